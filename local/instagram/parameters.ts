@@ -1,0 +1,53 @@
+import { z } from 'zod';
+import { invalid, Refusal } from './refusals.ts';
+import type { Switches } from './switches.ts';
+import { parseJson } from './wire.ts';
+
+const OF_A_POST = ['caption', 'location_id', 'collaborators', 'is_ai_generated'];
+const OF_A_REEL = ['share_to_feed', 'cover_url', 'thumb_offset', 'audio_name', 'trial_params'];
+
+const ALLOWED = {
+  image: ['image_url', 'alt_text', 'user_tags', ...OF_A_POST],
+  reel: ['video_url', 'user_tags', ...OF_A_POST, ...OF_A_REEL],
+  carousel: ['children', ...OF_A_POST],
+  imageChild: ['image_url', 'alt_text', 'user_tags'],
+  videoChild: ['video_url', 'user_tags', 'thumb_offset'],
+};
+
+export type ContainerKind = keyof typeof ALLOWED;
+
+const Collaborators = z.array(z.string()).max(3);
+
+function kindOf({ media_type: type, is_carousel_item: child }: Record<string, string>): ContainerKind {
+  if (child === 'true') {
+    if (type === undefined) return 'imageChild';
+    if (type === 'VIDEO') return 'videoChild';
+  } else {
+    if (type === undefined) return 'image';
+    if (type === 'REELS') return 'reel';
+    if (type === 'CAROUSEL') return 'carousel';
+  }
+  throw new Refusal('mediaType');
+}
+
+function checkCaption(caption: string, switches: Switches): void {
+  // The unit is undocumented; UTF-16 is the strictest of the likely ones.
+  if (caption.length > 2200) throw new Refusal('captionLength');
+  if ((caption.match(/#[\p{L}\p{N}_]+/gu)?.length ?? 0) > switches.maxHashtags) throw invalid('too many hashtags');
+  if ((caption.match(/(?<![\p{L}\p{N}_])@\w+/gu)?.length ?? 0) > 20) throw new Refusal('mentions');
+}
+
+/** Says which kind of container the parameters ask for, or refuses them. */
+export function checkParameters(parameters: Record<string, string>, switches: Switches): ContainerKind {
+  const kind = kindOf(parameters);
+  const { media_type: _type, is_carousel_item: _child, ...rest } = parameters;
+  const stray = Object.keys(rest).find((name) => !ALLOWED[kind].includes(name));
+  if (stray) throw invalid(`${stray} is not supported for this kind of media`);
+  const { caption = '', alt_text = '', location_id, collaborators } = parameters;
+  checkCaption(caption, switches);
+  if (alt_text.length > 1000) throw invalid('alt_text is too long');
+  if (location_id !== undefined && !/^\d+$/.test(location_id)) throw invalid('location_id is not a valid page id');
+  const names = collaborators === undefined ? [] : parseJson(collaborators, Collaborators, 'collaborators');
+  if (names.some((name) => !/^[\w.]{1,30}$/.test(name))) throw new Refusal('collaborator');
+  return kind;
+}
