@@ -1,0 +1,44 @@
+import { mkdir, realpath } from 'node:fs/promises';
+import { createRequire } from 'node:module';
+import { join } from 'node:path';
+import { z } from 'zod';
+
+export class FolderInUse extends Error {
+  override readonly name = 'FolderInUse';
+  readonly folder: string;
+
+  constructor(folder: string, options?: ErrorOptions) {
+    super(`The folder ${folder} is in use by another running bridge. Stop that one, or use another folder.`, options);
+    this.folder = folder;
+  }
+}
+
+type Level = new (path: string) => { open(): Promise<void>; close(): Promise<void> };
+
+const Locked = z.object({ cause: z.object({ code: z.literal('LEVEL_LOCKED') }) });
+
+/** A second attempt from the same process must not reach LevelDB: closing its file would drop the first one's lock. */
+const held = new Set<string>();
+
+/**
+ * dynalite crashes on a locked database, so an empty one beside it is opened first, with dynalite's own LevelDB.
+ * The system frees that lock however the process ends. Returns the function that releases it.
+ */
+export async function holdFolder(folder: string): Promise<() => Promise<void>> {
+  const levels: { Level: Level } = createRequire(createRequire(import.meta.url).resolve('dynalite'))('level');
+  await mkdir(folder, { recursive: true, mode: 0o700 });
+  const path = await realpath(folder);
+  if (held.has(path)) throw new FolderInUse(folder);
+  held.add(path);
+  const lock = new levels.Level(join(path, 'lock'));
+  try {
+    await lock.open();
+  } catch (cause) {
+    held.delete(path);
+    throw Locked.safeParse(cause).success ? new FolderInUse(folder, { cause }) : cause;
+  }
+  return async () => {
+    await lock.close();
+    held.delete(path);
+  };
+}
