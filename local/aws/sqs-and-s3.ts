@@ -6,6 +6,8 @@ import type { Listening } from '../exchange.ts';
 import { type AwsCall, actionOf, type Door, refusalOf } from './door.ts';
 
 const QueueTarget = z.object({ QueueUrl: z.string().optional(), QueueName: z.string().optional() }).catch({});
+const QueueRequest = z.looseObject({ QueueUrl: z.string() });
+const NAMES_QUEUES = ['CreateQueue', 'GetQueueUrl', 'ListQueues'];
 const WhoAmI = z.object({ Action: z.literal('GetCallerIdentity') });
 
 const ON_BUCKET: Record<string, string> = {
@@ -52,7 +54,18 @@ export async function startSqsAndS3(door: Door, region: string): Promise<Listeni
     const refusal = refusalOf(request.raw, door);
     if (refusal) return reply.status(refusal.status).headers(refusal.headers).send(refusal.body);
   });
-  app.addHook('preHandler', async (request) => door.record(callOf(request.raw, request.body)));
+  // fauxqs knows a queue by this host, which a default client would follow and not every system resolves.
+  const queueHost = `//sqs.${region}.localhost:`;
+  app.addHook('preHandler', async (request) => {
+    door.record(callOf(request.raw, request.body));
+    const body = request.headers['x-amz-target'] ? QueueRequest.safeParse(request.body).data : undefined;
+    if (body) request.body = { ...body, QueueUrl: body.QueueUrl.replace('//127.0.0.1:', queueHost) };
+  });
+  // Not async: fauxqs's S3 routes count on an answer being sent in the same tick.
+  app.addHook('onSend', (request, _reply, payload, done) => {
+    const namesQueues = NAMES_QUEUES.includes(actionOf(request.headers));
+    done(null, namesQueues ? String(payload).replaceAll(queueHost, '//127.0.0.1:') : payload);
+  });
   const url = await app.listen({ host: '127.0.0.1', port: 0 });
   return { url, close: () => app.close() };
 }
