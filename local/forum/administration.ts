@@ -1,0 +1,88 @@
+import { createHash } from 'node:crypto';
+import type { Category, Key, User, UserField } from './records.ts';
+import type { CategoryReference, Site } from './site.ts';
+
+export interface NewCategory {
+  slug: string;
+  name?: string;
+  parent?: CategoryReference;
+  restricted?: boolean;
+}
+
+export type NewUser = { username: string } & Partial<Omit<User, 'id'>>;
+
+export interface NewKey extends Partial<Pick<Key, 'key' | 'kind' | 'access' | 'allUsers'>> {
+  /** Default: `system`, an admin. */
+  username?: string;
+}
+
+export function addCategory(site: Site, { slug, name, parent, restricted = false }: NewCategory): Category {
+  const category = {
+    id: site.categories.length + 1,
+    slug,
+    name: name ?? slug.charAt(0).toUpperCase() + slug.slice(1).replaceAll('-', ' '),
+    parent: parent === undefined ? undefined : site.category(parent),
+    restricted,
+  };
+  site.categories.push(category);
+  return category;
+}
+
+export function restrictCategory(site: Site, category: CategoryReference, restricted = true): void {
+  site.category(category).restricted = restricted;
+}
+
+/** Changes the user if there is one of that name. */
+export function addUser(site: Site, { username, fields = {}, ...traits }: NewUser): User {
+  for (const [field, value] of Object.entries(fields)) setUserField(site, username, field, value);
+  return Object.assign(userNamed(site, username), traits);
+}
+
+/** Creates the user on first use. */
+export function userNamed(site: Site, username: string): User {
+  const system = username === 'system';
+  const user = site.users.get(username.toLowerCase()) ?? {
+    id: system ? -1 : site.users.size + 1,
+    username,
+    name: '',
+    trustLevel: system ? 4 : 1,
+    admin: system,
+    moderator: system,
+    canReadRestricted: false,
+    fields: {},
+  };
+  site.users.set(username.toLowerCase(), user);
+  return user;
+}
+
+/** Changes the field if there is one of that name. */
+export function addUserField(site: Site, { name, ...traits }: { name: string; public?: boolean }): UserField {
+  const known = site.userFields.find((field) => field.name === name);
+  if (known) return Object.assign(known, traits);
+  const field = { id: site.userFields.length + 1, name, public: true, ...traits };
+  site.userFields.push(field);
+  return field;
+}
+
+export function setUserField(site: Site, username: string, field: string, value: string | undefined): void {
+  addUserField(site, { name: field });
+  const { fields } = userNamed(site, username);
+  if (value === undefined) delete fields[field];
+  else fields[field] = value;
+}
+
+export function addKey(site: Site, options: NewKey = {}): Key {
+  const { kind = 'admin', access = 'read', allUsers = false, username = 'system' } = options;
+  const secret = options.key ?? createHash('sha256').update(`sandbox key ${site.keys.size}`).digest('hex');
+  const headers: Key['headers'] =
+    kind === 'admin' ? { 'api-key': secret, 'api-username': username } : { 'user-api-key': secret };
+  const key = { key: secret, kind, access, allUsers, user: userNamed(site, username), revoked: false, headers };
+  site.keys.set(secret, key);
+  return key;
+}
+
+export function revokeKey(site: Site, key: Key | string): void {
+  const known = site.keys.get(typeof key === 'string' ? key : key.key);
+  if (!known) throw new Error('The sandbox forum has no such key. Add it first.');
+  known.revoked = true;
+}

@@ -1,0 +1,58 @@
+import type { Category, Post, Topic, User, Viewer } from './records.ts';
+import type { Site } from './site.ts';
+
+export const GROUPS = new Map<string, (user: User) => boolean>([
+  ['admins', (user) => user.admin],
+  ['moderators', (user) => user.moderator],
+  ['staff', isStaff],
+]);
+
+export function isStaff(viewer: Viewer): boolean {
+  return viewer !== undefined && (viewer.admin || viewer.moderator);
+}
+
+/** Discourse lets no child be more open than its parent. */
+export function isRestricted(category: Category): boolean {
+  return category.restricted || (category.parent !== undefined && isRestricted(category.parent));
+}
+
+export function canSeeCategory(viewer: Viewer, category: Category): boolean {
+  return !isRestricted(category) || viewer?.admin === true || viewer?.canReadRestricted === true;
+}
+
+/** An unlisted topic passes: anyone with its address can read it. */
+export function canSeeTopic(viewer: Viewer, topic: Topic): boolean {
+  if (topic.posts.length === 0 || (topic.deletedAt !== undefined && !isStaff(viewer))) return false;
+  if (topic.category) return canSeeCategory(viewer, topic.category);
+  if (!viewer) return false;
+  const isViewer = (name: string) => name === viewer.username.toLowerCase() || GROUPS.get(name)?.(viewer);
+  return viewer.admin || viewer === topic.user || topic.recipients.some(isViewer);
+}
+
+export function isDeleted(post: Post): boolean {
+  return post.deletedAt !== undefined || post.topic.deletedAt !== undefined;
+}
+
+/** A hidden post keeps its place in the topic, with a notice in place of its text. */
+export function isInStream(viewer: Viewer, post: Post): boolean {
+  return post.committed && (isStaff(viewer) || (post.type !== 'whisper' && !isDeleted(post)));
+}
+
+export function canSeeText(viewer: Viewer, post: Post): boolean {
+  return !post.hidden || isStaff(viewer) || viewer === post.user;
+}
+
+export function canSeePost(viewer: Viewer, post: Post): boolean {
+  return canSeeTopic(viewer, post.topic) && isInStream(viewer, post) && canSeeText(viewer, post);
+}
+
+export function canSeeTag(site: Site, viewer: Viewer, tag: string): boolean {
+  return isStaff(viewer) || !site.hiddenTags.includes(tag);
+}
+
+/** Whether the post is an ordinary, listed one that an anonymous visitor can read now, caches aside. */
+export function isPublic(site: Site, postId: number): boolean {
+  const post = site.posts.get(postId);
+  if (!post || site.loginRequired) return false;
+  return canSeePost(undefined, post) && post.type === 'regular' && !post.userDeleted && !post.topic.unlisted;
+}

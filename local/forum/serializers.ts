@@ -1,0 +1,114 @@
+import { canSeeTag, canSeeText, isStaff } from './guardian.ts';
+import { escapeHtml, textOf } from './markup.ts';
+import { POST_TYPES, type Post, type Topic, type User, type Viewer } from './records.ts';
+import type { Site } from './site.ts';
+
+const EXCERPT_LENGTH = 300;
+
+export const timestamp = (at: number | undefined) => (at === undefined ? null : new Date(at).toISOString());
+export const archetype = (topic: Topic) => (topic.category ? 'regular' : 'private_message');
+
+export function userJson(site: Site, { id, username, name }: User) {
+  return { id, username, name, avatar_template: `${site.basePath}/letter_avatar/${username}/{size}/1.png` };
+}
+
+export function tagJson(site: Site, name: string) {
+  return { id: site.tagId(name), name, slug: name };
+}
+
+function textFor(viewer: Viewer, post: Post): Pick<Post, 'cooked' | 'raw'> {
+  const notice = (raw: string) => ({ raw, cooked: `<p>${raw}</p>` });
+  if (post.userDeleted) return notice('(post deleted by author)');
+  return canSeeText(viewer, post) ? post : notice('This post was flagged and is temporarily hidden.');
+}
+
+/** A post as a topic's stream has it: no `raw`, and nothing about its topic but the id and slug. */
+export function streamPostJson(site: Site, viewer: Viewer, post: Post) {
+  const { user, topic } = post;
+  const mayChange = isStaff(viewer) || viewer === user;
+  return {
+    id: post.id,
+    name: user.name,
+    username: user.username,
+    avatar_template: userJson(site, user).avatar_template,
+    created_at: timestamp(post.createdAt),
+    updated_at: timestamp(post.updatedAt),
+    cooked: textFor(viewer, post).cooked,
+    post_number: post.number,
+    post_type: POST_TYPES[post.type],
+    reply_to_post_number: post.replyTo ?? null,
+    yours: viewer === user,
+    topic_id: topic.id,
+    topic_slug: topic.slug,
+    display_username: user.name,
+    primary_group_name: null,
+    version: post.version,
+    can_edit: mayChange,
+    can_delete: mayChange,
+    user_title: null,
+    actions_summary: post.likes > 0 ? [{ id: 2, count: post.likes }] : viewer ? [{ id: 2, can_act: true }] : [],
+    moderator: user.moderator,
+    admin: user.admin,
+    staff: isStaff(user),
+    user_id: user.id,
+    hidden: post.hidden,
+    trust_level: user.trustLevel,
+    deleted_at: timestamp(post.deletedAt),
+    user_deleted: post.userDeleted,
+    edit_reason: null,
+    wiki: false,
+    post_url: site.era === 'C' ? `/t/${topic.slug}/${topic.id}/${post.number}` : undefined,
+  };
+}
+
+export function postJson(site: Site, viewer: Viewer, post: Post) {
+  return Object.assign(streamPostJson(site, viewer, post), { raw: textFor(viewer, post).raw });
+}
+
+export function feedPostJson(site: Site, viewer: Viewer, post: Post) {
+  const fields = postJson(site, viewer, post);
+  const text = site.era === 'C' ? textOf(fields.cooked) : undefined;
+  return Object.assign(fields, {
+    topic_title: post.topic.title,
+    topic_html_title: escapeHtml(post.topic.title),
+    category_id: post.topic.category?.id ?? null,
+    excerpt: text?.slice(0, EXCERPT_LENGTH),
+    truncated: text === undefined ? undefined : text.length > EXCERPT_LENGTH,
+  });
+}
+
+/** What a topic's own page and a row of a topic list have in common. */
+export function topicJson(site: Site, viewer: Viewer, topic: Topic) {
+  const counted = topic.posts.filter((post) => post.type !== 'whisper' && post.deletedAt === undefined);
+  const tags = topic.tags.filter((tag) => canSeeTag(site, viewer, tag));
+  return {
+    id: topic.id,
+    title: topic.title,
+    fancy_title: escapeHtml(topic.title),
+    slug: topic.slug,
+    category_id: topic.category?.id ?? null,
+    archetype: archetype(topic),
+    visible: !topic.unlisted,
+    closed: topic.closed,
+    archived: false,
+    pinned: topic.pinned,
+    pinned_globally: topic.pinned,
+    created_at: timestamp(topic.createdAt),
+    last_posted_at: timestamp(counted.at(-1)?.createdAt),
+    posts_count: counted.length,
+    highest_post_number: counted.at(-1)?.number ?? 0,
+    like_count: counted.reduce((sum, post) => sum + post.likes, 0),
+    image_url: null,
+    tags: site.tagStyle === 'strings' ? tags : tags.map((tag) => tagJson(site, tag)),
+    tags_descriptions: {},
+  };
+}
+
+export function topicViewJson(site: Site, viewer: Viewer, topic: Topic) {
+  return {
+    ...topicJson(site, viewer, topic),
+    user_id: topic.user.id,
+    deleted_at: timestamp(topic.deletedAt),
+    external_id: topic.externalId,
+  };
+}

@@ -1,0 +1,89 @@
+import { MessageBus } from './bus.ts';
+import { PostTable } from './post-table.ts';
+import type { Category, ForumEvent, Key, Post, Topic, Upload, User, UserField } from './records.ts';
+
+/** What can differ between forums, or from one minute to the next. All of it may be changed at any time. */
+export class Switches {
+  now: () => number = Date.now;
+  /** May end in a subfolder. Set it before adding uploads, whose addresses are made from it. */
+  baseUrl = 'https://forum.test';
+  /** An origin that upload addresses name in place of the forum's own. `handle` answers for both. */
+  cdnUrl: string | undefined;
+  title = 'Sandbox Forum';
+  logo: Upload | undefined;
+  headerColours = { primary: '333333', background: 'ffffff' };
+  /** What `before` means: A is a window of 50 ids, B1 and B2 are inclusive, and C is today's exclusive bound. */
+  era: 'A' | 'B1' | 'B2' | 'C' = 'C';
+  loginRequired = false;
+  readOnly = false;
+  /** As under load: a GET loses its key and is answered as anonymous. */
+  stripKeys = false;
+  lazyLoadCategories = false;
+  tagStyle: 'objects' | 'strings' = 'objects';
+  /** Only staff see these. */
+  hiddenTags: string[] = [];
+  /** Everyone sees these, and only staff may use them. */
+  staffTags: string[] = [];
+  detailed404 = false;
+  anonymousCache = true;
+  /** Requests a minute: for all admin keys together, for each user key, and for all other callers together. */
+  rateLimit: number | undefined;
+  busIntervalMs = 25_000;
+  logRequests = true;
+  onEvent: ((event: ForumEvent) => void) | undefined;
+}
+
+/** The forum's database. */
+export class Site extends Switches {
+  readonly categories: Category[] = [];
+  /** By username in lower case. */
+  readonly users = new Map<string, User>();
+  readonly userFields: UserField[] = [];
+  readonly keys = new Map<string, Key>();
+  /** By SHA-1. */
+  readonly uploads = new Map<string, Upload>();
+  readonly tagIds = new Map<string, number>();
+  readonly topics = new Map<number, Topic>();
+  readonly posts = new PostTable();
+  readonly bus = new MessageBus();
+
+  /** The subfolder, or nothing. */
+  get basePath(): string {
+    return this.baseUrl.replace(/^\w+:\/\/[^/]+/, '');
+  }
+
+  post(id: number): Post {
+    return this.posts.get(id) ?? missing(`post ${id}`);
+  }
+
+  topic(id: number): Topic {
+    return this.topics.get(id) ?? missing(`topic ${id}`);
+  }
+
+  /** By id, slug or `parent/child`. */
+  category(reference: CategoryReference): Category {
+    if (typeof reference === 'object') return reference;
+    return (
+      this.categories.find((category) => category.id === reference || slugPath(category) === reference) ??
+      this.categories.find((category) => category.slug === reference) ??
+      missing(`category ${reference}`)
+    );
+  }
+
+  /** Creates the tag on first use. */
+  tagId(name: string): number {
+    const id = this.tagIds.get(name) ?? this.tagIds.size + 1;
+    this.tagIds.set(name, id);
+    return id;
+  }
+}
+
+export type CategoryReference = Category | number | string;
+
+export function slugPath(category: Category): string {
+  return category.parent ? `${slugPath(category.parent)}/${category.slug}` : category.slug;
+}
+
+function missing(what: string): never {
+  throw new Error(`The sandbox forum has no ${what}. Add it first.`);
+}
