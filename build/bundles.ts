@@ -1,0 +1,46 @@
+import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { build, type OutputFile } from 'esbuild';
+import { DIST, FUNCTIONS, PACKAGE_ROOT } from '../infra/dist.ts';
+
+/** Bundled CommonJS packages still call `require` for Node's own modules. */
+const REQUIRE =
+  "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
+
+/** Leaves what is up to date alone, since another synth may be reading it. */
+function update(folder: string, files: OutputFile[]): void {
+  mkdirSync(folder, { recursive: true });
+  for (const { path, contents } of files) {
+    if (!existsSync(path) || !readFileSync(path).equals(contents)) writeFileSync(path, contents);
+  }
+  for (const path of readdirSync(folder).map((name) => join(folder, name))) {
+    if (!files.some((file) => file.path === path)) rmSync(path, { recursive: true, force: true });
+  }
+}
+
+async function bundle(name: string): Promise<void> {
+  const { outputFiles } = await build({
+    absWorkingDir: PACKAGE_ROOT,
+    entryPoints: { index: `lambdas/${name}.ts` },
+    outdir: DIST.bundle(name),
+    outExtension: { '.js': '.mjs' },
+    write: false,
+    bundle: true,
+    platform: 'node',
+    target: 'node24',
+    format: 'esm',
+    // The SDK's ES modules can be tree-shaken, and load faster than the copy in Lambda's runtime.
+    mainFields: ['module', 'main'],
+    external: ['sharp'],
+    // Keeps each dynamic import out of the cold start.
+    splitting: true,
+    minify: true,
+    keepNames: true,
+    banner: { js: REQUIRE },
+  });
+  update(DIST.bundle(name), outputFiles);
+}
+
+export async function bundleFunctions(): Promise<void> {
+  await Promise.all(Object.keys(FUNCTIONS).map(bundle));
+}

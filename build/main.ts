@@ -1,0 +1,10 @@
+import { parseArgs } from 'node:util';
+import { bundleFunctions } from './bundles.ts';
+import { compileLibrary } from './library.ts';
+import { installSharp } from './sharp.ts';
+
+// cdk.json builds the functions before each synth, so that a checkout never deploys stale bundles.
+const { values } = parseArgs({ options: { 'functions-only': { type: 'boolean' } } });
+
+await Promise.all([bundleFunctions(), installSharp()]);
+if (!values['functions-only']) compileLibrary();

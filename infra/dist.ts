@@ -1,0 +1,24 @@
+import { createRequire } from 'node:module';
+import { dirname, join } from 'node:path';
+
+/** What the build puts where in dist/, for the construct to find. */
+
+// Asking for the package by its own name finds the same root from the sources and from their compiled copies.
+export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('discourse-instagram-bridge/package.json'));
+
+/** Each has its entry point at `lambdas/NAME.ts`. */
+export const FUNCTIONS = {
+  poller: { needsSharp: false },
+  publisher: { needsSharp: true },
+} as const;
+
+export type FunctionName = keyof typeof FUNCTIONS;
+
+export const ARCHITECTURES = ['arm64', 'x64'] as const;
+export type ArchitectureName = (typeof ARCHITECTURES)[number];
+
+export const DIST = {
+  bundle: (name: string) => join(PACKAGE_ROOT, 'dist', 'functions', name),
+  sharp: (architecture: ArchitectureName) => join(PACKAGE_ROOT, 'dist', 'sharp', architecture),
+  library: join(PACKAGE_ROOT, 'dist', 'lib'),
+};
