@@ -1,0 +1,26 @@
+# Copy this file to bridge.yaml. It serves both `npx cdk deploy` and `ig-bridge`.
+# Secrets never go here: store them with `ig-bridge secret set`.
+
+# The stack's name. Give each bridge in one AWS account and region its own.
+name: discourse-instagram
+
+forum:
+  url: https://forum.example.com
+  # With an admin API key, its user. Without a key the forum is read anonymously.
+  # apiUsername: system
+  # If uploads are served from another host:
+  # mediaHosts: [cdn.example.com]
+
+accounts:
+  # The token of an account called "main" is the secret INSTAGRAM_TOKEN_MAIN.
+  main:
+    # The numeric id of the Instagram professional account.
+    id: "17841400000000001"
+    minGap: 15m
+    dailyLimit: 25
+
+# The first rule that matches a post decides. Posts from before a rule existed are left alone.
+rules:
+  - categories: [showcase]
+    # Time for edits and second thoughts.
+    delay: 5m

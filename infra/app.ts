@@ -1,0 +1,17 @@
+import { App, Stack } from 'aws-cdk-lib';
+import recommendedFlags from 'aws-cdk-lib/recommended-feature-flags.json' with { type: 'json' };
+import { loadSettings, SettingsError } from '../lambdas/settings/load.ts';
+import { DiscourseInstagramBridge } from './bridge.ts';
+
+// The flags that `cdk init` would list in cdk.json. Without them every command nags about each one.
+const app = new App({ context: recommendedFlags });
+
+try {
+  const { input, settings } = loadSettings(app.node.tryGetContext('config') ?? 'bridge.yaml');
+  const stack = new Stack(app, settings.name, { description: `Publishes posts of ${settings.forum.url} to Instagram` });
+  new DiscourseInstagramBridge(stack, 'Bridge', input);
+} catch (error) {
+  if (!(error instanceof SettingsError)) throw error;
+  console.error(error.message);
+  process.exit(2);
+}

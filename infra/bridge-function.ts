@@ -1,0 +1,67 @@
+import { Duration, RemovalPolicy, Stack, Validations } from 'aws-cdk-lib';
+import { Grant, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Architecture, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
+import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
+import { Construct } from 'constructs';
+import { MEMORY_MB, parameterName, type SecretName, TIMEOUT_SECONDS } from '../lambdas/settings/names.ts';
+import { type AssetContents, stageAsset } from './asset.ts';
+import type { FunctionName } from './dist.ts';
+
+export interface BridgeFunctionProps extends AssetContents {
+  /** The bridge's name, under which its secrets are kept. */
+  readonly bridgeName: string;
+  /** Which bundle runs. It also decides the memory and the timeout. */
+  readonly bundle: FunctionName;
+  /** Where the table, queue and bucket are. Never a secret. */
+  readonly environment: Record<string, string>;
+  /** The only secrets that the function may read. They need not exist yet. */
+  readonly secrets: SecretName[];
+}
+
+/** A function with its own logs, and a role that starts with no more than those logs and its secrets. */
+export class BridgeFunction extends Construct {
+  readonly lambda: LambdaFunction;
+  readonly logs: LogGroup;
+  readonly role: Role;
+
+  constructor(scope: Construct, id: string, props: BridgeFunctionProps) {
+    super(scope, id);
+    const { bridgeName, bundle, architecture, environment, secrets } = props;
+
+    this.logs = new LogGroup(this, 'Logs', {
+      retention: RetentionDays.ONE_MONTH,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+
+    // CDK's default role may write to every log group in the account.
+    this.role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
+    this.logs.grantWrite(this.role);
+
+    // SSM's own key lets any principal of the account decrypt through SSM, so this needs no grant on KMS.
+    Grant.addToPrincipal({
+      grantee: this.role,
+      actions: ['ssm:GetParameter'],
+      resourceArns: secrets.map((secret) =>
+        Stack.of(this).formatArn({ service: 'ssm', resource: `parameter${parameterName(bridgeName, secret)}` }),
+      ),
+    });
+
+    // No reserved concurrency: a new AWS account has none to reserve.
+    this.lambda = new LambdaFunction(this, 'Function', {
+      description: `The ${bundle} of ${bridgeName}`,
+      runtime: Runtime.NODEJS_24_X,
+      architecture: architecture === 'x64' ? Architecture.X86_64 : Architecture.ARM_64,
+      code: stageAsset(this, bundle, props),
+      handler: 'index.handler',
+      memorySize: MEMORY_MB[bundle],
+      timeout: Duration.seconds(TIMEOUT_SECONDS[bundle]),
+      logGroup: this.logs,
+      role: this.role,
+      environment,
+    });
+    Validations.of(this.lambda).acknowledge({
+      id: 'AwsSolutions-L1',
+      reason: 'The bundles are built for Node 24 and tested on it. The runtime moves when they do.',
+    });
+  }
+}

@@ -1,0 +1,1 @@
+export { DiscourseInstagramBridge, type DiscourseInstagramBridgeProps } from './bridge.ts';

@@ -1,0 +1,42 @@
+import { Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
+import { Grant, type IRole } from 'aws-cdk-lib/aws-iam';
+import { BlockPublicAccess, Bucket, BucketEncryption } from 'aws-cdk-lib/aws-s3';
+import { Construct } from 'constructs';
+import { MEDIA_PREFIX } from '../lambdas/settings/names.ts';
+
+/** Where images wait for Meta's crawler, which reaches them by presigned URL alone. */
+export class MediaBucket extends Construct {
+  readonly bucket: Bucket;
+
+  constructor(scope: Construct, id: string) {
+    super(scope, id);
+
+    // CloudFormation's own name for it has no dots, which S3's wildcard certificate would not cover.
+    this.bucket = new Bucket(this, 'Bucket', {
+      blockPublicAccess: BlockPublicAccess.BLOCK_ALL,
+      encryption: BucketEncryption.S3_MANAGED,
+      enforceSSL: true,
+      lifecycleRules: [{ expiration: Duration.days(2), abortIncompleteMultipartUploadAfter: Duration.days(1) }],
+      // Deleting the stack would fail on one leftover image. Left behind, the bucket empties itself and costs nothing.
+      removalPolicy: RemovalPolicy.RETAIN,
+    });
+
+    Validations.of(this.bucket).acknowledge({
+      id: 'AwsSolutions-S1',
+      reason: 'It holds short-lived copies of images that are about to be public. Access logs would outlast them.',
+    });
+  }
+
+  /** A presigned URL acts with its signer's rights, hence GetObject. */
+  grantHosting(role: IRole): void {
+    Grant.addToPrincipal({
+      grantee: role,
+      actions: ['s3:PutObject', 's3:GetObject', 's3:DeleteObject', 's3:AbortMultipartUpload'],
+      resourceArns: [this.bucket.arnForObjects(`${MEDIA_PREFIX}*`)],
+    });
+    Validations.of(role).acknowledge({
+      id: 'AwsSolutions-IAM5',
+      reason: `Images are stored under random keys, so the role names their prefix: ${MEDIA_PREFIX}*.`,
+    });
+  }
+}
