@@ -1,0 +1,23 @@
+import type { Content } from '../job/content.ts';
+
+export interface MediaFile {
+  type: 'image/jpeg' | 'video/mp4' | 'video/quicktime';
+  size: number;
+  /** Each call gives the file from its start. */
+  open(): Buffer | NodeJS.ReadableStream;
+}
+
+/** An upload's bytes, from an allowed host and within the limit. */
+export type Download = (source: string, maxBytes: number) => AsyncIterable<Uint8Array>;
+
+/** One post's slides, ready to be drawn. */
+export interface Easel {
+  render(slide: number): Promise<MediaFile>;
+  /** Frees whatever was downloaded. */
+  close(): Promise<void>;
+}
+
+/** Turns content into the files that Instagram takes. What can never pass is thrown as a permanent setback. */
+export interface Studio {
+  open(content: Content, download: Download): Promise<Easel>;
+}

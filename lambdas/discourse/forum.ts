@@ -1,0 +1,112 @@
+import { MINUTE } from '../job/clock.ts';
+import type { Category, Post } from '../job/post.ts';
+import { Categories } from '../rules/categories.ts';
+import {
+  basicInfoAnswer,
+  categoriesAnswer,
+  categoryAnswer,
+  type FullTopic,
+  feedAnswer,
+  postAnswer,
+  type Row,
+  siteAnswer,
+  type TopicList,
+  topicAnswer,
+  topicListAnswer,
+} from './answers.ts';
+import { type ForumAccess, ForumClient, type Reader, Refused } from './client.ts';
+
+export interface Site {
+  title: string;
+  logoUrl: string | undefined;
+}
+
+/** What a warm function remembers of the forum between runs. */
+export interface ForumMemory {
+  categories?: { value: Categories; at: number };
+  site?: { value: Site; at: number };
+}
+
+const REMEMBER = 15 * MINUTE;
+const MAX_CATEGORY_PAGES = 30;
+
+/** The forum's posts, topics and categories. */
+export class Forum extends ForumClient {
+  readonly #memory: ForumMemory;
+
+  constructor(access: ForumAccess & { memory: ForumMemory }, beforeRequest?: () => void) {
+    super(access, beforeRequest);
+    this.#memory = access.memory;
+  }
+
+  /** Up to 50 rows, newest first. What `before` means depends on the forum's version: see feed.ts. */
+  feed(before?: number): Promise<Row[]> {
+    return this.require(before === undefined ? '/posts.json' : `/posts.json?before=${before}`, feedAnswer);
+  }
+
+  post(id: number, reader: Reader): Promise<Post | Refused> {
+    return this.get(
+      `/posts/${id}.json`,
+      postAnswer.refine((post) => post.id === id),
+      reader,
+    );
+  }
+
+  topic(id: number, reader: Reader): Promise<FullTopic | Refused> {
+    return this.get(
+      `/t/${id}.json`,
+      topicAnswer.refine((topic) => topic.id === id),
+      reader,
+    );
+  }
+
+  /** Newest first, from page 0. `list` is a list's path, such as `/latest`. */
+  topics(list: string, page: number): Promise<TopicList | Refused> {
+    return this.get(`${list}.json?order=created&page=${page}`, topicListAnswer, 'bridge');
+  }
+
+  /** Read afresh if `including` is a category that it does not know yet. */
+  async categories(including?: number): Promise<Categories> {
+    const at = this.access.clock.now();
+    const known = this.#memory.categories;
+    if (known && at - known.at < REMEMBER && (including === undefined || known.value.get(including)))
+      return known.value;
+
+    const all = await this.#listCategories();
+    for (let id = including; id !== undefined && !all.some((category) => category.id === id); ) {
+      const answer = await this.get(`/c/${id}/show.json`, categoryAnswer, 'bridge');
+      if (answer instanceof Refused) break;
+      all.push(...answer.category);
+      id = answer.category[0]?.parentId;
+    }
+    this.#memory.categories = { value: new Categories(all), at };
+    return this.#memory.categories.value;
+  }
+
+  async #listCategories(): Promise<Category[]> {
+    const site = await this.get('/site.json', siteAnswer, 'bridge');
+    if (!(site instanceof Refused) && site.categories && !site.lazy_load_categories) return site.categories;
+
+    const all = new Map<number, Category>();
+    for (let page = 1, size = -1; all.size > size && page <= MAX_CATEGORY_PAGES; page++) {
+      size = all.size;
+      const answer = await this.require(`/categories.json?include_subcategories=true&page=${page}`, categoriesAnswer);
+      for (const category of answer.category_list.categories) all.set(category.id, category);
+    }
+    return [...all.values()];
+  }
+
+  /** Readable without login, even on a closed forum. */
+  async site(): Promise<Site> {
+    const at = this.access.clock.now();
+    if (this.#memory.site && at - this.#memory.site.at < REMEMBER) return this.#memory.site.value;
+    const answer = await this.get('/site/basic-info.json', basicInfoAnswer, 'anonymous');
+    const info = answer instanceof Refused ? undefined : answer;
+    const value = {
+      title: info?.title || new URL(this.url).host,
+      logoUrl: info?.logo_url ? URL.parse(info.logo_url, this.url)?.href : undefined,
+    };
+    this.#memory.site = { value, at };
+    return value;
+  }
+}

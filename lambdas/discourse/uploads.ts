@@ -1,0 +1,65 @@
+import { bounded, header, retryAfter } from '../http/http.ts';
+import { MINUTE } from '../job/clock.ts';
+import { messageOf, Setback } from '../job/setback.ts';
+import type { Forum } from './forum.ts';
+
+const MAX_REDIRECTS = 4;
+const TIMEOUT = 2 * MINUTE;
+
+/** The forum's own host, its logo's, which is usually its CDN, and those in the settings. */
+export async function allowedHosts(forum: Forum): Promise<string[]> {
+  const { logoUrl } = await forum.site();
+  const own = [forum.url, logoUrl ?? forum.url].map((url) => new URL(url).host);
+  return [...new Set([...own, ...forum.access.settings.forum.mediaHosts])];
+}
+
+/**
+ * An upload's bytes. Without `withKey` it is fetched as an anonymous visitor would,
+ * since a public post can embed a private upload.
+ */
+export async function* download(
+  forum: Forum,
+  source: string,
+  withKey: boolean,
+  maxBytes: number,
+): AsyncGenerator<Uint8Array> {
+  const { http, clock, telemetry } = forum.access;
+  const { origin } = new URL(forum.url);
+  let url = new URL(source);
+  const what = `The upload ${url.pathname.split('/').at(-1)}`;
+
+  for (let hop = 0; hop <= MAX_REDIRECTS; hop++) {
+    if (url.origin !== origin && !(/^https?:$/.test(url.protocol) && (await allowedHosts(forum)).includes(url.host))) {
+      const mend = `If the forum keeps its uploads there, add ${url.host} to forum.mediaHosts and retry.`;
+      throw new Setback('permanent', `${what} is on ${url.host}, which is not an allowed host. ${mend}`);
+    }
+    const headers = withKey && url.origin === origin ? await forum.credentials() : {};
+    const started = clock.now();
+    // A redirect's query is a signature, so only the host and path are logged.
+    const endpoint = `GET ${url.host}${url.pathname}`;
+    const call = () => ({ service: 'uploads', endpoint, durationMs: clock.now() - started });
+    try {
+      const answer = await http({ method: 'GET', url: url.href, headers, timeout: TIMEOUT });
+      const { status } = answer;
+      telemetry.log(status < 400 ? 'info' : 'warn', 'call', { ...call(), status });
+      if (status === 200) return yield* bounded(answer, maxBytes, what);
+
+      answer.discard();
+      const location = header(answer, 'location');
+      if (status >= 300 && status < 400 && location) {
+        url = new URL(location, url);
+      } else if (status === 429 || status >= 500) {
+        const detail = { local: true, retryAfter: retryAfter(answer, clock.now()) };
+        throw new Setback('transient', `${what} could not be fetched (HTTP ${status}).`, detail);
+      } else {
+        const reader = withKey ? 'the bridge’s key' : 'an anonymous visitor';
+        throw new Setback('permanent', `${what} is missing, or ${reader} may not see it (HTTP ${status}).`);
+      }
+    } catch (error) {
+      if (error instanceof Setback) throw error;
+      telemetry.log('warn', 'call', { ...call(), error: messageOf(error) });
+      throw new Setback('transient', `${what} could not be fetched: ${messageOf(error)}`, { local: true });
+    }
+  }
+  throw new Setback('permanent', `${what} redirects more than ${MAX_REDIRECTS} times.`);
+}

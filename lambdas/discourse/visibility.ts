@@ -1,0 +1,57 @@
+import type { Post, Topic } from '../job/post.ts';
+import { allowsPrivate, usesTags } from '../rules/match.ts';
+import type { Account } from '../settings/schema.ts';
+import { type Reader, Refused } from './client.ts';
+import type { Forum } from './forum.ts';
+
+/** A post that may be shown, as its reader saw it. */
+export interface Showable {
+  post: Post;
+  topic: Topic;
+  /** Read with the key, from a category that a rule opts in by name. */
+  isPrivate: boolean;
+  /** For the rules alone: with the tags that only the key can see. */
+  allTags: string[];
+}
+
+export interface Unshowable {
+  reason: string;
+}
+
+async function read(forum: Forum, postId: number, reader: Reader) {
+  const post = await forum.post(postId, reader);
+  if (post instanceof Refused) return post;
+  if (post.barred) return { reason: `The post is ${post.barred}.` };
+  const topic = await forum.topic(post.topicId, reader);
+  if (topic instanceof Refused) return topic;
+  return topic.barred ? { reason: `The topic is ${topic.barred}.` } : { post, topic };
+}
+
+/** The privacy check. The proof that a post is public is an anonymous read of it and its topic; unknown is thrown. */
+export async function readShowable(forum: Forum, account: Account, postId: number): Promise<Showable | Unshowable> {
+  const open = await read(forum, postId, 'anonymous');
+  if ('reason' in open) return open;
+  const hasKey = await forum.hasKey();
+
+  if (!(open instanceof Refused)) {
+    const keyed = hasKey && usesTags(account) ? await forum.topic(open.topic.id, 'bridge') : open.topic;
+    return { ...open, isPrivate: false, allTags: keyed instanceof Refused ? open.topic.tags : keyed.tags };
+  }
+
+  if (hasKey && account.rules.some((rule) => rule.allowPrivate)) {
+    const closed = await read(forum, postId, 'bridge');
+    if ('reason' in closed) return closed;
+    if (!(closed instanceof Refused)) {
+      const { categoryId, tags } = closed.topic;
+      const known = await forum.categories(categoryId);
+      if (account.rules.some((rule) => allowsPrivate(rule, categoryId, known))) {
+        return { ...closed, isPrivate: true, allTags: tags };
+      }
+    }
+  }
+  return {
+    reason: open.loginRequired
+      ? 'The post is not public: the forum requires login, and no rule with allowPrivate names its category.'
+      : 'The post is not public: an anonymous visitor cannot read it. It is deleted, hidden or in a restricted category.',
+  };
+}

@@ -1,0 +1,124 @@
+import type { Row } from '../discourse/answers.ts';
+import { between, headOf, idBefore, reachesBack, walk } from '../discourse/feed.ts';
+import { MINUTE } from '../job/clock.ts';
+import type { Cursor } from '../job/cursor.ts';
+import { Setback } from '../job/setback.ts';
+import { isFresh, placesOf } from '../rules/history.ts';
+import type { Account } from '../settings/schema.ts';
+import { type Offer, offerTo } from './offer.ts';
+import type { Round } from './round.ts';
+
+/** A post gets its id when it is written and shows when it is committed, so a lower id can appear after a higher. */
+const LATE_COMMIT = 3 * MINUTE;
+const REMEMBERED = 2000;
+
+export const asNewPost = (account: Account, { starts }: Cursor): Offer => ({
+  origin: 'rule',
+  isNews: (match, post) => isFresh(account, match, post, starts),
+});
+
+/** Offers every new post up to the forum's head, and moves the cursor to the head of three minutes ago. */
+export async function followFeed(round: Round, startedAt: number): Promise<void> {
+  const { cursor, forum, bridge } = round;
+  const page = await forum.feed();
+  const head = headOf(page);
+  await noteHead(round, head, startedAt);
+  const ripe = Math.max(
+    cursor.position,
+    ...cursor.marks.filter(({ at }) => at <= startedAt - LATE_COMMIT).map((mark) => mark.head),
+  );
+
+  if (!reachesBack(page, cursor.reached)) {
+    for await (const { rows, upTo } of walk(forum, cursor.reached, cursor.head)) {
+      await offerRows(round, rows);
+      cursor.reached = upTo;
+    }
+  }
+  await offerRows(round, between(page, cursor.position));
+  cursor.reached = cursor.head;
+  cursor.caughtUpAt = bridge.clock.now();
+
+  if (!reachesBack(page, cursor.position)) {
+    for await (const { rows, upTo } of walk(forum, cursor.position, ripe)) {
+      await offerRows(round, rows);
+      moveCursor(cursor, upTo);
+    }
+  }
+  moveCursor(cursor, ripe);
+}
+
+function moveCursor(cursor: Cursor, position: number): void {
+  cursor.position = position;
+  cursor.marks = cursor.marks.filter(({ head }) => head > position);
+  cursor.offered = cursor.offered.filter((id) => id > position);
+}
+
+async function noteHead({ cursor, forum, bridge }: Round, head: number, startedAt: number): Promise<void> {
+  if (cursor.forumUrl !== forum.url && head < cursor.position) {
+    const mend = 'Another forum needs a ledger of its own: use another `name`, or another data folder.';
+    throw new Setback(
+      'transient',
+      `The ledger follows ${cursor.forumUrl}, which has more posts than ${forum.url}. ${mend}`,
+    );
+  }
+  cursor.forumUrl = forum.url;
+
+  const starts = Object.values(cursor.starts);
+  if (cursor.probedAt === 0) {
+    // If the forum could not be read at first, what was written since then is still news.
+    const since = Math.min(startedAt, ...starts.map(({ at }) => at));
+    cursor.position = since < startedAt ? await idBefore(forum, since, head) : head;
+    cursor.reached = cursor.position;
+  }
+  cursor.probedAt = startedAt;
+  if (head > cursor.head) cursor.marks = [...cursor.marks, { at: bridge.clock.now(), head }].slice(-REMEMBERED / 10);
+  cursor.head = Math.max(cursor.head, head);
+  for (const start of starts) if (start.at === startedAt) start.head = cursor.head;
+}
+
+async function offerRows(round: Round, rows: Row[]): Promise<void> {
+  const { cursor, bridge } = round;
+  for (const row of rows) {
+    if (cursor.offered.includes(row.id)) continue;
+    for (const account of bridge.settings.accounts) {
+      const { result, tags } = await offerTo(round, account, row, asNewPost(account, cursor));
+      if (result === 'no room') noteOverflow(cursor, account, row.id);
+      await noteJudged(round, account, row, tags);
+    }
+    round.counts.offered++;
+    if (cursor.offered.push(row.id) > REMEMBERED) cursor.offered.shift();
+  }
+}
+
+/** An account whose backlog is full gets a walk of its own later, so that it holds up no other. */
+function noteOverflow(cursor: Cursor, account: Account, id: number): void {
+  const replay = cursor.replays.find(({ kind, accountId }) => kind === 'overflow' && accountId === account.id);
+  if (replay) Object.assign(replay, { position: Math.min(replay.position, id - 1), to: Math.max(replay.to, id) });
+  else
+    cursor.replays.push({
+      kind: 'overflow',
+      accountId: account.id,
+      from: id,
+      position: id - 1,
+      to: id,
+      since: 0,
+      queued: 0,
+    });
+}
+
+/** The sweeps leave alone what the feed has judged: that saves requests, and an edited rule does not judge it anew. */
+async function noteJudged(
+  { cursor, forum }: Round,
+  account: Account,
+  { post, categoryId }: Row,
+  tags: string[] | undefined,
+) {
+  if (post?.number !== 1 || post.barred) return;
+  const known = await forum.categories(categoryId);
+  for (const { key, kind, name } of placesOf([account])) {
+    const isThere =
+      kind === 'forum' ||
+      (kind === 'tag' ? (tags?.includes(name) ?? true) : known.isWithin(categoryId, known.find(name)));
+    if (isThere) cursor.judged[key] = [...(cursor.judged[key] ?? []), post.topicId].slice(-REMEMBERED / 4);
+  }
+}

@@ -1,0 +1,35 @@
+import { Refused, Unreadable } from '../discourse/client.ts';
+import type { Place } from '../rules/history.ts';
+import { asNewPost } from './follow.ts';
+import { type Offer, offerTo } from './offer.ts';
+import type { Round } from './round.ts';
+
+/** A tag that is new on a topic makes its first post news, however old, if the post was there before. */
+export interface LateTag {
+  /** The newest post id when the tag's list was last read. Anything later, such as an import, goes by its date. */
+  head: number;
+  needsReview?: string | undefined;
+}
+
+/** Offers the posts of a topic that has just come into a place. False if it must be looked at again. */
+export async function offerTopic(round: Round, { account, name }: Place, id: number, late?: LateTag): Promise<boolean> {
+  const topic = await round.topic(id).catch((error: unknown) => {
+    if (!(error instanceof Unreadable)) throw error;
+  });
+  if (!topic || topic instanceof Refused || topic.barred) return false;
+
+  const asNew = asNewPost(account, round.cursor);
+  const offer: Offer = {
+    ...asNew,
+    tags: topic.tags,
+    reopens: true,
+    needsReview: late?.needsReview,
+    isNews: (match, post) =>
+      asNew.isNews(match, post) || (post.number === 1 && post.id <= (late?.head ?? 0) && match.tags.includes(name)),
+  };
+  for (const post of topic.posts) {
+    const row = { id: post.id, post, title: topic.title, categoryId: topic.categoryId };
+    if ((await offerTo(round, account, row, offer)).result === 'no room') return false;
+  }
+  return true;
+}

@@ -1,0 +1,103 @@
+import { record, recordAndSend } from '../bridge/record.ts';
+import type { Row } from '../discourse/answers.ts';
+import { Refused, Unreadable } from '../discourse/client.ts';
+import { isIn, type Job, jobId } from '../job/job.ts';
+import type { Post } from '../job/post.ts';
+import { fail, reopen, select } from '../job/transitions.ts';
+import { type Judgement, judge, type Match } from '../rules/match.ts';
+import type { Account, Rule } from '../settings/schema.ts';
+import { Overtaken } from '../store/ledger.ts';
+import type { Round } from './round.ts';
+
+export interface Offer {
+  origin: Job['origin'];
+  /** Whether a match counts, or the post is history to that rule. */
+  isNews(match: Match, post: Post): boolean;
+  /** The topic's tags, where they are known without a request. */
+  tags?: string[] | undefined;
+  /** The post has come back into view, so a job that was skipped gets another chance. */
+  reopens?: boolean;
+  needsReview?: string | undefined;
+}
+
+/** The rule that takes a row, if one does, and the tags that it was judged with. */
+export async function choose(round: Round, account: Account, { post, categoryId }: Row, offer: Offer) {
+  let { tags } = offer;
+  if (!post || post.barred) return { tags };
+  const known = await round.forum.categories(categoryId);
+  const taken = (judgement: Judgement) =>
+    'matches' in judgement && judgement.matches.some((match) => offer.isNews(match, post)) ? judgement.matches : [];
+
+  let matches = taken(judge(account, { post, categoryId, tags }, known));
+  const hangsOnTags =
+    matches.some(({ rule }) => rule.tags.length > 0) ||
+    (matches.length > 0 && account.rules.some(({ exclude }) => exclude.tags.length > 0));
+  if (!tags && hangsOnTags) {
+    // One unreadable topic must not stall the cursor. Its job is recorded, and the publisher applies the rules in full.
+    const topic = await round.topic(post.topicId).catch((error: unknown) => {
+      if (!(error instanceof Unreadable)) throw error;
+    });
+    if (topic instanceof Refused) return { tags: [] };
+    tags = topic?.tags;
+    matches = taken(judge(account, { post, categoryId, tags }, known));
+  }
+  return { rule: matches[0]?.rule, tags };
+}
+
+function jobFor(round: Round, account: Account, row: Row, rule: Rule | undefined, offer: Offer) {
+  const now = round.bridge.clock.now();
+  const { origin, needsReview } = offer;
+  const { id: postId, post, title = '' } = row;
+  const selection = {
+    accountId: account.id,
+    postId,
+    topicId: post?.topicId,
+    title,
+    username: post?.username ?? '',
+    origin,
+    needsReview,
+  };
+  if (!post || !rule) {
+    const reason = 'The forum’s answer for this post could not be read, so no rule could judge it.';
+    return fail(select(selection, now, reason, now), reason, now);
+  }
+  // A backfill goes out in the order in which it was written.
+  if (origin === 'backfill')
+    return select(selection, Math.min(now, Math.max(0, post.createdAt) + rule.delay), 'Queued by backfill.', now);
+  return select(
+    selection,
+    now + rule.delay,
+    rule.delay > 0 ? 'Waiting out the rule’s delay, for edits.' : 'Selected.',
+    now,
+  );
+}
+
+export interface Outcome {
+  result: 'passed' | 'known' | 'recorded' | 'no room';
+  tags: string[] | undefined;
+}
+
+/** Records a job if a rule takes the post. Offering a post twice is harmless. */
+export async function offerTo(round: Round, account: Account, row: Row, offer: Offer): Promise<Outcome> {
+  const { bridge } = round;
+  const { rule, tags } = await choose(round, account, row, offer);
+  if (row.post && !rule) return { result: 'passed', tags };
+
+  let job: Job = jobFor(round, account, row, rule, offer);
+  const existing = await bridge.ledger.jobs.get(jobId(account.id, row.id));
+  if (existing) {
+    if (!offer.reopens || !isIn(existing, 'skipped') || existing.status.final || !isIn(job, 'waiting'))
+      return { result: 'known', tags };
+    job = reopen({ ...existing, needsReview: job.needsReview }, job.status.dueAt, job.reason, job.selectedAt);
+  }
+  if (!(await round.hasRoom(account.id, offer.origin))) return { result: 'no room', tags };
+
+  try {
+    // A backfill waits for the dispatcher, so that it never stands in the queue before a new post.
+    round.countRecorded(await (offer.origin === 'backfill' ? record : recordAndSend)(bridge, job));
+    return { result: 'recorded', tags };
+  } catch (error) {
+    if (error instanceof Overtaken) return { result: 'known', tags };
+    throw error;
+  }
+}

@@ -1,0 +1,87 @@
+import { isDeepStrictEqual } from 'node:util';
+import type { Bridge } from '../bridge/bridge.ts';
+import { dispatch } from '../bridge/dispatch.ts';
+import { backoff, MINUTE, SECOND } from '../job/clock.ts';
+import { type Cursor, newCursor } from '../job/cursor.ts';
+import { Setback } from '../job/setback.ts';
+import { placesOf } from '../rules/history.ts';
+import { followFeed } from './follow.ts';
+import { runReplays } from './replay.ts';
+import { report } from './report.ts';
+import { Round, requestsPerMinute, Spent } from './round.ts';
+import { sweep } from './sweep.ts';
+
+export interface PollOptions {
+  /** Milliseconds until the function is stopped. */
+  timeLeft: number;
+  /** In place of the setting. Zero probes now. */
+  pollEvery?: number | undefined;
+  sweepNow?: boolean | undefined;
+  /** In place of a minute's requests. */
+  requests?: number | undefined;
+}
+
+const SWEEP_EVERY = 5 * MINUTE;
+/** For the last request to time out, and the cursor to be stored. */
+const RESERVE = 20 * SECOND;
+
+/** A schedule is not punctual, and a run that comes a little early must not wait a whole minute more. */
+const isTimeFor = (last: number, every: number, now: number) => now - last >= every - Math.min(every / 3, 20 * SECOND);
+
+/** One scheduled run: find new posts, store the cursor, then send what is due. Gives the requests that it made. */
+export async function poll(bridge: Bridge, options: PollOptions): Promise<number> {
+  const { ledger, clock, settings, telemetry } = bridge;
+  const now = clock.now();
+  const stored = (await ledger.cursor()) ?? newCursor(settings.forum.url);
+  const requests = options.requests ?? (await requestsPerMinute(bridge));
+  const round = new Round(bridge, structuredClone(stored), { requests, until: now + options.timeLeft - RESERVE });
+  const { cursor } = round;
+
+  notePlaces(bridge, cursor, now, options.sweepNow);
+  if (now >= (cursor.backoff?.until ?? 0))
+    await discover(round, now, options.pollEvery ?? settings.forum.pollEvery ?? MINUTE);
+  const isCounting = isTimeFor(cursor.countedAt, SWEEP_EVERY, now);
+  if (isCounting) cursor.countedAt = now;
+  // The jobs are recorded by now. If another poller has moved the cursor meanwhile, its version stands.
+  if (!isDeepStrictEqual(cursor, stored)) await ledger.cursors.trySave(cursor);
+
+  const accounts = await Promise.all(settings.accounts.map((account) => dispatch(bridge, account)));
+  await report(bridge, cursor, accounts, isCounting);
+  telemetry.log('info', 'poll', round.counts);
+  return round.counts.requests;
+}
+
+/** Starts the clock for what is new in the rules, and forgets what has left them. */
+function notePlaces({ settings }: Bridge, cursor: Cursor, now: number, sweepNow = false): void {
+  const keys = placesOf(settings.accounts).map(({ key }) => key);
+  const isNewRound = sweepNow || isTimeFor(cursor.sweptAt, Math.max(SWEEP_EVERY, settings.forum.pollEvery ?? 0), now);
+  if (isNewRound && (sweepNow || cursor.unswept.length === 0)) Object.assign(cursor, { sweptAt: now, unswept: keys });
+  cursor.unswept = keys.filter((key) => cursor.unswept.includes(key) || !cursor.starts[key]);
+
+  for (const key of keys) cursor.starts[key] ??= { at: now, head: Number.MAX_SAFE_INTEGER };
+  for (const byPlace of [cursor.starts, cursor.judged, cursor.problems]) {
+    for (const key of Object.keys(byPlace)) if (!keys.includes(key)) delete byPlace[key];
+  }
+}
+
+/** New posts come first; sweeps and backfill get the requests that are left. */
+async function discover(round: Round, now: number, pollEvery: number): Promise<void> {
+  const { cursor, bridge } = round;
+  const { clock, telemetry } = bridge;
+  try {
+    const isBehind = cursor.caughtUpAt < cursor.probedAt || cursor.backoff !== undefined;
+    if (isBehind || cursor.unswept.length > 0 || isTimeFor(cursor.probedAt, pollEvery, now))
+      await followFeed(round, now);
+    await sweep(round);
+    await runReplays(round);
+    delete cursor.backoff;
+  } catch (error) {
+    if (error instanceof Spent) return void delete cursor.backoff;
+    if (!(error instanceof Setback)) throw error;
+    const failures = (cursor.backoff?.failures ?? 0) + 1;
+    const { retryAfter } = error.detail;
+    const wait = (retryAfter ?? 0) + backoff(failures, (retryAfter ? 1 : 10) * SECOND, 10 * MINUTE, clock.random());
+    cursor.backoff = { failures, until: clock.now() + wait, reason: telemetry.redactor.clean(error.message) };
+    telemetry.log('warn', 'setback', { class: error.kind, reason: error.message, retryInMs: wait });
+  }
+}

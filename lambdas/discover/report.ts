@@ -1,0 +1,33 @@
+import type { Bridge } from '../bridge/bridge.ts';
+import type { AccountState } from '../job/account.ts';
+import { SECOND } from '../job/clock.ts';
+import type { Cursor } from '../job/cursor.ts';
+import type { State } from '../job/job.ts';
+import { shelf } from '../store/lanes.ts';
+
+/** The poller's metrics. Counting jobs costs reads, so that is done only now and then. */
+export async function report(
+  bridge: Bridge,
+  cursor: Cursor,
+  accounts: AccountState[],
+  isCounting: boolean,
+): Promise<void> {
+  const { telemetry, ledger, clock } = bridge;
+  telemetry.metric('PollerRuns', 1);
+  telemetry.metric('ForumUnreadable', cursor.backoff || Object.keys(cursor.problems).length > 0 ? 1 : 0);
+  if (cursor.caughtUpAt > 0) telemetry.metric('CursorLag', (clock.now() - cursor.caughtUpAt) / SECOND);
+  telemetry.metric('AccountsStopped', accounts.filter(({ stop }) => stop).length);
+  const shares = accounts.map(({ quota }) => (quota?.total ? (100 * quota.used) / quota.total : 0));
+  telemetry.metric('QuotaUsed', Math.max(...shares));
+  if (!isCounting) return;
+
+  const count = async (...states: State[]) => {
+    const counts = await Promise.all(
+      accounts.flatMap(({ id }) => states.map((state) => ledger.count(shelf(id, state)))),
+    );
+    return counts.reduce((sum, each) => sum + each, 0);
+  };
+  telemetry.metric('Backlog', await count('waiting'));
+  telemetry.metric('InReview', await count('review'));
+  telemetry.metric('HeldOrFailed', await count('held', 'failed'));
+}

@@ -1,0 +1,61 @@
+import { Refused } from '../discourse/client.ts';
+import type { Watch } from '../job/cursor.ts';
+import { isAfter, type Place } from '../rules/history.ts';
+import { offerTopic } from './offer-topic.ts';
+import type { Round } from './round.ts';
+
+const PAGES_IN_A_SWEEP = 10;
+/** More old topics than this, new to one page of a tag, look like a merged tag or changed permissions. */
+const FLOOD = 20;
+
+/**
+ * Compares a tag's topics with those already seen. Tagging neither bumps a topic nor makes a post,
+ * so there is no other trace of it. The first passes only learn what is there.
+ */
+export async function sweepTag(round: Round, place: Place, watch: Watch): Promise<void> {
+  const { forum, cursor } = round;
+  const seen = new Set([...watch.seen, ...watch.dormant]);
+  const judged = cursor.judged[place.key] ?? [];
+
+  for (let pages = 0; pages < PAGES_IN_A_SWEEP || watch.baselinePasses > 0; pages++) {
+    const pass = watch.pass ?? { page: 0, head: cursor.head, listed: [] };
+    const answer = await forum.topics(`/tag/${encodeURIComponent(place.name)}`, pass.page);
+    // A tag that nobody has used yet does not exist.
+    const { topics, hasMore } = answer instanceof Refused ? { topics: [], hasMore: false } : answer;
+
+    const unseen = topics.filter(({ id }) => !seen.has(id)).toReversed();
+    const isOld = ({ createdAt }: { createdAt: number }) => !isAfter({ id: 0, createdAt }, cursor.starts[place.key]);
+    const needsReview =
+      unseen.filter(isOld).length > FLOOD ? `Many old topics got the tag "${place.name}" at once.` : undefined;
+    for (const topic of unseen) {
+      const isLearnt = judged.includes(topic.id) || (watch.baselinePasses > 0 && isOld(topic));
+      if (!isLearnt && !(await offerTopic(round, place, topic.id, { head: watch.head, needsReview }))) continue;
+      seen.add(topic.id);
+      watch.seen.push(topic.id);
+    }
+
+    const listed = [...pass.listed, ...topics.map(({ id }) => id)];
+    if (hasMore) {
+      watch.pass = { ...pass, page: pass.page + 1, listed };
+      continue;
+    }
+    if (!(answer instanceof Refused)) await accountForMissing(round, place, watch, new Set(listed));
+    delete watch.pass;
+    // Pages shift while they are read, so a list of several is learnt twice.
+    watch.baselinePasses = pass.page === 0 ? 0 : Math.max(0, watch.baselinePasses - 1);
+    if (watch.baselinePasses > 0) continue;
+    watch.head = pass.head;
+    return;
+  }
+}
+
+/** Only a topic that is seen without the tag is forgotten, so that tagging it again counts. */
+async function accountForMissing(round: Round, { name }: Place, watch: Watch, listed: Set<number>): Promise<void> {
+  watch.seen.push(...watch.dormant.filter((id) => listed.has(id)));
+  watch.dormant = watch.dormant.filter((id) => !listed.has(id));
+  for (const id of watch.seen.filter((each) => !listed.has(each))) {
+    const topic = await round.topic(id);
+    if (topic instanceof Refused || topic.tags.includes(name)) watch.dormant.push(id);
+    watch.seen = watch.seen.filter((other) => other !== id);
+  }
+}

@@ -1,0 +1,63 @@
+import { Setback } from '../job/setback.ts';
+
+export interface HttpRequest {
+  method: 'GET' | 'POST' | 'PUT' | 'DELETE';
+  url: string;
+  headers?: Record<string, string>;
+  body?: string | Buffer | NodeJS.ReadableStream | undefined;
+  /** For the whole exchange, in milliseconds. */
+  timeout: number;
+  signal?: AbortSignal | undefined;
+}
+
+export interface HttpAnswer {
+  status: number;
+  /** Names in lower case. */
+  headers: Record<string, string | string[] | undefined>;
+  /** Must be read or discarded. */
+  body: AsyncIterable<Uint8Array> | Iterable<Uint8Array>;
+  discard(): void;
+}
+
+/** One exchange: it never retries and never follows a redirect. */
+export type Http = (request: HttpRequest) => Promise<HttpAnswer>;
+
+export const header = (answer: Pick<HttpAnswer, 'headers'>, name: string): string | undefined =>
+  answer.headers[name]?.toString();
+
+/** The body's chunks, as long as they stay within `maxBytes`. */
+export async function* bounded(answer: HttpAnswer, maxBytes: number, what: string): AsyncGenerator<Uint8Array> {
+  const tooLarge = () => new Setback('permanent', `${what} is over the limit of ${maxBytes / 2 ** 20} MB.`);
+  if (Number(header(answer, 'content-length')) > maxBytes) {
+    answer.discard();
+    throw tooLarge();
+  }
+  let size = 0;
+  for await (const chunk of answer.body) {
+    size += chunk.length;
+    if (size > maxBytes) throw tooLarge();
+    yield chunk;
+  }
+}
+
+export async function readBytes(answer: HttpAnswer, maxBytes: number, what: string): Promise<Buffer> {
+  const chunks: Uint8Array[] = [];
+  for await (const chunk of bounded(answer, maxBytes, what)) chunks.push(chunk);
+  return Buffer.concat(chunks);
+}
+
+/** Undefined for what is not JSON, such as a proxy's error page. */
+export function parseJson(text: string): unknown {
+  try {
+    return JSON.parse(text);
+  } catch {
+    return undefined;
+  }
+}
+
+/** Milliseconds, from either form of `Retry-After`. */
+export function retryAfter(answer: Pick<HttpAnswer, 'headers'>, now: number): number | undefined {
+  const value = header(answer, 'retry-after') ?? '';
+  const wait = /^[\d.]+$/.test(value) ? Number(value) * 1000 : Date.parse(value) - now;
+  return wait >= 0 ? wait : undefined;
+}

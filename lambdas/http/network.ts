@@ -1,0 +1,26 @@
+import { Readable } from 'node:stream';
+import { Agent, request } from 'undici';
+import type { Http } from './http.ts';
+
+/** No word in it makes Discourse take it for a crawler. */
+const USER_AGENT = 'discourse-instagram-bridge/1.0';
+
+export function network(): Http {
+  const dispatcher = new Agent();
+  return async ({ method, url, headers, body, timeout, signal }) => {
+    const deadline = AbortSignal.timeout(Math.ceil(timeout));
+    const answer = await request(url, {
+      dispatcher,
+      method,
+      headers: { 'user-agent': USER_AGENT, ...headers },
+      body: typeof body === 'string' || Buffer.isBuffer(body) || !body ? body : Readable.from(body),
+      signal: signal ? AbortSignal.any([signal, deadline]) : deadline,
+    });
+    return {
+      status: answer.statusCode,
+      headers: answer.headers,
+      body: answer.body,
+      discard: () => void answer.body.on('error', () => {}).destroy(),
+    };
+  };
+}

@@ -1,0 +1,101 @@
+import { HOUR, MINUTE } from '../job/clock.ts';
+import { Setback, type SetbackClass, type SetbackDetail } from '../job/setback.ts';
+
+/** A call that gave no usable answer. Meta's texts are translated and often mislead, so only the numbers decide. */
+export interface GraphFault {
+  status?: number | undefined;
+  code?: number | undefined;
+  subcode?: number | undefined;
+  /** Already cleaned of secrets. */
+  message: string;
+  retryAfter?: number | undefined;
+}
+
+export class GraphError extends Setback {
+  constructor(
+    readonly fault: GraphFault,
+    kind: SetbackClass,
+    message: string,
+    detail: SetbackDetail,
+  ) {
+    super(kind, message, detail);
+  }
+}
+
+type Meaning = [SetbackClass, string];
+
+const NOT_READY = 2207027;
+const QUOTA_USED = 2207042;
+const SPAM = 2207051;
+const FETCH_FAILED: Meaning = ['transient', 'Instagram could not fetch the file from the bridge.'];
+const CONTAINER_GONE: Meaning = ['transient', 'Instagram no longer has the upload.'];
+
+const BY_SUBCODE: Record<number, Meaning> = {
+  2207003: FETCH_FAILED,
+  2207052: FETCH_FAILED,
+  2207077: FETCH_FAILED,
+  2207006: CONTAINER_GONE,
+  2207008: CONTAINER_GONE,
+  2207020: CONTAINER_GONE,
+  [NOT_READY]: ['transient', 'Instagram is not ready to publish the upload.'],
+  [QUOTA_USED]: ['quota', 'Instagram’s daily publishing quota is used up.'],
+  [SPAM]: ['account', 'Instagram suspects spam and blocks the account for a while. Consider a longer minGap.'],
+  2207050: ['account', 'Instagram has restricted the account. Sign in to its app and follow the steps there.'],
+  2207004: ['permanent', 'Instagram finds the picture too large.'],
+  2207005: ['permanent', 'Instagram does not take the picture’s format.'],
+  2207009: ['permanent', 'Instagram does not take the picture’s proportions.'],
+  2207010: ['permanent', 'Instagram finds the caption too long.'],
+  2207026: [
+    'permanent',
+    'Instagram does not take the video. It needs H.264 or HEVC with AAC, 3 seconds to 15 minutes.',
+  ],
+  2207028: ['permanent', 'Instagram does not take that many pictures in one post. Lower maxPhotos.'],
+  2207040: ['permanent', 'The caption mentions over 20 accounts, which Instagram refuses.'],
+  2207057: ['permanent', 'Instagram could not take a cover from the video.'],
+};
+
+export const isBadToken = ({ code }: GraphFault): boolean => code === 190 || code === 102;
+export const isForbidden = ({ code = 0 }: GraphFault): boolean =>
+  code === 3 || code === 10 || (code >= 200 && code < 300);
+/** Missing, or only not visible to this token. */
+export const isUnknownObject = ({ code, subcode }: GraphFault): boolean => code === 100 && subcode === 33;
+export const isNotReady = ({ subcode }: GraphFault): boolean => subcode === NOT_READY;
+export const isContainerGone = ({ subcode = 0 }: GraphFault): boolean => BY_SUBCODE[subcode] === CONTAINER_GONE;
+
+const isThrottled = (fault: GraphFault) =>
+  fault.status === 429 || ([4, 17, 32, 341, 613, 80001, 80002].includes(fault.code ?? 0) && fault.subcode !== SPAM);
+const isBlocked = ({ code, subcode }: GraphFault) => code === 368 || subcode === SPAM;
+
+function meaningOf(fault: GraphFault, tokenName: string): Meaning {
+  const known = BY_SUBCODE[fault.subcode ?? 0];
+  if (known) return known;
+  if (isBadToken(fault)) return ['account', `Instagram refuses the token. Make a new one and set ${tokenName}.`];
+  if (isForbidden(fault)) return ['account', `The token in ${tokenName} lacks a permission: ${fault.message}`];
+  if (isBlocked(fault)) return ['account', 'Instagram has blocked the account for a while, for breaking a policy.'];
+  if (isUnknownObject(fault) || fault.code === 12) {
+    return ['account', `The token in ${tokenName} cannot see the account. Check the account’s id and graphUrl.`];
+  }
+  if (isThrottled(fault)) return ['transient', 'Instagram is limiting the bridge’s calls.'];
+  if (fault.code === 9) return ['quota', `One of Instagram’s daily limits is reached: ${fault.message}`];
+  if (fault.code === 100 && /appsecret/.test(fault.message)) {
+    return ['account', 'The Meta app requires proof of its secret. Set META_APP_SECRET to that app’s secret.'];
+  }
+  if ([100, 110, 352, 36000, 36001, 36003, 36004].includes(fault.code ?? 0)) {
+    return ['permanent', `Instagram refused the post: ${fault.message}`];
+  }
+  return ['transient', `Instagram failed: ${fault.message}`];
+}
+
+export function classify(fault: GraphFault, tokenName: string): GraphError {
+  const [kind, words] = meaningOf(fault, tokenName);
+  const numbers = [fault.code, fault.subcode].filter(Boolean).join('/');
+  const least = isBlocked(fault) ? HOUR : isThrottled(fault) ? 2 * MINUTE : undefined;
+  return new GraphError(fault, kind, numbers ? `${words} (Meta ${numbers})` : words, {
+    badToken: isBadToken(fault),
+    retryAfter: fault.retryAfter ?? least,
+  });
+}
+
+/** Instagram answers `media_publish` with errors for posts that went live. Only these three say that none did. */
+export const isDefiniteRefusal = (fault: GraphFault): boolean =>
+  (fault.status ?? 500) < 500 && (isNotReady(fault) || fault.subcode === QUOTA_USED || isBadToken(fault));

@@ -1,0 +1,135 @@
+import * as z from 'zod';
+import { parseJson, retryAfter } from '../http/http.ts';
+import { type Clock, MINUTE, SECOND } from '../job/clock.ts';
+import { messageOf, Setback } from '../job/setback.ts';
+import { tokenName } from '../settings/names.ts';
+import type { Account } from '../settings/schema.ts';
+import type { Secrets } from '../store/secrets.ts';
+import type { Telemetry } from '../telemetry/telemetry.ts';
+import { classify, GraphError, type GraphFault, isBadToken, isForbidden } from './errors.ts';
+import { appSecretProof, type GraphAnswer, type GraphCall, type Transport } from './transport.ts';
+
+export interface GraphAccess {
+  secrets: Secrets;
+  clock: Clock;
+  telemetry: Telemetry;
+}
+
+const errorAnswer = z.object({
+  error: z.object({
+    message: z.string().optional(),
+    code: z.number().optional(),
+    error_subcode: z.number().optional(),
+    error_user_msg: z.string().optional(),
+    fbtrace_id: z.string().optional(),
+  }),
+});
+
+const usageHeader = z.record(z.string(), z.array(z.object({ estimated_time_to_regain_access: z.number().optional() })));
+
+function blockedFor({ headers }: GraphAnswer): number | undefined {
+  const usage = usageHeader.safeParse(parseJson(headers['x-business-use-case-usage'] ?? '{}')).data ?? {};
+  const minutes = Object.values(usage).flatMap((uses) => uses.map((use) => use.estimated_time_to_regain_access ?? 0));
+  return Math.max(0, ...minutes) * MINUTE || undefined;
+}
+
+/** The call was not made, because its deadline had passed. */
+export class TooLate extends Setback {
+  constructor() {
+    super('transient', 'The moment for publishing passed before the call was made.', { local: true });
+  }
+}
+
+type Options = Partial<Pick<GraphCall, 'parameters' | 'deadline'>> & { unversioned?: boolean };
+
+/** Calls to the Graph API for one account: signed, logged, classified, and never retried. */
+export class Graph {
+  constructor(
+    protected readonly access: GraphAccess,
+    readonly account: Account,
+    private readonly transport: Transport,
+  ) {}
+
+  /** Instagram Login has a host, and tokens, of its own. */
+  async usesInstagramLogin(): Promise<boolean> {
+    const { host } = new URL(this.account.graphUrl);
+    return host === 'graph.instagram.com' || (host !== 'graph.facebook.com' && (await this.token()).startsWith('IG'));
+  }
+
+  async token(): Promise<string> {
+    const name = tokenName(this.account.name);
+    const token = await this.access.secrets.get(name);
+    if (token) return token;
+    this.access.secrets.forget(name);
+    throw new Setback('account', `There is no token for the account. Set ${name}.`, { badToken: true });
+  }
+
+  async call<T>(method: GraphCall['method'], path: string, schema: z.ZodType<T>, options: Options = {}): Promise<T> {
+    const token = await this.token();
+    try {
+      return await this.#send(method, path, schema, token, options);
+    } catch (error) {
+      if (!(error instanceof GraphError) || error.kind !== 'account') throw error;
+      this.access.secrets.forget(tokenName(this.account.name));
+      this.access.secrets.forget('META_APP_SECRET');
+      // The token may have been replaced since it was cached. Only a read is repeated.
+      const mayBeStale = method === 'GET' && (isBadToken(error.fault) || isForbidden(error.fault));
+      const fresh = mayBeStale ? await this.token() : token;
+      if (fresh === token) throw error;
+      return this.#send(method, path, schema, fresh, options);
+    }
+  }
+
+  async #send<T>(method: GraphCall['method'], path: string, schema: z.ZodType<T>, token: string, options: Options) {
+    const { secrets, clock, telemetry } = this.access;
+    const { graphUrl, graphVersion, name } = this.account;
+    const appSecret = (await this.usesInstagramLogin()) ? undefined : await secrets.get('META_APP_SECRET');
+    const parameters = {
+      ...options.parameters,
+      ...(appSecret && { appsecret_proof: appSecretProof(token, appSecret) }),
+    };
+
+    const started = clock.now();
+    if (options.deadline !== undefined && started >= options.deadline) throw new TooLate();
+    const call = () => ({ service: 'instagram', endpoint: `${method} ${path}`, durationMs: clock.now() - started });
+    const failure = (fault: GraphFault, traceId?: string) => {
+      const message = telemetry.redactor.clean(fault.message).slice(0, 300);
+      const { status, code, subcode } = fault;
+      telemetry.log('warn', 'call', { ...call(), status, code, subcode, traceId, error: message });
+      return classify({ ...fault, message }, tokenName(name));
+    };
+
+    const answer = await this.transport({
+      method,
+      origin: graphUrl,
+      path: options.unversioned ? path : `/${graphVersion}${path}`,
+      parameters,
+      token,
+      // Meta fetches an image while the call that names it waits.
+      timeout: (method === 'POST' ? 60 : 20) * SECOND,
+      deadline: options.deadline,
+    }).catch((error: unknown) => {
+      throw failure({ message: `no answer (${messageOf(error)})` });
+    });
+
+    const { status, headers } = answer;
+    const json = parseJson(answer.text);
+    const parsed = status === 200 ? schema.safeParse(json) : undefined;
+    if (parsed?.success) {
+      telemetry.log('info', 'call', { ...call(), status, traceId: headers['x-fb-trace-id'] });
+      return parsed.data;
+    }
+    const error = errorAnswer.safeParse(json).data?.error;
+    const message = [error?.message, error?.error_user_msg].filter(Boolean).join(' ');
+    throw failure(
+      {
+        status,
+        code: error?.code,
+        subcode: error?.error_subcode || undefined,
+        message: message || `an answer that cannot be read (HTTP ${status})`,
+        retryAfter: retryAfter(answer, clock.now()) ?? blockedFor(answer),
+      },
+      error?.fbtrace_id ?? headers['x-fb-trace-id'],
+    );
+  }
+}

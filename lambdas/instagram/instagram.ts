@@ -1,0 +1,106 @@
+import * as z from 'zod';
+import { SECOND } from '../job/clock.ts';
+import type { Intent } from '../job/job.ts';
+import { Setback } from '../job/setback.ts';
+import { tokenName } from '../settings/names.ts';
+import { classify, GraphError, isDefiniteRefusal, isUnknownObject } from './errors.ts';
+import { Graph } from './graph.ts';
+
+/** Ids exceed 2^53, so only a string can be trusted. */
+export const created = z.object({ id: z.string().regex(/^\w+$/) }).transform(({ id }) => id);
+
+const quotaAnswer = z.object({
+  data: z.array(z.object({ quota_usage: z.number(), config: z.object({ quota_total: z.number() }).optional() })),
+});
+
+const statusAnswer = z.object({
+  status_code: z.enum(['IN_PROGRESS', 'FINISHED', 'ERROR', 'EXPIRED', 'PUBLISHED']),
+  status: z.string().optional(),
+});
+
+const listedPost = z.object({
+  id: z.string(),
+  caption: z.string().nullish(),
+  media_type: z.string().optional(),
+  timestamp: z.string().transform(Date.parse).pipe(z.number()),
+});
+
+export const pageOf = <T extends z.ZodType>(item: T) =>
+  z.object({
+    data: z.array(item),
+    paging: z
+      .object({ next: z.string().optional(), cursors: z.object({ after: z.string().optional() }).optional() })
+      .optional(),
+  });
+
+const mediaPage = pageOf(listedPost);
+const permalinkAnswer = z.object({ permalink: z.url({ protocol: /^https?$/ }) });
+
+export type ListedPost = z.infer<typeof listedPost>;
+export type ContainerState = z.infer<typeof statusAnswer>['status_code'];
+
+/** `media_publish` gave neither an id nor a definite refusal. `answer` is what it would have meant from another call. */
+export class Doubt extends Setback {
+  constructor(readonly answer: GraphError) {
+    super('doubt', answer.message, answer.detail);
+  }
+}
+
+const MAX_LIST_PAGES = 10;
+
+/** The publishing API of one account. */
+export class Instagram extends Graph {
+  async quota(): Promise<{ used: number; total: number }> {
+    const parameters = { fields: 'quota_usage,config' };
+    const { data } = await this.call('GET', `/${this.account.id}/content_publishing_limit`, quotaAnswer, {
+      parameters,
+    });
+    return { used: data[0]?.quota_usage ?? 0, total: data[0]?.config?.quota_total ?? 50 };
+  }
+
+  /** Safe to repeat: a container that is never published shows nowhere. */
+  createContainer(parameters: Record<string, string>): Promise<string> {
+    return this.call('POST', `/${this.account.id}/media`, created, { parameters });
+  }
+
+  /** Undefined where the token may not read containers, which some valid tokens may not. */
+  async container(id: string): Promise<{ state: ContainerState; failure: () => GraphError } | undefined> {
+    try {
+      const answer = await this.call('GET', `/${id}`, statusAnswer, { parameters: { fields: 'status_code,status' } });
+      const message = this.access.telemetry.redactor.clean(answer.status ?? answer.status_code);
+      const subcode = Number(/2207\d{3}/.exec(message)?.[0]) || undefined;
+      return { state: answer.status_code, failure: () => classify({ subcode, message }, tokenName(this.account.name)) };
+    } catch (error) {
+      if (error instanceof GraphError && isUnknownObject(error.fault)) return undefined;
+      throw error;
+    }
+  }
+
+  /** The media id. Throws a `Doubt` if the post may be live, and anything else only if it is not. */
+  async publish({ containerId, deadline }: Intent): Promise<string> {
+    try {
+      const parameters = { creation_id: containerId };
+      return await this.call('POST', `/${this.account.id}/media_publish`, created, { parameters, deadline });
+    } catch (error) {
+      throw error instanceof GraphError && !isDefiniteRefusal(error.fault) ? new Doubt(error) : error;
+    }
+  }
+
+  /** Every post from `since` on. Part of the list would be a false witness, so that is thrown. */
+  async postsSince(since: number): Promise<ListedPost[]> {
+    const posts: ListedPost[] = [];
+    const query = { fields: 'id,caption,timestamp,media_type', since: String(Math.floor(since / SECOND)), limit: '50' };
+    for (let page = 0, after: string | undefined; page < MAX_LIST_PAGES; page++) {
+      const parameters: Record<string, string> = after ? { ...query, after } : query;
+      const { data, paging } = await this.call('GET', `/${this.account.id}/media`, mediaPage, { parameters });
+      posts.push(...data);
+      after = paging?.next && paging.cursors?.after;
+      if (!after || data.some(({ timestamp }) => timestamp < since)) return posts;
+    }
+    throw new Setback('transient', 'The account has too many recent posts to look through.');
+  }
+
+  async permalink(mediaId: string): Promise<string> {
+    return (await this.call('GET', `/${mediaId}`, permalinkAnswer, { parameters: { fields: 'permalink' } })).permalink;
+  }
+}

@@ -1,0 +1,49 @@
+import { createHmac } from 'node:crypto';
+import { type Http, header, readBytes } from '../http/http.ts';
+
+export interface GraphCall {
+  method: 'GET' | 'POST' | 'DELETE';
+  /** The account's `graphUrl`. */
+  origin: string;
+  /** With the version, if it takes one. */
+  path: string;
+  parameters: Record<string, string>;
+  token: string;
+  timeout: number;
+  /** The call must not begin after this time. */
+  deadline?: number | undefined;
+}
+
+export interface GraphAnswer {
+  status: number;
+  headers: Record<string, string | undefined>;
+  text: string;
+}
+
+/** Carries one call to Meta, once. A throw says nothing about whether it arrived. */
+export type Transport = (call: GraphCall) => Promise<GraphAnswer>;
+
+const KEPT_HEADERS = ['retry-after', 'x-business-use-case-usage', 'x-fb-trace-id'];
+
+export const appSecretProof = (token: string, appSecret: string): string =>
+  createHmac('sha256', appSecret).update(token).digest('hex');
+
+export function directTransport(http: Http): Transport {
+  return async ({ method, origin, path, parameters, token, timeout }) => {
+    const form = new URLSearchParams(parameters).toString();
+    const hasBody = method === 'POST';
+    const answer = await http({
+      method,
+      url: origin + path + (hasBody || !form ? '' : `?${form}`),
+      headers: {
+        authorization: `Bearer ${token}`,
+        ...(hasBody && { 'content-type': 'application/x-www-form-urlencoded' }),
+      },
+      body: hasBody ? form : undefined,
+      timeout,
+    });
+    const text = (await readBytes(answer, 2 ** 21, 'Instagram’s answer')).toString();
+    const headers = Object.fromEntries(KEPT_HEADERS.map((name) => [name, header(answer, name)]));
+    return { status: answer.status, headers, text };
+  };
+}

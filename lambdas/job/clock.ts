@@ -1,0 +1,23 @@
+export const SECOND = 1000;
+export const MINUTE = 60 * SECOND;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** Time and chance, handed in so that the simulation can own them. Times are epoch milliseconds. */
+export interface Clock {
+  now(): number;
+  sleep(ms: number): Promise<void>;
+  /** From 0 up to 1. For jitter, never for secrets. */
+  random(): number;
+}
+
+export const systemClock: Clock = {
+  now: () => Date.now(),
+  sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
+  random: Math.random,
+};
+
+/** The wait after the nth failure in a row: it doubles up to `most`, and its upper half is jitter. */
+export function backoff(failures: number, first: number, most: number, random: number): number {
+  return Math.round((Math.min(most, first * 2 ** Math.max(0, failures - 1)) * (1 + random)) / 2);
+}

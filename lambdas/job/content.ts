@@ -1,0 +1,36 @@
+import { v5 as uuid } from 'uuid';
+import * as z from 'zod';
+
+const upload = { source: z.string(), fingerprint: z.string() };
+
+const slide = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('photo'), ...upload, alt: z.string().optional() }),
+]);
+
+/** All that will show on Instagram, decided before any picture is fetched. */
+export const contentSchema = z.object({
+  key: z.string(),
+  caption: z.string(),
+  slides: z.array(slide),
+  /** Whether uploads may be fetched with the forum's key. */
+  isPrivate: z.boolean(),
+  /** What the operator should know, such as photos that were left out. */
+  notes: z.array(z.string()),
+});
+
+export type Slide = z.infer<typeof slide>;
+export type Content = z.infer<typeof contentSchema>;
+
+/** Keys are stored for good, so this namespace never changes. */
+const NAMESPACE = '6f1d2c0a-8f5b-4c57-9a53-1b7e0d4a62c9';
+
+export const fingerprint = (...parts: unknown[]): string => uuid(JSON.stringify(parts), NAMESPACE);
+
+export function contentKey(accountId: string, postId: number, { slides, caption }: Omit<Content, 'key'>): string {
+  return fingerprint(
+    accountId,
+    postId,
+    slides.map((each) => each.fingerprint),
+    caption,
+  );
+}

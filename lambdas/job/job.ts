@@ -1,0 +1,108 @@
+import * as z from 'zod';
+import { contentSchema } from './content.ts';
+
+export const STATES = ['waiting', 'review', 'publishing', 'published', 'skipped', 'failed', 'held', 'removed'] as const;
+export type State = (typeof STATES)[number];
+
+/** Written before `media_publish`. While a job has one, its post may be live. */
+const intent = z.object({
+  containerId: z.string(),
+  contentKey: z.string(),
+  caption: z.string(),
+  mediaType: z.enum(['IMAGE', 'CAROUSEL_ALBUM', 'VIDEO']),
+  at: z.number(),
+  /** The call is never made after this. */
+  deadline: z.number(),
+});
+
+const publication = z.object({
+  intent,
+  /** The latest moment at which it can have gone live. */
+  at: z.number(),
+  mediaId: z.string().optional(),
+  permalink: z.string().optional(),
+});
+
+/** Instagram's containers for one content key: one for each slide, then the carousel's own. */
+const containers = z.object({
+  contentKey: z.string(),
+  at: z.number(),
+  slides: z.array(z.string().nullable()),
+  parent: z.string().optional(),
+});
+
+const followUp = z.enum(['mediaId', 'permalink', 'cleanUp']);
+
+const status = z.discriminatedUnion('state', [
+  z.object({ state: z.literal('waiting'), dueAt: z.number() }),
+  z.object({ state: z.literal('review'), dueAt: z.number() }),
+  z.object({ state: z.literal('publishing'), dueAt: z.number(), intent }),
+  z.object({ state: z.literal('held'), intent }),
+  z.object({
+    state: z.literal('published'),
+    dueAt: z.number().optional(),
+    publication,
+    followUps: z.array(followUp),
+  }),
+  z.object({ state: z.literal('removed'), publication }),
+  /** A `final` skip is a decision, which no change on the forum undoes. */
+  z.object({ state: z.literal('skipped'), final: z.boolean() }),
+  z.object({ state: z.literal('failed') }),
+]);
+
+export const jobSchema = z.object({
+  id: z.string(),
+  version: z.number(),
+  accountId: z.string(),
+  postId: z.number(),
+  topicId: z.number().optional(),
+  title: z.string(),
+  username: z.string(),
+  origin: z.enum(['rule', 'backfill', 'person']),
+  selectedAt: z.number(),
+  status,
+  /** Why it is in this state, in plain words. */
+  reason: z.string(),
+  attempts: z.number(),
+  /** Counts the leases ever taken, so that a later worker can be told from an earlier one. */
+  lease: z.number(),
+  leasedUntil: z.number().optional(),
+  /** Why a person must see it before it goes out. */
+  needsReview: z.string().optional(),
+  /** The content key that a person approved. */
+  approved: z.string().optional(),
+  content: contentSchema.optional(),
+  containers: containers.optional(),
+  /** Our files in the media bucket. */
+  objects: z.array(z.string()),
+  /** What `media_publish` answered in place of an id, while that is in doubt. */
+  lastAnswer: z.string().optional(),
+  /** The last intent that was given up, in case its container turns out to be live after all. */
+  lastIntent: intent.optional(),
+  /** Publications before `publish --again`. */
+  earlier: z.array(publication),
+  history: z.array(z.object({ at: z.number(), state: z.enum(STATES), reason: z.string() })),
+});
+
+export type Job = z.infer<typeof jobSchema>;
+export type Status = Job['status'];
+export type JobIn<S extends State> = Job & { status: Extract<Status, { state: S }> };
+export type Intent = z.infer<typeof intent>;
+export type Publication = z.infer<typeof publication>;
+export type Containers = z.infer<typeof containers>;
+export type FollowUp = z.infer<typeof followUp>;
+
+/** One job for each Instagram account and post, whatever the account is called. */
+export const jobId = (accountId: string, postId: number): string => `${accountId}-${postId}`;
+
+export const isIn = <S extends State>(job: Job, ...states: S[]): job is JobIn<S> =>
+  states.some((state) => state === job.status.state);
+
+export const intentOf = ({ status }: Job): Intent | undefined => ('intent' in status ? status.intent : undefined);
+
+export const publicationOf = ({ status }: Job): Publication | undefined =>
+  'publication' in status ? status.publication : undefined;
+
+/** When a worker should next take the job up; never, if it is finished or waits for a person. */
+export const dueAt = ({ status, leasedUntil }: Job): number | undefined =>
+  leasedUntil ?? ('dueAt' in status ? status.dueAt : undefined);

@@ -1,0 +1,35 @@
+/** What the bridge knows of the forum, in its own words. */
+
+export interface Post {
+  id: number;
+  topicId: number;
+  /** 1 for a topic's first post. */
+  number: number;
+  userId: number | undefined;
+  username: string;
+  name: string | undefined;
+  createdAt: number;
+  updatedAt: number;
+  cooked: string;
+  trustLevel: number;
+  staff: boolean;
+  /** Why no rule may ever publish it as it stands, such as "deleted" or "a whisper". */
+  barred: string | undefined;
+}
+
+export interface Topic {
+  id: number;
+  title: string;
+  categoryId: number | undefined;
+  tags: string[];
+  /** Why no rule may ever publish from it as it stands. */
+  barred: string | undefined;
+}
+
+export interface Category {
+  id: number;
+  slug: string;
+  name: string;
+  parentId: number | undefined;
+  restricted: boolean;
+}

@@ -1,0 +1,129 @@
+import { HOUR, MINUTE } from './clock.ts';
+import { type Intent, isIn, type Job, type JobIn, jobId, type Publication, type Status } from './job.ts';
+
+/** Every change of a job's state. Each takes only the states that it may leave. */
+
+/** The one assumption: a call shows in a witness this long after its deadline, or never. */
+export const SETTLE = 10 * MINUTE;
+export const MAX_ATTEMPTS = 8;
+const HISTORY = 20;
+const REVIEW_AGAIN = 6 * HOUR;
+
+/** Nothing of such a job can be live. */
+type Unsent = JobIn<'waiting' | 'review'>;
+
+/** A change of state also ends the lease. */
+function move<S extends Status>(job: Job, status: S, reason: string, now: number): Job & { status: S } {
+  const isNews = status.state !== job.status.state || reason !== job.reason;
+  const history = isNews ? [...job.history, { at: now, state: status.state, reason }].slice(-HISTORY) : job.history;
+  return { ...job, status, reason, history, leasedUntil: undefined };
+}
+
+export type Selection = Pick<Job, 'accountId' | 'postId' | 'topicId' | 'title' | 'username' | 'origin' | 'needsReview'>;
+
+export function select(selection: Selection, dueAt: number, reason: string, now: number): JobIn<'waiting'> {
+  return {
+    ...selection,
+    id: jobId(selection.accountId, selection.postId),
+    version: 0,
+    selectedAt: now,
+    status: { state: 'waiting', dueAt },
+    reason,
+    attempts: 0,
+    lease: 0,
+    objects: [],
+    earlier: [],
+    history: [{ at: now, state: 'waiting', reason }],
+  };
+}
+
+/** A fresh start, for a job that had ended or that a person hurries. */
+export function reopen(
+  job: JobIn<'waiting' | 'skipped' | 'failed' | 'published' | 'removed'>,
+  dueAt: number,
+  reason: string,
+  now: number,
+): JobIn<'waiting'> {
+  const past = isIn(job, 'published', 'removed')
+    ? { earlier: [...job.earlier, job.status.publication], containers: undefined, lastIntent: undefined }
+    : {};
+  return move({ ...job, ...past, attempts: 0, selectedAt: now }, { state: 'waiting', dueAt }, reason, now);
+}
+
+/** The attempt counts from here, so that a job which crashes its function cannot do so for ever. */
+export const lease = <J extends Job>(job: J, until: number): J => ({
+  ...job,
+  lease: job.lease + 1,
+  leasedUntil: until,
+  attempts: job.attempts + 1,
+});
+
+/** Waiting is not failing: the attempt is given back. */
+export const defer = (job: Unsent, dueAt: number, reason: string, now: number): JobIn<'waiting'> =>
+  move({ ...job, attempts: Math.max(0, job.attempts - 1) }, { state: 'waiting', dueAt }, reason, now);
+
+export const retryLater = (job: Unsent, dueAt: number, reason: string, now: number): Job =>
+  job.attempts >= MAX_ATTEMPTS
+    ? fail(job, `Gave up after ${MAX_ATTEMPTS} attempts. ${reason}`, now)
+    : move(job, { state: 'waiting', dueAt }, reason, now);
+
+export const fail = (job: Unsent, reason: string, now: number): Job => move(job, { state: 'failed' }, reason, now);
+
+/** The forum's state rules it out, for now. */
+export const skip = (job: Unsent, reason: string, now: number): Job =>
+  move(job, { state: 'skipped', final: false }, reason, now);
+
+export const dismiss = (job: JobIn<'waiting' | 'review' | 'failed'>, reason: string, now: number): Job =>
+  move(job, { state: 'skipped', final: true }, reason, now);
+
+export const review = (job: Unsent, reason: string, now: number): Job =>
+  move({ ...job, attempts: 0 }, { state: 'review', dueAt: now + REVIEW_AGAIN }, reason, now);
+
+export const approve = (job: JobIn<'review'>, contentKey: string, now: number): Job =>
+  move({ ...job, approved: contentKey }, { state: 'waiting', dueAt: now }, 'Approved.', now);
+
+/** Due at once: asking the witnesses is safe at any time, so a crash from here on costs no wait. */
+export const intend = (job: JobIn<'waiting'>, intent: Intent): JobIn<'publishing'> =>
+  move(
+    { ...job, lastAnswer: undefined },
+    { state: 'publishing', dueAt: intent.at, intent },
+    'Sent to Instagram.',
+    intent.at,
+  );
+
+/** Only for an intent that certainly did not go out. */
+export const withdraw = (job: JobIn<'publishing' | 'held'>, reason: string, now: number): JobIn<'waiting'> =>
+  move({ ...job, lastIntent: job.status.intent }, { state: 'waiting', dueAt: now }, reason, now);
+
+/** Asking is no attempt, so it gives back the one that its lease took. */
+export const askAgain = (job: JobIn<'publishing'>, dueAt: number, reason: string, now: number): Job =>
+  move({ ...job, attempts: job.attempts - 1 }, { ...job.status, dueAt }, reason, now);
+
+export const hold = (job: JobIn<'publishing'>, reason: string, now: number): Job =>
+  move(job, { state: 'held', intent: job.status.intent }, reason, now);
+
+/** From any state: a post that is live is live, whatever the ledger had come to believe. */
+export function goLive(job: Job, intent: Intent, found: Partial<Publication>, reason: string, now: number): Job {
+  const publication = { intent, at: Math.min(now, intent.deadline + SETTLE), ...found };
+  return move(
+    { ...job, containers: undefined, lastIntent: undefined, attempts: 0 },
+    {
+      state: 'published',
+      dueAt: now,
+      publication,
+      followUps: [...(publication.mediaId ? [] : (['mediaId'] as const)), 'permalink', 'cleanUp'],
+    },
+    reason,
+    now,
+  );
+}
+
+/** Both witnesses say no. The attempt that made the intent counts; this look at the witnesses does not. */
+export const tryAgain = (job: JobIn<'publishing'>, dueAt: number, reason: string, now: number): Job =>
+  retryLater({ ...withdraw(job, reason, now), attempts: job.attempts - 1 }, dueAt, reason, now);
+
+/** Progress on a published job's chores. */
+export const tend = (job: JobIn<'published'>, change: Partial<JobIn<'published'>['status']>): JobIn<'published'> => ({
+  ...job,
+  status: { ...job.status, ...change },
+});

@@ -1,0 +1,140 @@
+import { instagramOf, type Workshop } from '../bridge/bridge.ts';
+import { record } from '../bridge/record.ts';
+import { mayTakeSlot } from '../job/account.ts';
+import { MINUTE, SECOND } from '../job/clock.ts';
+import { closedGate } from '../job/gates.ts';
+import { type Intent, isIn, type Job, type JobIn } from '../job/job.ts';
+import { asSetback, Setback } from '../job/setback.ts';
+import { defer, dismiss, goLive, intend, review, skip } from '../job/transitions.ts';
+import { originKey, twinOf } from '../rules/copies.ts';
+import type { Account } from '../settings/schema.ts';
+import { awaitsGates } from '../store/lanes.ts';
+import { Overtaken } from '../store/ledger.ts';
+import { ContainerWork } from './containers.ts';
+import { type Draft, draft } from './draft.ts';
+import { reviewReason } from './review.ts';
+import { send } from './send.ts';
+import { absorb } from './setbacks.ts';
+
+/** A privacy check older than this is made again before the intent. */
+const CHECK_LASTS = 30 * SECOND;
+/** From the last privacy check to the intent's deadline. */
+const SEND_WITHIN = 90 * SECOND;
+
+/** One try at a leased job, up to its intent. Each step either goes on or gives the job's next state. */
+export class Attempt {
+  readonly #bridge: Workshop;
+  readonly #account: Account;
+  #job: JobIn<'waiting' | 'review'>;
+
+  constructor(workshop: Workshop, account: Account, leased: JobIn<'waiting' | 'review'>) {
+    this.#bridge = workshop;
+    this.#account = account;
+    this.#job = leased;
+  }
+
+  /** The job as it was last stored. */
+  async run(): Promise<Job> {
+    const next = await this.#steps().catch((error: unknown) => {
+      if (error instanceof Overtaken) throw error;
+      return absorb(this.#bridge, this.#job, asSetback(error));
+    });
+    // Only the worker whose write of the intent succeeds gets past this line with one.
+    const stored = await record(this.#bridge, next);
+    return isIn(stored, 'publishing') ? send(this.#bridge, this.#account, stored) : stored;
+  }
+
+  get #now(): number {
+    return this.#bridge.clock.now();
+  }
+
+  async #steps(): Promise<Job> {
+    let current = await this.#draft();
+    if ('reason' in current) return skip(this.#job, current.reason, this.#now);
+    const { content, topic, post } = current;
+    this.#job = { ...this.#job, content, title: topic.title, topicId: topic.id, username: post.username };
+
+    if (this.#job.earlier.some(({ intent }) => intent.contentKey === content.key)) {
+      return dismiss(this.#job, 'This very content has been published before.', this.#now);
+    }
+    const why = reviewReason(this.#job, current, this.#now);
+    if (why) return review({ ...this.#job, needsReview: why, approved: undefined }, why, this.#now);
+    if (!isIn(this.#job, 'waiting') || !awaitsGates(this.#job)) {
+      return defer({ ...this.#job, needsReview: undefined }, this.#now, 'It needs no review any more.', this.#now);
+    }
+
+    const quota = await this.#askQuota();
+    const containers = new ContainerWork(this.#bridge, this.#account, this.#job, content);
+    const ready = await containers.prepare().finally(() => {
+      this.#job = { ...this.#job, ...containers.progress };
+    });
+    if (ready.state === 'IN_PROGRESS') {
+      return defer(this.#job, this.#now + MINUTE / 2, 'Instagram is processing the upload.', this.#now);
+    }
+    if (ready.state === 'PUBLISHED') {
+      const intent = this.#job.lastIntent ?? this.#intent(current, ready.id);
+      return goLive(this.#job, intent, { at: this.#now }, 'An earlier try turned out to be live.', this.#now);
+    }
+
+    if (this.#now - current.readAt > CHECK_LASTS) {
+      current = await this.#draft();
+      if ('reason' in current) return skip(this.#job, current.reason, this.#now);
+      if (current.content.key !== content.key)
+        return defer(this.#job, this.#now, 'The post was just edited.', this.#now);
+    }
+
+    const twin = await this.#claimOrigin(current);
+    if (twin) return dismiss(this.#job, `A moderator’s move copied it: it is the same post as ${twin}.`, this.#now);
+    const obstacle = await this.#claimSlot(quota);
+    if (obstacle) return defer(this.#job, this.#job.status.dueAt, obstacle, this.#now);
+    return intend(this.#job, this.#intent(current, ready.id));
+  }
+
+  #draft() {
+    return draft(this.#bridge, this.#account, this.#job.postId, this.#job.origin === 'person');
+  }
+
+  async #askQuota() {
+    const quota = { ...(await instagramOf(this.#bridge, this.#account).quota()), at: this.#now };
+    if (quota.used < quota.total) return quota;
+    await this.#bridge.ledger.changeAccount(this.#account.id, (state) => ({ ...state, quota }));
+    throw new Setback('quota', `Instagram’s quota of ${quota.total} posts in 24 hours is used up.`);
+  }
+
+  /** The id of a post that has gone out and is this one under another id. A person may overrule that. */
+  async #claimOrigin({ post, body }: Draft): Promise<number | undefined> {
+    const { origins } = this.#bridge.ledger;
+    const key = originKey(this.#account.id, post);
+    let twin: number | undefined;
+    await origins.change((await origins.get(key)) ?? { version: 0, key, posts: [] }, (origin) => {
+      if (origin.posts.some(({ id }) => id === post.id)) return origin;
+      twin = this.#job.origin === 'person' ? undefined : twinOf(post, body, origin);
+      return twin ? origin : { ...origin, posts: [...origin.posts, { id: post.id, body }].slice(-100) };
+    });
+    return twin;
+  }
+
+  /** One write takes the slot and checks the gates. Gives what stands in the way, if anything does. */
+  async #claimSlot(quota: { used: number; total: number; at: number }): Promise<string | undefined> {
+    const job = this.#job;
+    let obstacle: string | undefined;
+    await this.#bridge.ledger.changeAccount(this.#account.id, (state) => {
+      obstacle = mayTakeSlot(state, job)
+        ? closedGate(this.#account, state, this.#now)?.reason
+        : 'Another post is being published.';
+      return obstacle ? state : { ...state, quota, slot: { job: job.id, lease: job.lease } };
+    });
+    return obstacle;
+  }
+
+  #intent({ content, readAt }: Draft, containerId: string): Intent {
+    return {
+      containerId,
+      contentKey: content.key,
+      caption: content.caption,
+      mediaType: content.slides.length > 1 ? 'CAROUSEL_ALBUM' : 'IMAGE',
+      at: this.#now,
+      deadline: readAt + SEND_WITHIN,
+    };
+  }
+}

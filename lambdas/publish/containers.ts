@@ -1,0 +1,151 @@
+import { instagramOf, type Workshop } from '../bridge/bridge.ts';
+import type { Easel, MediaFile } from '../compose/studio.ts';
+import { Forum } from '../discourse/forum.ts';
+import { download } from '../discourse/uploads.ts';
+import { GraphError } from '../instagram/errors.ts';
+import type { Instagram } from '../instagram/instagram.ts';
+import { HOUR, SECOND } from '../job/clock.ts';
+import type { Content } from '../job/content.ts';
+import type { Containers, Job } from '../job/job.ts';
+import { asSetback, Setback } from '../job/setback.ts';
+import type { Account } from '../settings/schema.ts';
+
+/** Instagram keeps a container for 24 hours. */
+const REUSE_WITHIN = 20 * HOUR;
+const GIVE_UP_PROCESSING = HOUR;
+/** Pictures are ready within seconds. What takes longer is awaited as a due time. */
+const WAIT_IN_FUNCTION = 20 * SECOND;
+const FIRST_POLL = 600;
+const TRIES_FOR_A_SLIDE = 2;
+
+export interface Prepared {
+  id: string;
+  state: 'FINISHED' | 'IN_PROGRESS' | 'PUBLISHED';
+}
+
+/** Makes one content's containers and waits for them. All of it is safe to repeat. */
+export class ContainerWork {
+  /** To be kept with the job, whether or not the work succeeds. */
+  readonly progress: { containers: Containers; objects: string[] };
+  readonly #instagram: Instagram;
+  #easel: Promise<Easel> | undefined;
+
+  constructor(
+    private readonly workshop: Workshop,
+    account: Account,
+    { containers, objects }: Job,
+    private readonly content: Content,
+  ) {
+    const now = workshop.clock.now();
+    const isReusable = containers?.contentKey === content.key && now - containers.at < REUSE_WITHIN;
+    this.progress = {
+      containers: isReusable
+        ? { ...containers, slides: [...containers.slides] }
+        : { contentKey: content.key, at: now, slides: content.slides.map(() => null) },
+      objects: [...objects],
+    };
+    this.#instagram = instagramOf(workshop, account);
+  }
+
+  /** The container to publish. */
+  async prepare(): Promise<Prepared> {
+    const { containers } = this.progress;
+    if (containers.parent === undefined) {
+      const slides = await this.#slides();
+      const unready = slides.find(({ state }) => state === 'IN_PROGRESS');
+      const [first] = slides;
+      if (unready) return unready;
+      if (first && slides.length === 1) return first;
+      const children = slides.map(({ id }) => id).join(',');
+      containers.parent = await this.#instagram
+        .createContainer({ media_type: 'CAROUSEL', children, caption: this.content.caption })
+        .catch((error: unknown) => {
+          if (asSetback(error).kind === 'permanent') containers.slides.fill(null);
+          throw error;
+        });
+    }
+    return this.#await(containers.parent, () => {
+      containers.parent = undefined;
+    });
+  }
+
+  /** All at once. Each runs to its end, so that one's failure loses no other's container. */
+  async #slides(): Promise<Prepared[]> {
+    const results = await Promise.allSettled(this.content.slides.map((_, index) => this.#slide(index)));
+    await this.#easel?.then(
+      (easel) => easel.close(),
+      () => {},
+    );
+    const failures = results.flatMap((result) => (result.status === 'rejected' ? [asSetback(result.reason)] : []));
+    const worst = failures.find(({ kind }) => kind !== 'transient') ?? failures[0];
+    if (worst) throw worst;
+    return results.flatMap((result) => (result.status === 'fulfilled' ? [result.value] : []));
+  }
+
+  async #slide(index: number): Promise<Prepared> {
+    const { slides } = this.progress.containers;
+    let file: MediaFile | undefined;
+    for (let tries = 1; ; tries++) {
+      try {
+        let id = slides[index];
+        if (!id) {
+          file ??= await this.#render(index);
+          id = await this.#create(index, file);
+          slides[index] = id;
+        }
+        return await this.#await(id, () => {
+          slides[index] = null;
+        });
+      } catch (error) {
+        // Meta's fetch fails at random, and often passes at once from a fresh address.
+        const isPassing = error instanceof GraphError && error.kind === 'transient' && !error.detail.retryAfter;
+        if (!isPassing || error.fault.status === undefined || tries >= TRIES_FOR_A_SLIDE) throw error;
+        await this.workshop.clock.sleep(SECOND);
+      }
+    }
+  }
+
+  async #render(index: number): Promise<MediaFile> {
+    const { content, workshop } = this;
+    const forum = new Forum(workshop);
+    this.#easel ??= workshop.studio.open(content, (source, limit) => download(forum, source, content.isPrivate, limit));
+    return (await this.#easel).render(index);
+  }
+
+  async #create(index: number, file: MediaFile): Promise<string> {
+    const { slides, caption } = this.content;
+    const { key, url } = await this.workshop.bucket.put(file);
+    this.progress.objects.push(key);
+    const alt = slides[index]?.alt;
+    return this.#instagram.createContainer({
+      image_url: url,
+      ...(slides.length > 1 ? { is_carousel_item: 'true' } : { caption }),
+      ...(alt && { alt_text: alt }),
+    });
+  }
+
+  /** `discard` is called for a container that will never be ready. */
+  async #await(id: string, discard: () => void): Promise<Prepared> {
+    const { clock } = this.workshop;
+    for (const started = clock.now(); ; ) {
+      const container = await this.#instagram.container(id);
+      // Unreadable is not missing. If it is not ready, publishing is refused, and definitely so.
+      const state = container?.state ?? 'FINISHED';
+      if (state === 'FINISHED' || state === 'PUBLISHED') return { id, state };
+      if (container && state !== 'IN_PROGRESS') {
+        discard();
+        throw container.failure();
+      }
+      const waited = clock.now() - started;
+      if (waited < WAIT_IN_FUNCTION) {
+        await clock.sleep(Math.max(FIRST_POLL, waited - 5 * SECOND));
+      } else if (clock.now() - this.progress.containers.at < GIVE_UP_PROCESSING) {
+        return { id, state: 'IN_PROGRESS' };
+      } else {
+        discard();
+        this.progress.containers.at = clock.now();
+        throw new Setback('transient', 'Instagram has not finished processing the upload in an hour.', { local: true });
+      }
+    }
+  }
+}

@@ -1,0 +1,49 @@
+import type { Reach } from '../bridge/bridge.ts';
+import { compose } from '../compose/compose.ts';
+import { Forum } from '../discourse/forum.ts';
+import { readShowable, type Showable } from '../discourse/visibility.ts';
+import type { Content } from '../job/content.ts';
+import { allowsPrivate, judge } from '../rules/match.ts';
+import type { Account, Rule } from '../settings/schema.ts';
+
+/** A post as it would go out now. */
+export interface Draft extends Showable {
+  rule: Rule;
+  content: Content;
+  body: string;
+  /** When the privacy check began. */
+  readAt: number;
+}
+
+export interface NoDraft {
+  reason: string;
+}
+
+/** Reloads a post, checks that it may be shown, applies today's rules and composes. A person's request needs no rule. */
+export async function draft(
+  reach: Reach,
+  account: Account,
+  postId: number,
+  byPerson: boolean,
+): Promise<Draft | NoDraft> {
+  const forum = new Forum(reach);
+  const readAt = reach.clock.now();
+  const showable = await readShowable(forum, account, postId);
+  if ('reason' in showable) return showable;
+
+  const { post, topic, allTags, isPrivate } = showable;
+  const { categoryId } = topic;
+  const known = await forum.categories(categoryId);
+  // A private post answers only to the rules that opted its category in.
+  const applies = (rule: Rule) => !isPrivate || allowsPrivate(rule, categoryId, known);
+  const judgement = judge(account, { post, categoryId, tags: allTags }, known);
+  const matched = 'matches' in judgement ? judgement.matches.find(({ rule }) => applies(rule))?.rule : undefined;
+  const rule = matched ?? (byPerson ? account.rules.find(applies) : undefined);
+  if (!rule)
+    return 'reason' in judgement
+      ? judgement
+      : { reason: 'The post is not public, and no rule with allowPrivate takes it.' };
+
+  const composition = compose({ settings: reach.settings, account, post, topic, isPrivate });
+  return 'reason' in composition ? composition : { ...showable, ...composition, rule, readAt };
+}

@@ -1,0 +1,17 @@
+import { S3Client } from '@aws-sdk/client-s3';
+import type { SQSEvent } from 'aws-lambda';
+import { deployedBridge, variable } from './bridge/deployed.ts';
+import { sharpStudio } from './compose/sharp-studio.ts';
+import { work } from './publish/work.ts';
+import { ENVIRONMENT } from './settings/names.ts';
+import { logCalls, S3_CLIENT } from './store/aws.ts';
+import { s3Bucket } from './store/bucket.ts';
+import { messageSchema } from './store/queue.ts';
+
+const bridge = deployedBridge();
+const s3 = logCalls(new S3Client(S3_CLIENT), 's3', bridge.telemetry);
+const workshop = { ...bridge, bucket: s3Bucket(s3, variable(ENVIRONMENT.bucket)), studio: sharpStudio() };
+
+export async function handler({ Records }: SQSEvent): Promise<void> {
+  for (const { body } of Records) await work(workshop, messageSchema.parse(JSON.parse(body)));
+}

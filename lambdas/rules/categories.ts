@@ -1,0 +1,60 @@
+import type { Category } from '../job/post.ts';
+import { fold, unescapeUrl } from '../settings/values.ts';
+
+/** The forum's categories, as far as the reader may see them. */
+export class Categories {
+  readonly #byId: Map<number, Category>;
+
+  constructor(readonly all: Category[]) {
+    this.#byId = new Map(all.map((category) => [category.id, category]));
+  }
+
+  get(id: number | undefined): Category | undefined {
+    return id === undefined ? undefined : this.#byId.get(id);
+  }
+
+  /** A category and its ancestors, from the top down. */
+  lineage(id: number | undefined): Category[] {
+    const category = this.get(id);
+    return category ? [...this.lineage(category.parentId), category] : [];
+  }
+
+  path(id: number): string {
+    return this.lineage(id)
+      .map(({ slug }) => fold(unescapeUrl(slug)))
+      .join('/');
+  }
+
+  /** All that a name in the settings could mean: a full path beats an id, which beats a subcategory's bare slug. */
+  meanings(name: string): Category[] {
+    const readings: ((category: Category) => boolean)[] = [
+      ({ id }) => this.path(id) === name,
+      ({ id }) => String(id) === name,
+      ({ id }) => this.path(id).endsWith(`/${name}`),
+      (category) => fold(category.name) === name,
+    ];
+    for (const reading of readings) {
+      const found = this.all.filter(reading);
+      if (found.length > 0) return found;
+    }
+    return [];
+  }
+
+  /** An ambiguous name selects nothing. */
+  find(name: string): Category | undefined {
+    const [first, second] = this.meanings(name);
+    return second ? undefined : first;
+  }
+
+  /** Why `find` gives nothing. */
+  problem(name: string): string {
+    const paths = this.meanings(name).map(({ id }) => this.path(id));
+    return paths.length > 0
+      ? `The category "${name}" could be ${paths.join(' or ')}. Write one of those in the rule.`
+      : `The forum shows the bridge no category "${name}". Check its slug; a restricted one needs a key that can read it.`;
+  }
+
+  isWithin(id: number | undefined, ancestor: Category | undefined): boolean {
+    return this.lineage(id).some((category) => category === ancestor);
+  }
+}

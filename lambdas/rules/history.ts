@@ -1,0 +1,46 @@
+import { MINUTE } from '../job/clock.ts';
+import type { Start } from '../job/cursor.ts';
+import type { Post } from '../job/post.ts';
+import type { Account } from '../settings/schema.ts';
+import type { Match } from './match.ts';
+
+/** A category or tag in an account's rules, or the whole forum. Each has its own start and its own sweep. */
+export interface Place {
+  key: string;
+  account: Account;
+  kind: 'category' | 'tag' | 'forum';
+  name: string;
+}
+
+const keyOf = (account: Account, kind: Place['kind'], name: string) => `${account.id}:${kind}:${name}`;
+
+export function placesOf(accounts: Account[]): Place[] {
+  const places = new Map<string, Place>();
+  for (const account of accounts) {
+    const add = (kind: Place['kind'], name: string) => {
+      const key = keyOf(account, kind, name);
+      places.set(key, { key, account, kind, name });
+    };
+    for (const { categories, tags } of account.rules) {
+      for (const name of categories) add('category', name);
+      for (const name of tags) add('tag', name);
+      if (categories.length + tags.length === 0) add('forum', '');
+    }
+  }
+  return [...places.values()];
+}
+
+/** The forum's clock is not ours, so a post with a later id gets this much benefit of the doubt. */
+const CLOCK_SKEW = MINUTE;
+
+export const isAfter = (post: Pick<Post, 'id' | 'createdAt'>, start: Start | undefined): boolean =>
+  start !== undefined && post.createdAt >= start.at - (post.id > start.head ? CLOCK_SKEW : 0);
+
+/** Whether a post is news to a rule: written after the bridge began to watch each thing that it matched by. */
+export function isFresh(account: Account, match: Match, post: Post, starts: Record<string, Start>): boolean {
+  const since = (kind: Place['kind'], names: string[]) =>
+    names.length === 0 || names.some((name) => isAfter(post, starts[keyOf(account, kind, name)]));
+  return match.categories.length + match.tags.length === 0
+    ? since('forum', [''])
+    : since('category', match.categories) && since('tag', match.tags);
+}

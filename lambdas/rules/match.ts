@@ -1,0 +1,68 @@
+import type { Post } from '../job/post.ts';
+import type { Account, Rule } from '../settings/schema.ts';
+import { fold } from '../settings/values.ts';
+import type { Categories } from './categories.ts';
+
+export interface Candidate {
+  post: Post;
+  categoryId: number | undefined;
+  /** Unknown until the topic is read. Then every rule's tags are assumed to be there, and no excluded ones. */
+  tags: string[] | undefined;
+}
+
+/** A rule that takes a post, and the names in it that did. */
+export interface Match {
+  rule: Rule;
+  categories: string[];
+  tags: string[];
+}
+
+export type Judgement = { matches: [Match, ...Match[]] } | { reason: string };
+
+export const usesTags = ({ rules }: Account): boolean =>
+  rules.some(({ tags, exclude }) => tags.length + exclude.tags.length > 0);
+
+function exclusion({ rules }: Account, { post, categoryId, tags }: Candidate, known: Categories): string | undefined {
+  for (const { exclude } of rules) {
+    if (exclude.users.includes(fold(post.username))) return `The rules exclude the user ${post.username}.`;
+    const tag = exclude.tags.find((name) => tags?.includes(name));
+    if (tag) return `The rules exclude the tag "${tag}".`;
+    const category = exclude.categories.find((name) =>
+      known.meanings(name).some((meaning) => known.isWithin(categoryId, meaning)),
+    );
+    if (category) return `The rules exclude the category "${category}".`;
+  }
+  return undefined;
+}
+
+/** A match, or how far the post got and what stopped it. */
+function tryRule(rule: Rule, { post, categoryId, tags }: Candidate, known: Categories): Match | [number, string] {
+  const categories = rule.categories.filter((name) => known.isWithin(categoryId, known.find(name)));
+  if (rule.categories.length > 0 && categories.length === 0) {
+    return [0, `No rule covers the category "${known.get(categoryId)?.slug ?? categoryId}".`];
+  }
+  const found = rule.tags.filter((name) => tags?.includes(name) ?? true);
+  if (rule.tags.length > 0 && found.length === 0) return [1, `The topic lacks the tag ${rule.tags.join(' or ')}.`];
+  if (rule.posts === 'first' && post.number !== 1) return [2, 'It is a reply, and the rule takes first posts only.'];
+  if (!post.staff && post.trustLevel < rule.minTrustLevel) {
+    return [3, `The author’s trust level is ${post.trustLevel}, and the rule asks for ${rule.minTrustLevel}.`];
+  }
+  return { rule, categories, tags: found };
+}
+
+/** The account's rules that take a post, in order, or why the nearest one does not. */
+export function judge(account: Account, candidate: Candidate, known: Categories): Judgement {
+  if (candidate.post.barred) return { reason: `The post is ${candidate.post.barred}.` };
+  const excluded = exclusion(account, candidate, known);
+  if (excluded) return { reason: excluded };
+
+  const results = account.rules.map((rule) => tryRule(rule, candidate, known));
+  const [first, ...rest] = results.filter((result): result is Match => !Array.isArray(result));
+  if (first) return { matches: [first, ...rest] };
+  const misses = results.filter((result) => Array.isArray(result)).sort(([a], [b]) => b - a);
+  return { reason: misses[0]?.[1] ?? `The account "${account.name}" has no rule.` };
+}
+
+/** Only for the very categories that such a rule names. */
+export const allowsPrivate = (rule: Rule, categoryId: number | undefined, known: Categories): boolean =>
+  rule.allowPrivate && categoryId !== undefined && rule.categories.some((name) => known.find(name)?.id === categoryId);

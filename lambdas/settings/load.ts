@@ -1,0 +1,111 @@
+import { existsSync, readFileSync, statSync } from 'node:fs';
+import { dirname, resolve } from 'node:path';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import * as z from 'zod';
+import { type Settings, type SettingsInput, settingsSchema } from './schema.ts';
+import { SettingsError } from './settings-error.ts';
+
+export { SettingsError };
+
+export interface LoadedSettings {
+  input: SettingsInput;
+  settings: Settings;
+  /** What relative paths in the settings start from. */
+  folder: string;
+}
+
+interface Fault {
+  path: PropertyKey[];
+  message: string;
+}
+
+const MAX_BYTES = 256 * 1024;
+
+function inspect(input: unknown): { settings: Settings } | { faults: Fault[] } {
+  const result = settingsSchema.safeParse(input, { reportInput: true });
+  if (result.success) return { settings: result.data };
+  return {
+    faults: result.error.issues.flatMap((issue): Fault[] => {
+      if (issue.code === 'unrecognized_keys') {
+        const message = 'is not a setting; check its spelling and indentation against docs/settings.md';
+        return issue.keys.map((key) => ({ path: [...issue.path, key], message }));
+      }
+      if (issue.input === null) return [{ path: issue.path, message: 'has no value; give it one or remove it' }];
+      if (issue.input === undefined && issue.code !== 'custom') return [{ path: issue.path, message: 'is missing' }];
+      const isGroup = issue.code === 'invalid_type' && issue.expected === 'object';
+      return [
+        { path: issue.path, message: isGroup ? 'must hold `name: value` lines, indented under it' : issue.message },
+      ];
+    }),
+  };
+}
+
+const say = ({ path, message }: Fault) => `${z.core.toDotPath(path) || 'the file'} ${message}`;
+
+/** For settings that arrive as props. */
+export function checkSettings(input: unknown): Settings {
+  const result = inspect(input);
+  if ('faults' in result) throw new SettingsError(result.faults.map(say).join('\n'));
+  return result.settings;
+}
+
+/** Where a setting stands or, if it is missing, the nearest thing above it. */
+function offsetOf(document: Document, path: PropertyKey[]): number {
+  if (path.length === 0) return 0;
+  const parent = document.getIn(path.slice(0, -1), true);
+  const node = isMap(parent)
+    ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
+    : document.getIn(path, true);
+  return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+}
+
+/** YAML drops all that follows an unquoted ` #`, which here is usually a hashtag or a colour. */
+function swallowedHashes(document: Document): number[] {
+  const offsets: number[] = [];
+  visit(document, {
+    Scalar(_, node) {
+      const isText = node.type === 'PLAIN' && (node.value === null || /\s|[{}]/.test(String(node.value)));
+      if (isText && /^[\p{L}\d]/u.test(node.comment ?? '')) offsets.push(node.range?.[0] ?? 0);
+    },
+  });
+  return offsets;
+}
+
+export function loadSettings(file: string): LoadedSettings {
+  if (!existsSync(file) || !statSync(file).isFile()) {
+    throw new SettingsError(
+      `There is no settings file at ${file}. Copy bridge.example.yaml there and fill in your forum and account.`,
+    );
+  }
+  if (statSync(file).size > MAX_BYTES) throw new SettingsError(`${file} is over 256 KB, so it is not a settings file.`);
+  const source = new TextDecoder().decode(readFileSync(file));
+  if (/[\0\uFFFD]/.test(source)) throw new SettingsError(`${file} is not UTF-8 text. Save it again as UTF-8.`);
+
+  const lineCounter = new LineCounter();
+  const document = parseDocument(source, { lineCounter, intAsBigInt: true, prettyErrors: false });
+  const refuse = (found: [offset: number, message: string][]) =>
+    new SettingsError(
+      found.map(([at, message]) => `${file}, line ${lineCounter.linePos(at).line}: ${message}`).join('\n'),
+    );
+
+  const [syntax] = document.errors;
+  if (syntax) {
+    const mend = 'Indent with spaces, and quote a value that holds a colon or starts with {, @ or #.';
+    throw refuse([[syntax.pos[0], `${syntax.message}. ${mend}`]]);
+  }
+  const hashes = swallowedHashes(document);
+  if (hashes.length > 0) {
+    const mend =
+      'YAML takes an unquoted # for the start of a comment. Quote the value or, for a comment, put a space after the #.';
+    throw refuse(hashes.map((at) => [at, mend]));
+  }
+
+  // An id of 17 digits does not fit a number.
+  const input: SettingsInput = document.toJS({
+    reviver: (_, value) =>
+      typeof value !== 'bigint' ? value : Number.isSafeInteger(Number(value)) ? Number(value) : String(value),
+  });
+  const result = inspect(input);
+  if ('faults' in result) throw refuse(result.faults.map((fault) => [offsetOf(document, fault.path), say(fault)]));
+  return { input, settings: result.settings, folder: dirname(resolve(file)) };
+}

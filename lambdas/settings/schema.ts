@@ -1,0 +1,162 @@
+import * as z from 'zod';
+import { hours } from './hours.ts';
+import { tokenName } from './names.ts';
+import {
+  address,
+  categoryName,
+  duration,
+  flag,
+  fold,
+  forumAddress,
+  instagramId,
+  listOf,
+  oneOf,
+  tagName,
+  text,
+  username,
+  whole,
+} from './values.ts';
+
+const host = text
+  .transform((value) => URL.parse(value.includes('//') ? value : `https://${value}`, 'https://x')?.host ?? '')
+  .pipe(z.string().regex(/^[^*]+$/, 'must be one host, such as cdn.example.com or cdn.example.com:8443'));
+
+const forum = z.strictObject({
+  /** The forum's address, with its subfolder if it has one. */
+  url: forumAddress,
+  /** The user of an admin API key. Without a key the forum is read anonymously. */
+  apiUsername: username.optional(),
+  /** More hosts, as `host` or `host:port`, that serve the forum's uploads. */
+  mediaHosts: listOf(host).default([]),
+  /** Default: 1m, or 10m in `run` while the message bus is connected. */
+  pollEvery: duration.optional(),
+  /** Default: 40, or 15 with a user key. */
+  requestsPerMinute: whole(5, 1_000_000).optional(),
+});
+
+const account = z.strictObject({
+  /** The Instagram professional account. */
+  id: instagramId,
+  /** Default: https://graph.facebook.com. Older Instagram Login apps use https://graph.instagram.com. */
+  graphUrl: address.default('https://graph.facebook.com'),
+  /** Default: v27.0. */
+  graphVersion: z
+    .string('must be a version such as v27.0')
+    .trim()
+    .toLowerCase()
+    .regex(/^v\d+\.\d+$/, 'must be a version such as v27.0')
+    .default('v27.0'),
+  /** The least time between two posts. Default: 15m. */
+  minGap: duration.prefault('15m'),
+  /** Posts in any 24 hours. Default: 25. */
+  dailyLimit: whole(1, 1000).default(25),
+  /** When posts may go out. Default: always. */
+  hours: hours.optional(),
+  /** Whether a post that provably did not go out is tried again, or shown to a person. Default: retry. */
+  onDoubt: oneOf(['retry', 'hold']).default('retry'),
+});
+
+const rule = z.strictObject({
+  /** Default: the only one. */
+  account: text.optional(),
+  /** Slugs, `parent/child` or ids, with their subcategories. Default: any. */
+  categories: listOf(categoryName).default([]),
+  /** Any of these on the topic, also when added later. Default: any. */
+  tags: listOf(tagName).default([]),
+  /** Needed for a rule with neither categories nor tags. */
+  wholeForum: flag.default(false),
+  /** Beats every rule of the account. */
+  exclude: z
+    .strictObject({
+      categories: listOf(categoryName).default([]),
+      tags: listOf(tagName).default([]),
+      users: listOf(username).default([]),
+    })
+    .prefault({}),
+  /** `all` takes replies too. Default: first. */
+  posts: oneOf(['first', 'all']).default('first'),
+  /** Staff always pass. Default: 1, or 0 with `tags`. */
+  minTrustLevel: whole(0, 4).optional(),
+  /** Time for edits and second thoughts. Default: 5m. */
+  delay: duration.prefault('5m'),
+  /** A post that has waited longer goes to review. Default: 7d. */
+  maxWait: duration.prefault('7d'),
+  /** Publish from the restricted categories that `categories` names, and not their subcategories. */
+  allowPrivate: flag.default(false),
+});
+
+const written = z.strictObject({
+  /** The stack's name, and the prefix of its SSM parameters. Default: discourse-instagram. */
+  name: text
+    .regex(/^[a-z][a-z\d-]{0,39}$/i, 'must be up to 40 letters, digits and hyphens, starting with a letter')
+    .regex(/^(?!aws|ssm)/i, 'must not start with "aws" or "ssm", which SSM keeps for itself')
+    .default('discourse-instagram'),
+  /** A local ledger's folder, as `--data`. */
+  data: text.optional(),
+  forum,
+  accounts: z.record(z.string(), account, 'must map a name to each account, such as `main: { id: "178..." }`'),
+  /** For each account, the first rule that matches a post decides. */
+  rules: listOf(rule).refine((rules) => rules.length > 0, 'needs at least one rule'),
+  /** Waiting jobs for each account. Default: 5000. */
+  maxBacklog: whole(1, 1_000_000).default(5000),
+});
+
+type Written = z.output<typeof written>;
+export type Rule = Omit<z.output<typeof rule>, 'account' | 'minTrustLevel'> & { minTrustLevel: number };
+export type Account = z.output<typeof account> & { name: string; rules: Rule[] };
+export type Settings = Omit<Written, 'accounts' | 'rules'> & { accounts: Account[] };
+export type SettingsInput = z.input<typeof written>;
+
+type Refuse = (path: PropertyKey[], message: string) => void;
+
+function checkAccounts({ accounts }: Written, refuse: Refuse): void {
+  const all = Object.entries(accounts);
+  if (all.length === 0) refuse(['accounts'], 'needs at least one account');
+  for (const [index, [name, { id }]] of all.entries()) {
+    if (!/^[\w-]+$/.test(name)) refuse(['accounts', name], 'must be named with letters, digits, - and _');
+    for (const [earlier, other] of all.slice(0, index)) {
+      if (other.id === id) refuse(['accounts', name, 'id'], `is also the id of "${earlier}"; merge the two`);
+      if (tokenName(earlier) === tokenName(name)) {
+        refuse(['accounts', name], `would share ${tokenName(name)} with "${earlier}"; rename one`);
+      }
+    }
+  }
+}
+
+function checkRules({ accounts, rules }: Written, refuse: Refuse): void {
+  const names = Object.keys(accounts);
+  for (const [index, { account, categories, tags, wholeForum, allowPrivate, delay, maxWait }] of rules.entries()) {
+    const here = ['rules', index];
+    if (account ? !names.map(fold).includes(fold(account)) : names.length > 1) {
+      refuse([...here, 'account'], `must be one of: ${names.join(', ')}`);
+    }
+    if (categories.length + tags.length === 0 && !wholeForum) {
+      refuse(here, 'would publish the whole forum; add `categories` or `tags`, or say `wholeForum: true`');
+    }
+    if (allowPrivate && categories.length === 0) {
+      refuse([...here, 'allowPrivate'], 'needs `categories`: name each restricted category that may be published');
+    }
+    if (maxWait <= delay) refuse([...here, 'maxWait'], 'must be longer than `delay`');
+  }
+}
+
+/** Hands each account its own rules, in their order. */
+function arrange({ accounts, rules, ...rest }: Written): Settings {
+  return {
+    ...rest,
+    accounts: Object.entries(accounts).map(([name, settings]) => ({
+      ...settings,
+      name,
+      rules: rules
+        .filter(({ account }) => fold(account ?? name) === fold(name))
+        .map(({ account: _, ...own }) => ({ ...own, minTrustLevel: own.minTrustLevel ?? (own.tags.length ? 0 : 1) })),
+    })),
+  };
+}
+
+export const settingsSchema = written.transform((settings, context) => {
+  const refuse: Refuse = (path, message) => context.addIssue({ code: 'custom', path, message });
+  checkAccounts(settings, refuse);
+  checkRules(settings, refuse);
+  return arrange(settings);
+});

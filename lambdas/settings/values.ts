@@ -1,0 +1,88 @@
+import * as z from 'zod';
+
+/** The kinds of value that settings hold, each read as people really type it. */
+
+const UNITS: Record<string, number> = { s: 1000, m: 60_000, h: 3_600_000, d: 86_400_000 };
+const DURATION = 'must be a duration such as 0s, 90s, 15m, 2h or 7d';
+
+/** Milliseconds. A bare number is ambiguous, unless it is zero. */
+export const duration = z.union([z.string(), z.literal(0)], DURATION).transform((value, context) => {
+  if (value === 0) return 0;
+  const [, amount, unit] = /^(\d+) ?([smhd])$/.exec(value.trim().toLowerCase()) ?? [];
+  const scale = UNITS[unit ?? ''];
+  if (scale) return Number(amount) * scale;
+  context.addIssue(DURATION);
+  return z.NEVER;
+});
+
+/** One value stands for a list of one. */
+export const listOf = <Item extends z.ZodType>(item: Item) =>
+  z.preprocess<unknown, z.ZodArray<Item>, z.input<Item> | z.input<Item>[]>(
+    (value) => (Array.isArray(value) ? value : [value]),
+    z.array(item),
+  );
+
+export const whole = (min: number, max: number) => {
+  const mend = `must be a whole number from ${min} to ${max}`;
+  return z.int(mend).min(min, mend).max(max, mend);
+};
+
+export const oneOf = <const Choices extends readonly [string, ...string[]]>(choices: Choices) =>
+  z.preprocess<unknown, z.ZodEnum<{ [Choice in Choices[number]]: Choice }>, Choices[number]>(
+    (value) => (typeof value === 'string' ? value.trim().toLowerCase() : value),
+    z.enum(choices, `must be one of: ${choices.join(', ')}`),
+  );
+
+export const flag = z.boolean('must be true or false');
+export const text = z.string('must be text').trim().min(1, 'must not be empty');
+
+/** Without its trailing slash, query and fragment. */
+export const address = z.string('must be an address such as https://forum.example.com').transform((value, context) => {
+  const url = URL.parse(value.trim());
+  if (!url || !/^https?:$/.test(url.protocol)) context.addIssue('must start with https:// or http://');
+  else if (url.username || url.password) context.addIssue('must not hold a name or password');
+  else return url.origin + url.pathname.replace(/\/+$/, '');
+  return z.NEVER;
+});
+
+/** A page of the forum, pasted from the browser, stands for the forum. */
+export const forumAddress = address.transform((url) =>
+  url.replace(/(?<!\/)\/(?:latest|categories|top|new|about|tags|(?:c|t|tag|u)\/.+)$/, ''),
+);
+
+/** Discourse treats slugs, tags and usernames alike in any letter case. */
+export const fold = (name: string): string => name.trim().normalize('NFC').toLowerCase();
+
+const label = z
+  .union([z.string(), z.number()], 'must be a name')
+  .transform((value) => fold(String(value)))
+  .refine((value) => !/[,;]/.test(value), 'holds several names; write them as a list, such as [one, two]');
+
+/** The part of a pasted address that follows `/c/` or `/tag/`, less the list's own suffix. */
+function pasted(value: string, marker: string): string | undefined {
+  const path = URL.parse(value)?.pathname.split(marker)[1];
+  return path && fold(unescapeUrl(path.replace(/\/l\/\w+\/?$|\/$/, '')));
+}
+
+export const unescapeUrl = (value: string): string => new URLSearchParams(`v=${value}`).get('v') ?? value;
+
+const filled = z.string().min(1, 'must not be empty');
+
+/** A slug, `parent/child` or an id. A category's address ends in its id. */
+export const categoryName = label
+  .transform((value) => pasted(value, '/c/')?.replace(/^.*\/(\d+)$/, '$1') ?? value.replace(/^[#/]|\/$/g, ''))
+  .pipe(filled);
+
+export const tagName = label
+  .transform((value) => pasted(value, '/tag/')?.split('/')[0] ?? value.replace(/^#/, ''))
+  .pipe(filled.regex(/^\S*$/, 'has a space, which no tag has; write a hyphen, or a list such as [one, two]'));
+
+export const username = label.transform((value) => value.replace(/^@/, '')).pipe(filled);
+
+const ID = 'must be the Instagram account’s numeric id, such as "17841400000000001", not its name';
+
+/** A number this long has lost digits before we see it, so only the YAML reader may pass one unquoted. */
+export const instagramId = z
+  .union([z.string().trim(), z.int('is too long for a number; put it in quotes')], ID)
+  .transform(String)
+  .pipe(z.string().regex(/^\d+$/, ID));

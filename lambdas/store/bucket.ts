@@ -1,0 +1,32 @@
+import { randomBytes } from 'node:crypto';
+import { Readable } from 'node:stream';
+import { DeleteObjectCommand, GetObjectCommand, type S3Client } from '@aws-sdk/client-s3';
+import { Upload } from '@aws-sdk/lib-storage';
+import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
+import type { MediaFile } from '../compose/studio.ts';
+import { MEDIA_PREFIX } from '../settings/names.ts';
+import type { MediaHost } from './media.ts';
+
+const EXTENSIONS = { 'image/jpeg': 'jpg', 'video/mp4': 'mp4', 'video/quicktime': 'mov' } as const;
+
+/** Long enough for Meta to fetch a video, which it does at its leisure. */
+const URL_SECONDS = 3600;
+
+export const randomKey = (type: MediaFile['type']): string =>
+  `${MEDIA_PREFIX}${randomBytes(20).toString('hex')}.${EXTENSIONS[type]}`;
+
+export function s3Bucket(client: S3Client, Bucket: string): MediaHost {
+  return {
+    async put({ type, open }) {
+      const Key = randomKey(type);
+      const Body = Readable.from(open(), { objectMode: false });
+      await new Upload({ client, params: { Bucket, Key, Body, ContentType: type } }).done();
+      const url = await getSignedUrl(client, new GetObjectCommand({ Bucket, Key }), { expiresIn: URL_SECONDS });
+      return { key: Key, url };
+    },
+
+    async remove(Key) {
+      await client.send(new DeleteObjectCommand({ Bucket, Key }));
+    },
+  };
+}

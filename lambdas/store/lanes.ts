@@ -1,0 +1,32 @@
+import { dueAt, isIn, type Job, type State } from '../job/job.ts';
+import type { Range } from './table.ts';
+
+/** Where a job stands in the two indexes. */
+
+/** Added to a backfill job's due time, so that one ascending read gives new posts first. */
+export const BACKFILL = 1e14;
+
+export const publishingLane = (accountId: string): Range => ({ index: 'due', partition: `${accountId}#publishing` });
+export const choresLane = (accountId: string): Range => ({ index: 'due', partition: `${accountId}#chores` });
+export const shelf = (accountId: string, state: State): Range => ({
+  index: 'state',
+  partition: `${accountId}#${state}`,
+});
+
+/** A job that a person has yet to see is prepared for them even while the account's gates are closed. */
+export const awaitsGates = (job: Job): boolean => isIn(job, 'waiting') && !(job.needsReview && !job.approved);
+
+export function indexKeys(job: Job) {
+  const due = dueAt(job);
+  const offset = job.origin === 'backfill' ? BACKFILL : 0;
+  // A lease that runs out is a chore: its job may hold the slot.
+  const isGated = awaitsGates(job) && job.leasedUntil === undefined;
+  return {
+    ...(due !== undefined && {
+      lane: (isGated ? publishingLane : choresLane)(job.accountId).partition,
+      laneOrder: isGated ? due + offset : due,
+    }),
+    shelf: shelf(job.accountId, job.status.state).partition,
+    shelfOrder: isIn(job, 'waiting') ? job.status.dueAt + offset : (job.history.at(-1)?.at ?? job.selectedAt),
+  };
+}

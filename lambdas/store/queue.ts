@@ -1,0 +1,28 @@
+import { SendMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
+import * as z from 'zod';
+
+/** Only ever a pointer: losing or repeating one costs time and nothing else. */
+export const messageSchema = z.discriminatedUnion('kind', [
+  z.object({ kind: z.literal('job'), accountId: z.string(), id: z.string() }),
+  z.object({ kind: z.literal('account'), accountId: z.string() }),
+]);
+
+export type Message = z.infer<typeof messageSchema>;
+
+export interface Queue {
+  /** A repeat of `once` within five minutes is dropped. Messages of one group are worked one at a time. */
+  send(message: Message, group: string, once: string): Promise<void>;
+}
+
+/** Every visit to a job raises its version, so the version counts its dispatches. */
+export const sendJob = (queue: Queue, accountId: string, { id, version }: { id: string; version: number }) =>
+  queue.send({ kind: 'job', accountId, id }, accountId, `${id}.${version}`);
+
+export function sqsQueue(client: SQSClient, QueueUrl: string): Queue {
+  return {
+    async send(message, MessageGroupId, MessageDeduplicationId) {
+      const MessageBody = JSON.stringify(message);
+      await client.send(new SendMessageCommand({ QueueUrl, MessageBody, MessageGroupId, MessageDeduplicationId }));
+    },
+  };
+}

@@ -1,0 +1,42 @@
+import { type Clock, MINUTE } from '../job/clock.ts';
+import type { SecretName } from '../settings/names.ts';
+import type { Redactor } from '../telemetry/redact.ts';
+
+/** Where secrets are kept. */
+export interface Vault {
+  read(name: SecretName): Promise<string | undefined>;
+  write(name: SecretName, value: string): Promise<void>;
+}
+
+const KEEP = 15 * MINUTE;
+
+export class Secrets {
+  readonly #cache = new Map<SecretName, { value: string | undefined; at: number }>();
+
+  constructor(
+    private readonly vault: Vault,
+    private readonly clock: Clock,
+    private readonly redactor: Redactor,
+  ) {}
+
+  async get(name: SecretName): Promise<string | undefined> {
+    const cached = this.#cache.get(name);
+    if (cached && this.clock.now() - cached.at < KEEP) return cached.value;
+    // A pasted secret often brings its line ending along.
+    const value = (await this.vault.read(name))?.trim() || undefined;
+    if (value) this.redactor.learn(value);
+    this.#cache.set(name, { value, at: this.clock.now() });
+    return value;
+  }
+
+  /** After a refusal: the secret may have been replaced since it was read. */
+  forget(name: SecretName): void {
+    this.#cache.delete(name);
+  }
+
+  async set(name: SecretName, value: string): Promise<void> {
+    this.redactor.learn(value);
+    await this.vault.write(name, value);
+    this.forget(name);
+  }
+}

@@ -1,0 +1,17 @@
+import { Logger } from '@aws-lambda-powertools/logger';
+import { Metrics } from '@aws-lambda-powertools/metrics';
+import { METRIC_DIMENSION, METRIC_NAMESPACE, METRICS } from '../settings/names.ts';
+import type { Sink } from './telemetry.ts';
+
+/** JSON lines on standard output, from which CloudWatch also takes the metrics. */
+export function cloudWatchSink(bridgeName: string): Sink {
+  const logger = new Logger({ serviceName: bridgeName });
+  const metrics = new Metrics({ namespace: METRIC_NAMESPACE, singleMetric: true });
+  // Powertools adds a `service` dimension of its own.
+  metrics.clearDefaultDimensions();
+  metrics.setDefaultDimensions({ [METRIC_DIMENSION]: bridgeName });
+  return {
+    log: (level, event, fields) => logger[level](event, fields),
+    metric: (name, value) => void metrics.addMetric(name, METRICS[name], value),
+  };
+}

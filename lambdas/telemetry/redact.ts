@@ -1,0 +1,32 @@
+/** Shapes that are secret wherever they turn up. Meta's error texts echo whole media URLs and tokens. */
+const SHAPES: [RegExp, string][] = [
+  [/https?(?::|%3A)\S*(?:X-Amz-|access_token|\/media\/|%2Fmedia%2F)\S*/gi, '[address]'],
+  [/\b(?:X-Amz-[\w-]+|\w*_token|appsecret_proof|api_key|signature)(?:=|%3D)[^\s&"']+/gi, '[secret]'],
+  [/\b(?:EAA|IGAA|IGQV)[\w-]{8,}/g, '[secret]'],
+];
+
+/** An echo may be cut short, so any run this long of a known secret goes too. */
+const PIECE = 12;
+
+/** Cleans text from outside before it is logged, stored or shown. */
+export class Redactor {
+  readonly #secrets = new Set<string>();
+
+  learn(secret: string): void {
+    this.#secrets.add(secret);
+  }
+
+  clean(text: string): string {
+    let clean = SHAPES.reduce((result, [shape, mask]) => result.replace(shape, mask), text);
+    for (const secret of this.#secrets) {
+      clean = clean.replace(/[\w.~+/=|%-]{12,}/g, (word) => (sharesPiece(word, secret) ? '[secret]' : word));
+      if (secret.length >= 6) clean = clean.replaceAll(secret, '[secret]');
+    }
+    return clean;
+  }
+}
+
+function sharesPiece(word: string, secret: string): boolean {
+  for (let at = 0; at + PIECE <= word.length; at++) if (secret.includes(word.slice(at, at + PIECE))) return true;
+  return false;
+}
