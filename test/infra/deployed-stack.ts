@@ -1,0 +1,120 @@
+import { DeleteMessageCommand, type Message, ReceiveMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
+import * as z from 'zod';
+import { clientsFor } from '../../local/aws/access.ts';
+import type { EmbeddedAws } from '../../local/aws/embedded.ts';
+import { Assembly, arnOf, type Identity, REGION, type Resource } from './assembly.ts';
+import { LambdaProcess } from './lambda-process.ts';
+import { allows, type Permission, permissionFor, statementsOf } from './permissions.ts';
+
+export interface RecordedCall extends Permission {
+  /** The logical id of the function whose role answers for the call. */
+  caller: string;
+}
+
+const queueIdentity = (url: string): Identity => ({ ref: url, arn: arnOf('sqs', url.replace(/^.*\//, '')) });
+
+function identify(aws: EmbeddedAws, { Type, Properties }: Resource): Identity | undefined {
+  switch (Type) {
+    case 'AWS::DynamoDB::Table':
+      return { ref: aws.table, arn: arnOf('dynamodb', `table/${aws.table}`) };
+    case 'AWS::S3::Bucket':
+      return { ref: aws.bucket, arn: arnOf('s3', aws.bucket) };
+    case 'AWS::SQS::Queue':
+      return queueIdentity(Properties.RedrivePolicy ? aws.queueUrl : aws.deadLetterQueueUrl);
+    default:
+      return undefined;
+  }
+}
+
+const sqsRecord = (message: Message, eventSourceARN: string) => ({
+  messageId: message.MessageId,
+  receiptHandle: message.ReceiptHandle,
+  body: message.Body,
+  attributes: message.Attributes,
+  messageAttributes: {},
+  md5OfBody: message.MD5OfBody,
+  eventSource: 'aws:sqs',
+  eventSourceARN,
+  awsRegion: REGION,
+});
+
+/**
+ * A synthesised stack, running on the embedded services. The template alone says which function runs on what.
+ * Functions run one at a time, so each call is put down to the one that is running, and so is a fetch of
+ * a URL that it presigned. The folder must be outside the checkout, whose packages would hide a gap in an asset.
+ */
+export class DeployedStack {
+  readonly assembly: Assembly;
+  readonly calls: RecordedCall[] = [];
+  readonly #processes = new Map<string, LambdaProcess>();
+  readonly #sqs: SQSClient;
+  #running: string | undefined;
+
+  constructor(
+    folder: string,
+    stackName: string,
+    private readonly aws: EmbeddedAws,
+  ) {
+    this.assembly = new Assembly(folder, stackName, (resource) => identify(aws, resource));
+    this.#sqs = clientsFor(aws.access).sqs;
+    aws.onCall = (call) => {
+      if (this.#running) this.calls.push({ caller: this.#running, ...permissionFor(call) });
+    };
+  }
+
+  invoke(name: string, event: unknown): Promise<unknown> {
+    return this.#as(name, (lambda) => lambda.invoke(event));
+  }
+
+  /** What Scheduler does each minute. */
+  async tick(): Promise<void> {
+    const schedules = this.assembly.all('AWS::Scheduler::Schedule', { Target: z.object({ Arn: z.string() }) });
+    for (const { Target } of schedules) await this.invoke(Target.Arn, { source: 'aws.scheduler', detail: '{}' });
+  }
+
+  /** What Lambda does with the queue until it is empty, which it does in its consumer's role. */
+  async drain(): Promise<void> {
+    const QueueUrl = this.aws.queueUrl;
+    const { arn } = queueIdentity(QueueUrl);
+    const mapping = this.assembly
+      .all('AWS::Lambda::EventSourceMapping', { EventSourceArn: z.string(), FunctionName: z.string() })
+      .find(({ EventSourceArn }) => EventSourceArn === arn);
+    if (!mapping) throw new Error('No function reads the queue.');
+
+    await this.#as(mapping.FunctionName, async (lambda) => {
+      for (;;) {
+        const receive = new ReceiveMessageCommand({ QueueUrl, MessageSystemAttributeNames: ['All'] });
+        const [message] = (await this.#sqs.send(receive)).Messages ?? [];
+        if (!message) return;
+        await lambda.invoke({ Records: [sqsRecord(message, arn)] });
+        await this.#sqs.send(new DeleteMessageCommand({ QueueUrl, ReceiptHandle: message.ReceiptHandle }));
+      }
+    });
+  }
+
+  /** Those of the calls that their callers' roles would not allow. */
+  denied(calls = this.calls): RecordedCall[] {
+    return calls.filter((call) => !allows(statementsOf(this.assembly, this.assembly.function(call.caller).Role), call));
+  }
+
+  logs(): string {
+    return [...this.#processes.values()].map(({ output }) => output).join('');
+  }
+
+  async stop(): Promise<void> {
+    this.#sqs.destroy();
+    await Promise.all([...this.#processes.values()].map((lambda) => lambda.stop()));
+  }
+
+  async #as<T>(name: string, work: (lambda: LambdaProcess) => Promise<T>): Promise<T> {
+    const spec = this.assembly.function(name);
+    const lambda = this.#processes.get(spec.id) ?? new LambdaProcess(spec, this.aws.environment);
+    this.#processes.set(spec.id, lambda);
+    this.#running = spec.id;
+    try {
+      return await work(lambda);
+    } finally {
+      this.#running = undefined;
+    }
+  }
+}
