@@ -18,7 +18,9 @@ export interface Unshowable {
   reason: string;
 }
 
-async function read(forum: Forum, postId: number, reader: Reader) {
+type Reading = Pick<Showable, 'post' | 'topic'> | Unshowable | Refused;
+
+async function read(forum: Forum, postId: number, reader: Reader): Promise<Reading> {
   const post = await forum.post(postId, reader);
   if (post instanceof Refused) return post;
   if (post.barred) return { reason: `The post is ${post.barred}.` };
