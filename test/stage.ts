@@ -1,0 +1,271 @@
+import sharp from 'sharp';
+import { afterAll, onTestFinished } from 'vitest';
+import type { Workshop } from '../lambdas/bridge/bridge.ts';
+import { sharpStudio } from '../lambdas/compose/sharp-studio.ts';
+import { type PollOptions, poll } from '../lambdas/discover/poll.ts';
+import { network } from '../lambdas/http/network.ts';
+import { type Clock, MINUTE, SECOND } from '../lambdas/job/clock.ts';
+import { type Job, jobId } from '../lambdas/job/job.ts';
+import { work } from '../lambdas/publish/work.ts';
+import { checkSettings } from '../lambdas/settings/load.ts';
+import {
+  type MetricName,
+  parameterName,
+  type SecretName,
+  TIMEOUT_SECONDS,
+  tokenName,
+} from '../lambdas/settings/names.ts';
+import type { Account, SettingsInput } from '../lambdas/settings/schema.ts';
+import { logCalls } from '../lambdas/store/aws.ts';
+import { s3Bucket } from '../lambdas/store/bucket.ts';
+import { dynamoTable } from '../lambdas/store/dynamo-table.ts';
+import { Ledger } from '../lambdas/store/ledger.ts';
+import type { Message, Queue } from '../lambdas/store/queue.ts';
+import { Secrets } from '../lambdas/store/secrets.ts';
+import { ssmVault } from '../lambdas/store/ssm-vault.ts';
+import { type Fields, Telemetry } from '../lambdas/telemetry/telemetry.ts';
+import { clientsFor } from '../local/aws/access.ts';
+import { startEmbeddedAws } from '../local/aws/embedded.ts';
+import { createTable } from '../local/aws/resources.ts';
+import { type ForumOptions, lightboxImage, type Post, type SandboxForum, startForum } from '../local/forum/forum.ts';
+import type { NewReply, NewTopic } from '../local/forum/posting.ts';
+import { type InstagramOptions, type SandboxInstagram, startInstagram } from '../local/instagram/instagram.ts';
+
+/** The real use cases and adapters between a sandbox forum and a sandbox Instagram, on a clock that the test moves. */
+
+const aws = await startEmbeddedAws();
+afterAll(() => aws.close());
+let tables = 0;
+
+const PHOTO = await sharp({ create: { width: 400, height: 300, channels: 3, background: 'teal' } })
+  .jpeg()
+  .toBuffer();
+
+type RuleInput = Extract<SettingsInput['rules'], unknown[]>[number];
+
+/** Laid over: one account, `main`, with no gap, and one rule, for the category `showcase`, with no delay. */
+export interface StageSettings extends Partial<Omit<SettingsInput, 'forum' | 'accounts' | 'rules'>> {
+  forum?: Partial<SettingsInput['forum']>;
+  accounts?: Record<string, Partial<SettingsInput['accounts'][string]>>;
+  rules?: RuleInput[];
+}
+
+export interface StageOptions extends StageSettings {
+  sandboxForum?: ForumOptions & { subfolder?: string };
+  sandboxInstagram?: InstagramOptions;
+  /** An ISO time. */
+  at?: string;
+  /** False leaves the bridge's first run to the test, so that the forum can have a history. */
+  running?: boolean;
+}
+
+class StageClock implements Clock {
+  #seed = 1;
+  constructor(private time: number) {}
+
+  readonly now = () => this.time;
+  readonly sleep = async (ms: number) => this.advance(ms);
+
+  advance(ms: number): void {
+    this.time += ms;
+  }
+
+  random(): number {
+    this.#seed = (this.#seed * 48_271) % 2_147_483_647;
+    return this.#seed / 2_147_483_647;
+  }
+}
+
+/** In memory, because the embedded queue's five minutes of deduplication pass on the real clock. */
+class StageQueue implements Queue {
+  readonly messages: Message[] = [];
+  readonly #sentAt = new Map<string, number>();
+  constructor(private readonly clock: Clock) {}
+
+  async send(message: Message, _group: string, once: string): Promise<void> {
+    if (this.clock.now() - (this.#sentAt.get(once) ?? 0) < 5 * MINUTE) return;
+    this.#sentAt.set(once, this.clock.now());
+    this.messages.push(message);
+  }
+}
+
+export class Stage {
+  readonly aws = aws;
+  readonly queue: StageQueue;
+  readonly logs: ({ level: string; event: string } & Fields)[] = [];
+  /** Each metric's values, oldest first. */
+  readonly metrics: Partial<Record<MetricName, number[]>> = {};
+  workshop: Workshop;
+  readonly #accountIds = new Map<string, string>();
+
+  constructor(
+    readonly clock: StageClock,
+    readonly forum: SandboxForum,
+    readonly instagram: SandboxInstagram,
+    readonly table: string,
+    settings: StageSettings,
+  ) {
+    this.queue = new StageQueue(clock);
+    this.workshop = this.deploy(settings);
+  }
+
+  /** Starts the functions cold, with these settings, on the same ledger. */
+  deploy({ forum, accounts = { main: {} }, rules = [{ categories: ['showcase'] }], ...rest }: StageSettings = {}) {
+    const { clock, queue, table } = this;
+    const graphUrl = this.instagram.baseUrl;
+    const settings = checkSettings({
+      ...rest,
+      forum: { url: this.forum.baseUrl, ...forum },
+      accounts: Object.fromEntries(
+        Object.entries(accounts).map(([name, own]) => [name, { id: this.#idOf(name), graphUrl, minGap: '0s', ...own }]),
+      ),
+      rules: rules.map((rule) => ({ delay: '0s', ...rule })),
+    });
+    const telemetry = new Telemetry({
+      log: (level, event, fields) => this.logs.push({ level, event, ...fields }),
+      metric: (name, value) => {
+        this.metrics[name] = [...(this.metrics[name] ?? []), value];
+      },
+    });
+    const { dynamodb, s3, ssm } = clientsFor(aws.access);
+    onTestFinished(() => {
+      for (const client of [dynamodb, s3, ssm]) client.destroy();
+    });
+    this.workshop = {
+      settings,
+      telemetry,
+      clock,
+      queue,
+      http: network(),
+      memory: {},
+      secrets: new Secrets(ssmVault(logCalls(ssm, 'ssm', telemetry), settings.name), clock, telemetry.redactor),
+      ledger: new Ledger(dynamoTable(logCalls(dynamodb, 'dynamodb', telemetry), table)),
+      bucket: s3Bucket(logCalls(s3, 's3', telemetry), aws.bucket),
+      studio: sharpStudio(),
+    };
+    return this.workshop;
+  }
+
+  /** Opens the account on Instagram on first use, and stores its token. */
+  #idOf(name: string): string {
+    const known = this.#accountIds.get(name);
+    if (known) return known;
+    const id = `1784140000000000${this.#accountIds.size + 1}`;
+    this.#accountIds.set(name, id);
+    this.instagram.addAccount({ id, username: name, token: tokenOf(name) });
+    this.setSecret(tokenName(name), tokenOf(name));
+    return id;
+  }
+
+  /** Behind the functions' backs, as `secret set` does it: they may have the old value cached. */
+  setSecret(name: SecretName, value: string): void {
+    aws.parameters.set(parameterName('discourse-instagram', name), value);
+  }
+
+  /** Gives the bridge a forum key; by default an admin's. */
+  useKey(options?: Parameters<SandboxForum['addKey']>[0]) {
+    const key = this.forum.addKey(options);
+    const name = key.kind === 'admin' ? 'DISCOURSE_API_KEY' : 'DISCOURSE_USER_API_KEY';
+    this.setSecret(name, key.key);
+    this.workshop.secrets.forget(name);
+    return key;
+  }
+
+  /** A photo unlike any other, as it stands in a post. */
+  photo({ secure = false } = {}): string {
+    const bytes = Buffer.concat([PHOTO, Buffer.from(String(this.forum.uploads.size))]);
+    return lightboxImage(this.forum.addUpload({ bytes, extension: 'jpg', width: 400, height: 300, secure }));
+  }
+
+  /** A new topic by alice in `showcase`. The forum also has `general`, and `staff`, which is restricted. */
+  photoPost(options: Partial<NewTopic> = {}): Post {
+    const title = `Photo ${this.forum.topics.size + 1}`;
+    return this.forum.createTopic({ title, category: 'showcase', cooked: options.cooked ?? this.photo(), ...options });
+  }
+
+  photoReply(to: Post, options: Partial<NewReply> = {}): Post {
+    return this.forum.reply(to.topicId, { cooked: options.cooked ?? this.photo(), ...options });
+  }
+
+  /** One scheduled run, with its messages left in the queue. Gives its number of requests. */
+  poll(options: Partial<PollOptions> = {}): Promise<number> {
+    return poll(this.workshop, { timeLeft: TIMEOUT_SECONDS.poller * SECOND, ...options });
+  }
+
+  async drain(): Promise<void> {
+    for (let message = this.queue.messages.shift(); message; message = this.queue.messages.shift()) {
+      await work(this.workshop, message);
+    }
+  }
+
+  /** Lets time pass with no run at all, then polls and drains. */
+  async after(ms: number): Promise<void> {
+    this.clock.advance(ms);
+    await this.poll();
+    await this.drain();
+  }
+
+  /** Lets minutes pass, each with its run. */
+  async minute(count = 1): Promise<void> {
+    for (let done = 0; done < count; done++) await this.after(MINUTE);
+  }
+
+  account(name = 'main'): Account {
+    const account = this.workshop.settings.accounts.find((each) => each.name === name);
+    if (!account) throw new Error(`The stage has no account "${name}".`);
+    return account;
+  }
+
+  /** What is really on Instagram, oldest first. */
+  feed(account = 'main') {
+    return this.instagram.feed(this.account(account).id);
+  }
+
+  /** The feed as forum post ids, read from the short link in each caption that the bridge sent. */
+  published(account = 'main'): number[] {
+    return this.feed(account).flatMap(({ containerId, parameters }) =>
+      containerId ? [Number(/\/p\/(\d+)/.exec(parameters.caption ?? '')?.[1])] : [],
+    );
+  }
+
+  async hasJob(post: Pick<Post, 'id'>, account = 'main'): Promise<boolean> {
+    return (await this.workshop.ledger.jobs.get(jobId(this.account(account).id, post.id))) !== undefined;
+  }
+
+  async job(post: Pick<Post, 'id'>, account = 'main'): Promise<Job> {
+    const job = await this.workshop.ledger.jobs.get(jobId(this.account(account).id, post.id));
+    if (!job) throw new Error(`The ledger has no job for post ${post.id}.`);
+    return job;
+  }
+
+  /** A job in one line, such as `skipped: The post is hidden.` */
+  async fate(post: Pick<Post, 'id'>, account = 'main'): Promise<string> {
+    const { status, reason } = await this.job(post, account);
+    return `${status.state}: ${reason}`;
+  }
+}
+
+export const tokenOf = (account: string): string => `EAA${Buffer.from(`${account} of the stage`).toString('hex')}`;
+
+export const ids = (...posts: Pick<Post, 'id'>[]): number[] => posts.map(({ id }) => id);
+
+/** A fresh stage, which ends with the test. Tests of one file share its secrets, so they cannot be concurrent. */
+export async function openStage(options: StageOptions = {}): Promise<Stage> {
+  const { sandboxForum, sandboxInstagram, at = '2026-06-01T12:00:07.123Z', running = true, ...settings } = options;
+  const clock = new StageClock(Date.parse(at));
+  const { now, sleep } = clock;
+  const { forum, close: closeForum } = await startForum({ now, ...sandboxForum });
+  const { instagram, close: closeInstagram } = await startInstagram({ now, sleep, ...sandboxInstagram });
+  onTestFinished(closeForum);
+  onTestFinished(closeInstagram);
+  for (const slug of ['showcase', 'general', 'staff']) forum.addCategory({ slug, restricted: slug === 'staff' });
+
+  const table = `ledger-${++tables}`;
+  const { dynamodb } = clientsFor(aws.access);
+  await createTable(dynamodb, table).finally(() => dynamodb.destroy());
+  aws.parameters.clear();
+
+  const stage = new Stage(clock, forum, instagram, table, settings);
+  if (running) await stage.after(0);
+  return stage;
+}
