@@ -1,0 +1,189 @@
+import { Readable } from 'node:stream';
+import { DeleteMessageCommand, ReceiveMessageCommand } from '@aws-sdk/client-sqs';
+import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { MINUTE, SECOND } from '../../lambdas/job/clock.ts';
+import { MEDIA_PREFIX, QUEUE } from '../../lambdas/settings/names.ts';
+import { s3Bucket } from '../../lambdas/store/bucket.ts';
+import { dynamoTable } from '../../lambdas/store/dynamo-table.ts';
+import type { MediaHost } from '../../lambdas/store/media.ts';
+import { type Message, messageSchema, type Queue, sqsQueue } from '../../lambdas/store/queue.ts';
+import type { Vault } from '../../lambdas/store/secrets.ts';
+import { ssmVault } from '../../lambdas/store/ssm-vault.ts';
+import type { Page, Range, Table } from '../../lambdas/store/table.ts';
+import { clientsFor } from '../../local/aws/access.ts';
+import { startEmbeddedAws } from '../../local/aws/embedded.ts';
+import { download } from '../../local/instagram/crawler.ts';
+import type { Download } from '../../local/instagram/model.ts';
+import { MemoryBucket } from './memory-bucket.ts';
+import { type Delivery, MemoryQueue } from './memory-queue.ts';
+import { MemoryTable } from './memory-table.ts';
+import { memoryVault } from './memory-vault.ts';
+
+interface Stores {
+  table: Table;
+  queue: Queue;
+  bucket: MediaHost;
+  vault: Vault;
+  receive(): Promise<Delivery | undefined>;
+  download: Download;
+  close(): Promise<void>;
+}
+
+async function inMemory(): Promise<Stores> {
+  const queue = new MemoryQueue(Date.now);
+  const bucket = new MemoryBucket(Date.now);
+  return {
+    table: new MemoryTable(Date.now),
+    queue,
+    bucket,
+    vault: memoryVault(),
+    receive: async () => queue.receive(),
+    download: bucket.download,
+    close: async () => {},
+  };
+}
+
+async function embedded(): Promise<Stores> {
+  const aws = await startEmbeddedAws();
+  const { dynamodb, sqs, s3, ssm } = clientsFor(aws.access);
+  const QueueUrl = aws.queueUrl;
+  return {
+    table: dynamoTable(dynamodb, aws.table),
+    queue: sqsQueue(sqs, QueueUrl),
+    bucket: s3Bucket(s3, aws.bucket),
+    vault: ssmVault(ssm, 'contract'),
+    async receive() {
+      const [received] = (await sqs.send(new ReceiveMessageCommand({ QueueUrl }))).Messages ?? [];
+      if (!received) return undefined;
+      return {
+        message: messageSchema.parse(JSON.parse(received.Body ?? '')),
+        finish: () => sqs.send(new DeleteMessageCommand({ QueueUrl, ReceiptHandle: received.ReceiptHandle })),
+      };
+    },
+    download,
+    close: aws.close,
+  };
+}
+
+const pointer = (id: string): Message => ({ kind: 'job', accountId: '1', id });
+
+describe.each([
+  ['the stand-ins', inMemory],
+  ['the adapters on embedded AWS', embedded],
+])('%s', (_, open) => {
+  let stores: Stores;
+  beforeAll(async () => {
+    stores = await open();
+  });
+  afterAll(() => stores.close());
+
+  it('write an item only over the version before it', async () => {
+    const put = (version: number) => stores.table.put({ pk: 'versioned', version });
+    expect(await stores.table.get('versioned')).toBeUndefined();
+    expect([await put(2), await put(1), await put(1), await put(3)]).toEqual([false, true, false, false]);
+    expect((await Promise.all([put(2), put(2), put(2)])).filter(Boolean)).toHaveLength(1);
+  });
+
+  it('replace the whole item, keep a copy of it, and drop what is undefined', async () => {
+    const body = { list: [1, null, 'é'], gone: undefined };
+    await stores.table.put({ pk: 'whole', version: 1, old: true });
+    await stores.table.put({ pk: 'whole', version: 2, body });
+    body.list.pop();
+    expect(await stores.table.get('whole')).toStrictEqual({ pk: 'whole', version: 2, body: { list: [1, null, 'é'] } });
+  });
+
+  it('list and count a range of an index, in pages and both ways', async () => {
+    const { table } = stores;
+    for (const order of [30, 5, 20, 100]) await table.put({ pk: `n${order}`, version: 1, lane: 'a', laneOrder: order });
+    await table.put({ pk: 'elsewhere', version: 1, lane: 'b', laneOrder: 20, shelf: 'a', shelfOrder: 20 });
+    const lane: Range = { index: 'due', partition: 'a' };
+    const orders = async (range: Range, page: Page) => (await table.query(range, page)).map(({ order }) => order);
+
+    expect(await table.query(lane, { limit: 1 })).toEqual([{ pk: 'n5', version: 1, order: 5 }]);
+    expect(await orders({ ...lane, from: 20, to: 30 }, { limit: 9 })).toEqual([20, 30]);
+    expect(await orders(lane, { limit: 2, after: { pk: 'n5', order: 5 } })).toEqual([20, 30]);
+    expect(await orders(lane, { limit: 9, descending: true, after: { pk: 'n30', order: 30 } })).toEqual([20, 5]);
+    expect(await table.count({ ...lane, to: 30 })).toBe(3);
+    expect(await table.count({ index: 'state', partition: 'a' })).toBe(1);
+
+    await table.put({ pk: 'n5', version: 2 });
+    await table.put({ pk: 'n100', version: 2, lane: 'a', laneOrder: 1 });
+    expect(await orders(lane, { limit: 9 })).toEqual([1, 20, 30]);
+  });
+
+  it('scan by prefix', async () => {
+    for (const pk of ['scan#1', 'scan#2', 'scant']) await stores.table.put({ pk, version: 1 });
+    const found = new Set();
+    for await (const item of stores.table.scan('scan#')) found.add(item);
+    expect(found).toEqual(new Set(['scan#1', 'scan#2'].map((pk) => ({ pk, version: 1 }))));
+  });
+
+  it('deliver a group in order and one at a time, without holding up another', async () => {
+    await stores.queue.send(pointer('a1'), 'a', 'a1');
+    await stores.queue.send(pointer('a2'), 'a', 'a2');
+    const first = await stores.receive();
+    await stores.queue.send(pointer('b1'), 'b', 'b1');
+    const other = await stores.receive();
+    expect(await stores.receive()).toBeUndefined();
+    await first?.finish();
+    const second = await stores.receive();
+    expect([first, other, second].map((each) => each?.message)).toEqual(['a1', 'b1', 'a2'].map(pointer));
+    await other?.finish();
+    await second?.finish();
+  });
+
+  it('drop a repeated message, even after the first is finished', async () => {
+    await stores.queue.send(pointer('first'), 'c', 'same');
+    await (await stores.receive())?.finish();
+    await stores.queue.send(pointer('second'), 'c', 'same');
+    expect(await stores.receive()).toBeUndefined();
+  });
+
+  it('serve a file at its signed address alone, until it is removed', async () => {
+    const bytes = Buffer.from('picture');
+    const { key, url } = await stores.bucket.put({ type: 'image/jpeg', size: 7, open: () => bytes });
+    const streamed = await stores.bucket.put({ type: 'video/mp4', size: 7, open: () => Readable.from([bytes]) });
+    expect(key.startsWith(MEDIA_PREFIX) && key !== streamed.key).toBe(true);
+    expect(await stores.download(url)).toEqual({ status: 200, contentType: 'image/jpeg', bytes });
+    expect(await stores.download(streamed.url)).toEqual({ status: 200, contentType: 'video/mp4', bytes });
+    expect((await stores.download(url.replace(/\?.*/, ''))).status).toBe(403);
+    await stores.bucket.remove(key);
+    await stores.bucket.remove(key);
+    expect((await stores.download(url)).status).toBe(404);
+  });
+
+  it('keep the latest value of a secret', async () => {
+    expect(await stores.vault.read('META_APP_SECRET')).toBeUndefined();
+    await stores.vault.write('META_APP_SECRET', 'old');
+    await stores.vault.write('META_APP_SECRET', 'new');
+    expect(await stores.vault.read('META_APP_SECRET')).toBe('new');
+  });
+});
+
+describe('the stand-ins, as time passes', () => {
+  it('show a write in the index late, and to a read at once', async () => {
+    let now = 0;
+    const table = new MemoryTable(
+      () => now,
+      () => SECOND,
+    );
+    await table.put({ pk: 'a', version: 1, lane: 'a', laneOrder: 1 });
+    expect(await table.get('a')).toBeDefined();
+    expect(await table.count({ index: 'due', partition: 'a' })).toBe(0);
+    now += SECOND;
+    expect(await table.count({ index: 'due', partition: 'a' })).toBe(1);
+  });
+
+  it('forget a message’s id after five minutes, and give up on one that is never finished', async () => {
+    let now = 0;
+    const queue = new MemoryQueue(() => now);
+    await queue.send(pointer('first'), 'a', 'same');
+    now += 5 * MINUTE;
+    await queue.send(pointer('second'), 'a', 'same');
+    for (let receives = 0; receives < QUEUE.maxReceives; receives++, now += QUEUE.visibilitySeconds * SECOND) {
+      expect(queue.receive()?.message).toEqual(pointer('first'));
+    }
+    expect(queue.receive()?.message).toEqual(pointer('second'));
+    expect(queue.deadLetters).toEqual([pointer('first')]);
+  });
+});

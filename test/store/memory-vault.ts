@@ -1,0 +1,9 @@
+import type { Vault } from '../../lambdas/store/secrets.ts';
+
+export function memoryVault(): Vault {
+  const values = new Map<string, string>();
+  return {
+    read: async (name) => values.get(name),
+    write: async (name, value) => void values.set(name, value),
+  };
+}
