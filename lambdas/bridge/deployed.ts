@@ -3,19 +3,17 @@ import { join } from 'node:path';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { SSMClient } from '@aws-sdk/client-ssm';
-import { network } from '../http/network.ts';
-import { systemClock } from '../job/clock.ts';
 import { ENVIRONMENT, SETTINGS_FILE } from '../settings/names.ts';
 import { settingsSchema } from '../settings/schema.ts';
 import { AWS_CLIENT, logCalls } from '../store/aws.ts';
 import { dynamoTable } from '../store/dynamo-table.ts';
 import { Ledger } from '../store/ledger.ts';
 import { sqsQueue } from '../store/queue.ts';
-import { Secrets } from '../store/secrets.ts';
 import { ssmVault } from '../store/ssm-vault.ts';
 import { cloudWatchSink } from '../telemetry/cloudwatch.ts';
 import { Telemetry } from '../telemetry/telemetry.ts';
 import type { Bridge } from './bridge.ts';
+import { reachOf } from './reach.ts';
 
 export function variable(name: string): string {
   const value = process.env[name];
@@ -32,12 +30,7 @@ export function deployedBridge(): Bridge {
   const sqs = logCalls(new SQSClient({ ...AWS_CLIENT, useQueueUrlAsEndpoint: false }), 'sqs', telemetry);
   const ssm = logCalls(new SSMClient(AWS_CLIENT), 'ssm', telemetry);
   return {
-    settings,
-    telemetry,
-    clock: systemClock,
-    http: network(),
-    memory: {},
-    secrets: new Secrets(ssmVault(ssm, settings.name), systemClock, telemetry.redactor),
+    ...reachOf(settings, ssmVault(ssm, settings.name), telemetry),
     ledger: new Ledger(dynamoTable(dynamo, variable(ENVIRONMENT.table))),
     queue: sqsQueue(sqs, variable(ENVIRONMENT.queueUrl)),
   };

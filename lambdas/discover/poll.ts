@@ -47,7 +47,7 @@ export async function poll(bridge: Bridge, options: PollOptions): Promise<number
 
   const accounts = await Promise.all(settings.accounts.map((account) => dispatch(bridge, account)));
   await report(bridge, cursor, accounts, isCounting);
-  telemetry.log('info', 'poll', round.counts);
+  if (round.counts.requests > 0) telemetry.log('info', 'poll', round.counts);
   return round.counts.requests;
 }
 

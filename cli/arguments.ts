@@ -1,0 +1,16 @@
+import { InvalidArgumentError } from 'commander';
+
+export const wholeNumber = (min: number, max: number) => (typed: string) => {
+  if (/^\d+$/.test(typed) && Number(typed) >= min && Number(typed) <= max) return Number(typed);
+  throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
+};
+
+/** Only the form that reads the same in every country. Without an offset it is UTC. */
+export function date(typed: string): number {
+  const [, day, time = '00:00', zone = 'Z'] =
+    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::[\d.]+)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(typed) ?? [];
+  const moment = Date.parse(`${day}T${time}${zone}`);
+  // Date.parse turns 30 February into March.
+  if (!Number.isNaN(moment) && new Date(`${day}T00:00Z`).toISOString().startsWith(`${day}T`)) return moment;
+  throw new InvalidArgumentError('It must be a date such as 2026-01-31 or 2026-01-31T18:00+01:00.');
+}

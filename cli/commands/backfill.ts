@@ -1,0 +1,93 @@
+import { type BackfillPlan, cancelBackfill, planBackfill, startBackfill } from '../../lambdas/discover/backfill.ts';
+import { isDone } from '../../lambdas/discover/replay.ts';
+import { SECOND } from '../../lambdas/job/clock.ts';
+import type { Replay } from '../../lambdas/job/cursor.ts';
+import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { shelf } from '../../lambdas/store/lanes.ts';
+import { Schedule } from '../../local/run/schedule.ts';
+import type { Options } from '../options.ts';
+import { type Session, withSession } from '../session.ts';
+import { confirm, print, printJson, printTable, remark } from '../terminal.ts';
+
+interface BackfillOptions extends Options {
+  fromId?: number;
+  since?: number;
+  yes?: boolean;
+  cancel?: boolean;
+}
+
+const SHOWN = 20;
+
+function show({ posts, from, to, lookedTo }: BackfillPlan): void {
+  const rows = posts
+    .slice(0, SHOWN)
+    .map(({ postId, account, username, title }) => [`P${postId}`, account, username, title]);
+  printTable(rows);
+  if (posts.length > SHOWN) print(`and ${posts.length - SHOWN} more`);
+  print(`Post ids ${from} to ${Math.min(to, lookedTo)} would queue ${posts.length} job(s).`);
+  if (lookedTo < to) print(`The backfill goes on from there to id ${to}, by the same rules.`);
+}
+
+/** Does the work too where nothing else is running. Gives up its watch when only a full backlog is left to wait for. */
+async function follow({ bridge, isRunning }: Session): Promise<Replay[]> {
+  const { ledger, settings, clock } = bridge;
+  const schedule = isRunning ? undefined : new Schedule(bridge);
+  for (let last = ''; ; ) {
+    await schedule?.tick();
+    const cursor = await ledger.cursor();
+    const replays =
+      cursor?.replays.filter(
+        ({ kind, accountId }) => kind === 'backfill' && settings.accounts.some(({ id }) => id === accountId),
+      ) ?? [];
+    const open = replays.filter((replay) => !isDone(replay));
+    if (open.length === 0) return replays;
+
+    const position = Math.min(...open.map((replay) => replay.position));
+    const progress = `At id ${position} of ${open[0]?.to}; ${queuedBy(replays)} queued. ${cursor?.backoff?.reason ?? ''}`;
+    if (progress !== last) {
+      remark(progress);
+      last = progress;
+      continue;
+    }
+    const waiting = await Promise.all(open.map(({ accountId }) => ledger.count(shelf(accountId, 'waiting'))));
+    if (waiting.every((count) => count >= settings.maxBacklog)) return replays;
+    await clock.sleep(2 * SECOND);
+  }
+}
+
+const queuedBy = (replays: Replay[]) => replays.reduce((sum, { queued }) => sum + queued, 0);
+
+export async function backfill(options: BackfillOptions): Promise<void> {
+  const { fromId, since, yes, cancel, json } = options;
+  if (cancel) {
+    await withSession(options, ({ bridge }) => cancelBackfill(bridge));
+    return json
+      ? printJson({ cancelled: true })
+      : print('No backfill is under way now. The jobs that were queued stay.');
+  }
+  const start = since === undefined ? fromId !== undefined && { fromId: Math.max(1, fromId) } : { since };
+  if (!start) throw new SettingsError('Say where to start: --from-id N or --since DATE.');
+
+  await withSession({ ...options, creates: true }, async (session) => {
+    const plan = await planBackfill(session.bridge, start);
+    if (!json) show(plan);
+    if (plan.isLedgerEmpty) {
+      remark(
+        'Warning: this ledger has published nothing, so it cannot know which of these posts are on Instagram already.',
+      );
+    }
+    if (!yes && !(process.stdin.isTTY && !json && (await confirm('Queue them?')))) {
+      if (json) printJson({ ...plan, started: false });
+      return remark('Nothing was queued. Add --yes to go ahead.');
+    }
+
+    await startBackfill(session.bridge, plan);
+    remark('The backfill is stored. If you stop this command, the bridge goes on with it.');
+    const replays = await follow(session);
+    const [queued, finished] = [queuedBy(replays), replays.every(isDone)];
+    if (json) return printJson({ ...plan, started: true, queued, finished });
+    print(
+      `Queued ${queued} job(s).${finished ? '' : ' The backlog is full (maxBacklog); the bridge goes on as it empties.'}`,
+    );
+  });
+}

@@ -1,0 +1,36 @@
+import { text } from 'node:stream/consumers';
+import { SSMClient } from '@aws-sdk/client-ssm';
+import { parameterName, SECRETS, tokenName } from '../../lambdas/settings/names.ts';
+import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { AWS_CLIENT } from '../../lambdas/store/aws.ts';
+import { ssmVault } from '../../lambdas/store/ssm-vault.ts';
+import { dataFolder, type Options, settingsFor } from '../options.ts';
+import { cannotReachAws } from '../session.ts';
+import { ask, print, printJson } from '../terminal.ts';
+
+const SSM_LIMIT = 4096;
+
+/** The value is never an argument, which would leave it in the shell's history. */
+export async function setSecret(typed: string, options: Options): Promise<void> {
+  const chosen = settingsFor(options);
+  const { settings } = chosen;
+  const names = [...settings.accounts.map((account) => tokenName(account.name)), ...SECRETS];
+  const name = names.find((each) => each === typed.toUpperCase());
+  // What was typed is not repeated: it may be the secret itself.
+  if (!name) throw new SettingsError(`That is not the name of a secret. Choose one of: ${names.join(', ')}.`);
+  if (dataFolder(options, chosen)) {
+    throw new SettingsError(`A local bridge reads its secrets from the environment. Set ${name} there.`);
+  }
+
+  const value = (process.stdin.isTTY ? await ask(`${name}: `, { hidden: true }) : await text(process.stdin)).trim();
+  if (!value) throw new SettingsError(`No value was given for ${name}.`);
+  if (/\p{Cc}/u.test(value) || value.length > SSM_LIMIT) {
+    throw new SettingsError(`${name} must be one line of UTF-8 text, at most ${SSM_LIMIT} characters long.`);
+  }
+
+  const ssm = new SSMClient(AWS_CLIENT);
+  await ssmVault(ssm, settings.name).write(name, value).catch(cannotReachAws);
+  const [parameter, region] = [parameterName(settings.name, name), await ssm.config.region()];
+  if (options.json) printJson({ parameter, region });
+  else print(`Stored ${parameter} in ${region}. The bridge picks it up within 15 minutes.`);
+}

@@ -1,0 +1,72 @@
+#!/usr/bin/env node
+import { Command, CommanderError, Option } from 'commander';
+import { STATES } from '../lambdas/job/job.ts';
+import { messageOf } from '../lambdas/job/setback.ts';
+import { SettingsError } from '../lambdas/settings/settings-error.ts';
+import { date, wholeNumber } from './arguments.ts';
+import { remark } from './terminal.ts';
+
+// On Node 20 the SDK would print a long notice about its own support dates.
+process.env.AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED = 'true';
+// A reader that has had enough, such as `head`, is no failure.
+process.stdout.on('error', () => process.exit());
+
+const program = new Command('ig-bridge')
+  .description('Publishes a Discourse forum’s chosen posts to Instagram.')
+  .option('--config <file>', 'the settings (default: bridge.yaml)')
+  .option('--data <dir>', 'a local ledger, in place of the deployed stack')
+  .option('--json', 'print JSON alone on standard output')
+  .option('--verbose', 'log every call, as JSON on standard error')
+  .configureHelp({ showGlobalOptions: true })
+  .showHelpAfterError('See ig-bridge --help.')
+  .exitOverride();
+
+const state = () => new Option('--state <state>', 'only jobs in this state').choices(STATES);
+const port = () => new Option('--port <n>', 'the port on 127.0.0.1').argParser(wholeNumber(0, 65535));
+const account = () => new Option('--account <name>', 'where there are several');
+
+// Each command is loaded when it is called, so that none waits for another's libraries.
+program
+  .command('run')
+  .description('run the bridge on this machine; with no settings file, on a sandbox forum and Instagram')
+  .addOption(port())
+  .option('--once', 'one scheduled run, then the queue until it is empty')
+  .option('--sweep', 'with --once: look for late tags and moved topics now, due or not')
+  .action(async (_, self) => (await import('./commands/run.ts')).run(self.optsWithGlobals()));
+
+program
+  .command('jobs')
+  .description('list the ledger')
+  .addOption(state())
+  .option('--user <username>', 'only this member’s posts')
+  .action(async (_, self) => (await import('./commands/jobs.ts')).jobs(self.optsWithGlobals()));
+
+program
+  .command('publish <post>')
+  .description('ask for one post, by id, code or address, whatever the rules select')
+  .addOption(account())
+  .option('--again', 'for a published post whose pictures or caption have changed')
+  .action(async (post, _, self) => (await import('./commands/publish.ts')).publish(post, self.optsWithGlobals()));
+
+program
+  .command('backfill')
+  .description('apply the rules to older posts')
+  .addOption(new Option('--from-id <n>', 'from this post id on').argParser(wholeNumber(0, 2 ** 40)).conflicts('since'))
+  .option('--since <date>', 'posts written from this date on', date)
+  .option('--yes', 'do not ask first')
+  .addOption(new Option('--cancel', 'end the backfill that is under way').conflicts(['fromId', 'since']))
+  .action(async (_, self) => (await import('./commands/backfill.ts')).backfill(self.optsWithGlobals()));
+
+program
+  .command('secret')
+  .description('manage a deployed bridge’s secrets')
+  .command('set <name>')
+  .description('store a secret in SSM; its value is asked for, or read from standard input')
+  .action(async (name, _, self) => (await import('./commands/secret.ts')).setSecret(name, self.optsWithGlobals()));
+
+try {
+  await program.parseAsync();
+} catch (error) {
+  if (!(error instanceof CommanderError)) remark(messageOf(error));
+  process.exitCode = error instanceof CommanderError ? error.exitCode && 2 : error instanceof SettingsError ? 2 : 1;
+}

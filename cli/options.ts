@@ -1,0 +1,52 @@
+import { existsSync } from 'node:fs';
+import { resolve } from 'node:path';
+import { checkSettings, type LoadedSettings, loadSettings } from '../lambdas/settings/load.ts';
+import type { Account, Settings } from '../lambdas/settings/schema.ts';
+import { SettingsError } from '../lambdas/settings/settings-error.ts';
+import { fold } from '../lambdas/settings/values.ts';
+import { notesIn } from '../local/run/folder.ts';
+
+/** What every command takes. */
+export interface Options {
+  config?: string;
+  data?: string;
+  json?: boolean;
+  verbose?: boolean;
+}
+
+export const DEFAULT_FILE = 'bridge.yaml';
+
+export const hasSettingsFile = ({ config }: Options): boolean => config !== undefined || existsSync(DEFAULT_FILE);
+
+export type ChosenSettings = Pick<LoadedSettings, 'settings' | 'folder'>;
+
+/** Without a file, a local ledger's own record of its last run will do. */
+export function settingsFor(options: Options): ChosenSettings {
+  const remembered = options.data && !hasSettingsFile(options) ? notesIn(options.data).settings.read() : undefined;
+  return remembered
+    ? { settings: checkSettings(remembered), folder: resolve() }
+    : loadSettings(options.config ?? DEFAULT_FILE);
+}
+
+/** The local ledger's folder. Undefined means the deployed stack. */
+export const dataFolder = ({ data }: Options, { settings, folder }: ChosenSettings): string | undefined =>
+  data ? resolve(data) : settings.data && resolve(folder, settings.data);
+
+/** All accounts, or the one that is named. */
+export function accountsNamed({ accounts }: Settings, name: string | undefined): Account[] {
+  const named = accounts.filter(
+    (account) => name === undefined || [fold(account.name), account.id].includes(fold(name)),
+  );
+  if (named.length > 0) return named;
+  throw new SettingsError(
+    `There is no account "${name}". The settings have: ${accounts.map((each) => each.name).join(', ')}.`,
+  );
+}
+
+export function oneAccount(settings: Settings, name: string | undefined): Account {
+  const [account, another] = accountsNamed(settings, name);
+  if (account && !another) return account;
+  throw new SettingsError(
+    `Choose an account with --account: ${settings.accounts.map((each) => each.name).join(', ')}.`,
+  );
+}

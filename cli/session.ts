@@ -1,0 +1,81 @@
+import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
+import { SQSClient } from '@aws-sdk/client-sqs';
+import { SSMClient } from '@aws-sdk/client-ssm';
+import * as z from 'zod';
+import type { Bridge } from '../lambdas/bridge/bridge.ts';
+import { reachOf } from '../lambdas/bridge/reach.ts';
+import { messageOf } from '../lambdas/job/setback.ts';
+import { type Deployment, parameterName } from '../lambdas/settings/names.ts';
+import type { Settings } from '../lambdas/settings/schema.ts';
+import { AWS_CLIENT } from '../lambdas/store/aws.ts';
+import { dynamoTable } from '../lambdas/store/dynamo-table.ts';
+import { Ledger } from '../lambdas/store/ledger.ts';
+import { sqsQueue } from '../lambdas/store/queue.ts';
+import { readParameter, ssmVault } from '../lambdas/store/ssm-vault.ts';
+import { Telemetry } from '../lambdas/telemetry/telemetry.ts';
+import { hasLedger, notesIn } from '../local/run/folder.ts';
+import { type LocalBridge, openLocalBridge } from '../local/run/local-bridge.ts';
+import { environmentVault } from '../local/run/vault.ts';
+import { type ChosenSettings, dataFolder, type Options, settingsFor } from './options.ts';
+import { remark, terminalSink } from './terminal.ts';
+
+/** A command's hold on a ledger, local or deployed. */
+export interface Session extends ChosenSettings {
+  bridge: Bridge;
+  /** Whether a poller and a publisher are at work on this ledger. */
+  isRunning: boolean;
+  deployment?: Deployment;
+  local?: LocalBridge;
+}
+
+const deploymentSchema = z.object({
+  table: z.string(),
+  queueUrl: z.string(),
+  bucket: z.string(),
+  publisher: z.string(),
+});
+
+export const telemetryFor = ({ verbose }: Options): Telemetry =>
+  new Telemetry(terminalSink(verbose ? 'json' : 'silent'));
+
+export function cannotReachAws(error: unknown): never {
+  const mend = 'Sign in and set a region (AWS_PROFILE, AWS_REGION), or use --data DIR for a local ledger.';
+  throw new Error(`AWS could not be reached: ${messageOf(error)}. ${mend}`, { cause: error });
+}
+
+async function openDeployed(settings: Settings, telemetry: Telemetry) {
+  const ssm = new SSMClient(AWS_CLIENT);
+  const stored = await readParameter(ssm, parameterName(settings.name, 'deployment')).catch(cannotReachAws);
+  const region = await ssm.config.region();
+  if (!stored) {
+    const mend = 'Run `npx cdk deploy`, check AWS_PROFILE and AWS_REGION, or use --data DIR for a local ledger.';
+    throw new Error(`No bridge called "${settings.name}" is deployed in ${region}. ${mend}`);
+  }
+  const deployment: Deployment = deploymentSchema.parse(JSON.parse(stored));
+  remark(`Stack ${settings.name}, AWS account ${new URL(deployment.queueUrl).pathname.split('/')[1]}, ${region}`);
+  const bridge = {
+    ...reachOf(settings, ssmVault(ssm, settings.name), telemetry),
+    ledger: new Ledger(dynamoTable(new DynamoDBClient(AWS_CLIENT), deployment.table)),
+    queue: sqsQueue(new SQSClient({ ...AWS_CLIENT, useQueueUrlAsEndpoint: false }), deployment.queueUrl),
+  };
+  return { bridge, deployment };
+}
+
+/** Only a command that `creates` may start a ledger, so that a mistyped folder does not pass for an empty one. */
+export async function withSession<T>(
+  options: Options & { creates?: boolean },
+  use: (session: Session) => Promise<T>,
+): Promise<T> {
+  const chosen = settingsFor(options);
+  const folder = dataFolder(options, chosen);
+  const telemetry = telemetryFor(options);
+  if (!folder) return use({ ...chosen, ...(await openDeployed(chosen.settings, telemetry)), isRunning: true });
+
+  const isNew = !hasLedger(folder) && !notesIn(folder).running.read();
+  if (isNew) remark(`There is no ledger in ${folder} yet.`);
+  const reach = reachOf(chosen.settings, environmentVault(process.env, folder), telemetry);
+  const local = await openLocalBridge(reach, { folder: isNew && !options.creates ? undefined : folder });
+  return use({ ...chosen, bridge: local.bridge, local, isRunning: local.services.isAttached }).finally(() =>
+    local.close(),
+  );
+}

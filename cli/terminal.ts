@@ -1,0 +1,52 @@
+import { createInterface } from 'node:readline/promises';
+import { Writable } from 'node:stream';
+import type { Fields, Level, Sink } from '../lambdas/telemetry/telemetry.ts';
+
+/** Forum text is data: it must not move the cursor, recolour the terminal or reverse a line. */
+export const plain = (text: string): string => text.replace(/(?![\n])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, ' ');
+
+export const print = (text = ''): void => void process.stdout.write(`${plain(text)}\n`);
+export const remark = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
+export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+
+export function printTable(rows: string[][]): void {
+  const cells = rows.map((row) => row.map((cell) => cell.replaceAll('\n', ' ')));
+  const widths = cells.reduce<number[]>((most, row) => row.map((cell, at) => Math.max(cell.length, most[at] ?? 0)), []);
+  for (const row of cells)
+    print(
+      row
+        .map((cell, at) => cell.padEnd(widths[at] ?? 0))
+        .join('  ')
+        .trimEnd(),
+    );
+}
+
+/** Asks on standard error, so that standard output stays a command's result. */
+export async function ask(question: string, { hidden = false } = {}): Promise<string> {
+  const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
+  const reader = createInterface({ input: process.stdin, output, terminal: true });
+  reader.on('SIGINT', () => process.exit(130));
+  if (hidden) process.stderr.write(question);
+  const answer = await reader.question(question).finally(() => reader.close());
+  if (hidden) process.stderr.write('\n');
+  return answer.trim();
+}
+
+export const confirm = async (question: string): Promise<boolean> => /^y(es)?$/i.test(await ask(`${question} [y/N] `));
+
+function inWords(level: Level, event: string, fields: Fields): string | undefined {
+  const time = new Date().toTimeString().slice(0, 8);
+  if (event === 'job') return `${time}  P${fields.postId} on ${fields.account}: ${fields.state}. ${fields.reason}`;
+  return level === 'info' || event === 'call' ? undefined : `${time}  ${level}: ${fields.reason ?? fields.error}`;
+}
+
+/** `json` is every event, as in CloudWatch; `words` is what happens to posts; `silent` leaves the talking to the command. */
+export const terminalSink = (style: 'json' | 'words' | 'silent'): Sink => ({
+  log(level, event, fields) {
+    if (style === 'json')
+      remark(JSON.stringify({ timestamp: new Date(), level: level.toUpperCase(), message: event, ...fields }));
+    const line = style === 'words' && inWords(level, event, fields);
+    if (line) remark(line);
+  },
+  metric() {},
+});

@@ -1,0 +1,21 @@
+import { html } from 'hono/html';
+
+/** `html` escapes all that is put into it, so forum text stays text. */
+export type Html = ReturnType<typeof html>;
+
+export const layout = (title: string, navigation: Html | '', body: Html): Html => html`<!doctype html>
+<html lang="en">
+<head>
+  <meta charset="utf-8">
+  <meta name="viewport" content="width=device-width, initial-scale=1">
+  <title>${title} · Discourse to Instagram</title>
+  <link rel="stylesheet" href="/style.css">
+  <script type="module" src="/live.js"></script>
+</head>
+<body>
+  <header class="bar"><strong>Discourse → Instagram</strong>${navigation}</header>
+  <main>${body}</main>
+</body>
+</html>`;
+
+export const badge = (state: string): Html => html`<span class="badge ${state}">${state}</span>`;

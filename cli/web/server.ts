@@ -1,0 +1,52 @@
+import { readFileSync } from 'node:fs';
+import { createServer } from 'node:http';
+import { getRequestListener } from '@hono/node-server';
+import { Hono } from 'hono';
+import { secureHeaders } from 'hono/secure-headers';
+import type { Workshop } from '../../lambdas/bridge/bridge.ts';
+import type { Demo } from '../../local/demo/demo.ts';
+import { type Listening, listen } from '../../local/exchange.ts';
+import { sandboxRoutes } from './sandbox.ts';
+
+export interface Site {
+  workshop: Workshop;
+  demo?: Demo | undefined;
+}
+
+const DEFAULT_PORT = 4780;
+const ASSETS = { 'style.css': 'text/css', 'live.js': 'text/javascript' };
+
+function pages({ workshop, demo }: Site): Hono {
+  const app = new Hono();
+  const self = ["'self'"];
+  app.use(
+    secureHeaders({
+      // Under `no-referrer` a browser would hide the origin of our own forms.
+      referrerPolicy: 'same-origin',
+      contentSecurityPolicy: { defaultSrc: self, formAction: self, frameAncestors: ["'none'"], baseUri: ["'none'"] },
+    }),
+  );
+  // Another site can reach 127.0.0.1 through the operator's browser: by a form, or under a name that it points here.
+  app.use(async (context, next) => {
+    const { hostname, origin } = new URL(context.req.url);
+    const isOurs = context.req.method === 'GET' || context.req.header('origin') === origin;
+    if (!['127.0.0.1', 'localhost'].includes(hostname) || !isOurs)
+      return context.text('Only this page may do that.', 403);
+    return next();
+  });
+  for (const [name, type] of Object.entries(ASSETS)) {
+    const body = readFileSync(new URL(name, import.meta.url), 'utf8');
+    app.get(`/${name}`, (context) => context.body(body, 200, { 'content-type': `${type}; charset=utf-8` }));
+  }
+  if (demo) app.route('/', sandboxRoutes(workshop, demo));
+  return app;
+}
+
+/** Without a `port` it takes the usual one or, if that is busy, any. */
+export async function serveWeb(site: Site, port: number | undefined): Promise<Listening> {
+  const listener = getRequestListener(pages(site).fetch, { overrideGlobalObjects: false });
+  return listen(createServer(listener), port ?? DEFAULT_PORT).catch((error: unknown) => {
+    if (port === undefined) return listen(createServer(listener));
+    throw new Error(`Port ${port} cannot be used. Choose another with --port.`, { cause: error });
+  });
+}

@@ -1,0 +1,65 @@
+import type { Bridge } from '../bridge/bridge.ts';
+import type { AccountState } from '../job/account.ts';
+import { closedGate } from '../job/gates.ts';
+import { isIn, type Job, publicationOf, type State } from '../job/job.ts';
+import { awaitsGates } from '../store/lanes.ts';
+
+/** A job as people and programs see it. This shape is the JSON that commands print, so it only ever grows. */
+export interface JobView {
+  id: string;
+  account: string;
+  postId: number;
+  state: State;
+  reason: string;
+  dueAt: string | null;
+  mediaId: string | null;
+  permalink: string | null;
+  title: string;
+  username: string;
+  notes: string[];
+}
+
+export const isoTime = (time: number | undefined): string | null =>
+  time === undefined ? null : new Date(time).toISOString();
+
+/** A waiting job is not rewritten when a gate closes or opens, so what it waits for is worked out here. */
+function outlook(
+  { settings, clock }: Bridge,
+  job: Job,
+  states: AccountState[],
+): { reason: string; dueAt?: number | undefined } {
+  const { status, reason } = job;
+  if (status.state === 'publishing') return { reason, dueAt: status.dueAt };
+  if (!isIn(job, 'waiting')) return { reason };
+  const account = settings.accounts.find(({ id }) => id === job.accountId);
+  const state = states.find(({ id }) => id === job.accountId);
+  if (!account || !state) return { reason: 'Its account is no longer in the settings.' };
+  const { dueAt } = job.status;
+  if (!awaitsGates(job)) return { reason, dueAt };
+  const gate = closedGate(account, state, Math.max(clock.now(), dueAt));
+  if (gate) return { reason: gate.reason, dueAt: gate.opensAt };
+  const isBehindAnother = state.slot && state.slot.job !== job.id && dueAt <= clock.now();
+  return { reason: isBehindAnother ? `Waiting for job ${state.slot?.job} to be settled.` : reason, dueAt };
+}
+
+export async function viewer(bridge: Bridge): Promise<(job: Job) => JobView> {
+  const { accounts } = bridge.settings;
+  const states = await Promise.all(accounts.map(({ id }) => bridge.ledger.account(id)));
+  return (job) => {
+    const { reason, dueAt } = outlook(bridge, job, states);
+    const publication = publicationOf(job) ?? job.earlier.at(-1);
+    return {
+      id: job.id,
+      account: accounts.find(({ id }) => id === job.accountId)?.name ?? job.accountId,
+      postId: job.postId,
+      state: job.status.state,
+      reason,
+      dueAt: isoTime(dueAt),
+      mediaId: publication?.mediaId ?? null,
+      permalink: publication?.permalink ?? null,
+      title: job.title,
+      username: job.username,
+      notes: job.content?.notes ?? [],
+    };
+  };
+}

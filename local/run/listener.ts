@@ -1,0 +1,53 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Reach } from '../../lambdas/bridge/bridge.ts';
+import { BUS_START, pollBus } from '../../lambdas/discourse/bus.ts';
+import { Forum } from '../../lambdas/discourse/forum.ts';
+import { backoff, MINUTE, SECOND } from '../../lambdas/job/clock.ts';
+import { asSetback } from '../../lambdas/job/setback.ts';
+import type { Note } from './folder.ts';
+import type { Schedule } from './schedule.ts';
+
+/** A forum with long polling turned off answers at once. */
+const LEAST_QUIET_POLL = 15 * SECOND;
+/** On a busy forum, every poll has news. */
+const POLLS_IN_A_MINUTE = 12;
+
+/** Listens to the forum's message bus and wakes the schedule. While the bus is down, the timer takes over. */
+export async function listen(
+  reach: Reach,
+  schedule: Schedule,
+  note: Note<{ position: number }> | undefined,
+  signal: AbortSignal,
+) {
+  const { clock, telemetry, settings } = reach;
+  const forum = new Forum(reach);
+  const clientId = randomUUID().replaceAll('-', '');
+  // The bus takes a key that it does not like for no key, and then says nothing of restricted categories.
+  const hearsAll = !settings.accounts.some(({ rules }) => rules.some((rule) => rule.allowPrivate));
+  const starts: number[] = [];
+  let position = note?.read()?.position ?? BUS_START;
+
+  for (let failures = 0; !signal.aborted; ) {
+    const started = clock.now();
+    starts.push(started);
+    let next = starts.length < POLLS_IN_A_MINUTE ? 0 : (starts.shift() ?? 0) + MINUTE;
+    try {
+      const news = await pollBus(forum, clientId, position, signal);
+      if (news.position !== position) note?.write({ position: news.position });
+      position = news.position;
+      failures = 0;
+      schedule.isInformed = hearsAll;
+      if (news.isActive) schedule.wake();
+      else if (clock.now() - started < SECOND / 10) next = started + LEAST_QUIET_POLL;
+    } catch (error) {
+      if (signal.aborted) return;
+      const { message, detail } = asSetback(error);
+      schedule.isInformed = false;
+      if (++failures === 1)
+        telemetry.log('warn', 'bus', { reason: `Going by the timer until the bus is back. ${message}` });
+      next = clock.now() + (detail.retryAfter ?? 0) + backoff(failures, 4 * SECOND, 10 * MINUTE, clock.random());
+    }
+    await sleep(Math.max(0, next - clock.now()), undefined, { signal }).catch(() => {});
+  }
+}

@@ -1,0 +1,56 @@
+import type { Bridge } from '../../lambdas/bridge/bridge.ts';
+import { poll } from '../../lambdas/discover/poll.ts';
+import { requestsPerMinute } from '../../lambdas/discover/round.ts';
+import { MINUTE, SECOND } from '../../lambdas/job/clock.ts';
+import { messageOf } from '../../lambdas/job/setback.ts';
+import { Bell } from './bell.ts';
+
+/** The embedded table costs nothing to read, so due jobs need not wait for the minute. */
+const TICK = 2 * SECOND;
+/** A run ends its requests 20 seconds early, so a long backfill gives way every five. */
+const TIME_FOR_A_RUN = 25 * SECOND;
+
+/** Stands in for EventBridge Scheduler, and keeps all its runs together within the forum's request budget. */
+export class Schedule {
+  /** While the message bus tells of every new post, the timer is only a safety net. */
+  isInformed = false;
+  readonly #bell = new Bell();
+  #spent: { at: number; requests: number }[] = [];
+  #probedAt = 0;
+
+  constructor(private readonly bridge: Bridge) {}
+
+  wake(): void {
+    this.#probedAt = 0;
+    this.#bell.ring();
+  }
+
+  async run(signal: AbortSignal): Promise<void> {
+    signal.addEventListener('abort', () => this.#bell.ring());
+    while (!signal.aborted) {
+      await this.tick().catch((error: unknown) =>
+        this.bridge.telemetry.log('error', 'crash', { error: messageOf(error) }),
+      );
+      await this.#bell.rest(TICK);
+    }
+  }
+
+  async tick(): Promise<void> {
+    const { clock, settings } = this.bridge;
+    const now = clock.now();
+    const budget = await requestsPerMinute(this.bridge);
+    this.#spent = this.#spent.filter(({ at }) => at > now - MINUTE);
+    const left = budget - this.#spent.reduce((sum, { requests }) => sum + requests, 0);
+
+    const every = settings.forum.pollEvery ?? (this.isInformed ? 10 * MINUTE : MINUTE);
+    const isProbing = left > 0 && now - this.#probedAt >= every;
+    if (isProbing) this.#probedAt = now;
+    const requests = await poll(this.bridge, {
+      timeLeft: TIME_FOR_A_RUN,
+      pollEvery: isProbing ? 0 : Number.POSITIVE_INFINITY,
+      // Backfill leaves a quarter for the next wake-up.
+      requests: isProbing ? left : left - Math.ceil(budget / 4),
+    });
+    this.#spent.push({ at: clock.now(), requests });
+  }
+}

@@ -1,0 +1,24 @@
+import { createHash } from 'node:crypto';
+import type { Vault } from '../../lambdas/store/secrets.ts';
+import { notesIn } from './folder.ts';
+
+export type Environment = Record<string, string | undefined>;
+
+/** Secrets from the environment. A refreshed token is kept in the folder, until the environment gets a new one. */
+export function environmentVault(environment: Environment, folder?: string): Vault {
+  const tokens = folder ? notesIn(folder).tokens : undefined;
+  const digest = (name: string) =>
+    createHash('sha256')
+      .update(environment[name]?.trim() ?? '')
+      .digest('hex');
+  return {
+    async read(name) {
+      const kept = tokens?.read()?.[name];
+      return kept?.from === digest(name) ? kept.value : environment[name];
+    },
+    async write(name, value) {
+      if (!tokens) throw new Error(`There is no data folder in which to keep ${name}.`);
+      tokens.write({ ...tokens.read(), [name]: { from: digest(name), value } });
+    },
+  };
+}
