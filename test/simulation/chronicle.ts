@@ -1,0 +1,65 @@
+import type { Account } from '../../lambdas/settings/schema.ts';
+import type { Post, SandboxForum } from '../../local/forum/forum.ts';
+import type { Mark } from './photos.ts';
+
+/** How a post stood from one moment on. */
+export interface Standing {
+  from: number;
+  version: number;
+  /** Committed, regular, and neither hidden nor deleted. */
+  isIntact: boolean;
+  isListed: boolean;
+  /** Undefined in a personal message. */
+  category: string | undefined;
+  tags: string[];
+}
+
+/** A forum post's true history, kept apart from anything that the bridge believes. */
+export interface Story extends Mark {
+  post: Post;
+  /** Written before the bridge first ran. */
+  isOld: boolean;
+  isCopy: boolean;
+  /** Instagram does not take its photos. */
+  isRefused: boolean;
+  standings: Standing[];
+}
+
+export function noteStandings(stories: Story[], forum: SandboxForum): void {
+  for (const { post, version, standings } of stories) {
+    if (!post.committed) continue;
+    const { topic } = post;
+    const isGone = post.hidden || post.userDeleted || post.deletedAt !== undefined || topic.deletedAt !== undefined;
+    standings.push({
+      from: forum.now(),
+      version,
+      isIntact: post.type === 'regular' && !isGone,
+      isListed: !topic.unlisted,
+      category: topic.category?.slug,
+      tags: topic.tags,
+    });
+  }
+}
+
+export const standingsBetween = ({ standings }: Story, from: number, to: number): Standing[] =>
+  standings.filter((each, index) => each.from <= to && (standings[index + 1]?.from ?? to) >= from);
+
+export const PUBLIC_CATEGORIES = ['showcase', 'prints', 'lounge'];
+
+/** `allowPrivate` names `staff`, which does not cover its child `drafts`. */
+export function mayRead({ rules }: Account, { isIntact, category = '' }: Standing): boolean {
+  const isOptedIn = category === 'staff' && rules.some(({ allowPrivate }) => allowPrivate);
+  return isIntact && (PUBLIC_CATEGORIES.includes(category) || isOptedIn);
+}
+
+export function isSelected({ rules }: Account, { post }: Story, { category = '', tags }: Standing): boolean {
+  const place = category === 'prints' ? 'showcase' : category;
+  return rules.some(
+    (rule) =>
+      (rule.posts === 'all' || post.number === 1) &&
+      (rule.categories.includes(place) || rule.tags.some((tag) => tags.includes(tag))),
+  );
+}
+
+export const isEligible = (account: Account, story: Story, standing: Standing): boolean =>
+  mayRead(account, standing) && standing.isListed && isSelected(account, story, standing);

@@ -1,0 +1,68 @@
+import type { AccountState } from '../../lambdas/job/account.ts';
+import type { Cursor } from '../../lambdas/job/cursor.ts';
+import type { Job } from '../../lambdas/job/job.ts';
+import type { Item } from '../../lambdas/store/table.ts';
+
+/** One HTTP request as its worker saw it. Without a status, no answer reached the worker. */
+export interface Exchange {
+  service: 'forum' | 'instagram';
+  method: string;
+  path: string;
+  body: string;
+  sentAt: number;
+  answeredAt?: number;
+  status?: number;
+  answer?: string;
+}
+
+/** One run of a function or a command. */
+export interface Invocation {
+  name: string;
+  /** The job that its message pointed to. */
+  job: string | undefined;
+  metFault: boolean;
+  exchanges: Exchange[];
+}
+
+/** What the operator asked for. It is noted first, since a command that crashes may still have had its effect. */
+export type Wish =
+  | { kind: 'publish' | 'again' | 'reject'; accountId: string; postId: number }
+  | { kind: 'backfill' | 'backfill started' | 'backfill cancelled'; accountId?: undefined; postId?: undefined };
+
+/** All that was seen at the bridge's edges, for the checks to go through afterwards. */
+export class Evidence {
+  readonly invocations: Invocation[] = [];
+  readonly jobWrites: { job: Job; at: number; by: Invocation }[] = [];
+  readonly logs: string[] = [];
+  readonly wishes: Wish[] = [];
+  /** What a use case threw although nothing had gone wrong around it. */
+  readonly surprises: string[] = [];
+  crashes = 0;
+
+  /** The ledger as it stands. */
+  readonly jobs = new Map<string, Job>();
+  readonly accounts = new Map<string, AccountState>();
+  readonly claimedAt = new Map<string, number>();
+  cursor: Cursor | undefined;
+
+  noteWrite(item: Item, at: number, by: Invocation): void {
+    const [kind, id = ''] = item.pk.split('#');
+    if (kind === 'account') this.accounts.set(id, bodyOf(item));
+    if (kind === 'cursor') this.cursor = bodyOf(item);
+    if (kind === 'media') this.claimedAt.set(id, at);
+    const job = jobIn(item);
+    if (!job) return;
+    this.jobs.set(id, job);
+    this.jobWrites.push({ job, at, by });
+  }
+
+  wished(kind: Wish['kind'], accountId?: string, postId?: number): number {
+    return this.wishes.filter((wish) => wish.kind === kind && wish.accountId === accountId && wish.postId === postId)
+      .length;
+  }
+}
+
+/** The very object that the ledger was given, so it needs no parsing. */
+export const bodyOf = <T>({ body, version }: Item): T => ({ ...(body as T), version });
+
+export const jobIn = (item: Item): Job | undefined => (item.pk.startsWith('job#') ? bodyOf<Job>(item) : undefined);

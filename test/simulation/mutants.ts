@@ -1,0 +1,72 @@
+import { type Http, readBytes } from '../../lambdas/http/http.ts';
+import type { AccountState } from '../../lambdas/job/account.ts';
+import { isIn } from '../../lambdas/job/job.ts';
+import { indexKeys } from '../../lambdas/store/lanes.ts';
+import type { Item, Table } from '../../lambdas/store/table.ts';
+import { bodyOf, jobIn } from './evidence.ts';
+
+interface Ports {
+  table: Table;
+  http: Http;
+}
+
+/** Takes one safeguard out of the bridge, from outside, for one invocation. */
+export type Mutant = (ports: Ports) => Partial<Ports>;
+
+export const MUTANTS = {
+  /** The worker believes that it has written its intent, but the job stays as it was. */
+  intent: ({ table }) => ({
+    table: {
+      ...table,
+      put(item) {
+        const job = jobIn(item);
+        if (!job || !isIn(job, 'publishing')) return table.put(item);
+        const body = { ...job, status: { state: 'waiting', dueAt: job.status.dueAt } } as const;
+        return table.put({ ...item, body, ...indexKeys(body) });
+      },
+    },
+  }),
+
+  /** The account's slot always looks free. */
+  slot: ({ table }) => ({
+    table: {
+      ...table,
+      put: (item) =>
+        table.put(
+          item.pk.startsWith('account#') ? { ...item, body: { ...bodyOf<AccountState>(item), slot: undefined } } : item,
+        ),
+    },
+  }),
+
+  /** A worker's second look at a post or topic never reaches the forum, and shows what the first did. */
+  lastCheck({ http }) {
+    const seen = new Map<string, Awaited<ReturnType<Http>>>();
+    return {
+      async http(request) {
+        const path = /\/(?:posts|t)\/\d+\.json/.exec(request.url)?.[0];
+        if (!path) return http(request);
+        const key = `${path} ${request.headers?.['api-key']}`;
+        const answer = seen.get(key) ?? (await http(request));
+        const kept = { ...answer, body: [await readBytes(answer, 2 ** 20, path)] };
+        seen.set(key, kept);
+        return kept;
+      },
+    };
+  },
+
+  /** The poller's new jobs are written only after its cursor. */
+  order({ table }) {
+    const postponed: Item[] = [];
+    return {
+      table: {
+        ...table,
+        async put(item) {
+          if (item.version === 1 && jobIn(item)?.origin === 'rule') return postponed.push(item) > 0;
+          const isWritten = await table.put(item);
+          if (item.pk === 'cursor') for (const job of postponed.splice(0)) await table.put(job);
+          return isWritten;
+        },
+      },
+    };
+  },
+} satisfies Record<string, Mutant>;

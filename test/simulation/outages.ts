@@ -1,0 +1,67 @@
+import { HOUR, MINUTE } from '../../lambdas/job/clock.ts';
+import type { World } from './world.ts';
+
+/** Begins a spell of trouble, and gives what ends it. */
+type Outage = (world: World, until: number) => () => void;
+
+function override<T, K extends keyof T>(target: T, key: K, value: T[K]): () => void {
+  const before = target[key];
+  target[key] = value;
+  return () => {
+    // Of two spells that overlap, the first restores it.
+    if (before !== value) target[key] = before;
+  };
+}
+
+const always = () => true;
+
+const OUTAGES: Record<string, Outage> = {
+  'the token dies'(world) {
+    const account = world.anyAccount();
+    world.instagram.killToken(account.id);
+    return () => world.replaceToken(account);
+  },
+  'the account is restricted'(world) {
+    const { id } = world.anyAccount();
+    world.instagram.restrict(id, world.chance.pick('restricted', 'spam', 'policyBlock'));
+    return () => world.instagram.unrestrict(id);
+  },
+  'Instagram throttles'({ instagram, chance }, until) {
+    instagram.switches.throttle = { code: chance.pick(4, 80002), until };
+    return () => {};
+  },
+  'the quota is used up': ({ instagram }) => override(instagram.switches, 'quota', 1),
+  'the list is unreadable': ({ instagram }) => override(instagram.switches, 'listUnreadable', true),
+  'containers are unreadable': ({ instagram }) => override(instagram.switches, 'containersUnreadable', true),
+  'posts are unreadable': ({ instagram }) => override(instagram.switches, 'mediaUnreadable', true),
+  'Meta can fetch nothing': ({ instagram }) => override(instagram.switches, 'fetchFails', always),
+  'the forum drops keys': ({ forum }) => override(forum, 'stripKeys', true),
+  'the forum is read-only': ({ forum }) => override(forum, 'readOnly', true),
+  'the forum throttles': ({ forum }) => override(forum, 'rateLimit', 6),
+  'the forum fails'({ forum, chance }) {
+    const fault = chance.pick(
+      'controller-429',
+      'ip-429',
+      'nginx-429',
+      'plain-503',
+      'html-200',
+      'crawler-403',
+      'dropped',
+    );
+    const path = chance.pick('/', '/posts', '/t/', '/uploads');
+    forum.inject(fault, { path, times: chance.span(1, 20) });
+    return () => forum.clearFaults();
+  },
+};
+
+export function beginOutage(world: World): void {
+  const { chance, trace } = world;
+  const [name, begin] = chance.among(Object.entries(OUTAGES)) ?? [];
+  const length = chance.span(MINUTE, 2 * HOUR);
+  trace?.(`OUTAGE begins: ${name}`);
+  const end = begin?.(world, world.now() + length);
+  world.expect(length, () => {
+    trace?.(`OUTAGE ends: ${name}`);
+    end?.();
+  });
+}

@@ -1,0 +1,76 @@
+import type { Http } from '../../lambdas/http/http.ts';
+import type { MediaHost } from '../../lambdas/store/media.ts';
+import type { Queue } from '../../lambdas/store/queue.ts';
+import type { Vault } from '../../lambdas/store/secrets.ts';
+import type { Table } from '../../lambdas/store/table.ts';
+import { type Exchange, jobIn } from './evidence.ts';
+import type { Instance } from './instance.ts';
+
+/** An instance's ways to the outside. Every one goes through `call`, where the faults are. */
+
+const AWS_LATENCY = 30;
+const HTTP_LATENCY = 900;
+
+export function tableOf(instance: Instance): Table {
+  const { table, evidence, now, trace } = instance.world;
+  return {
+    get: (pk) => instance.call(`get ${pk}`, AWS_LATENCY, () => table.get(pk)),
+    query: (range, page) => instance.call('query', AWS_LATENCY, () => table.query(range, page)),
+    count: (range) => instance.call('count', AWS_LATENCY, () => table.count(range)),
+    scan: (prefix) => table.scan(prefix),
+    put(item) {
+      const job = jobIn(item);
+      const name = `put ${item.pk}${job ? ` ${job.version === 1 ? 'new' : job.status.state}` : ''}`;
+      return instance.call(name, AWS_LATENCY, async () => {
+        const isWritten = await table.put(item);
+        if (isWritten) evidence.noteWrite(item, now(), instance.invocation);
+        if (trace) {
+          const detail = job?.leasedUntil ? ' (leased)' : job ? ` (${job.reason})` : '';
+          instance.say(name + (isWritten ? detail : ' is overtaken'));
+        }
+        return isWritten;
+      });
+    },
+  };
+}
+
+export function httpOf(instance: Instance): Http {
+  const { forum, instagram, scenario, now, trace } = instance.world;
+  return async ({ method, url: address, headers = {}, body }) => {
+    const url = new URL(address);
+    const service = url.host === 'forum.test' ? 'forum' : 'instagram';
+    const text = typeof body === 'string' ? body : '';
+    const exchange: Exchange = { service, method, path: url.pathname, body: text, sentAt: now() };
+    instance.invocation.exchanges.push(exchange);
+
+    const name = `${method} ${url.host}${url.pathname}`;
+    const latency = service === 'instagram' && instance.world.isStormy ? scenario.instagramLatency : HTTP_LATENCY;
+    const answer = await instance.call(name, latency, async () => {
+      const given = await (service === 'forum' ? forum : instagram).handle({ method, url, headers, body: text });
+      if (trace) {
+        const shown = given !== 'dropped' && service === 'instagram' ? given.body.toString().slice(0, 110) : '';
+        instance.say(`${name} -> ${given === 'dropped' ? given : given.status} ${shown}`);
+      }
+      return given;
+    });
+    if (answer === 'dropped') throw new Error('The other side closed the connection.');
+    const { status } = answer;
+    Object.assign(exchange, { answeredAt: now(), status, answer: answer.body.toString() });
+    return { status, headers: answer.headers, body: [Buffer.from(answer.body)], discard() {} };
+  };
+}
+
+export const queueOf = (instance: Instance, onSent: () => void): Queue => ({
+  send: (message, group, once) =>
+    instance.call('send', AWS_LATENCY, () => instance.world.queue.send(message, group, once).then(onSent)),
+});
+
+export const bucketOf = (instance: Instance): MediaHost => ({
+  put: (file) => instance.call('upload', HTTP_LATENCY, () => instance.world.bucket.put(file)),
+  remove: (key) => instance.call('remove upload', AWS_LATENCY, () => instance.world.bucket.remove(key)),
+});
+
+export const vaultOf = (instance: Instance): Vault => ({
+  read: (name) => instance.call(`read ${name}`, AWS_LATENCY, () => instance.world.vault.read(name)),
+  write: (name, value) => instance.call(`write ${name}`, AWS_LATENCY, () => instance.world.vault.write(name, value)),
+});

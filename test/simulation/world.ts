@@ -1,0 +1,108 @@
+import { DAY } from '../../lambdas/job/clock.ts';
+import { tokenName } from '../../lambdas/settings/names.ts';
+import type { Account } from '../../lambdas/settings/schema.ts';
+import { SandboxForum } from '../../local/forum/forum.ts';
+import { SandboxInstagram } from '../../local/instagram/instagram.ts';
+import { MemoryBucket } from '../store/memory-bucket.ts';
+import { MemoryQueue } from '../store/memory-queue.ts';
+import { MemoryTable } from '../store/memory-table.ts';
+import { memoryVault } from '../store/memory-vault.ts';
+import { Chance } from './chance.ts';
+import type { Story } from './chronicle.ts';
+import { Evidence } from './evidence.ts';
+import { inspect } from './photos.ts';
+import { chooseScenario, type Scenario } from './scenario.ts';
+import { Timeline } from './timeline.ts';
+
+/** When the bridge first runs. */
+export const START = Date.parse('2027-03-01T12:00:00Z');
+
+/** Every secret is made of this, so that even a piece of one is noticed. */
+export const SECRET_WORD = 'hush';
+const secret = (name: string) => [...name.padEnd(6, '0')].map((letter) => SECRET_WORD + letter).join('');
+export const APP_SECRET = secret('app');
+
+/** Everything outside the bridge. */
+export class World {
+  readonly chance: Chance;
+  readonly scenario: Scenario;
+  readonly timeline = new Timeline(START - DAY);
+  readonly now = this.timeline.now;
+  readonly evidence = new Evidence();
+  readonly stories: Story[] = [];
+  readonly tokens: string[] = [];
+  /** While there are faults and activity. */
+  isStormy = false;
+  /** When the forum last changed. */
+  changedAt = 0;
+  /** How many things that have begun outside are still to end. */
+  expected = 0;
+
+  readonly forum: SandboxForum;
+  readonly instagram: SandboxInstagram;
+  readonly table = new MemoryTable(this.now, () =>
+    this.isStormy ? this.chance.between(0, this.scenario.indexLag) : 0,
+  );
+  readonly queue = new MemoryQueue(this.now);
+  readonly bucket = new MemoryBucket(this.now, secret('signed'));
+  readonly vault = memoryVault();
+
+  constructor(
+    seed: number,
+    readonly trace: ((line: string) => void) | undefined,
+  ) {
+    this.chance = new Chance(seed);
+    this.scenario = chooseScenario(this.chance);
+    this.forum = this.#openForum();
+    const { host, hasAppSecret } = this.scenario;
+    const { download } = this.bucket;
+    this.instagram = new SandboxInstagram({ now: this.now, host, download, inspect, logCalls: false });
+    for (const { id, name } of this.accounts) {
+      this.instagram.addAccount({ id, username: name, token: this.#issueToken(name) });
+    }
+    if (!hasAppSecret) return;
+    this.instagram.switches.appSecret = APP_SECRET;
+    void this.vault.write('META_APP_SECRET', APP_SECRET);
+  }
+
+  get accounts(): Account[] {
+    return this.scenario.settings.accounts;
+  }
+
+  anyAccount(): Account {
+    return this.chance.among(this.accounts) as Account;
+  }
+
+  /** The run does not end before this has happened. */
+  expect(delay: number, happen: () => void): void {
+    this.expected++;
+    this.timeline.after(delay, () => {
+      this.expected--;
+      happen();
+    });
+  }
+
+  replaceToken({ id, name }: Account): void {
+    this.instagram.replaceToken(id, this.#issueToken(name));
+  }
+
+  #issueToken(accountName: string): string {
+    const token = (this.scenario.host === 'facebook' ? 'EAA' : 'IGAA') + secret(`t${this.tokens.length}x`);
+    this.tokens.push(token);
+    void this.vault.write(tokenName(accountName), token);
+    return token;
+  }
+
+  #openForum(): SandboxForum {
+    const { era, settings, hasKey } = this.scenario;
+    const tagStyle = era === 'C' ? 'objects' : 'strings';
+    const forum = new SandboxForum({ now: this.now, era, tagStyle, baseUrl: settings.forum.url, logRequests: false });
+    forum.addCategory({ slug: 'showcase' });
+    forum.addCategory({ slug: 'prints', parent: 'showcase' });
+    forum.addCategory({ slug: 'lounge' });
+    forum.addCategory({ slug: 'staff', restricted: true });
+    forum.addCategory({ slug: 'drafts', parent: 'staff', restricted: true });
+    if (hasKey) void this.vault.write('DISCOURSE_API_KEY', forum.addKey({ key: secret('key') }).key);
+    return forum;
+  }
+}
