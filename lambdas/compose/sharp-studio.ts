@@ -22,7 +22,8 @@ export function sharpStudio(): Studio {
   return {
     open: async ({ slides }, download) => ({
       async render(index) {
-        const bytes = await buffer(download(slides[index]?.source ?? '', MAX_BYTES));
+        const slide = slides[index];
+        const bytes = await buffer(download(slide?.kind === 'photo' ? slide.source : '', MAX_BYTES));
         const jpeg = await toJpeg(bytes).catch((error: unknown) => {
           throw new Setback('permanent', `The picture cannot be read: ${messageOf(error)}`);
         });

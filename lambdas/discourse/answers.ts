@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Category, Post, Topic } from '../job/post.ts';
-import { fold } from '../settings/values.ts';
+import { colour, fold } from '../settings/values.ts';
 
 /** Discourse's answers, read loosely: only the fields needed, in the shapes of old and new versions. */
 
@@ -154,4 +154,9 @@ export const siteAnswer = z.object({ categories: maybe(categoryList), lazy_load_
 export const categoriesAnswer = z.object({ category_list: z.object({ categories: categoryList }) });
 export const categoryAnswer = z.object({ category: categoryFields.transform((category) => flatten(category)) });
 
-export const basicInfoAnswer = z.object({ title: maybe(z.string()), logo_url: maybe(z.string()) });
+export const basicInfoAnswer = z.object({
+  title: maybe(z.string()),
+  logo_url: maybe(z.string()),
+  header_background_color: colour.optional().catch(undefined),
+  header_primary_color: colour.optional().catch(undefined),
+});

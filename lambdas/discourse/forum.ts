@@ -1,5 +1,5 @@
 import { MINUTE } from '../job/clock.ts';
-import type { Category, Post } from '../job/post.ts';
+import type { Category, Post, Site } from '../job/post.ts';
 import { Categories } from '../rules/categories.ts';
 import {
   basicInfoAnswer,
@@ -15,11 +15,6 @@ import {
   topicListAnswer,
 } from './answers.ts';
 import { type ForumAccess, ForumClient, type Reader, Refused } from './client.ts';
-
-export interface Site {
-  title: string;
-  logoUrl: string | undefined;
-}
 
 /** What a warm function remembers of the forum between runs. */
 export interface ForumMemory {
@@ -105,6 +100,8 @@ export class Forum extends ForumClient {
     const value = {
       title: info?.title || new URL(this.url).host,
       logoUrl: info?.logo_url ? URL.parse(info.logo_url, this.url)?.href : undefined,
+      background: info?.header_background_color,
+      color: info?.header_primary_color,
     };
     this.#memory.site = { value, at };
     return value;

@@ -61,9 +61,11 @@ function jobFor(round: Round, account: Account, row: Row, rule: Rule | undefined
     const reason = 'The forum’s answer for this post could not be read, so no rule could judge it.';
     return fail(select(selection, now, reason, now), reason, now);
   }
-  // A backfill goes out in the order in which it was written.
-  if (origin === 'backfill')
-    return select(selection, Math.min(now, Math.max(0, post.createdAt) + rule.delay), 'Queued by backfill.', now);
+  if (origin === 'backfill') {
+    // It goes out in the order in which it was written; within one second, by id.
+    const written = Math.max(0, post.createdAt - (post.createdAt % 1000)) + (postId % 1000);
+    return select(selection, Math.min(now, written + rule.delay), 'Queued by backfill.', now);
+  }
   return select(
     selection,
     now + rule.delay,

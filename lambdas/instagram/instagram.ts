@@ -100,6 +100,11 @@ export class Instagram extends Graph {
     throw new Setback('transient', 'The account has too many recent posts to look through.');
   }
 
+  /** It has no idempotency key. */
+  comment(mediaId: string, message: string): Promise<string> {
+    return this.call('POST', `/${mediaId}/comments`, created, { parameters: { message } });
+  }
+
   async permalink(mediaId: string): Promise<string> {
     return (await this.call('GET', `/${mediaId}`, permalinkAnswer, { parameters: { fields: 'permalink' } })).permalink;
   }

@@ -5,6 +5,17 @@ const upload = { source: z.string(), fingerprint: z.string() };
 
 const slide = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('photo'), ...upload, alt: z.string().optional() }),
+  z.object({ kind: z.literal('video'), ...upload }),
+  z.object({
+    kind: z.literal('card'),
+    fingerprint: z.string(),
+    alt: z.string().optional(),
+    title: z.string(),
+    /** The post's opening lines. */
+    text: z.string(),
+    author: z.string(),
+    forum: z.string(),
+  }),
 ]);
 
 /** All that will show on Instagram, decided before any picture is fetched. */
@@ -12,6 +23,16 @@ export const contentSchema = z.object({
   key: z.string(),
   caption: z.string(),
   slides: z.array(slide),
+  firstComment: z.string().optional(),
+  /** How the slides are drawn. The colours and logo are the forum's own, which `brand` overrides. */
+  look: z.object({
+    fit: z.enum(['pad', 'blur', 'crop']),
+    /** The post's short reference, for the stamp. */
+    code: z.string(),
+    background: z.string().optional(),
+    color: z.string().optional(),
+    logoUrl: z.string().optional(),
+  }),
   /** Whether uploads may be fetched with the forum's key. */
   isPrivate: z.boolean(),
   /** What the operator should know, such as photos that were left out. */

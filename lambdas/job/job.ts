@@ -31,7 +31,7 @@ const containers = z.object({
   parent: z.string().optional(),
 });
 
-const followUp = z.enum(['mediaId', 'permalink', 'cleanUp']);
+const followUp = z.enum(['mediaId', 'permalink', 'firstComment', 'cleanUp']);
 
 const status = z.discriminatedUnion('state', [
   z.object({ state: z.literal('waiting'), dueAt: z.number() }),

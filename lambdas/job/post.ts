@@ -26,6 +26,15 @@ export interface Topic {
   barred: string | undefined;
 }
 
+/** The forum's own name and look. */
+export interface Site {
+  title: string;
+  logoUrl: string | undefined;
+  /** The header's colours, as `#rrggbb`. */
+  background: string | undefined;
+  color: string | undefined;
+}
+
 export interface Category {
   id: number;
   slug: string;

@@ -1,5 +1,5 @@
 import { HOUR, MINUTE } from './clock.ts';
-import { type Intent, isIn, type Job, type JobIn, jobId, type Publication, type Status } from './job.ts';
+import { type FollowUp, type Intent, isIn, type Job, type JobIn, jobId, type Publication, type Status } from './job.ts';
 
 /** Every change of a job's state. Each takes only the states that it may leave. */
 
@@ -105,13 +105,23 @@ export const hold = (job: JobIn<'publishing'>, reason: string, now: number): Job
 /** From any state: a post that is live is live, whatever the ledger had come to believe. */
 export function goLive(job: Job, intent: Intent, found: Partial<Publication>, reason: string, now: number): Job {
   const publication = { intent, at: Math.min(now, intent.deadline + SETTLE), ...found };
+  // An id that arrives late must not bring back a comment that has been sent.
+  const hasComment = isIn(job, 'published')
+    ? job.status.followUps.includes('firstComment')
+    : Boolean(job.content?.firstComment);
+  const followUps: (FollowUp | false)[] = [
+    !publication.mediaId && 'mediaId',
+    'permalink',
+    hasComment && 'firstComment',
+    'cleanUp',
+  ];
   return move(
     { ...job, containers: undefined, lastIntent: undefined, attempts: 0 },
     {
       state: 'published',
       dueAt: now,
       publication,
-      followUps: [...(publication.mediaId ? [] : (['mediaId'] as const)), 'permalink', 'cleanUp'],
+      followUps: followUps.filter((name) => name !== false),
     },
     reason,
     now,

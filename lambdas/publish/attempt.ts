@@ -1,7 +1,7 @@
 import { instagramOf, type Workshop } from '../bridge/bridge.ts';
 import { record } from '../bridge/record.ts';
 import { mayTakeSlot } from '../job/account.ts';
-import { MINUTE, SECOND } from '../job/clock.ts';
+import { HOUR, MINUTE, SECOND } from '../job/clock.ts';
 import { closedGate } from '../job/gates.ts';
 import { type Intent, isIn, type Job, type JobIn } from '../job/job.ts';
 import { asSetback, Setback } from '../job/setback.ts';
@@ -11,7 +11,7 @@ import type { Account } from '../settings/schema.ts';
 import { awaitsGates } from '../store/lanes.ts';
 import { Overtaken } from '../store/ledger.ts';
 import { ContainerWork } from './containers.ts';
-import { type Draft, draft } from './draft.ts';
+import { type Draft, draft, type NoDraft } from './draft.ts';
 import { reviewReason } from './review.ts';
 import { send } from './send.ts';
 import { absorb } from './setbacks.ts';
@@ -50,7 +50,7 @@ export class Attempt {
 
   async #steps(): Promise<Job> {
     let current = await this.#draft();
-    if ('reason' in current) return skip(this.#job, current.reason, this.#now);
+    if ('reason' in current) return this.#standAside(current);
     const { content, topic, post } = current;
     this.#job = { ...this.#job, content, title: topic.title, topicId: topic.id, username: post.username };
 
@@ -78,7 +78,7 @@ export class Attempt {
 
     if (this.#now - current.readAt > CHECK_LASTS) {
       current = await this.#draft();
-      if ('reason' in current) return skip(this.#job, current.reason, this.#now);
+      if ('reason' in current) return this.#standAside(current);
       if (current.content.key !== content.key)
         return defer(this.#job, this.#now, 'The post was just edited.', this.#now);
     }
@@ -92,6 +92,12 @@ export class Attempt {
 
   #draft() {
     return draft(this.#bridge, this.#account, this.#job.postId, this.#job.origin === 'person');
+  }
+
+  #standAside({ reason, consentWithin = 0 }: NoDraft): Job {
+    const waited = this.#now - this.#job.selectedAt;
+    if (waited >= consentWithin) return skip(this.#job, reason, this.#now);
+    return defer(this.#job, this.#now + Math.min(HOUR, Math.max(MINUTE, waited / 4)), reason, this.#now);
   }
 
   async #askQuota() {
@@ -132,7 +138,7 @@ export class Attempt {
       containerId,
       contentKey: content.key,
       caption: content.caption,
-      mediaType: content.slides.length > 1 ? 'CAROUSEL_ALBUM' : 'IMAGE',
+      mediaType: content.slides.length > 1 ? 'CAROUSEL_ALBUM' : content.slides[0]?.kind === 'video' ? 'VIDEO' : 'IMAGE',
       at: this.#now,
       deadline: readAt + SEND_WITHIN,
     };

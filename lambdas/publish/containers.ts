@@ -13,7 +13,7 @@ import type { Account } from '../settings/schema.ts';
 /** Instagram keeps a container for 24 hours. */
 const REUSE_WITHIN = 20 * HOUR;
 const GIVE_UP_PROCESSING = HOUR;
-/** Pictures are ready within seconds. What takes longer is awaited as a due time. */
+/** Pictures are ready within seconds. A video, or whatever takes longer, is awaited as a due time. */
 const WAIT_IN_FUNCTION = 20 * SECOND;
 const FIRST_POLL = 600;
 const TRIES_FOR_A_SLIDE = 2;
@@ -116,7 +116,11 @@ export class ContainerWork {
     const { slides, caption } = this.content;
     const { key, url } = await this.workshop.bucket.put(file);
     this.progress.objects.push(key);
-    const alt = slides[index]?.alt;
+    const slide = slides[index];
+    if (slide?.kind === 'video') {
+      return this.#instagram.createContainer({ media_type: 'REELS', video_url: url, share_to_feed: 'true', caption });
+    }
+    const alt = slide?.alt;
     return this.#instagram.createContainer({
       image_url: url,
       ...(slides.length > 1 ? { is_carousel_item: 'true' } : { caption }),
@@ -137,7 +141,7 @@ export class ContainerWork {
         throw container.failure();
       }
       const waited = clock.now() - started;
-      if (waited < WAIT_IN_FUNCTION) {
+      if (waited < WAIT_IN_FUNCTION && this.content.slides[0]?.kind !== 'video') {
         await clock.sleep(Math.max(FIRST_POLL, waited - 5 * SECOND));
       } else if (clock.now() - this.progress.containers.at < GIVE_UP_PROCESSING) {
         return { id, state: 'IN_PROGRESS' };

@@ -1,6 +1,7 @@
 import type { Reach } from '../bridge/bridge.ts';
 import { compose } from '../compose/compose.ts';
 import { Forum } from '../discourse/forum.ts';
+import { readMember } from '../discourse/members.ts';
 import { readShowable, type Showable } from '../discourse/visibility.ts';
 import type { Content } from '../job/content.ts';
 import { allowsPrivate, judge } from '../rules/match.ts';
@@ -17,6 +18,8 @@ export interface Draft extends Showable {
 
 export interface NoDraft {
   reason: string;
+  /** Only the author's consent is missing. It is awaited this long. */
+  consentWithin?: number;
 }
 
 /** Reloads a post, checks that it may be shown, applies today's rules and composes. A person's request needs no rule. */
@@ -44,6 +47,22 @@ export async function draft(
       ? judgement
       : { reason: 'The post is not public, and no rule with allowPrivate takes it.' };
 
-  const composition = compose({ settings: reach.settings, account, post, topic, isPrivate });
+  const member = await readMember(forum, post.username, rule.needsConsent);
+  if (rule.needsConsent && !member.consents) {
+    return { reason: `${post.username} has not consented in their profile.`, consentWithin: rule.maxWait };
+  }
+  const category = known.get(categoryId)?.name ?? '';
+  const site = await forum.site();
+  const composition = compose({
+    settings: reach.settings,
+    account,
+    rule,
+    post,
+    topic,
+    isPrivate,
+    site,
+    category,
+    handle: member.handle,
+  });
   return 'reason' in composition ? composition : { ...showable, ...composition, rule, readAt };
 }

@@ -4,11 +4,13 @@ import { tokenName } from './names.ts';
 import {
   address,
   categoryName,
+  colour,
   duration,
   flag,
   fold,
   forumAddress,
   instagramId,
+  label,
   listOf,
   oneOf,
   tagName,
@@ -24,6 +26,10 @@ const host = text
 const forum = z.strictObject({
   /** The forum's address, with its subfolder if it has one. */
   url: forumAddress,
+  /** For links in captions, or `none` for a forum that readers cannot reach. Default: `url`. */
+  publicUrl: z
+    .union([z.string().trim().toLowerCase().pipe(z.literal('none')), forumAddress], 'must be an address or `none`')
+    .optional(),
   /** The user of an admin API key. Without a key the forum is read anonymously. */
   apiUsername: username.optional(),
   /** More hosts, as `host` or `host:port`, that serve the forum's uploads. */
@@ -32,6 +38,8 @@ const forum = z.strictObject({
   pollEvery: duration.optional(),
   /** Default: 40, or 15 with a user key. */
   requestsPerMinute: whole(5, 1_000_000).optional(),
+  /** Profile fields, by name or id, with a member's Instagram name and their yes. */
+  userFields: z.strictObject({ handle: label.optional(), consent: label.optional() }).default({}),
 });
 
 const account = z.strictObject({
@@ -55,6 +63,12 @@ const account = z.strictObject({
   /** Whether a post that provably did not go out is tried again, or shown to a person. Default: retry. */
   onDoubt: oneOf(['retry', 'hold']).default('retry'),
 });
+
+const template = z
+  .string('must be text; put it in quotes')
+  .trim()
+  .min(1, 'must not be empty')
+  .max(4000, 'is over 4,000 characters');
 
 const rule = z.strictObject({
   /** Default: the only one. */
@@ -83,6 +97,33 @@ const rule = z.strictObject({
   maxWait: duration.prefault('7d'),
   /** Publish from the restricted categories that `categories` names, and not their subcategories. */
   allowPrivate: flag.default(false),
+  /** Wait for the author's `consent` field. */
+  needsConsent: flag.default(false),
+  /** For pictures outside Instagram's ratios. Default: pad. */
+  fit: oneOf(['pad', 'blur', 'crop']).default('pad'),
+  /** Default: 10. */
+  maxPhotos: whole(1, 20).default(10),
+  /** `card` puts a title card before the photos. Default: photo. */
+  cover: oneOf(['photo', 'card']).default('photo'),
+  /** Default: card. */
+  withoutPhoto: oneOf(['card', 'skip']).default('card'),
+  /** A Liquid template. Default: title, excerpt, credit and short link. */
+  caption: template.optional(),
+  /** A Liquid template for a comment under the post. */
+  firstComment: template.optional(),
+});
+
+const brand = z.strictObject({
+  /** Of cards and padding. Default: the forum's header colour. */
+  background: colour.optional(),
+  /** Of text. Default: the forum's own. */
+  color: colour.optional(),
+  /** A picture file, relative to the settings. Default: the forum's logo. */
+  logo: text.optional(),
+  /** Font files, relative to the settings, for scripts that the bundled fonts lack. */
+  fonts: listOf(text).default([]),
+  /** Stamp each picture with its post's code. */
+  stampCode: flag.default(false),
 });
 
 const written = z.strictObject({
@@ -97,6 +138,7 @@ const written = z.strictObject({
   accounts: z.record(z.string(), account, 'must map a name to each account, such as `main: { id: "178..." }`'),
   /** For each account, the first rule that matches a post decides. */
   rules: listOf(rule).refine((rules) => rules.length > 0, 'needs at least one rule'),
+  brand: brand.prefault({}),
   /** Waiting jobs for each account. Default: 5000. */
   maxBacklog: whole(1, 1_000_000).default(5000),
 });
@@ -123,7 +165,7 @@ function checkAccounts({ accounts }: Written, refuse: Refuse): void {
   }
 }
 
-function checkRules({ accounts, rules }: Written, refuse: Refuse): void {
+function checkRules({ accounts, rules, forum }: Written, refuse: Refuse): void {
   const names = Object.keys(accounts);
   for (const [index, { account, categories, tags, wholeForum, allowPrivate, delay, maxWait }] of rules.entries()) {
     const here = ['rules', index];
@@ -135,6 +177,9 @@ function checkRules({ accounts, rules }: Written, refuse: Refuse): void {
     }
     if (allowPrivate && categories.length === 0) {
       refuse([...here, 'allowPrivate'], 'needs `categories`: name each restricted category that may be published');
+    }
+    if (rules[index]?.needsConsent && !forum.userFields.consent) {
+      refuse([...here, 'needsConsent'], 'needs `forum.userFields.consent`: the profile field in which members say yes');
     }
     if (maxWait <= delay) refuse([...here, 'maxWait'], 'must be longer than `delay`');
   }

@@ -53,7 +53,7 @@ export const forumAddress = address.transform((url) =>
 /** Discourse treats slugs, tags and usernames alike in any letter case. */
 export const fold = (name: string): string => name.trim().normalize('NFC').toLowerCase();
 
-const label = z
+export const label = z
   .union([z.string(), z.number()], 'must be a name')
   .transform((value) => fold(String(value)))
   .refine((value) => !/[,;]/.test(value), 'holds several names; write them as a list, such as [one, two]');
@@ -86,3 +86,13 @@ export const instagramId = z
   .union([z.string().trim(), z.int('is too long for a number; put it in quotes')], ID)
   .transform(String)
   .pipe(z.string().regex(/^\d+$/, ID));
+
+const COLOUR = 'must be a colour in quotes, such as "#1d3557"';
+
+/** `#rrggbb`. */
+export const colour = z
+  .string(COLOUR)
+  .trim()
+  .toLowerCase()
+  .regex(/^#?(?:[\da-f]{3}){1,2}$/, COLOUR)
+  .transform((value) => `#${value.replace('#', '').replace(/^(.)(.)(.)$/, '$1$1$2$2$3$3')}`);

@@ -2,7 +2,7 @@ import { instagramOf, type Workshop } from '../bridge/bridge.ts';
 import { settleAccount } from '../bridge/record.ts';
 import { DAY, HOUR, SECOND } from '../job/clock.ts';
 import type { FollowUp, JobIn } from '../job/job.ts';
-import { messageOf } from '../job/setback.ts';
+import { asSetback, messageOf } from '../job/setback.ts';
 import { SETTLE, tend } from '../job/transitions.ts';
 import { CLOCK_SKEW, identify } from '../job/verdict.ts';
 import type { Account } from '../settings/schema.ts';
@@ -18,6 +18,12 @@ const GIVE_UP = 2 * DAY;
 
 const learn = (job: Live, found: { mediaId: string } | { permalink: string }) =>
   tend(job, { publication: { ...job.status.publication, ...found } });
+
+const without = (job: Live, name: FollowUp) =>
+  tend(job, { followUps: job.status.followUps.filter((other) => other !== name) });
+
+const withNote = (job: Live, note: string): Live =>
+  job.content ? { ...job, content: { ...job.content, notes: [...job.content.notes, note] } } : job;
 
 const STEPS: Record<FollowUp, Step> = {
   async mediaId(workshop, account, job) {
@@ -40,6 +46,21 @@ const STEPS: Record<FollowUp, Step> = {
     return mediaId ? learn(job, { permalink: await instagramOf(workshop, account).permalink(mediaId) }) : undefined;
   },
 
+  /** At most once: it is struck off before it is sent, and put back only after a definite refusal. */
+  async firstComment(workshop, account, job) {
+    const { mediaId } = job.status.publication;
+    const message = job.content?.firstComment;
+    if (!mediaId || !message) return undefined;
+    const { jobs } = workshop.ledger;
+    const struck = await jobs.save(without(job, 'firstComment'));
+    const outcome = await instagramOf(workshop, account).comment(mediaId, message).catch(asSetback);
+    if (typeof outcome === 'string') return struck;
+    workshop.telemetry.log('warn', 'follow-up', { followUp: 'firstComment', error: outcome.message });
+    if (!outcome.detail.badToken) return withNote(struck, `The first comment may be missing. ${outcome.message}`);
+    await jobs.save({ ...job, version: struck.version, status: { ...job.status, dueAt: workshop.clock.now() + HOUR } });
+    throw new Overtaken('The follow-ups wait for a good token.');
+  },
+
   async cleanUp({ bucket }, _account, job) {
     await Promise.all(job.objects.map((key) => bucket.remove(key)));
     return { ...job, objects: [] };
@@ -55,7 +76,7 @@ export async function tendPublished(workshop: Workshop, account: Account, publis
       if (error instanceof Overtaken) throw error;
       telemetry.log('warn', 'follow-up', { followUp: name, error: messageOf(error) });
     });
-    if (done) job = tend(done, { followUps: done.status.followUps.filter((other) => other !== name) });
+    if (done) job = without(done, name);
   }
 
   const now = clock.now();
