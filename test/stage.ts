@@ -131,6 +131,9 @@ export class Stage {
     onTestFinished(() => {
       for (const client of [dynamodb, s3, ssm]) client.destroy();
     });
+    const items = dynamoTable(logCalls(dynamodb, 'dynamodb', telemetry), table);
+    // A write takes time, or jobs recorded in one run would have no order.
+    const put: typeof items.put = (item) => items.put(item).finally(() => clock.advance(1));
     this.workshop = {
       settings,
       telemetry,
@@ -139,9 +142,9 @@ export class Stage {
       http: network(),
       memory: {},
       secrets: new Secrets(ssmVault(logCalls(ssm, 'ssm', telemetry), settings.name), clock, telemetry.redactor),
-      ledger: new Ledger(dynamoTable(logCalls(dynamodb, 'dynamodb', telemetry), table)),
+      ledger: new Ledger({ ...items, put }),
       bucket: s3Bucket(logCalls(s3, 's3', telemetry), aws.bucket),
-      studio: sharpStudio(),
+      studio: sharpStudio({ brand: settings.brand, folder: process.cwd() }),
     };
     return this.workshop;
   }

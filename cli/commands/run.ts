@@ -73,7 +73,7 @@ async function perform(stage: Stage, options: RunOptions): Promise<void> {
   const local = await openLocalBridge(reach, { folder: data, isRun: !options.once, inMemory: demo !== undefined });
   try {
     if (data) notesIn(data).settings.write(stage.input);
-    const runner = new Runner(local, sharpStudio());
+    const runner = new Runner(local, sharpStudio({ brand: settings.brand, folder: stage.folder }));
     const startedAt = Date.now();
     if (demo) {
       await runner.once();

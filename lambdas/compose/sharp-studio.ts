@@ -1,6 +1,7 @@
 import { buffer } from 'node:stream/consumers';
 import sharp from 'sharp';
 import { messageOf, Setback } from '../job/setback.ts';
+import type { Settings } from '../settings/schema.ts';
 import type { Studio } from './studio.ts';
 
 const WIDTH = 1080;
@@ -18,7 +19,13 @@ async function toJpeg(bytes: Buffer): Promise<Buffer> {
     .toBuffer();
 }
 
-export function sharpStudio(): Studio {
+export interface StudioOptions {
+  brand: Settings['brand'];
+  /** What `brand.logo` and `brand.fonts` are relative to. */
+  folder: string;
+}
+
+export function sharpStudio(_: StudioOptions): Studio {
   return {
     open: async ({ slides }, download) => ({
       async render(index) {
