@@ -35,6 +35,12 @@ program
   .action(async (_, self) => (await import('./commands/run.ts')).run(self.optsWithGlobals()));
 
 program
+  .command('preview <post...>')
+  .description('show what would be published, or why not; needs no AWS and no token')
+  .option('--out <dir>', 'where the pictures go (default: preview)')
+  .action(async (posts, _, self) => (await import('./commands/preview.ts')).preview(posts, self.optsWithGlobals()));
+
+program
   .command('jobs')
   .description('list the ledger')
   .addOption(state())

@@ -12,12 +12,12 @@ import { dynamoTable } from '../lambdas/store/dynamo-table.ts';
 import { Ledger } from '../lambdas/store/ledger.ts';
 import { sqsQueue } from '../lambdas/store/queue.ts';
 import { readParameter, ssmVault } from '../lambdas/store/ssm-vault.ts';
-import { Telemetry } from '../lambdas/telemetry/telemetry.ts';
+import type { Telemetry } from '../lambdas/telemetry/telemetry.ts';
 import { hasLedger, notesIn } from '../local/run/folder.ts';
 import { type LocalBridge, openLocalBridge } from '../local/run/local-bridge.ts';
 import { environmentVault } from '../local/run/vault.ts';
 import { type ChosenSettings, dataFolder, type Options, settingsFor } from './options.ts';
-import { remark, terminalSink } from './terminal.ts';
+import { remark, telemetryFor } from './terminal.ts';
 
 /** A command's hold on a ledger, local or deployed. */
 export interface Session extends ChosenSettings {
@@ -34,9 +34,6 @@ const deploymentSchema = z.object({
   bucket: z.string(),
   publisher: z.string(),
 });
-
-export const telemetryFor = ({ verbose }: Options): Telemetry =>
-  new Telemetry(terminalSink(verbose ? 'json' : 'silent'));
 
 export function cannotReachAws(error: unknown): never {
   const mend = 'Sign in and set a region (AWS_PROFILE, AWS_REGION), or use --data DIR for a local ledger.';

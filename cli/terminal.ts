@@ -1,6 +1,6 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import type { Fields, Level, Sink } from '../lambdas/telemetry/telemetry.ts';
+import { type Fields, type Level, type Sink, Telemetry } from '../lambdas/telemetry/telemetry.ts';
 
 /** Forum text is data: it must not move the cursor, recolour the terminal or reverse a line. */
 export const plain = (text: string): string => text.replace(/(?![\n])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, ' ');
@@ -50,3 +50,6 @@ export const terminalSink = (style: 'json' | 'words' | 'silent'): Sink => ({
   },
   metric() {},
 });
+
+export const telemetryFor = ({ verbose }: { verbose?: boolean }): Telemetry =>
+  new Telemetry(terminalSink(verbose ? 'json' : 'silent'));

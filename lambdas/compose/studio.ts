@@ -1,7 +1,9 @@
 import type { Content } from '../job/content.ts';
 
+export const EXTENSIONS = { 'image/jpeg': 'jpg', 'video/mp4': 'mp4', 'video/quicktime': 'mov' } as const;
+
 export interface MediaFile {
-  type: 'image/jpeg' | 'video/mp4' | 'video/quicktime';
+  type: keyof typeof EXTENSIONS;
   size: number;
   /** Each call gives the file from its start. */
   open(): Buffer | NodeJS.ReadableStream;

@@ -1,7 +1,6 @@
 import { instagramOf, type Workshop } from '../bridge/bridge.ts';
 import type { Easel, MediaFile } from '../compose/studio.ts';
-import { Forum } from '../discourse/forum.ts';
-import { download } from '../discourse/uploads.ts';
+
 import { GraphError } from '../instagram/errors.ts';
 import type { Instagram } from '../instagram/instagram.ts';
 import { HOUR, SECOND } from '../job/clock.ts';
@@ -9,6 +8,7 @@ import type { Content } from '../job/content.ts';
 import type { Containers, Job } from '../job/job.ts';
 import { asSetback, Setback } from '../job/setback.ts';
 import type { Account } from '../settings/schema.ts';
+import { openEasel } from './preview.ts';
 
 /** Instagram keeps a container for 24 hours. */
 const REUSE_WITHIN = 20 * HOUR;
@@ -106,9 +106,7 @@ export class ContainerWork {
   }
 
   async #render(index: number): Promise<MediaFile> {
-    const { content, workshop } = this;
-    const forum = new Forum(workshop);
-    this.#easel ??= workshop.studio.open(content, (source, limit) => download(forum, source, content.isPrivate, limit));
+    this.#easel ??= openEasel(this.workshop, this.content);
     return (await this.#easel).render(index);
   }
 

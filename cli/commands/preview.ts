@@ -1,0 +1,81 @@
+import { mkdir, writeFile } from 'node:fs/promises';
+import { join, resolve } from 'node:path';
+import { reachOf } from '../../lambdas/bridge/reach.ts';
+import { sharpStudio } from '../../lambdas/compose/sharp-studio.ts';
+import { EXTENSIONS, type MediaFile } from '../../lambdas/compose/studio.ts';
+import { findPostId } from '../../lambdas/discourse/address.ts';
+import { Forum } from '../../lambdas/discourse/forum.ts';
+import { preview as previewPost } from '../../lambdas/publish/preview.ts';
+import { checkSettings } from '../../lambdas/settings/load.ts';
+import { environmentVault } from '../../local/run/vault.ts';
+import { type ChosenSettings, DEFAULT_FILE, hasSettingsFile, type Options, settingsFor } from '../options.ts';
+import { print, printJson, remark, telemetryFor } from '../terminal.ts';
+
+interface Previewed {
+  postId: number;
+  account: string;
+  publish: boolean;
+  reason: string | null;
+  caption: string | null;
+  firstComment: string | null;
+  media: { file: string; source: string | null; alt: string | null }[];
+  notes: string[];
+}
+
+/** A pasted address is enough for a first look, before there are any settings. */
+function settingsFrom(posts: string[], options: Options): ChosenSettings {
+  const url = posts.map((post) => /^(https?:\/\/.+?)\/(?:t|p)\//.exec(post)?.[1]).find(Boolean);
+  if (hasSettingsFile(options) || !url) return settingsFor(options);
+  remark(`There is no ${DEFAULT_FILE}, so this shows the default look, for a rule that takes every post.`);
+  const rules = [{ wholeForum: true, posts: 'all', minTrustLevel: 0 }];
+  return { settings: checkSettings({ forum: { url }, accounts: { main: { id: '0' } }, rules }), folder: resolve() };
+}
+
+function show({ postId, account, publish, reason, caption, firstComment, media, notes }: Previewed): void {
+  if (!publish) return print(`P${postId} would not be published on ${account}. ${reason}\n`);
+  const indented = (text: string) => text.replace(/^/gm, '  | ');
+  print(`P${postId} would be published on ${account}:\n\n${indented(caption ?? '')}\n`);
+  if (firstComment) print(`  First comment:\n${indented(firstComment)}\n`);
+  for (const { file, alt } of media) print(`  ${file}${alt ? `  (alt: ${alt})` : ''}`);
+  for (const note of notes) print(`  Note: ${note}`);
+  print();
+}
+
+export async function preview(posts: string[], options: Options & { out?: string }): Promise<void> {
+  const { settings, folder } = settingsFrom(posts, options);
+  const studio = sharpStudio({ brand: settings.brand, folder });
+  const reach = { ...reachOf(settings, environmentVault(process.env), telemetryFor(options)), studio };
+  const out = resolve(options.out ?? 'preview');
+
+  const results: Previewed[] = [];
+  for (const post of posts) {
+    const postId = await findPostId(new Forum(reach), post);
+    for (const account of settings.accounts) {
+      const save = async ({ type, open }: MediaFile, index: number) => {
+        const file = join(out, `P${postId}-${account.name}-${index + 1}.${EXTENSIONS[type]}`);
+        await mkdir(out, { recursive: true });
+        await writeFile(file, open());
+        return file;
+      };
+      const found = await previewPost(reach, account, postId, save);
+      const { content, kept = [] } = 'reason' in found ? { content: undefined } : found;
+      const result = {
+        postId,
+        account: account.name,
+        publish: content !== undefined,
+        reason: 'reason' in found ? found.reason : null,
+        caption: content?.caption ?? null,
+        firstComment: content?.firstComment ?? null,
+        media: (content?.slides ?? []).map((slide, index) => ({
+          file: kept[index] ?? '',
+          source: slide.kind === 'card' ? null : slide.source,
+          alt: (slide.kind !== 'video' && slide.alt) || null,
+        })),
+        notes: content?.notes ?? [],
+      };
+      results.push(result);
+      if (!options.json) show(result);
+    }
+  }
+  if (options.json) printJson(results);
+}
