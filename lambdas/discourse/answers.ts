@@ -110,7 +110,9 @@ export const topicListAnswer = z
   .object({
     topic_list: z.object({
       more_topics_url: maybe(z.string()),
-      topics: z.array(z.object({ id: z.int(), created_at: time, visible: maybe(z.boolean()) })),
+      topics: z.array(
+        z.object({ id: z.int(), created_at: time, category_id: maybe(z.number()), visible: maybe(z.boolean()) }),
+      ),
     }),
   })
   .transform(({ topic_list: list }) => ({
@@ -118,7 +120,7 @@ export const topicListAnswer = z
     // Staff are shown unlisted topics too.
     topics: list.topics
       .filter(({ visible }) => visible ?? true)
-      .map(({ id, created_at }) => ({ id, createdAt: created_at })),
+      .map(({ id, created_at, category_id }) => ({ id, createdAt: created_at, categoryId: category_id })),
   }));
 
 export type TopicList = z.infer<typeof topicListAnswer>;

@@ -4,15 +4,25 @@ import { asNewPost } from './follow.ts';
 import { type Offer, offerTo } from './offer.ts';
 import type { Round } from './round.ts';
 
-/** A tag that is new on a topic makes its first post news, however old, if the post was there before. */
-export interface LateTag {
-  /** The newest post id when the tag's list was last read. Anything later, such as an import, goes by its date. */
-  head: number;
+/** What makes a post news however old it is. */
+export interface Occasion {
+  /**
+   * For a tag that is new on the topic: the newest post id when the tag's list was last read.
+   * A first post later than that, such as an import, goes by its date.
+   */
+  head?: number;
+  /** Posts that were selected before, and then skipped. */
+  skipped?: number[];
   needsReview?: string | undefined;
 }
 
 /** Offers the posts of a topic that has just come into a place. False if it must be looked at again. */
-export async function offerTopic(round: Round, { account, name }: Place, id: number, late?: LateTag): Promise<boolean> {
+export async function offerTopic(
+  round: Round,
+  { account, name }: Place,
+  id: number,
+  { head = 0, skipped = [], needsReview }: Occasion = {},
+): Promise<boolean> {
   const topic = await round.topic(id).catch((error: unknown) => {
     if (!(error instanceof Unreadable)) throw error;
   });
@@ -23,9 +33,11 @@ export async function offerTopic(round: Round, { account, name }: Place, id: num
     ...asNew,
     tags: topic.tags,
     reopens: true,
-    needsReview: late?.needsReview,
+    needsReview,
     isNews: (match, post) =>
-      asNew.isNews(match, post) || (post.number === 1 && post.id <= (late?.head ?? 0) && match.tags.includes(name)),
+      asNew.isNews(match, post) ||
+      skipped.includes(post.id) ||
+      (post.number === 1 && post.id <= head && match.tags.includes(name)),
   };
   for (const post of topic.posts) {
     const row = { id: post.id, post, title: topic.title, categoryId: topic.categoryId };

@@ -94,9 +94,10 @@ export async function offerTo(round: Round, account: Account, row: Row, offer: O
   }
   if (!(await round.hasRoom(account.id, offer.origin))) return { result: 'no room', tags };
 
+  // The dispatcher keeps the order: oldest first, and new posts before backfill.
+  const waitsItsTurn = offer.origin === 'backfill' || (await round.hasLine(account.id));
   try {
-    // A backfill waits for the dispatcher, so that it never stands in the queue before a new post.
-    round.countRecorded(await (offer.origin === 'backfill' ? record : recordAndSend)(bridge, job));
+    round.countRecorded(await (waitsItsTurn ? record : recordAndSend)(bridge, job));
     return { result: 'recorded', tags };
   } catch (error) {
     if (error instanceof Overtaken) return { result: 'known', tags };

@@ -10,12 +10,12 @@ import type { Round } from './round.ts';
 export async function asBackfill(round: Round, account: Account, since: number): Promise<Offer> {
   const places = placesOf([account]).filter(({ kind }) => kind === 'tag');
   const watches = await Promise.all(places.map(({ key }) => round.bridge.ledger.watches.get(key)));
-  const isKnown = places.length > 0 && watches.every((watch) => watch?.baselinePasses === 0);
+  const knownTo = Math.min(...watches.map((watch) => (watch?.baselinePasses === 0 ? watch.head : 0)));
   const tagged = new Set(watches.flatMap((watch) => [...(watch?.seen ?? []), ...(watch?.dormant ?? [])]));
   return {
     origin: 'backfill',
-    isNews: (match, { createdAt, topicId }) =>
-      createdAt >= since && (match.tags.length === 0 || !isKnown || tagged.has(topicId)),
+    isNews: (match, { id, createdAt, topicId }) =>
+      createdAt >= since && (match.tags.length === 0 || id > knownTo || tagged.has(topicId)),
   };
 }
 

@@ -4,7 +4,7 @@ import type { Refused } from '../discourse/client.ts';
 import { Forum } from '../discourse/forum.ts';
 import type { Cursor } from '../job/cursor.ts';
 import type { Job } from '../job/job.ts';
-import { BACKFILL, shelf } from '../store/lanes.ts';
+import { BACKFILL, publishingLane, shelf } from '../store/lanes.ts';
 
 /** The run has used its requests or its time. What it has done stands, and the next run goes on. */
 export class Spent extends Error {}
@@ -28,6 +28,7 @@ export class Round {
   readonly counts = { requests: 0, offered: 0, recorded: 0 };
   readonly #topics = new Map<number, FullTopic | Refused>();
   readonly #backlogs = new Map<string, { fresh: number; all: number }>();
+  readonly #hasLine = new Map<string, boolean>();
 
   constructor(
     readonly bridge: Bridge,
@@ -58,6 +59,16 @@ export class Round {
       this.#backlogs.set(accountId, backlog);
     }
     return (origin === 'backfill' ? backlog.all : backlog.fresh) < settings.maxBacklog;
+  }
+
+  /** Whether new posts were waiting for their turn before this run recorded any. */
+  async hasLine(accountId: string): Promise<boolean> {
+    const { ledger, clock } = this.bridge;
+    const hasLine =
+      this.#hasLine.get(accountId) ??
+      (await ledger.list({ ...publishingLane(accountId), to: clock.now() }, { limit: 1 })).length > 0;
+    this.#hasLine.set(accountId, hasLine);
+    return hasLine;
   }
 
   countRecorded({ accountId, origin }: Job): void {

@@ -3,9 +3,10 @@ import type { Watch } from '../job/cursor.ts';
 import { isAfter, type Place } from '../rules/history.ts';
 import { offerTopic } from './offer-topic.ts';
 import type { Round } from './round.ts';
+import { giveSecondChances } from './second-chance.ts';
 
 const PAGES_IN_A_SWEEP = 10;
-/** More old topics than this, new to one page of a tag, look like a merged tag or changed permissions. */
+/** More old topics than this, new to a tag in one pass, look like a merged tag or changed permissions. */
 const FLOOD = 20;
 
 /**
@@ -18,7 +19,8 @@ export async function sweepTag(round: Round, place: Place, watch: Watch): Promis
   const judged = cursor.judged[place.key] ?? [];
 
   for (let pages = 0; pages < PAGES_IN_A_SWEEP || watch.baselinePasses > 0; pages++) {
-    const pass = watch.pass ?? { page: 0, head: cursor.head, listed: [] };
+    watch.pass ??= { page: 0, head: cursor.head, listed: [], late: 0 };
+    const { pass } = watch;
     const answer = await forum.topics(`/tag/${encodeURIComponent(place.name)}`, pass.page);
     // A tag that nobody has used yet does not exist.
     const { topics, hasMore } = answer instanceof Refused ? { topics: [], hasMore: false } : answer;
@@ -26,13 +28,17 @@ export async function sweepTag(round: Round, place: Place, watch: Watch): Promis
     const unseen = topics.filter(({ id }) => !seen.has(id)).toReversed();
     const isOld = ({ createdAt }: { createdAt: number }) => !isAfter({ id: 0, createdAt }, cursor.starts[place.key]);
     const needsReview =
-      unseen.filter(isOld).length > FLOOD ? `Many old topics got the tag "${place.name}" at once.` : undefined;
+      pass.late + unseen.filter(isOld).length > FLOOD
+        ? `Many old topics got the tag "${place.name}" at once.`
+        : undefined;
     for (const topic of unseen) {
       const isLearnt = judged.includes(topic.id) || (watch.baselinePasses > 0 && isOld(topic));
       if (!isLearnt && !(await offerTopic(round, place, topic.id, { head: watch.head, needsReview }))) continue;
+      if (!isLearnt && isOld(topic)) pass.late++;
       seen.add(topic.id);
       watch.seen.push(topic.id);
     }
+    await giveSecondChances(round, place, watch, topics);
 
     const listed = [...pass.listed, ...topics.map(({ id }) => id)];
     if (hasMore) {

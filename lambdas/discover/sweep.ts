@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
 import { Refused, Unreadable } from '../discourse/client.ts';
-import { DAY, MINUTE } from '../job/clock.ts';
-import type { Start, Watch } from '../job/cursor.ts';
+import { MINUTE } from '../job/clock.ts';
+import { newWatch, type Start, type Watch } from '../job/cursor.ts';
 import { type Place, placesOf } from '../rules/history.ts';
 import { offerTopic } from './offer-topic.ts';
 import type { Round } from './round.ts';
+import { giveSecondChances, noteSkipped, RECENT } from './second-chance.ts';
 import { sweepTag } from './sweep-tag.ts';
 
-const RECENT = 7 * DAY;
 const MAX_PAGES = 3;
 const REMEMBERED = 2000;
 
@@ -35,6 +35,7 @@ async function sweepNewest(round: Round, place: Place, start: Start, watch: Watc
     for (const { id } of recent.toReversed()) {
       if (!watch.seen.includes(id) && (await offerTopic(round, place, id))) watch.seen.push(id);
     }
+    await giveSecondChances(round, place, watch, recent);
     if (!answer.hasMore || recent.length < answer.topics.length) return;
   }
 }
@@ -50,8 +51,9 @@ export async function withWatch(round: Round, place: Place, visit: (watch: Watch
   const watch: Watch =
     stored?.basis === basis
       ? structuredClone(stored)
-      : { version: stored?.version ?? 0, key: place.key, basis, seen: [], dormant: [], baselinePasses: 2, head: 0 };
+      : { ...newWatch(place.key, basis, bridge.clock.now()), version: stored?.version ?? 0 };
   try {
+    await noteSkipped(round, place, watch);
     await visit(watch, start);
   } finally {
     if (!isDeepStrictEqual(watch, stored)) await bridge.ledger.watches.trySave(watch);

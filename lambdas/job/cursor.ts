@@ -60,14 +60,32 @@ export const watchSchema = z.object({
   baselinePasses: z.number(),
   /** The newest post id before the last whole pass began. */
   head: z.number(),
-  /** A long list takes several sweeps. */
-  pass: z.object({ page: z.number(), head: z.number(), listed: z.array(z.number()) }).optional(),
+  /** A long list takes several sweeps. `late` counts the old topics that this pass has found newly tagged. */
+  pass: z.object({ page: z.number(), head: z.number(), listed: z.array(z.number()), late: z.number() }).optional(),
+  /** Topics that were in a restricted category when they were last listed, as a shared draft is. */
+  restricted: z.array(z.number()),
+  /** Posts whose jobs were skipped lately, up to the time `skippedTo`. */
+  skipped: z.array(z.object({ topicId: z.number(), postId: z.number(), at: z.number() })),
+  skippedTo: z.number(),
 });
 
 export type Start = z.infer<typeof start>;
 export type Replay = z.infer<typeof replay>;
 export type Cursor = z.infer<typeof cursorSchema>;
 export type Watch = z.infer<typeof watchSchema>;
+
+export const newWatch = (key: string, basis: string, now: number): Watch => ({
+  version: 0,
+  key,
+  basis,
+  seen: [],
+  dormant: [],
+  baselinePasses: 2,
+  head: 0,
+  restricted: [],
+  skipped: [],
+  skippedTo: now,
+});
 
 export const newCursor = (forumUrl: string): Cursor => ({
   version: 0,

@@ -54,6 +54,10 @@ export class Categories {
       : `The forum shows the bridge no category "${name}". Check its slug; a restricted one needs a key that can read it.`;
   }
 
+  isRestricted(id: number | undefined): boolean {
+    return this.lineage(id).some(({ restricted }) => restricted);
+  }
+
   isWithin(id: number | undefined, ancestor: Category | undefined): boolean {
     return this.lineage(id).some((category) => category === ancestor);
   }

@@ -1,0 +1,46 @@
+import type { TopicList } from '../discourse/answers.ts';
+import { DAY, SECOND } from '../job/clock.ts';
+import type { Watch } from '../job/cursor.ts';
+import { isIn } from '../job/job.ts';
+import type { Place } from '../rules/history.ts';
+import { shelf } from '../store/lanes.ts';
+import { offerTopic } from './offer-topic.ts';
+import type { Round } from './round.ts';
+
+/** How far back the sweeps care. */
+export const RECENT = 7 * DAY;
+const REMEMBERED = 1000;
+const INDEX_LAG = 10 * SECOND;
+
+/** Notes the jobs skipped since the last sweep, whose topics may come back into the list. */
+export async function noteSkipped({ bridge }: Round, { account }: Place, watch: Watch): Promise<void> {
+  const { ledger, clock } = bridge;
+  const now = clock.now();
+  const [from, to] = [Math.max(watch.skippedTo + 1, now - RECENT), now - INDEX_LAG];
+  const entries = from > to ? [] : await ledger.list({ ...shelf(account.id, 'skipped'), from, to }, { limit: 100 });
+  for (const { id, order } of entries) {
+    const job = await ledger.jobs.get(id);
+    watch.skippedTo = order;
+    if (!job?.topicId || !isIn(job, 'skipped') || job.status.final) continue;
+    // The same reason twice has nothing to do with the list, and would come up at every sweep.
+    const isRepeat = job.history.filter(({ reason }) => reason === job.reason).length > 1;
+    if (!isRepeat) watch.skipped.push({ topicId: job.topicId, postId: job.postId, at: order });
+  }
+  watch.skipped = watch.skipped.filter(({ at }) => at > now - RECENT).slice(-REMEMBERED);
+}
+
+/** Offers again a listed topic that was seen while it could not go out: it was restricted, or its job was skipped. */
+export async function giveSecondChances(round: Round, place: Place, watch: Watch, topics: TopicList['topics']) {
+  const known = await round.forum.categories();
+  for (const { id, categoryId, createdAt } of topics) {
+    if (known.isRestricted(categoryId)) {
+      if (!watch.restricted.includes(id)) watch.restricted = [...watch.restricted, id].slice(-REMEMBERED);
+      continue;
+    }
+    const skipped = watch.skipped.filter(({ topicId }) => topicId === id).map(({ postId }) => postId);
+    const hasOpened = watch.restricted.includes(id) && createdAt > round.bridge.clock.now() - RECENT;
+    if ((hasOpened || skipped.length > 0) && !(await offerTopic(round, place, id, { skipped }))) continue;
+    watch.restricted = watch.restricted.filter((other) => other !== id);
+    watch.skipped = watch.skipped.filter(({ topicId }) => topicId !== id);
+  }
+}
