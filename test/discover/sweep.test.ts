@@ -1,0 +1,154 @@
+import { describe, expect, it } from 'vitest';
+import { DAY, MINUTE } from '../../lambdas/job/clock.ts';
+import { ids, openStage, type Stage } from '../stage.ts';
+
+const TAGGED = { rules: [{ tags: ['instagram'] }] };
+const tags = ['instagram'];
+
+/** Long enough for the cursor to pass all that there is, and for a sweep. */
+async function settle(stage: Stage): Promise<void> {
+  await stage.minute();
+  await stage.after(5 * MINUTE);
+}
+
+describe('a post that appears behind the cursor', () => {
+  it.each(['B1', 'C'] as const)('goes out when an old draft is published (era %s)', async (era) => {
+    const stage = await openStage({ running: false, sandboxForum: { era } });
+    const draft = stage.photoPost({ category: 'staff' });
+    stage.photoPost({ category: 'general' });
+    await stage.after(30 * DAY);
+    stage.clock.advance(MINUTE);
+    stage.forum.publishDraft(draft.topicId, 'showcase');
+    await settle(stage);
+    expect(stage.published()).toEqual(ids(draft));
+  });
+
+  it('goes out when a recent topic is moved in, but not one from before the bridge', async () => {
+    const stage = await openStage({ running: false });
+    const old = stage.photoPost({ category: 'general' });
+    await stage.after(DAY);
+    const recent = stage.photoPost({ category: 'general' });
+    await settle(stage);
+    for (const { topicId } of [old, recent]) stage.forum.moveTopic(topicId, 'showcase');
+    await settle(stage);
+    expect(stage.published()).toEqual(ids(recent));
+  });
+
+  it.each([
+    ['the whole forum', { wholeForum: true }],
+    ['all but the drafts', { wholeForum: true, exclude: { categories: ['staff'] } }],
+    ['a tag', { tags }],
+    ['a tag in a category', { categories: ['showcase'], tags }],
+  ])('goes out when a draft that the key could read is published, under a rule for %s', async (_, rule) => {
+    const stage = await openStage({ rules: [rule], running: false });
+    stage.useKey();
+    await stage.minute();
+    const draft = stage.photoPost({ category: 'staff', tags });
+    await settle(stage);
+    expect(stage.published()).toEqual([]);
+    stage.forum.publishDraft(draft.topicId, 'showcase');
+    await settle(stage);
+    expect(stage.published()).toEqual(ids(draft));
+  });
+
+  it('goes out when a topic that was moved out during its delay is moved back', async () => {
+    const stage = await openStage({ rules: [{ categories: ['showcase'], delay: '2m' }] });
+    const post = stage.photoPost();
+    await stage.minute();
+    stage.forum.moveTopic(post.topicId, 'general');
+    await settle(stage);
+    expect(await stage.fate(post)).toMatch(/^skipped: No rule covers/);
+    stage.forum.moveTopic(post.topicId, 'showcase');
+    await settle(stage);
+    await stage.after(2 * MINUTE);
+    expect(stage.published()).toEqual(ids(post));
+  });
+
+  it('is not looked at for ever, if its job is skipped while its topic stays listed', async () => {
+    const stage = await openStage();
+    stage.photoPost();
+    stage.forum.loginRequired = true;
+    stage.useKey();
+    for (let sweep = 0; sweep < 3; sweep++) await stage.after(5 * MINUTE);
+    stage.forum.requests.length = 0;
+    await stage.after(5 * MINUTE);
+    expect(stage.forum.requests.filter(({ path }) => /^\/(t|posts)\//.test(path))).toEqual([]);
+  });
+});
+
+describe('a tag', () => {
+  it.each(['objects', 'strings'] as const)('added to an old topic sends it out (tags as %s)', async (tagStyle) => {
+    const stage = await openStage({ ...TAGGED, sandboxForum: { tagStyle }, running: false });
+    stage.photoPost({ tags });
+    const old = stage.photoPost();
+    await stage.after(400 * DAY);
+    stage.forum.setTags(old.topicId, tags);
+    await settle(stage);
+    expect(stage.published()).toEqual(ids(old));
+  });
+
+  it('is noticed on the oldest topic of a long list', async () => {
+    const stage = await openStage({ ...TAGGED, running: false });
+    const oldest = stage.photoPost();
+    for (let done = 0; done < 100; done++) stage.photoPost({ tags });
+    await stage.after(DAY);
+    stage.forum.setTags(oldest.topicId, tags);
+    await settle(stage);
+    expect(stage.published()).toEqual(ids(oldest));
+  });
+
+  it('taken off before publication stops the post, and put back sends it', async () => {
+    const stage = await openStage({ rules: [{ tags, delay: '2m' }] });
+    const post = stage.photoPost({ tags });
+    await stage.minute();
+    stage.forum.setTags(post.topicId, []);
+    await settle(stage);
+    expect(await stage.fate(post)).toMatch(/^skipped: The topic lacks the tag/);
+    stage.forum.setTags(post.topicId, tags);
+    await settle(stage);
+    await stage.after(2 * MINUTE);
+    expect(stage.published()).toEqual(ids(post));
+  });
+
+  it('put back within one sweep of the skip sends it too', async () => {
+    const stage = await openStage({ rules: [{ tags, delay: '1m' }] });
+    const post = stage.photoPost({ tags });
+    await stage.minute();
+    stage.forum.setTags(post.topicId, []);
+    await stage.minute();
+    expect(await stage.fate(post)).toMatch(/^skipped/);
+    stage.forum.setTags(post.topicId, tags);
+    await settle(stage);
+    await stage.minute();
+    expect(stage.published()).toEqual(ids(post));
+  });
+
+  it('that only staff can see still selects', async () => {
+    const stage = await openStage({ ...TAGGED, sandboxForum: { hiddenTags: tags } });
+    stage.useKey();
+    const post = stage.photoPost({ tags });
+    await stage.minute();
+    expect(stage.published()).toEqual(ids(post));
+    expect(stage.feed()[0]?.caption).not.toMatch(/instagram/i);
+  });
+
+  it('given to many old topics at once sends them to review, on every page', async () => {
+    const stage = await openStage({ ...TAGGED, running: false });
+    const old = Array.from({ length: 35 }, () => stage.photoPost());
+    await stage.after(DAY);
+    for (const { topicId } of old) stage.forum.setTags(topicId, tags);
+    await settle(stage);
+    expect(stage.published()).toEqual([]);
+    expect(await stage.fate({ id: 1 })).toMatch(/^review: Many old topics/);
+  });
+
+  it('given to many old topics sends them to review, although the sweep takes several runs', async () => {
+    const stage = await openStage({ ...TAGGED, forum: { requestsPerMinute: 15 }, running: false });
+    const old = Array.from({ length: 25 }, () => stage.photoPost());
+    await stage.after(DAY);
+    for (const { topicId } of old) stage.forum.setTags(topicId, tags);
+    await settle(stage);
+    await stage.minute(2);
+    expect(stage.published()).toEqual([]);
+  });
+});

@@ -1,0 +1,53 @@
+import { describe, expect, it } from 'vitest';
+import { classify, isDefiniteRefusal } from '../../lambdas/instagram/errors.ts';
+import { MINUTE } from '../../lambdas/job/clock.ts';
+import { ids, openStage } from '../stage.ts';
+
+describe('Meta’s errors', () => {
+  it.each([
+    ['no answer', undefined, undefined, undefined, 'transient', false],
+    ['a server fault', 500, 2, undefined, 'transient', false],
+    ['throttling', 400, 4, undefined, 'transient', false],
+    ['a failed fetch', 400, 9004, 2207052, 'transient', false],
+    ['an expired container', 400, -2, 2207020, 'transient', false],
+    ['a code that nobody knows', 400, -1, 2207085, 'transient', false],
+    ['not ready', 400, 9007, 2207027, 'transient', true],
+    ['the daily quota', 400, 9, 2207042, 'quota', true],
+    ['a dead token', 400, 190, 460, 'account', true],
+    ['a dead token, says a failing server', 500, 190, undefined, 'account', false],
+    ['a missing permission', 403, 10, undefined, 'account', false],
+    ['spam, which looks like throttling', 403, 4, 2207051, 'account', false],
+    ['a restriction', 400, 25, 2207050, 'account', false],
+    ['an unknown account', 400, 100, 33, 'account', false],
+    ['a wrong ratio', 400, 36003, 2207009, 'permanent', false],
+    ['an invalid parameter', 400, 100, undefined, 'permanent', false],
+  ])('%s (HTTP %s, %s/%s) is %s; proof that nothing went out: %s', (_, status, code, subcode, kind, isDefinite) => {
+    const fault = { status, code, subcode, message: 'Aktion nicht möglich' };
+    expect(classify(fault, 'INSTAGRAM_TOKEN_MAIN').kind).toBe(kind);
+    expect(isDefiniteRefusal(fault)).toBe(isDefinite);
+  });
+});
+
+describe('the Graph client', () => {
+  it('makes no call for as long as Meta says that it is throttled', async () => {
+    const stage = await openStage();
+    const post = stage.photoPost();
+    stage.instagram.switches.throttle = { code: 80002, until: stage.clock.now() + 30 * MINUTE };
+    await stage.minute();
+    stage.instagram.calls.length = 0;
+    await stage.after(25 * MINUTE);
+    expect(stage.instagram.calls).toEqual([]);
+    await stage.after(5 * MINUTE);
+    expect(stage.published()).toEqual(ids(post));
+  });
+
+  it('says when the app requires its secret, and then proves it', async () => {
+    const appSecret = 'the-app-secret-of-the-stage';
+    const stage = await openStage({ sandboxInstagram: { switches: { appSecret } } });
+    const post = stage.photoPost();
+    expect(stage.logs.find(({ event }) => event === 'setback')?.reason).toContain('META_APP_SECRET');
+    stage.setSecret('META_APP_SECRET', appSecret);
+    await stage.minute(2);
+    expect(stage.published()).toEqual(ids(post));
+  });
+});

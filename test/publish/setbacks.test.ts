@@ -1,0 +1,118 @@
+import { describe, expect, it } from 'vitest';
+import { DAY, HOUR, MINUTE } from '../../lambdas/job/clock.ts';
+import { retry } from '../../lambdas/operate/decisions.ts';
+import type { RefusalName } from '../../local/instagram/refusals.ts';
+import { ids, openStage, type Stage, tokenOf } from '../stage.ts';
+
+function refuseContainers({ instagram }: Stage, refusal: RefusalName | 'dropped' | undefined): void {
+  instagram.switches.fault = ({ method, path }) => (method === 'POST' && path.endsWith('/media') ? refusal : undefined);
+}
+
+describe('a transient fault', () => {
+  it.each(['server', 'dropped', 'fetchFailed', 'appThrottled'] as const)('(%s) is tried again', async (refusal) => {
+    const stage = await openStage();
+    const post = stage.photoPost();
+    refuseContainers(stage, refusal);
+    await stage.minute();
+    expect(await stage.job(post)).toMatchObject({ status: { state: 'waiting' }, attempts: 1 });
+    refuseContainers(stage, undefined);
+    await stage.after(3 * MINUTE);
+    expect(stage.published()).toEqual(ids(post));
+  });
+
+  it('that lasts fails the job in the end, and a person can retry it', async () => {
+    const stage = await openStage();
+    const post = stage.photoPost();
+    stage.forum.inject({ status: 500, headers: {}, body: '' }, { path: '/uploads/', times: 8 });
+    for (let run = 0; run < 8; run++) await stage.after(HOUR);
+    expect(await stage.fate(post)).toMatch(/^failed: Gave up after 8 attempts.*HTTP 500/);
+    await retry(stage.workshop, await stage.job(post));
+    await stage.drain();
+    expect(stage.published()).toEqual(ids(post));
+  });
+
+  it('that hits every post for days stops the account, and fails none', async () => {
+    const stage = await openStage();
+    const posts = Array.from({ length: 4 }, () => stage.photoPost());
+    refuseContainers(stage, 'fetchFailed');
+    for (let run = 0; run < 12; run++) await stage.after(6 * HOUR);
+    expect(stage.metrics.AccountsStopped?.at(-1)).toBe(1);
+    refuseContainers(stage, undefined);
+    await stage.after(6 * HOUR);
+    await stage.minute();
+    expect(stage.published().sort()).toEqual(ids(...posts));
+    expect(stage.metrics.AccountsStopped?.at(-1)).toBe(0);
+  });
+});
+
+describe('Instagram’s quota', () => {
+  it('is asked first, and waited for at no cost in attempts', async () => {
+    const stage = await openStage({ sandboxInstagram: { switches: { quota: 1 } } });
+    const [first, second] = [stage.photoPost(), stage.photoPost()];
+    await stage.minute();
+    await stage.after(HOUR);
+    expect(await stage.job(second)).toMatchObject({ reason: expect.stringContaining('quota'), attempts: 0 });
+    expect(stage.instagram.account(stage.account().id).containersCreatedAt).toHaveLength(1);
+    expect(stage.metrics.QuotaUsed?.at(-1)).toBe(100);
+    await stage.after(DAY);
+    expect(stage.published()).toEqual(ids(first, second));
+  });
+});
+
+describe('an account’s fault', () => {
+  it('(a dead token) stops it until the token is replaced', async () => {
+    const stage = await openStage();
+    const { id } = stage.account();
+    const posts = [stage.photoPost(), stage.photoPost()];
+    stage.instagram.killToken(id);
+    await stage.minute(2);
+    expect(await stage.fate({ id: 1 })).toMatch(/^waiting: .*INSTAGRAM_TOKEN_MAIN/);
+    expect(stage.metrics.AccountsStopped?.at(-1)).toBe(1);
+    stage.instagram.replaceToken(id, tokenOf('new'));
+    stage.setSecret('INSTAGRAM_TOKEN_MAIN', tokenOf('new'));
+    await stage.after(5 * MINUTE);
+    expect(stage.published()).toEqual(ids(...posts));
+  });
+
+  it.each(['restricted', 'spam', 'policyBlock'] as const)('(%s) is sat out, and ends by itself', async (kind) => {
+    const stage = await openStage();
+    const post = stage.photoPost();
+    stage.instagram.restrict(stage.account().id, kind);
+    await stage.minute();
+    stage.instagram.calls.length = 0;
+    await stage.after(4 * MINUTE);
+    expect(stage.instagram.calls).toEqual([]);
+    expect(await stage.job(post)).toMatchObject({ status: { state: 'waiting' }, attempts: 0 });
+    stage.instagram.unrestrict(stage.account().id);
+    await stage.after(HOUR);
+    expect(stage.published()).toEqual(ids(post));
+  });
+});
+
+describe('a permanent fault', () => {
+  it('fails the job at once, in plain words, and no other', async () => {
+    const stage = await openStage();
+    const refused = stage.photoPost();
+    refuseContainers(stage, 'captionLength');
+    await stage.minute();
+    expect(await stage.fate(refused)).toMatch(/^failed: Instagram finds the caption too long/);
+    refuseContainers(stage, undefined);
+    const next = stage.photoPost();
+    await stage.after(HOUR);
+    expect(stage.published()).toEqual(ids(next));
+    expect(stage.metrics.HeldOrFailed?.at(-1)).toBe(1);
+  });
+});
+
+describe('a follow-up that fails', () => {
+  it('is retried on its own', async () => {
+    const stage = await openStage({ sandboxInstagram: { switches: { mediaUnreadable: true } } });
+    const post = stage.photoPost();
+    await stage.minute();
+    expect((await stage.job(post)).status).toMatchObject({ state: 'published', followUps: ['permalink'] });
+    stage.instagram.switches.mediaUnreadable = false;
+    await stage.minute();
+    expect((await stage.job(post)).status).toMatchObject({ publication: { permalink: stage.feed()[0]?.permalink } });
+    expect(stage.published()).toEqual(ids(post));
+  });
+});

@@ -1,0 +1,87 @@
+import { describe, expect, it } from 'vitest';
+import type { NewTopic } from '../../local/forum/posting.ts';
+import { ids, openStage, type StageSettings } from '../stage.ts';
+
+const showcase = { categories: ['showcase'] };
+type Topics = Partial<NewTopic>[];
+
+describe('the rules', () => {
+  it.each<{ name: string; rules: StageSettings['rules']; taken: Topics; left: Topics }>([
+    {
+      name: 'a category, with its subcategories',
+      rules: [showcase],
+      taken: [{ category: 'showcase/birds' }],
+      left: [{ category: 'general' }, { category: 'general/birds' }],
+    },
+    {
+      name: 'a path or an id',
+      rules: [{ categories: ['general/birds', 4] }],
+      taken: [{ category: 'general/birds' }, { category: 'showcase/birds' }],
+      left: [{ category: 'general' }, {}],
+    },
+    {
+      name: 'any of some tags, in any case, from anyone',
+      rules: [{ tags: ['Instagram', 'featured'] }],
+      taken: [{ tags: ['instagram'], username: 'newcomer' }, { tags: ['other', 'Featured'] }],
+      left: [{}, { tags: ['other'] }],
+    },
+    {
+      name: 'a tag within a category',
+      rules: [{ ...showcase, tags: ['instagram'] }],
+      taken: [{ tags: ['instagram'] }],
+      left: [{}, { category: 'general', tags: ['instagram'] }],
+    },
+    {
+      name: 'members of a trust level, and staff',
+      rules: [{ ...showcase, minTrustLevel: 2 }],
+      taken: [{ username: 'moderator' }],
+      left: [{}],
+    },
+    { name: 'no newcomer, by default', rules: [showcase], taken: [], left: [{ username: 'newcomer' }] },
+    {
+      name: 'nothing that any rule excludes',
+      rules: [showcase, { wholeForum: true, exclude: { categories: ['birds'], tags: ['nope'], users: ['Bob'] } }],
+      taken: [{}],
+      left: [{ category: 'showcase/birds' }, { tags: ['nope'] }, { username: 'bob' }],
+    },
+  ])('take $name', async ({ rules, taken, left }) => {
+    const stage = await openStage({ rules, running: false });
+    for (const parent of ['showcase', 'general']) stage.forum.addCategory({ slug: 'birds', parent });
+    stage.forum.addUser({ username: 'newcomer', trustLevel: 0 });
+    stage.forum.addUser({ username: 'moderator', trustLevel: 0, moderator: true });
+    await stage.minute();
+    for (const topic of left) stage.photoPost(topic);
+    const posts = taken.map((topic) => stage.photoPost(topic));
+    await stage.minute();
+    expect(stage.published()).toEqual(ids(...posts));
+  });
+
+  it.each([
+    ['first', 1],
+    ['all', 2],
+  ] as const)('with `posts: %s` take %i of a topic and its reply', async (posts, count) => {
+    const stage = await openStage({ rules: [{ ...showcase, posts }] });
+    stage.photoReply(stage.photoPost());
+    await stage.minute();
+    expect(stage.published()).toEqual([1, 2].slice(0, count));
+  });
+
+  it('wait out the first matching rule’s delay, and publish the post as edited', async () => {
+    const stage = await openStage({ rules: [{ ...showcase, delay: '3m' }, { wholeForum: true }] });
+    const post = stage.photoPost();
+    await stage.minute(3);
+    expect(stage.feed()).toEqual([]);
+    stage.forum.edit(post.id, { title: 'Kingfisher' });
+    await stage.minute();
+    expect(stage.feed()[0]?.caption).toContain('Kingfisher');
+  });
+
+  it('that name a category which the forum lacks are reported, and stop no other', async () => {
+    const stage = await openStage({ rules: [{ categories: ['shocase'] }, { categories: ['general'] }] });
+    const post = stage.photoPost({ category: 'general' });
+    await stage.minute();
+    expect(stage.logs.find(({ event }) => event === 'rules')?.reason).toContain('"shocase"');
+    expect(stage.metrics.ForumUnreadable).toEqual([1, 1]);
+    expect(stage.published()).toEqual(ids(post));
+  });
+});

@@ -1,0 +1,69 @@
+import { ScanCommand } from '@aws-sdk/client-dynamodb';
+import { describe, expect, it } from 'vitest';
+import { MINUTE } from '../../lambdas/job/clock.ts';
+import { Redactor } from '../../lambdas/telemetry/redact.ts';
+import { clientsFor } from '../../local/aws/access.ts';
+import { ids, openStage, tokenOf } from '../stage.ts';
+
+describe('the log', () => {
+  it('has each outside call, with its status, codes, duration, job and attempt', async () => {
+    const stage = await openStage({ sandboxInstagram: { switches: { publishQueue: [{ answer: 'notReady' }] } } });
+    const post = stage.photoPost();
+    await stage.minute(2);
+
+    const { id: job } = await stage.job(post);
+    const calls = stage.logs.filter((line) => line.event === 'call' && line.job === job);
+    const measured = { endpoint: expect.any(String), status: expect.any(Number), durationMs: expect.any(Number) };
+    for (const call of calls) expect(call).toMatchObject(measured);
+    expect(new Set(calls.map(({ service }) => service))).toEqual(
+      new Set(['discourse', 'uploads', 'instagram', 'dynamodb', 's3']),
+    );
+    expect(calls.filter(({ endpoint }) => String(endpoint).endsWith('/media_publish'))).toMatchObject([
+      { attempt: 1, status: 400, code: 9007, subcode: 2207027, traceId: 'ASandboxTrace' },
+      { attempt: 2, status: 200 },
+    ]);
+  });
+
+  it('and the ledger hold no secret, although Meta’s errors echo them', async () => {
+    const stage = await openStage();
+    const { key } = stage.useKey();
+    const post = stage.photoPost({ cooked: stage.photo({ secure: true }) });
+    const { http } = stage.workshop;
+    const addresses: string[] = [];
+    stage.workshop.http = async (request) => {
+      const address = new URLSearchParams(String(request.body)).get('image_url');
+      if (!address) return http(request);
+      addresses.push(address);
+      const message = `Cannot fetch ${address} (${encodeURIComponent(address)}) for ${request.headers?.authorization}`;
+      const body = [Buffer.from(JSON.stringify({ error: { code: 1, message } }))];
+      return { status: 400, headers: {}, body, discard() {} };
+    };
+    await stage.minute();
+    expect(await stage.fate(post)).toContain('Cannot fetch');
+    stage.workshop.http = http;
+    await stage.after(5 * MINUTE);
+    expect(stage.published()).toEqual(ids(post));
+
+    const { Items } = await clientsFor(stage.aws.access).dynamodb.send(new ScanCommand({ TableName: stage.table }));
+    const kept = JSON.stringify([stage.logs, Items]);
+    const signatures = addresses.map((address) => new URL(address).searchParams.get('X-Amz-Signature') ?? '');
+    for (const secret of [key, tokenOf('main'), stage.aws.access.credentials.accessKeyId, 'X-Amz', ...signatures]) {
+      expect(kept).not.toContain(secret.slice(0, 12));
+    }
+  });
+});
+
+describe('the redactor', () => {
+  it.each([
+    ['Bad key 0123456789abcdef0123.', 'Bad key [secret]'],
+    ['Cut short: 3456789abcdef', 'Cut short: [secret]'],
+    ['Malformed access token EAAGm0PX4ZCpsBA', 'Malformed access token [secret]'],
+    ['See https://graph.test/me?access_token=abc now', 'See [address] now'],
+    ['With appsecret_proof=f00d&x=1', 'With [secret]&x=1'],
+    ['See https://forum.test/t/sunset/12', 'See https://forum.test/t/sunset/12'],
+  ])('turns "%s" into "%s"', (text, clean) => {
+    const redactor = new Redactor();
+    redactor.learn('0123456789abcdef0123');
+    expect(redactor.clean(text)).toBe(clean);
+  });
+});
