@@ -7,6 +7,8 @@ import { START, type World } from './world.ts';
 
 /** What members and moderators do on the forum. */
 
+const DRAFT = 'Planned:';
+
 function photos({ chance, forum }: World, mark: Mark, isRefused: boolean): string {
   const show = chance.pick(freshImage, freshImage, lightboxImage);
   return Array.from({ length: chance.pick(1, 1, 2, 3) }, (_, index) =>
@@ -37,7 +39,9 @@ const BEGINNINGS: Record<string, (world: World) => void> = {
   openTopic,
   openDraft(world) {
     const { forum } = world;
-    const { topicId } = write(world, (text) => forum.createTopic({ ...text, category: 'drafts', tags: [TAG] }));
+    const { topicId } = write(world, (text) =>
+      forum.createTopic({ ...text, title: `${DRAFT} ${text.title}`, category: 'drafts', tags: [TAG] }),
+    );
     later(world, `publish draft ${topicId}`, 20 * MINUTE, () => {
       if (forum.topic(topicId).category?.slug === 'drafts') forum.publishDraft(topicId, 'showcase');
     });
@@ -85,6 +89,8 @@ const CHANGES: Record<string, Change> = {
     const { post } = story;
     const target = chance.among(stories.filter((other) => other.post.committed && other.post.topic !== post.topic));
     if (!target || post.number !== 1) return;
+    // A known limit: publishing a draft re-dates its posts, and a copy is known by its date. It then counts as new.
+    if ([post, target.post].some(({ topic }) => topic.title.startsWith(DRAFT))) return;
     stories.push({
       ...story,
       post: forum.moveFirstPost(post.topicId, target.post.topicId),

@@ -12,6 +12,7 @@ export interface Exchange {
   sentAt: number;
   answeredAt?: number;
   status?: number;
+  headers?: Record<string, string>;
   answer?: string;
 }
 

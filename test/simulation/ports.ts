@@ -55,7 +55,7 @@ export function httpOf(instance: Instance): Http {
     });
     if (answer === 'dropped') throw new Error('The other side closed the connection.');
     const { status } = answer;
-    Object.assign(exchange, { answeredAt: now(), status, answer: answer.body.toString() });
+    Object.assign(exchange, { answeredAt: now(), status, headers: answer.headers, answer: answer.body.toString() });
     return { status, headers: answer.headers, body: [Buffer.from(answer.body)], discard() {} };
   };
 }

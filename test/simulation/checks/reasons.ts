@@ -6,7 +6,9 @@ import type { Exchange, Invocation } from '../evidence.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 
-const isBad = ({ status, answer = '' }: Exchange) => status !== 200 || /^\{\}$|^<|"ERROR"|"EXPIRED"/.test(answer);
+/** `dosp` is the cookie of a forum that has dropped the key. */
+const isBad = ({ status, headers, answer = '' }: Exchange) =>
+  status !== 200 || headers?.['set-cookie']?.includes('dosp=') || /^\{\}$|^<|"ERROR"|"EXPIRED"/.test(answer);
 const wasTroubled = ({ metFault, exchanges }: Invocation) => metFault || exchanges.some(isBad);
 
 function isTrue({ evidence, stories }: World, account: Account, job: Job, story: Story): boolean {
