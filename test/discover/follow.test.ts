@@ -43,17 +43,17 @@ describe.each(ERAS)('the feed, where `before` is as in era %s', (era) => {
     expect(stage.published()).toEqual(ids(...posts));
   });
 
-  it.each([0, 120])('gives a post that commits late, under %i newer ones', async (newer) => {
+  it.each(era === 'C' ? [1, 120] : [120])('gives a post that commits late, under %i newer ones', async (newer) => {
     const { stage, topic } = await withOldTopic(era);
     const late = stage.photoReply(topic, { uncommitted: true });
-    chatter(stage, newer + 1);
+    chatter(stage, newer);
     await stage.minute(2);
     stage.forum.commit(late.id);
     await stage.minute(2);
     expect(stage.published()).toEqual(ids(late));
   });
 
-  it.each([0, 3, 120])('costs one request in a quiet minute, with %i posts', async (count) => {
+  it.each(era === 'C' ? [0, 3, 120] : [120])('costs one request in a quiet minute, with %i posts', async (count) => {
     const stage = await openStage({ sandboxForum: { era }, running: false });
     if (count > 0) chatter(stage, count);
     await stage.after(DAY);

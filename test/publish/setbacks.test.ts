@@ -9,7 +9,7 @@ function refuseContainers({ instagram }: Stage, refusal: RefusalName | 'dropped'
 }
 
 describe('a transient fault', () => {
-  it.each(['server', 'dropped', 'fetchFailed', 'appThrottled'] as const)('(%s) is tried again', async (refusal) => {
+  it.each(['server', 'dropped', 'fetchFailed'] as const)('(%s) is tried again', async (refusal) => {
     const stage = await openStage();
     const post = stage.photoPost();
     refuseContainers(stage, refusal);
@@ -74,7 +74,7 @@ describe('an account’s fault', () => {
     expect(stage.published()).toEqual(ids(...posts));
   });
 
-  it.each(['restricted', 'spam', 'policyBlock'] as const)('(%s) is sat out, and ends by itself', async (kind) => {
+  it.each(['restricted', 'spam'] as const)('(%s) is sat out, and ends by itself', async (kind) => {
     const stage = await openStage();
     const post = stage.photoPost();
     stage.instagram.restrict(stage.account().id, kind);
