@@ -1,5 +1,5 @@
 import { SECOND } from '../../../lambdas/job/clock.ts';
-import { isSelected, mayRead, type Story, standingsBetween } from '../chronicle.ts';
+import { isSelected, mayRead, PUBLIC_CATEGORIES, type Story, standingsBetween } from '../chronicle.ts';
 import type { Check, Publication } from './publications.ts';
 
 /** The last check is no earlier than 30 s before the containers were ready, nor than 90 s before the call. */
@@ -23,16 +23,23 @@ export const privacy: Check = function* ({ stories }, account, publications) {
   }
 };
 
+/** Without a key, the tag of a restricted topic first shows when the topic is made public, and is new only then. */
+function gainedTag({ standings }: Story, hasKey: boolean): boolean {
+  const shown = standings.map(
+    ({ tags, category = '' }) => tags.length > 0 && (hasKey || PUBLIC_CATEGORIES.includes(category)),
+  );
+  const isAdded = standings.some(({ tags }, index) => tags.length > (standings[index - 1]?.tags ?? tags).length);
+  return isAdded || (!shown[0] && shown.includes(true));
+}
+
 /** Unless a person asked, a rule selected it at the last check; and an old post needs a backfill or a new tag. */
-export const unasked: Check = function* ({ evidence }, account, publications) {
+export const unasked: Check = function* ({ evidence, scenario }, account, publications) {
   for (const publication of publications) {
     const isWanted = publication.stories.some((story) => {
       const { id } = story.post;
       if (evidence.wished('publish', account.id, id) + evidence.wished('again', account.id, id) > 0) return true;
-      const wasTagged = story.standings.some(
-        (each, index, all) => each.tags.length > (all[index - 1] ?? each).tags.length,
-      );
-      const isNews = !story.isOld || wasTagged || evidence.wished('backfill') > 0;
+      const isTaggedSince = account.rules.some(({ tags }) => tags.length > 0) && gainedTag(story, scenario.hasKey);
+      const isNews = !story.isOld || isTaggedSince || evidence.wished('backfill') > 0;
       return isNews && atLastCheck(story, publication).some((each) => isSelected(account, story, each));
     });
     if (!isWanted) yield `Work ${publication.work} went out, though no rule or person asked for it.`;
