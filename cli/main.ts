@@ -31,6 +31,7 @@ program
   .description('run the bridge on this machine; with no settings file, on a sandbox forum and Instagram')
   .addOption(port())
   .option('--once', 'one scheduled run, then the queue until it is empty')
+  .option('--rehearse', 'the real forum, the sandbox Instagram and a ledger of its own')
   .option('--sweep', 'with --once: look for late tags and moved topics now, due or not')
   .action(async (_, self) => (await import('./commands/run.ts')).run(self.optsWithGlobals()));
 
@@ -46,6 +47,59 @@ program
   .addOption(state())
   .option('--user <username>', 'only this member’s posts')
   .action(async (_, self) => (await import('./commands/jobs.ts')).jobs(self.optsWithGlobals()));
+
+program
+  .command('status')
+  .description('the cursor, the accounts, their quota, and what needs attention')
+  .action(async (_, self) => (await import('./commands/status.ts')).status(self.optsWithGlobals()));
+
+program
+  .command('console')
+  .description('serve the console on 127.0.0.1')
+  .addOption(port())
+  .action(async (_, self) => (await import('./commands/console.ts')).openConsole(self.optsWithGlobals()));
+
+const decide = () => import('./commands/decide.ts');
+
+program
+  .command('approve <job>')
+  .description('publish a job that is in review, exactly as it is shown')
+  .addOption(account())
+  .option('--key <key>', 'only if its contentKey is still this one')
+  .action(async (job, _, self) => (await decide()).approve(job, self.optsWithGlobals()));
+
+program
+  .command('reject [job]')
+  .description('rule out a job, or all in one state that were selected before a date')
+  .addOption(account())
+  .addOption(state().choices(['waiting', 'review', 'failed']))
+  .option('--before <date>', 'with --state', date)
+  .action(async (job, _, self) => (await decide()).reject(job, self.optsWithGlobals()));
+
+program
+  .command('retry [job]')
+  .description('try a job again now')
+  .addOption(account())
+  .option('--failed', 'every failed job')
+  .action(async (job, _, self) => (await decide()).retry(job, self.optsWithGlobals()));
+
+program
+  .command('resolve <job>')
+  .description('say whether a held job is on Instagram')
+  .addOption(account())
+  .option('--published [url]', 'it is')
+  .option('--not-published', 'it is not, so publish it')
+  .action(async (job, _, self) => (await decide()).resolve(job, self.optsWithGlobals()));
+
+program
+  .command('pause [account]')
+  .description('stop publishing; new posts are still found, and wait')
+  .action(async (name, _, self) => (await decide()).setPaused(true, name, self.optsWithGlobals()));
+
+program
+  .command('resume [account]')
+  .description('go on publishing, after a pause or a stop')
+  .action(async (name, _, self) => (await decide()).setPaused(false, name, self.optsWithGlobals()));
 
 program
   .command('publish <post>')

@@ -5,6 +5,7 @@ import type { Account, Settings } from '../lambdas/settings/schema.ts';
 import { SettingsError } from '../lambdas/settings/settings-error.ts';
 import { fold } from '../lambdas/settings/values.ts';
 import { notesIn } from '../local/run/folder.ts';
+import { remark } from './terminal.ts';
 
 /** What every command takes. */
 export interface Options {
@@ -18,14 +19,18 @@ export const DEFAULT_FILE = 'bridge.yaml';
 
 export const hasSettingsFile = ({ config }: Options): boolean => config !== undefined || existsSync(DEFAULT_FILE);
 
+export function readSettingsFile({ config }: Options): LoadedSettings {
+  const loaded = loadSettings(config ?? DEFAULT_FILE);
+  for (const warning of loaded.warnings) remark(`Warning: ${warning}`);
+  return loaded;
+}
+
 export type ChosenSettings = Pick<LoadedSettings, 'settings' | 'folder'>;
 
 /** Without a file, a local ledger's own record of its last run will do. */
 export function settingsFor(options: Options): ChosenSettings {
   const remembered = options.data && !hasSettingsFile(options) ? notesIn(options.data).settings.read() : undefined;
-  return remembered
-    ? { settings: checkSettings(remembered), folder: resolve() }
-    : loadSettings(options.config ?? DEFAULT_FILE);
+  return remembered ? { settings: checkSettings(remembered), folder: resolve() } : readSettingsFile(options);
 }
 
 /** The local ledger's folder. Undefined means the deployed stack. */

@@ -53,3 +53,12 @@ export const terminalSink = (style: 'json' | 'words' | 'silent'): Sink => ({
 
 export const telemetryFor = ({ verbose }: { verbose?: boolean }): Telemetry =>
   new Telemetry(terminalSink(verbose ? 'json' : 'silent'));
+
+export const shortTime = (iso: string): string => `${iso.slice(0, 16).replace('T', ' ')} UTC`;
+
+/** The first signal lets the work in hand finish. A second ends the process, which is safe too. */
+export function untilStopped(): AbortSignal {
+  const controller = new AbortController();
+  for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => controller.abort());
+  return controller.signal;
+}

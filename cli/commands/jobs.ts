@@ -4,7 +4,7 @@ import { type JobView, viewer } from '../../lambdas/operate/view.ts';
 import { fold } from '../../lambdas/settings/values.ts';
 import type { Options } from '../options.ts';
 import { withSession } from '../session.ts';
-import { print, printJson, printTable } from '../terminal.ts';
+import { print, printJson, printTable, shortTime } from '../terminal.ts';
 
 export async function findJobs({ ledger }: Bridge, isWanted: (job: Job) => boolean): Promise<Job[]> {
   const found: Job[] = [];
@@ -15,7 +15,7 @@ export async function findJobs({ ledger }: Bridge, isWanted: (job: Job) => boole
 const shorten = (text: string) => ([...text].length > 40 ? `${[...text].slice(0, 39).join('')}…` : text);
 
 function detail({ state, reason, permalink, dueAt, notes }: JobView): string {
-  const due = dueAt && `Due ${dueAt.slice(0, 16).replace('T', ' ')} UTC.`;
+  const due = dueAt && `Due ${shortTime(dueAt)}.`;
   return [state === 'published' && permalink ? permalink : reason, due, ...notes].filter(Boolean).join(' ');
 }
 

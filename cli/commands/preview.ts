@@ -32,7 +32,10 @@ function settingsFrom(posts: string[], options: Options): ChosenSettings {
 }
 
 function show({ postId, account, publish, reason, caption, firstComment, media, notes }: Previewed): void {
-  if (!publish) return print(`P${postId} would not be published on ${account}. ${reason}\n`);
+  if (!publish) {
+    print(`P${postId} would not be published on ${account}. ${reason}\n`);
+    return;
+  }
   const indented = (text: string) => text.replace(/^/gm, '  | ');
   print(`P${postId} would be published on ${account}:\n\n${indented(caption ?? '')}\n`);
   if (firstComment) print(`  First comment:\n${indented(firstComment)}\n`);

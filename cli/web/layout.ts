@@ -3,7 +3,14 @@ import { html } from 'hono/html';
 /** `html` escapes all that is put into it, so forum text stays text. */
 export type Html = ReturnType<typeof html>;
 
-export const layout = (title: string, navigation: Html | '', body: Html): Html => html`<!doctype html>
+export interface Page {
+  title: string;
+  body: Html;
+}
+
+const SANDBOX_LINKS = html`<nav><a href="/">Sandbox</a> <a href="/jobs">Console</a></nav>`;
+
+export const layout = ({ title, body }: Page, hasSandbox: boolean): Html => html`<!doctype html>
 <html lang="en">
 <head>
   <meta charset="utf-8">
@@ -13,7 +20,7 @@ export const layout = (title: string, navigation: Html | '', body: Html): Html =
   <script type="module" src="/live.js"></script>
 </head>
 <body>
-  <header class="bar"><strong>Discourse → Instagram</strong>${navigation}</header>
+  <header class="bar"><strong>Discourse → Instagram</strong>${hasSandbox ? SANDBOX_LINKS : ''}</header>
   <main>${body}</main>
 </body>
 </html>`;

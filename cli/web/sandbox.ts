@@ -9,7 +9,7 @@ import { viewer } from '../../lambdas/operate/view.ts';
 import { DEMO_CATEGORIES, type Demo, type DemoPost } from '../../local/demo/demo.ts';
 import { landscape } from '../../local/demo/pictures.ts';
 import { badge, type Html, layout } from './layout.ts';
-import { feedRoutes, feedSection } from './sandbox-feed.ts';
+import { feedSection } from './sandbox-feed.ts';
 
 const SHOWN = 12;
 const MAX_UPLOAD_MB = 100;
@@ -55,16 +55,14 @@ async function forumPosts(bridge: Bridge, { forum }: Demo): Promise<Html> {
 
 /** The page of `run` without settings: write a post on the left, and see it arrive on the right. */
 export function sandboxRoutes(bridge: Bridge, demo: Demo): Hono {
-  const app = new Hono().route('/', feedRoutes(bridge, demo.instagram));
+  const app = new Hono();
 
   app.get('/', async (context) => {
     const body = html`<div class="split">
       <section><h1>Sandbox forum</h1>${composer}${await forumPosts(bridge, demo)}</section>
       ${feedSection(bridge, demo.instagram)}
     </div>`;
-    return context.html(
-      layout('Sandbox', html`<span class="muted">A sandbox: nothing leaves this machine.</span>`, body),
-    );
+    return context.html(layout({ title: 'Sandbox', body }, true));
   });
 
   const limit = bodyLimit({

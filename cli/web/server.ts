@@ -2,21 +2,28 @@ import { readFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
+import { html } from 'hono/html';
 import { secureHeaders } from 'hono/secure-headers';
-import type { Workshop } from '../../lambdas/bridge/bridge.ts';
+import { messageOf } from '../../lambdas/job/setback.ts';
 import type { Demo } from '../../local/demo/demo.ts';
 import { type Listening, listen } from '../../local/exchange.ts';
+import type { SandboxInstagram } from '../../local/instagram/instagram.ts';
+import { consoleRoutes, type Desk } from './console.ts';
+import { layout } from './layout.ts';
 import { sandboxRoutes } from './sandbox.ts';
+import { feedRoutes, feedSection } from './sandbox-feed.ts';
 
 export interface Site {
-  workshop: Workshop;
+  desk: Desk;
+  /** In a demo or a rehearsal. */
+  instagram?: SandboxInstagram | undefined;
   demo?: Demo | undefined;
 }
 
 const DEFAULT_PORT = 4780;
 const ASSETS = { 'style.css': 'text/css', 'live.js': 'text/javascript' };
 
-function pages({ workshop, demo }: Site): Hono {
+function pages({ desk, demo, instagram }: Site): Hono {
   const app = new Hono();
   const self = ["'self'"];
   app.use(
@@ -38,7 +45,19 @@ function pages({ workshop, demo }: Site): Hono {
     const body = readFileSync(new URL(name, import.meta.url), 'utf8');
     app.get(`/${name}`, (context) => context.body(body, 200, { 'content-type': `${type}; charset=utf-8` }));
   }
-  if (demo) app.route('/', sandboxRoutes(workshop, demo));
+  const hasSandbox = instagram !== undefined;
+  app.route('/jobs', consoleRoutes(desk, hasSandbox));
+  if (demo) app.route('/', sandboxRoutes(desk, demo));
+  if (instagram) {
+    app.route('/', feedRoutes(desk, instagram));
+    app.get('/', (context) => context.html(layout({ title: 'Rehearsal', body: feedSection(desk, instagram) }, true)));
+  }
+  app.get('/', (context) => context.redirect('/jobs'));
+  app.onError((error, context) => {
+    const reason = desk.telemetry.redactor.clean(messageOf(error));
+    const body = html`<div class="console"><p class="card attention">${reason}</p><a href="/jobs">Back to the console</a></div>`;
+    return context.html(layout({ title: 'Not done', body }, hasSandbox), 409);
+  });
   return app;
 }
 

@@ -16,7 +16,7 @@ export function logJob({ telemetry, settings }: Bridge, job: Job): void {
 
 /** Writes a job's new state. Throws `Overtaken` if it was changed since it was read. */
 export async function record<J extends Job>(bridge: Bridge, job: J): Promise<J> {
-  const saved = await bridge.ledger.jobs.save(job);
+  const saved = await bridge.ledger.jobs.save(bridge.settings.alerts.forumGroup ? job : { ...job, alert: undefined });
   logJob(bridge, saved);
   return saved;
 }

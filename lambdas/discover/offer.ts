@@ -1,7 +1,7 @@
 import { record, recordAndSend } from '../bridge/record.ts';
 import type { Row } from '../discourse/answers.ts';
 import { Refused, Unreadable } from '../discourse/client.ts';
-import { isIn, type Job, jobId } from '../job/job.ts';
+import { isIn, type Job, jobId, NEEDS_APPROVAL } from '../job/job.ts';
 import type { Post } from '../job/post.ts';
 import { fail, reopen, select } from '../job/transitions.ts';
 import { type Judgement, judge, type Match } from '../rules/match.ts';
@@ -46,7 +46,7 @@ export async function choose(round: Round, account: Account, { post, categoryId 
 
 function jobFor(round: Round, account: Account, row: Row, rule: Rule | undefined, offer: Offer) {
   const now = round.bridge.clock.now();
-  const { origin, needsReview } = offer;
+  const { origin, needsReview = rule?.approval ? NEEDS_APPROVAL : undefined } = offer;
   const { id: postId, post, title = '' } = row;
   const selection = {
     accountId: account.id,

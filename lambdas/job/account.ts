@@ -10,7 +10,15 @@ export const accountStateSchema = z.object({
   version: z.number(),
   pausedAt: z.number().optional(),
   /** After `until`, one job may try whether it works again. */
-  stop: z.object({ reason: z.string(), since: z.number(), until: z.number(), badToken: z.boolean() }).optional(),
+  stop: z
+    .object({
+      reason: z.string(),
+      since: z.number(),
+      until: z.number(),
+      badToken: z.boolean(),
+      isTold: z.boolean().optional(),
+    })
+    .optional(),
   /** Stops since the last publication. Each lasts longer than the one before. */
   strikes: z.number(),
   /** Jobs that have met a fault not of their own making since the last publication. */
@@ -80,7 +88,7 @@ export function stop(account: AccountState, { message, detail }: Setback, now: n
   return {
     ...account,
     strikes,
-    stop: { reason: message, since: account.stop?.since ?? now, until: now + wait, badToken },
+    stop: { ...account.stop, reason: message, since: account.stop?.since ?? now, until: now + wait, badToken },
     // A token is cheap to test, so its replacement is noticed within minutes.
     checkAt: badToken ? now + Math.min(strikes - 1, 5) * MINUTE : Math.min(account.checkAt, now + wait + HOUR),
   };

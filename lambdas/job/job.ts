@@ -69,6 +69,8 @@ export const jobSchema = z.object({
   leasedUntil: z.number().optional(),
   /** Why a person must see it before it goes out. */
   needsReview: z.string().optional(),
+  /** Moderators have yet to be told that it needs a person. */
+  alert: z.object({ since: z.number(), dueAt: z.number() }).optional(),
   /** The content key that a person approved. */
   approved: z.string().optional(),
   content: contentSchema.optional(),
@@ -104,5 +106,9 @@ export const publicationOf = ({ status }: Job): Publication | undefined =>
   'publication' in status ? status.publication : undefined;
 
 /** When a worker should next take the job up; never, if it is finished or waits for a person. */
-export const dueAt = ({ status, leasedUntil }: Job): number | undefined =>
-  leasedUntil ?? ('dueAt' in status ? status.dueAt : undefined);
+export function dueAt({ status, leasedUntil, alert }: Job): number | undefined {
+  const own = 'dueAt' in status ? status.dueAt : undefined;
+  return leasedUntil ?? (alert ? Math.min(alert.dueAt, own ?? alert.dueAt) : own);
+}
+
+export const NEEDS_APPROVAL = 'Its rule asks for a person’s approval.';

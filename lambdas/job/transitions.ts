@@ -16,7 +16,9 @@ type Unsent = JobIn<'waiting' | 'review'>;
 function move<S extends Status>(job: Job, status: S, reason: string, now: number): Job & { status: S } {
   const isNews = status.state !== job.status.state || reason !== job.reason;
   const history = isNews ? [...job.history, { at: now, state: status.state, reason }].slice(-HISTORY) : job.history;
-  return { ...job, status, reason, history, leasedUntil: undefined };
+  const needsPerson = ['review', 'failed', 'held'].includes(status.state);
+  const alert = status.state === job.status.state ? job.alert : needsPerson ? { since: now, dueAt: now } : undefined;
+  return { ...job, status, reason, history, alert, leasedUntil: undefined };
 }
 
 export type Selection = Pick<Job, 'accountId' | 'postId' | 'topicId' | 'title' | 'username' | 'origin' | 'needsReview'>;

@@ -4,6 +4,7 @@ import { record, recordAndSend, settleAccount } from '../bridge/record.ts';
 import { isIn, type Job, type JobIn, type State } from '../job/job.ts';
 import * as transitions from '../job/transitions.ts';
 import type { Account } from '../settings/schema.ts';
+import { SettingsError } from '../settings/settings-error.ts';
 
 /** A person's decisions about a job. Each is one conditional write, so it applies to the job as they saw it or not at all. */
 
@@ -40,6 +41,9 @@ export async function retry(bridge: Bridge, job: Job): Promise<Job> {
 
 export async function resolvePublished(bridge: Bridge, job: Job, permalink: string | undefined): Promise<Job> {
   requireState(job, 'resolved', 'held');
+  if (permalink && !/^https?:$/.test(URL.parse(permalink)?.protocol ?? '')) {
+    throw new SettingsError('The link must be the post’s address, such as https://www.instagram.com/p/ABC123/.');
+  }
   const reason = 'A person found it on Instagram.';
   const live = transitions.goLive(job, job.status.intent, { permalink }, reason, bridge.clock.now());
   return release(bridge, live);

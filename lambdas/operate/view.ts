@@ -17,6 +17,8 @@ export interface JobView {
   title: string;
   username: string;
   notes: string[];
+  /** Names the content that an approval would cover. */
+  contentKey: string | null;
 }
 
 export const isoTime = (time: number | undefined): string | null =>
@@ -60,6 +62,7 @@ export async function viewer(bridge: Bridge): Promise<(job: Job) => JobView> {
       title: job.title,
       username: job.username,
       notes: job.content?.notes ?? [],
+      contentKey: job.content?.key ?? null,
     };
   };
 }

@@ -10,6 +10,7 @@ import { awaitsGates } from '../store/lanes.ts';
 import { Overtaken } from '../store/ledger.ts';
 import type { Message } from '../store/queue.ts';
 import { checkAccount } from '../watch/account-check.ts';
+import { alertOfJob, alertOfStop } from '../watch/alerts.ts';
 import { tendPublished } from '../watch/chores.ts';
 import { Attempt } from './attempt.ts';
 import { settleDoubt } from './doubt.ts';
@@ -25,6 +26,7 @@ export async function work(workshop: Workshop, message: Message): Promise<void> 
   try {
     if (message.kind === 'account') await checkAccount(workshop, account);
     else await visit(workshop, account, message.id);
+    await alertOfStop(workshop, account);
   } catch (error) {
     // Whoever overtook us has the job now.
     if (!(error instanceof Overtaken)) throw error;
@@ -36,14 +38,16 @@ async function visit(workshop: Workshop, account: Account, id: string): Promise<
   const { ledger, clock, telemetry } = workshop;
   const stored = await ledger.jobs.get(id);
   if (!stored) return;
-  const isDue = (each: Job) => (dueAt(each) ?? Number.POSITIVE_INFINITY) <= clock.now() + EARLY;
+  const hasCome = (time: number | undefined) => time !== undefined && time <= clock.now() + EARLY;
+  const isDue = (each: Job) => hasCome(dueAt({ ...each, alert: undefined }));
 
   await telemetry.about({ job: id, attempt: stored.attempts + 1 }, async () => {
     let job = stored;
     if (isDue(job) && isIn(job, 'waiting', 'review')) job = await attempt(workshop, account, job);
     if (isDue(job) && isIn(job, 'publishing')) job = await askWitnesses(workshop, account, job);
     await settleAccount(workshop, job);
-    if (isDue(job) && isIn(job, 'published')) await tendPublished(workshop, account, job);
+    if (isDue(job) && isIn(job, 'published')) job = await tendPublished(workshop, account, job);
+    if (job.leasedUntil === undefined && hasCome(job.alert?.dueAt)) await alertOfJob(workshop, account, job);
   });
 }
 

@@ -12,6 +12,7 @@ export interface LoadedSettings {
   settings: Settings;
   /** What relative paths in the settings start from. */
   folder: string;
+  warnings: string[];
 }
 
 interface Fault {
@@ -107,5 +108,5 @@ export function loadSettings(file: string): LoadedSettings {
   });
   const result = inspect(input);
   if ('faults' in result) throw refuse(result.faults.map((fault) => [offsetOf(document, fault.path), say(fault)]));
-  return { input, settings: result.settings, folder: dirname(resolve(file)) };
+  return { input, settings: result.settings, folder: dirname(resolve(file)), warnings: [] };
 }

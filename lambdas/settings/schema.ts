@@ -97,6 +97,8 @@ const rule = z.strictObject({
   maxWait: duration.prefault('7d'),
   /** Publish from the restricted categories that `categories` names, and not their subcategories. */
   allowPrivate: flag.default(false),
+  /** A person approves the exact caption and pictures first. */
+  approval: flag.default(false),
   /** Wait for the author's `consent` field. */
   needsConsent: flag.default(false),
   /** For pictures outside Instagram's ratios. Default: pad. */
@@ -139,6 +141,16 @@ const written = z.strictObject({
   /** For each account, the first rule that matches a post decides. */
   rules: listOf(rule).refine((rules) => rules.length > 0, 'needs at least one rule'),
   brand: brand.prefault({}),
+  alerts: z
+    .strictObject({
+      /** Gets a deployed bridge's alarms. */
+      email: text.pipe(z.email('must be an e-mail address')).optional(),
+      /** Gets a forum message when a person is needed. */
+      forumGroup: username.optional(),
+    })
+    .default({}),
+  /** `cloudfront` is for when Meta's crawler refuses S3's addresses. Default: presigned. */
+  mediaDelivery: oneOf(['presigned', 'cloudfront']).default('presigned'),
   /** Waiting jobs for each account. Default: 5000. */
   maxBacklog: whole(1, 1_000_000).default(5000),
 });

@@ -68,7 +68,7 @@ const STEPS: Record<FollowUp, Step> = {
 };
 
 /** A published job's follow-ups. Each is retried on its own, and none can fail or repeat the publication. */
-export async function tendPublished(workshop: Workshop, account: Account, published: Live): Promise<void> {
+export async function tendPublished(workshop: Workshop, account: Account, published: Live): Promise<Live> {
   const { ledger, clock, telemetry } = workshop;
   let job = published;
   for (const name of published.status.followUps) {
@@ -83,5 +83,5 @@ export async function tendPublished(workshop: Workshop, account: Account, publis
   const age = now - job.status.publication.at;
   const followUps = age < GIVE_UP ? job.status.followUps : [];
   const dueAt = followUps.length > 0 ? now + Math.min(6 * HOUR, Math.max(10 * SECOND, age)) : undefined;
-  await ledger.jobs.save(tend(job, { followUps, dueAt }));
+  return ledger.jobs.save(tend(job, { followUps, dueAt }));
 }

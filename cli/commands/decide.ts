@@ -1,0 +1,107 @@
+import type { Bridge } from '../../lambdas/bridge/bridge.ts';
+import { findPostId } from '../../lambdas/discourse/address.ts';
+import { Forum } from '../../lambdas/discourse/forum.ts';
+import { type Job, jobId, type State } from '../../lambdas/job/job.ts';
+import * as decisions from '../../lambdas/operate/decisions.ts';
+import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { accountsNamed, type Options } from '../options.ts';
+import { withSession } from '../session.ts';
+import { confirm, print, printJson, remark } from '../terminal.ts';
+import { findJobs, printJobs } from './jobs.ts';
+
+export type JobOptions = Options & { account?: string };
+
+/** The jobs that a person means by a job's id, or by its post. */
+export async function jobsFor(bridge: Bridge, typed: string, account: string | undefined): Promise<Job[]> {
+  const postId = /^\d+-\d+$/.test(typed) ? undefined : await findPostId(new Forum(bridge), typed);
+  const ids =
+    postId === undefined ? [typed] : accountsNamed(bridge.settings, account).map(({ id }) => jobId(id, postId));
+  const found = (await Promise.all(ids.map((id) => bridge.ledger.jobs.get(id)))).filter((job) => job !== undefined);
+  if (found.length === 0) throw new Error(`The ledger has no job for ${typed}. See \`ig-bridge jobs\`.`);
+  return found;
+}
+
+type Decision = (bridge: Bridge, job: Job) => Promise<Job>;
+
+function decideOne(typed: string, options: JobOptions, decide: Decision): Promise<void> {
+  return withSession(options, async ({ bridge }) => {
+    const [job, other] = await jobsFor(bridge, typed, options.account);
+    if (!job || other) throw new SettingsError(`${typed} has a job on several accounts. Choose one with --account.`);
+    await printJobs(bridge, [await decide(bridge, job)], options);
+  });
+}
+
+function decideAll(isWanted: (job: Job) => boolean, options: JobOptions, decide: Decision): Promise<void> {
+  return withSession(options, async ({ bridge }) => {
+    const ids = accountsNamed(bridge.settings, options.account).map(({ id }) => id);
+    const decided: Job[] = [];
+    for (const job of await findJobs(
+      bridge,
+      (each) => (!options.account || ids.includes(each.accountId)) && isWanted(each),
+    )) {
+      await decide(bridge, job).then(
+        (next) => decided.push(next),
+        (error: unknown) => {
+          remark(`Job ${job.id} was left as it is: ${error instanceof Error ? error.message : error}`);
+          process.exitCode = 1;
+        },
+      );
+    }
+    await printJobs(bridge, decided, options);
+  });
+}
+
+export const approve = (typed: string, options: JobOptions & { key?: string }): Promise<void> =>
+  decideOne(typed, options, async (bridge, job) => {
+    const { content } = job;
+    if (content && job.status.state === 'review' && !options.key) {
+      const slides = content.slides.map((slide) => (slide.kind === 'card' ? `a card: ${slide.title}` : slide.source));
+      remark(
+        [content.caption, content.firstComment && `First comment: ${content.firstComment}`, slides.join('\n')]
+          .filter(Boolean)
+          .join('\n\n'),
+      );
+      if (process.stdin.isTTY && !(await confirm('\nPublish exactly this?'))) throw new Error('Nothing was approved.');
+    }
+    return decisions.approve(bridge, job, options.key ?? content?.key ?? '');
+  });
+
+export function reject(
+  typed: string | undefined,
+  options: JobOptions & { state?: State; before?: number },
+): Promise<void> {
+  const { state, before } = options;
+  if (typed && !state && before === undefined) return decideOne(typed, options, decisions.reject);
+  if (typed || !state || before === undefined) throw new SettingsError('Give a job, or both --state and --before.');
+  return decideAll((job) => job.status.state === state && job.selectedAt < before, options, decisions.reject);
+}
+
+export function retry(typed: string | undefined, options: JobOptions & { failed?: boolean }): Promise<void> {
+  if (Boolean(typed) === Boolean(options.failed)) throw new SettingsError('Give a job, or --failed.');
+  if (typed) return decideOne(typed, options, decisions.retry);
+  return decideAll((job) => job.status.state === 'failed', options, decisions.retry);
+}
+
+export function resolve(
+  typed: string,
+  options: JobOptions & { published?: string | true; notPublished?: boolean },
+): Promise<void> {
+  const { published, notPublished } = options;
+  if (Boolean(published) === Boolean(notPublished))
+    throw new SettingsError('Say which it is: --published [URL] or --not-published.');
+  if (notPublished) return decideOne(typed, options, decisions.resolveNotPublished);
+  return decideOne(typed, options, (bridge, job) =>
+    decisions.resolvePublished(bridge, job, published === true ? undefined : published),
+  );
+}
+
+export function setPaused(paused: boolean, name: string | undefined, options: Options): Promise<void> {
+  return withSession({ ...options, creates: true }, async ({ bridge }) => {
+    const accounts = accountsNamed(bridge.settings, name);
+    for (const account of accounts) await (paused ? decisions.pause : decisions.resume)(bridge, account);
+    if (options.json) printJson(accounts.map((account) => ({ account: account.name, paused })));
+    else
+      for (const account of accounts)
+        print(`${account.name} is ${paused ? 'paused. New posts are still found, and wait' : 'resumed'}.`);
+  });
+}

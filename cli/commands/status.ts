@@ -1,0 +1,42 @@
+import { type AccountStatus, readStatus } from '../../lambdas/operate/status.ts';
+import type { Options } from '../options.ts';
+import { withSession } from '../session.ts';
+import { print, printJson, shortTime } from '../terminal.ts';
+
+function printAccount({
+  name,
+  id,
+  state,
+  reason,
+  opensAt,
+  publishedInLastDay,
+  dailyLimit,
+  quota,
+  jobs,
+}: AccountStatus): void {
+  const counts = Object.entries(jobs).flatMap(([each, count]) => (count ? [`${count} ${each}`] : []));
+  print(`\nAccount ${name} (${id}): ${state}${opensAt ? ` until ${shortTime(opensAt)}` : ''}`);
+  if (reason) print(`  ${reason}`);
+  print(`  Last 24 hours: ${publishedInLastDay} of ${dailyLimit}`);
+  print(
+    `  Instagram’s quota: ${quota?.at ? `${quota.used} of ${quota.total}, at ${shortTime(quota.at)}` : 'not read yet'}`,
+  );
+  print(`  Jobs: ${counts.join(', ') || 'none'}`);
+}
+
+export function status(options: Options): Promise<void> {
+  return withSession(options, async ({ bridge }) => {
+    const found = await readStatus(bridge);
+    if (options.json) return printJson(found);
+    const { cursor, backfill, accounts, attention } = found;
+    print(`Forum ${bridge.settings.forum.url}`);
+    if (cursor?.caughtUpAt)
+      print(
+        `  Newest post ${cursor.head}, cursor at ${cursor.position}; last caught up ${shortTime(cursor.caughtUpAt)}`,
+      );
+    if (backfill) print(`  Backfill at id ${backfill.position} of ${backfill.to}; ${backfill.queued} queued`);
+    accounts.forEach(printAccount);
+    print(attention.length > 0 ? '\nNeeds attention:' : '\nNothing needs attention.');
+    for (const line of attention) print(`  - ${line}`);
+  });
+}

@@ -1,0 +1,81 @@
+import { resolve } from 'node:path';
+import { checkSettings, type LoadedSettings } from '../lambdas/settings/load.ts';
+import { tokenName } from '../lambdas/settings/names.ts';
+import type { Settings } from '../lambdas/settings/schema.ts';
+import { SettingsError } from '../lambdas/settings/settings-error.ts';
+import type { Demo } from '../local/demo/demo.ts';
+import type { SandboxInstagram } from '../local/instagram/instagram.ts';
+import { hasLedger } from '../local/run/folder.ts';
+import type { Environment } from '../local/run/vault.ts';
+import { DEFAULT_FILE, dataFolder, hasSettingsFile, type Options, readSettingsFile } from './options.ts';
+import { remark } from './terminal.ts';
+
+/** What a run works on: the user's own forum and Instagram, or sandboxes. */
+export interface Stage extends Pick<LoadedSettings, 'input' | 'settings' | 'folder'> {
+  data: string | undefined;
+  secrets: Environment;
+  demo?: Demo;
+  instagram?: SandboxInstagram;
+  close?(): Promise<void>;
+}
+
+function refuseUnreachable({ accounts }: Settings): void {
+  const account = accounts.find(({ graphUrl }) =>
+    /(?:^|\.)(?:facebook|instagram)\.com\.?$/.test(new URL(graphUrl).hostname),
+  );
+  if (!account) return;
+  const cause = `Meta fetches each image from a public address, and this machine has none for the account "${account.name}".`;
+  throw new SettingsError(`${cause} Deploy the bridge with \`npx cdk deploy\`, or try it with \`run --rehearse\`.`);
+}
+
+function ownStage(options: Options): Stage & { data: string } {
+  const loaded = readSettingsFile(options);
+  return { ...loaded, data: dataFolder(options, loaded) ?? resolve(loaded.folder, '.bridge'), secrets: process.env };
+}
+
+/** The real forum, with no token of Meta's in reach and nothing in the settings that writes to the forum. */
+async function rehearsalStage(options: Options): Promise<Stage> {
+  const own = ownStage(options);
+  const { startInstagram } = await import('../local/instagram/instagram.ts');
+  const { instagram, url, close } = await startInstagram({ acceptAnyone: true, logCalls: false });
+  const accounts = own.settings.accounts.map((account) => ({ ...account, graphUrl: url }));
+  for (const { id, name } of accounts) instagram.addAccount({ id, username: name, token: `EAArehearsal${id}` });
+  const { DISCOURSE_API_KEY, DISCOURSE_USER_API_KEY } = process.env;
+  const tokens = Object.fromEntries(accounts.map(({ id, name }) => [tokenName(name), `EAArehearsal${id}`]));
+  const data = resolve(own.data, 'rehearsal');
+  remark(
+    `A rehearsal: your forum is only read, and posts go to a sandbox. To try an older post: ig-bridge publish POST --data ${data}`,
+  );
+  const settings = { ...own.settings, accounts, alerts: {} };
+  return {
+    ...own,
+    settings,
+    data,
+    secrets: { DISCOURSE_API_KEY, DISCOURSE_USER_API_KEY, ...tokens },
+    instagram,
+    close,
+  };
+}
+
+async function demoStage(options: Options): Promise<Stage> {
+  const data = options.data && resolve(options.data);
+  if (data && hasLedger(data)) {
+    throw new SettingsError(
+      `${data} holds a real ledger, and there is no ${DEFAULT_FILE} here. Name its settings with --config.`,
+    );
+  }
+  remark(
+    `There is no ${DEFAULT_FILE}, so this runs on a sandbox forum and a sandbox Instagram. Nothing leaves this machine.`,
+  );
+  const demo = await (await import('../local/demo/demo.ts')).startDemo();
+  const { settings: input, secrets, instagram, close } = demo;
+  return { input, settings: checkSettings(input), folder: resolve(), data, secrets, demo, instagram, close };
+}
+
+export async function stageFor(options: Options & { rehearse?: boolean }): Promise<Stage> {
+  if (options.rehearse) return rehearsalStage(options);
+  if (!hasSettingsFile(options)) return demoStage(options);
+  const stage = ownStage(options);
+  refuseUnreachable(stage.settings);
+  return stage;
+}

@@ -1,0 +1,87 @@
+import type { Bridge } from '../bridge/bridge.ts';
+import { DAY, MINUTE } from '../job/clock.ts';
+import type { Cursor } from '../job/cursor.ts';
+import { closedGate } from '../job/gates.ts';
+import { STATES, type State } from '../job/job.ts';
+import type { Account } from '../settings/schema.ts';
+import { shelf } from '../store/lanes.ts';
+import { isoTime } from './view.ts';
+
+/** The JSON of `status`, which only ever grows. */
+export interface Status {
+  cursor: { position: number; head: number; caughtUpAt: string | null } | null;
+  backfill: { position: number; to: number; queued: number } | null;
+  accounts: AccountStatus[];
+  /** What needs a person, in plain words. */
+  attention: string[];
+}
+
+export interface AccountStatus {
+  name: string;
+  id: string;
+  state: 'open' | 'waiting' | 'paused' | 'stopped';
+  reason: string | null;
+  opensAt: string | null;
+  publishedInLastDay: number;
+  dailyLimit: number;
+  quota: { used: number; total: number; at: string | null } | null;
+  jobs: Partial<Record<State, number>>;
+}
+
+async function accountStatus({ ledger, clock }: Bridge, account: Account): Promise<AccountStatus> {
+  const state = await ledger.account(account.id);
+  const counts = await Promise.all(
+    STATES.map(async (each) => [each, await ledger.count(shelf(account.id, each))] as const),
+  );
+  const now = clock.now();
+  const gate = closedGate(account, state, now);
+  const isPaused = state.pausedAt !== undefined;
+  return {
+    name: account.name,
+    id: account.id,
+    state: isPaused ? 'paused' : state.stop ? 'stopped' : gate ? 'waiting' : 'open',
+    reason: (isPaused ? undefined : state.stop?.reason) ?? gate?.reason ?? null,
+    opensAt: isoTime(gate?.opensAt),
+    publishedInLastDay: state.recent.filter(({ at }) => at > now - DAY).length,
+    dailyLimit: account.dailyLimit,
+    quota: state.quota ? { ...state.quota, at: isoTime(state.quota.at) } : null,
+    jobs: Object.fromEntries(counts),
+  };
+}
+
+function forumTrouble({ settings, clock }: Bridge, cursor: Cursor | undefined): string[] {
+  if (!cursor) return ['The poller has not run yet.'];
+  const isLate = clock.now() - cursor.caughtUpAt > 15 * MINUTE + (settings.forum.pollEvery ?? 0);
+  const lateness = isLate ? ['The poller is not running, or is behind the forum.'] : [];
+  return [...(cursor.backoff ? [cursor.backoff.reason] : lateness), ...new Set(Object.values(cursor.problems))];
+}
+
+const jobCount = (count: number) => (count === 1 ? '1 job' : `${count} jobs`);
+
+function accountTrouble({ name, state, reason, jobs: { held, failed, review } }: AccountStatus): string[] {
+  const lines = [
+    state === 'stopped' && `is stopped. ${reason}`,
+    held && `has ${jobCount(held)} held, and publishes nothing until that is resolved.`,
+    failed && `has ${jobCount(failed)} failed.`,
+    review && `has ${jobCount(review)} in review.`,
+  ];
+  return lines.flatMap((line) => (line ? [`The account "${name}" ${line}`] : []));
+}
+
+export async function readStatus(bridge: Bridge): Promise<Status> {
+  const cursor = await bridge.ledger.cursor();
+  const accounts = await Promise.all(bridge.settings.accounts.map((account) => accountStatus(bridge, account)));
+  const backfills = cursor?.replays.filter(({ kind }) => kind === 'backfill') ?? [];
+  const [slowest] = backfills.toSorted((a, b) => a.position - b.position);
+  return {
+    cursor: cursor
+      ? { position: cursor.position, head: cursor.head, caughtUpAt: isoTime(cursor.caughtUpAt || undefined) }
+      : null,
+    backfill:
+      slowest && slowest.position < slowest.to
+        ? { position: slowest.position, to: slowest.to, queued: backfills.reduce((sum, { queued }) => sum + queued, 0) }
+        : null,
+    accounts,
+    attention: [...forumTrouble(bridge, cursor), ...accounts.flatMap(accountTrouble)],
+  };
+}

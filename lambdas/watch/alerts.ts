@@ -1,0 +1,63 @@
+import type { Bridge } from '../bridge/bridge.ts';
+import { Forum } from '../discourse/forum.ts';
+import { type GroupMessage, messageGroup, verbatim } from '../discourse/writes.ts';
+import { DAY, HOUR, MINUTE } from '../job/clock.ts';
+import { fingerprint } from '../job/content.ts';
+import type { Job, State } from '../job/job.ts';
+import { asSetback } from '../job/setback.ts';
+import type { Account } from '../settings/schema.ts';
+
+/** Messages on the forum, for moderators, who have no terminal. They link to a post and quote none, as it may be private. */
+
+const NEWS: Partial<Record<State, string>> = {
+  review: 'awaits review before it goes to Instagram',
+  failed: 'could not be published on Instagram',
+  held: 'may or may not be on Instagram',
+  published: 'should come off Instagram',
+};
+
+const ASK = 'Whoever runs the bridge can deal with it in `ig-bridge console`.';
+
+/** False if it is worth another try. */
+async function tell(bridge: Bridge, message: Omit<GroupMessage, 'group'>): Promise<boolean> {
+  const group = bridge.settings.alerts.forumGroup;
+  try {
+    if (group) await messageGroup(new Forum(bridge), { ...message, group });
+    return true;
+  } catch (error) {
+    const { kind, message: reason } = asSetback(error);
+    bridge.telemetry.log('error', 'alert', { reason });
+    return kind === 'permanent';
+  }
+}
+
+export async function alertOfJob(bridge: Bridge, account: Account, job: Job): Promise<Job> {
+  const { ledger, clock, settings } = bridge;
+  const { alert, postId, status } = job;
+  if (!alert) return job;
+  const news = NEWS[status.state];
+  const isTold = await tell(bridge, {
+    id: fingerprint(job.id, alert.since),
+    title: `Post P${postId} ${news}`,
+    raw: `[Post P${postId}](${settings.forum.url}/p/${postId}) ${news} (${verbatim(account.name)}).\n\n${verbatim(job.reason)}\n\n${ASK}`,
+  });
+  const age = clock.now() - alert.since;
+  const later = { ...alert, dueAt: clock.now() + Math.min(HOUR, Math.max(MINUTE, age)) };
+  return ledger.jobs.save({ ...job, alert: isTold || age > 2 * DAY ? undefined : later });
+}
+
+export async function alertOfStop(bridge: Bridge, account: Account): Promise<void> {
+  if (!bridge.settings.alerts.forumGroup) return;
+  const state = await bridge.ledger.account(account.id);
+  const { stop } = state;
+  if (!stop || stop.isTold) return;
+  const isTold = await tell(bridge, {
+    id: fingerprint(account.id, stop.since),
+    title: 'Publishing to Instagram has stopped',
+    raw: `The account ${verbatim(account.name)} has stopped. Posts wait, and go out once it works again.\n\n${verbatim(stop.reason)}\n\n${ASK}`,
+  });
+  if (!isTold) return;
+  await bridge.ledger.accounts.change(state, (now) =>
+    now.stop?.since === stop.since ? { ...now, stop: { ...now.stop, isTold } } : now,
+  );
+}
