@@ -3,7 +3,8 @@ import type { AccountState } from '../job/account.ts';
 import { SECOND } from '../job/clock.ts';
 import type { Cursor } from '../job/cursor.ts';
 import type { State } from '../job/job.ts';
-import { shelf } from '../store/lanes.ts';
+import { overstaying, shelf } from '../store/lanes.ts';
+import type { Range } from '../store/table.ts';
 
 /** The poller's metrics. Counting jobs costs reads, so that is done only now and then. */
 export async function report(
@@ -21,13 +22,13 @@ export async function report(
   telemetry.metric('QuotaUsed', Math.max(...shares));
   if (!isCounting) return;
 
-  const count = async (...states: State[]) => {
-    const counts = await Promise.all(
-      accounts.flatMap(({ id }) => states.map((state) => ledger.count(shelf(id, state)))),
-    );
+  const count = async (...ranges: ((accountId: string) => Range)[]) => {
+    const counts = await Promise.all(accounts.flatMap(({ id }) => ranges.map((range) => ledger.count(range(id)))));
     return counts.reduce((sum, each) => sum + each, 0);
   };
-  telemetry.metric('Backlog', await count('waiting'));
-  telemetry.metric('InReview', await count('review'));
-  telemetry.metric('HeldOrFailed', await count('held', 'failed'));
+  const jobsIn = (state: State) => (accountId: string) => shelf(accountId, state);
+  telemetry.metric('Backlog', await count(jobsIn('waiting')));
+  telemetry.metric('InReview', await count(jobsIn('review')));
+  telemetry.metric('HeldOrFailed', await count(jobsIn('held'), jobsIn('failed')));
+  telemetry.metric('StillOnInstagram', await count(overstaying));
 }

@@ -12,6 +12,8 @@ export const shelf = (accountId: string, state: State): Range => ({
   index: 'state',
   partition: `${accountId}#${state}`,
 });
+/** Jobs whose posts should be off Instagram, and are not. */
+export const overstaying = (accountId: string): Range => ({ index: 'state', partition: `${accountId}#overstaying` });
 
 /** A job that a person has yet to see is prepared for them even while the account's gates are closed. */
 export const awaitsGates = (job: Job): boolean => isIn(job, 'waiting') && !(job.needsReview && !job.approved);
