@@ -28,3 +28,5 @@ export interface Workshop extends Bridge {
 
 export const instagramOf = (reach: Reach, account: Account): Instagram =>
   new Instagram(reach, account, directTransport(reach.http));
+
+export const mediaHostOf = (workshop: Workshop, _account: Account): MediaHost => workshop.bucket;

@@ -1,4 +1,4 @@
-import { instagramOf, type Workshop } from '../bridge/bridge.ts';
+import { instagramOf, mediaHostOf, type Workshop } from '../bridge/bridge.ts';
 import type { Easel, MediaFile } from '../compose/studio.ts';
 
 import { GraphError } from '../instagram/errors.ts';
@@ -32,7 +32,7 @@ export class ContainerWork {
 
   constructor(
     private readonly workshop: Workshop,
-    account: Account,
+    private readonly account: Account,
     { containers, objects }: Job,
     private readonly content: Content,
   ) {
@@ -112,7 +112,7 @@ export class ContainerWork {
 
   async #create(index: number, file: MediaFile): Promise<string> {
     const { slides, caption } = this.content;
-    const { key, url } = await this.workshop.bucket.put(file);
+    const { key, url } = await mediaHostOf(this.workshop, this.account).put(file);
     this.progress.objects.push(key);
     const slide = slides[index];
     if (slide?.kind === 'video') {

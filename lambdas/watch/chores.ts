@@ -1,4 +1,4 @@
-import { instagramOf, type Workshop } from '../bridge/bridge.ts';
+import { instagramOf, mediaHostOf, type Workshop } from '../bridge/bridge.ts';
 import { settleAccount } from '../bridge/record.ts';
 import { DAY, HOUR, SECOND } from '../job/clock.ts';
 import type { FollowUp, JobIn } from '../job/job.ts';
@@ -61,8 +61,8 @@ const STEPS: Record<FollowUp, Step> = {
     throw new Overtaken('The follow-ups wait for a good token.');
   },
 
-  async cleanUp({ bucket }, _account, job) {
-    await Promise.all(job.objects.map((key) => bucket.remove(key)));
+  async cleanUp(workshop, account, job) {
+    await Promise.all(job.objects.map((key) => mediaHostOf(workshop, account).remove(key)));
     return { ...job, objects: [] };
   },
 };
