@@ -1,9 +1,17 @@
-import { selectAll } from 'css-select';
-import type { AnyNode, Element } from 'domhandler';
-import { parseDocument } from 'htmlparser2';
-import { type Content, contentKey, fingerprint, type Slide } from '../job/content.ts';
+import { type Content, contentKey, fingerprint } from '../job/content.ts';
 import type { Post, Site, Topic } from '../job/post.ts';
+import type { Variables } from '../settings/liquid.ts';
 import type { Account, Rule, Settings } from '../settings/schema.ts';
+import { DEFAULT_CAPTION, writeCaption } from './text/caption.ts';
+import { parseCooked } from './text/cooked.ts';
+import { expandEmoji } from './text/emoji.ts';
+import { excerptOf } from './text/excerpt.ts';
+import { readHandle } from './text/handle.ts';
+import { joinLines } from './text/page.ts';
+import { plainLine } from './text/plain.ts';
+import { readLines } from './text/prose.ts';
+import { chooseSlides } from './text/slides.ts';
+import { findUploads } from './text/uploads.ts';
 
 export interface Material {
   settings: Settings;
@@ -22,17 +30,51 @@ export interface Material {
 /** `body` fingerprints the post's own words and uploads, whatever its id and topic. */
 export type Composition = { content: Content; body: string } | { reason: string };
 
-const PHOTOS = 'img[src*="/original/"]:not(.emoji, aside *), a.lightbox:not(aside *)';
+/** Decides all that will show on Instagram. What a person must mend is thrown as a permanent setback. */
+export function compose(material: Material): Composition {
+  const { settings, account, post, topic, isPrivate, rule, site } = material;
+  const cooked = parseCooked(post.cooked);
+  const uploads = findUploads(cooked.nodes, settings.forum.url);
+  const lines = readLines(cooked.nodes);
 
-export function compose({ settings, account, post, topic, isPrivate, rule }: Material): Composition {
-  const [photo] = selectAll<AnyNode, Element>(PHOTOS, parseDocument(post.cooked));
-  if (!photo) return { reason: 'The post has no photo.' };
-  const source = new URL(photo.attribs.href ?? photo.attribs.src ?? '', settings.forum.url).href;
-  const slides: Slide[] = [{ kind: 'photo', source, fingerprint: /[\da-f]{40}/.exec(source)?.[0] ?? source }];
-  const caption = `${topic.title.replace(/[@#]/g, '')}\n\nBy ${post.username}\n${settings.forum.url}/p/${post.id}`;
-  const content = { caption, slides, isPrivate, notes: [], look: { fit: rule.fit, code: `P${post.id}` } };
+  const title = plainLine(expandEmoji(topic.title));
+  const publicUrl = settings.forum.publicUrl ?? settings.forum.url;
+  const variables: Variables = {
+    title,
+    text: joinLines(lines),
+    excerpt: excerptOf(lines, title),
+    author: plainLine(expandEmoji(post.name ?? '')) || post.username,
+    username: post.username,
+    instagram: readHandle(material.handle ?? ''),
+    category: plainLine(expandEmoji(material.category)),
+    tags: topic.tags,
+    url: publicUrl === 'none' ? '' : `${publicUrl}/p/${post.id}`,
+    code: `P${post.id}`,
+    forum: plainLine(expandEmoji(site.title)),
+  };
+
+  const { text, excerpt, author, forum, instagram, code } = variables;
+  const chosen = chooseSlides(uploads, rule, { title, text: excerpt, author, forum });
+  const notes = [...cooked.notes, ...chosen.notes];
+  if (chosen.slides.length === 0) return { reason: ['The post has no photo.', ...notes].join(' ') };
+
+  const caption = writeCaption('caption', rule.caption ?? DEFAULT_CAPTION, variables);
+  const comment = rule.firstComment ? writeCaption('firstComment', rule.firstComment, variables) : undefined;
+  notes.push(...caption.notes, ...(comment?.notes ?? []));
+  if (material.handle && !instagram) notes.push('The author’s Instagram field is not one handle, so nobody is tagged.');
+
+  const content = {
+    caption: caption.text,
+    slides: chosen.slides,
+    firstComment: comment?.text || undefined,
+    look: { fit: rule.fit, code, background: site.background, color: site.color, logoUrl: site.logoUrl },
+    isPrivate,
+    notes,
+  };
+  const files = [...uploads.photos, ...uploads.videos].map((each) => each.fingerprint);
   return {
     content: { ...content, key: contentKey(account.id, post.id, content) },
-    body: fingerprint(slides[0]?.fingerprint),
+    // Two posts of nothing but a link preview or code would otherwise pass for copies of each other.
+    body: text || files.length > 0 ? fingerprint(text, files) : fingerprint(post.cooked),
   };
 }

@@ -47,11 +47,8 @@ const NAMESPACE = '6f1d2c0a-8f5b-4c57-9a53-1b7e0d4a62c9';
 
 export const fingerprint = (...parts: unknown[]): string => uuid(JSON.stringify(parts), NAMESPACE);
 
-export function contentKey(accountId: string, postId: number, { slides, caption }: Omit<Content, 'key'>): string {
-  return fingerprint(
-    accountId,
-    postId,
-    slides.map((each) => each.fingerprint),
-    caption,
-  );
+/** An approval names this key, so it covers every word that goes out. */
+export function contentKey(accountId: string, postId: number, content: Omit<Content, 'key'>): string {
+  const slides = content.slides.map((each) => [each.fingerprint, 'alt' in each ? each.alt : undefined]);
+  return fingerprint(accountId, postId, slides, content.caption, content.firstComment);
 }

@@ -4,6 +4,7 @@ import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, vis
 import * as z from 'zod';
 import { type Settings, type SettingsInput, settingsSchema } from './schema.ts';
 import { SettingsError } from './settings-error.ts';
+import { checkTemplates, type Remark } from './templates.ts';
 
 export { SettingsError };
 
@@ -12,21 +13,20 @@ export interface LoadedSettings {
   settings: Settings;
   /** What relative paths in the settings start from. */
   folder: string;
+  /** What works, but hardly as it was meant. Each is ready for the user. */
   warnings: string[];
-}
-
-interface Fault {
-  path: PropertyKey[];
-  message: string;
 }
 
 const MAX_BYTES = 256 * 1024;
 
-function inspect(input: unknown): { settings: Settings } | { faults: Fault[] } {
+function inspect(input: unknown): { settings: Settings; warnings: Remark[] } | { faults: Remark[] } {
   const result = settingsSchema.safeParse(input, { reportInput: true });
-  if (result.success) return { settings: result.data };
+  if (result.success) {
+    const { faults, warnings } = checkTemplates(input);
+    return faults.length > 0 ? { faults } : { settings: result.data, warnings };
+  }
   return {
-    faults: result.error.issues.flatMap((issue): Fault[] => {
+    faults: result.error.issues.flatMap((issue): Remark[] => {
       if (issue.code === 'unrecognized_keys') {
         const message = 'is not a setting; check its spelling and indentation against docs/settings.md';
         return issue.keys.map((key) => ({ path: [...issue.path, key], message }));
@@ -41,7 +41,7 @@ function inspect(input: unknown): { settings: Settings } | { faults: Fault[] } {
   };
 }
 
-const say = ({ path, message }: Fault) => `${z.core.toDotPath(path) || 'the file'} ${message}`;
+const say = ({ path, message }: Remark) => `${z.core.toDotPath(path) || 'the file'} ${message}`;
 
 /** For settings that arrive as props. */
 export function checkSettings(input: unknown): Settings {
@@ -58,6 +58,12 @@ function offsetOf(document: Document, path: PropertyKey[]): number {
     ? parent.items.find(({ key }) => isScalar(key) && String(key.value) === path.at(-1))?.key
     : document.getIn(path, true);
   return (isNode(node) ? node.range?.[0] : undefined) ?? offsetOf(document, path.slice(0, -1));
+}
+
+/** Only in a `|` block are a template's lines the file's. */
+function linesBelow(document: Document, { path, row = 0 }: Remark): number {
+  const node = document.getIn(path, true);
+  return isScalar(node) && node.type === 'BLOCK_LITERAL' ? row : 0;
 }
 
 /** YAML drops all that follows an unquoted ` #`, which here is usually a hashtag or a colour. */
@@ -84,21 +90,20 @@ export function loadSettings(file: string): LoadedSettings {
 
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, intAsBigInt: true, prettyErrors: false });
-  const refuse = (found: [offset: number, message: string][]) =>
-    new SettingsError(
-      found.map(([at, message]) => `${file}, line ${lineCounter.linePos(at).line}: ${message}`).join('\n'),
-    );
+  const place = (offset: number, message: string, below = 0) =>
+    `${file}, line ${lineCounter.linePos(offset).line + below}: ${message}`;
+  const refuse = (messages: string[]) => new SettingsError(messages.join('\n'));
 
   const [syntax] = document.errors;
   if (syntax) {
     const mend = 'Indent with spaces, and quote a value that holds a colon or starts with {, @ or #.';
-    throw refuse([[syntax.pos[0], `${syntax.message}. ${mend}`]]);
+    throw refuse([place(syntax.pos[0], `${syntax.message}. ${mend}`)]);
   }
   const hashes = swallowedHashes(document);
   if (hashes.length > 0) {
     const mend =
       'YAML takes an unquoted # for the start of a comment. Quote the value or, for a comment, put a space after the #.';
-    throw refuse(hashes.map((at) => [at, mend]));
+    throw refuse(hashes.map((at) => place(at, mend)));
   }
 
   // An id of 17 digits does not fit a number.
@@ -107,6 +112,7 @@ export function loadSettings(file: string): LoadedSettings {
       typeof value !== 'bigint' ? value : Number.isSafeInteger(Number(value)) ? Number(value) : String(value),
   });
   const result = inspect(input);
-  if ('faults' in result) throw refuse(result.faults.map((fault) => [offsetOf(document, fault.path), say(fault)]));
-  return { input, settings: result.settings, folder: dirname(resolve(file)), warnings: [] };
+  const tell = (remark: Remark) => place(offsetOf(document, remark.path), say(remark), linesBelow(document, remark));
+  if ('faults' in result) throw refuse(result.faults.map(tell));
+  return { input, settings: result.settings, folder: dirname(resolve(file)), warnings: result.warnings.map(tell) };
 }

@@ -1,0 +1,38 @@
+import { compile } from 'css-select';
+import { type AnyNode, DomHandler, type Element } from 'domhandler';
+import { Parser } from 'htmlparser2';
+
+/** Real posts stay far below this. Past it the parser turns quadratic, and walking the tree would overflow the stack. */
+const MAX_DEPTH = 200;
+
+export const matcher = (...selectors: string[]): ((element: Element) => boolean) =>
+  compile<AnyNode, Element>(selectors.join(','));
+
+/** Neither the words nor the pictures in these are the author's own, open statement. */
+export const isWithheld = matcher(
+  'aside, blockquote, .lazy-video-container, .lazyYT, iframe',
+  'details, .spoiler, .spoiled, [hidden], .hidden, s, del, strike',
+  'pre, .poll, [data-theme-toc], .footnotes, .footnotes-list, .footnote-ref',
+  'script, style, noscript, template, svg',
+);
+
+class ShallowHandler extends DomHandler {
+  onTooDeep = () => {};
+
+  override onopentag(name: string, attributes: Record<string, string>): void {
+    super.onopentag(name, attributes);
+    if (this.tagStack.length > MAX_DEPTH) this.onTooDeep();
+  }
+}
+
+export function parseCooked(html: string): { nodes: AnyNode[]; notes: string[] } {
+  const notes: string[] = [];
+  const handler = new ShallowHandler();
+  const parser = new Parser(handler);
+  handler.onTooDeep = () => {
+    parser.pause();
+    notes.push(`The post’s markup nests more than ${MAX_DEPTH} deep, and was read only up to there.`);
+  };
+  parser.end(html);
+  return { nodes: handler.root.children, notes };
+}

@@ -1,0 +1,60 @@
+import { joinLines, type Line } from './page.ts';
+import { shorten } from './shorten.ts';
+
+const LENGTH = { least: 100, aim: 300, most: 340 };
+
+const sentences = new Intl.Segmenter('en', { granularity: 'sentence' });
+
+const HELLO = `hi|hello|hey|hiya|howdy|greetings|dear|good (?:morning|afternoon|evening|day)|hallo|moin|servus|guten (?:tag|morgen|abend)|bonjour|bonsoir|salut|hola|buenas|buenos días|olá|oi|bom dia|ciao|salve|hoi|hej|cześć|привет|всем привет|здравствуйте|добрый день|سلام|درود|مرحبا|السلام عليكم|(?:皆さん|みなさん)?、?(?:こんにちは|こんばんは|はじめまして)|大家好|你好`;
+const EVERYONE = `all|everyone|everybody|there|guys|folks|friends|team|community|people|y['’]all|again|zusammen|leute|à tous|a todos|a tutti|pessoal|всем|دوستان`;
+const PAUSE = String.raw`[,.!:;،、。！，\p{Extended_Pictographic}\p{Emoji_Modifier}\uFE0F]`;
+/** "Hi all, …" before more text. Only known words may follow the hello, or "Hello Kitty cake!" would go too. */
+const GREETING = new RegExp(`^(?:${HELLO})(?:,? (?:${EVERYONE})){0,2}(?: ?${PAUSE}[-()]?){1,8}(?: [-–—])? ?`, 'iu');
+/** A line of its own, which may name anyone if it ends as a letter's opening does. */
+const SALUTATION = new RegExp(
+  String.raw`^(?:${HELLO})(?:(?:,? (?:${EVERYONE})){0,2}|(?:,? \S+){1,4}[,،]|(?: \S+){1,2} (?:${EVERYONE})[!.]*|,? @\S+)$`,
+  'iu',
+);
+/** A form's field or tick box: "Version: 3.1", "Camera:", "☑ I have searched". */
+const FIELD = /^(?:• )?(?:[☑☐]|[^\s:.!?]+(?: [^\s:.!?]+){0,3} ?[:：](?:$| \S+(?: \S+){0,3}(?<![.!?])$))/;
+const FORM_ADVICE = /^(?:please (?:fill|describe|provide|include|use|read|search)|before (?:posting|you post))\b/i;
+/** Where the segmenter sees a sentence's end and a reader does not. */
+const UNFINISHED = /(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|\p{Lu})\.|\n\d+\.|[:,：])$/u;
+
+const isPrompt = ({ text, isHeading }: Line) => isHeading && !/[.!。！]$/.test(text);
+const isBoilerplate = (line: Line) => isPrompt(line) || FIELD.test(line.text) || FORM_ADVICE.test(line.text);
+
+function withoutGreeting(line: Line): Line {
+  const rest = SALUTATION.test(line.text) ? '' : line.text.replace(GREETING, '');
+  if (rest === line.text) return line;
+  // "iPhone" and "example.com" keep their small letter.
+  return { ...line, text: rest.replace(/^\p{Ll}(?=[\p{Ll}'’]*(?:[ ,]|$))/u, (letter) => letter.toUpperCase()) };
+}
+
+/** From the first line that says something. A post that is all headings and fields has only those to say. */
+function opening(lines: Line[], title: string): Line[] {
+  const passed: Line[] = [];
+  for (const [index, whole] of lines.entries()) {
+    const line = withoutGreeting(whole);
+    if (!line.text || line.text.toLowerCase() === title.toLowerCase()) continue;
+    if (!isBoilerplate(line)) return [line, ...lines.slice(index + 1, index + LENGTH.most)];
+    passed.push(line);
+  }
+  return passed;
+}
+
+/** About 300 characters from where the post gets to its subject, to the end of a sentence. */
+export function excerptOf(lines: Line[], title: string): string {
+  const chosen = opening(lines, title);
+  const text = joinLines(chosen);
+  if (text.length <= LENGTH.most) return text;
+
+  const prompts = chosen.filter(isPrompt).map((line) => `\n${line.text}`);
+  let best = '';
+  for (const { index } of sentences.segment(text.slice(0, LENGTH.most + LENGTH.least))) {
+    if (index > LENGTH.most || (index > LENGTH.aim && best.length >= LENGTH.aim - LENGTH.least)) break;
+    const head = text.slice(0, index).trimEnd();
+    if (!UNFINISHED.test(head) && !prompts.some((prompt) => head.endsWith(prompt))) best = head;
+  }
+  return best.length >= LENGTH.least ? best : shorten(text, LENGTH.aim);
+}

@@ -1,0 +1,51 @@
+import { CAPTION, HASHTAG, TAG_CHARACTER } from '../../settings/liquid.ts';
+
+/**
+ * Forum text goes through a template with noncharacters in place of its signs. So whatever filters
+ * do to it, and whatever lands next to it, its signs can be told from the operator's afterwards.
+ */
+const SIGNS = '#＃@＠';
+const MASKS = '\uFDD0\uFDD1\uFDD2\uFDD3';
+const MASKED_RUN = new RegExp(`[${MASKS}]+`, 'g');
+
+const TAG_FOLLOWS = new RegExp(String.raw`\.?${TAG_CHARACTER}`, 'uy');
+const WORD_BEFORE = /(?<=[\p{L}\p{N}\p{M}_#＃@＠])/uy;
+const MENTION = /(?<![\p{L}\p{N}_])[@＠]+(\w)/gu;
+
+function isAt(pattern: RegExp, text: string, index: number): boolean {
+  pattern.lastIndex = index;
+  return pattern.test(text);
+}
+
+export const mask = (text: string): string =>
+  text.replace(/[\uFDD0-\uFDD3]/g, '').replace(/[#＃@＠]/g, (sign) => MASKS.charAt(SIGNS.indexOf(sign)));
+
+/** "@name" and "#word" lose their sign, "#12" and "C#9" get a space after it, and "C#" and "@ noon" stay. */
+export function unmask(text: string): string {
+  return text.replace(MASKED_RUN, (run, index: number) => {
+    const signs = run.replace(/./g, (each) => SIGNS.charAt(MASKS.indexOf(each)));
+    const end = index + run.length;
+    if (!isAt(TAG_FOLLOWS, text, end)) return signs;
+    if (text[end] === '.' && /[#＃]$/.test(signs)) return signs;
+    const isNumber = signs === '#' && /\d/.test(text.charAt(end));
+    return isNumber || isAt(WORD_BEFORE, text, index) ? `${signs} ` : '';
+  });
+}
+
+/** Past Instagram's limits a hashtag or mention becomes a plain word, or leaves a line that is all hashtags. */
+export function withinLimits(text: string): { text: string; hashtags: number; mentions: number } {
+  let hashtags = 0;
+  let mentions = 0;
+  const lines = text.split('\n').map((line) => {
+    const isAllTags = !/[\p{L}\p{N}]/u.test(line.replace(HASHTAG, ''));
+    const before = hashtags;
+    const kept = line.replace(HASHTAG, (tag) =>
+      ++hashtags <= CAPTION.hashtags ? tag : isAllTags ? ' ' : ` ${tag.slice(1)}`,
+    );
+    return hashtags > Math.max(before, CAPTION.hashtags) ? kept.replace(/ {2,}/g, ' ').trim() : kept;
+  });
+  const limited = lines
+    .join('\n')
+    .replace(MENTION, (_, first: string) => (++mentions <= CAPTION.mentions ? `@${first}` : first));
+  return { text: limited, hashtags, mentions };
+}
