@@ -3,6 +3,7 @@ import type { AccountState } from '../job/account.ts';
 import { SECOND } from '../job/clock.ts';
 import type { Cursor } from '../job/cursor.ts';
 import type { State } from '../job/job.ts';
+import { renewalTrouble } from '../job/renewal.ts';
 import { overstaying, shelf } from '../store/lanes.ts';
 import type { Range } from '../store/table.ts';
 
@@ -17,7 +18,9 @@ export async function report(
   telemetry.metric('PollerRuns', 1);
   telemetry.metric('ForumUnreadable', cursor.backoff || Object.keys(cursor.problems).length > 0 ? 1 : 0);
   if (cursor.caughtUpAt > 0) telemetry.metric('CursorLag', (clock.now() - cursor.caughtUpAt) / SECOND);
-  telemetry.metric('AccountsStopped', accounts.filter(({ stop }) => stop).length);
+  // A token that cannot be refreshed counts, so that the alarm comes before its end.
+  const stopped = accounts.filter(({ stop, renewal }) => stop || renewalTrouble(renewal, clock.now()));
+  telemetry.metric('AccountsStopped', stopped.length);
   const shares = accounts.map(({ quota }) => (quota?.total ? (100 * quota.used) / quota.total : 0));
   telemetry.metric('QuotaUsed', Math.max(...shares));
   if (!isCounting) return;

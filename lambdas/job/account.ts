@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { backoff, DAY, HOUR, MINUTE } from './clock.ts';
 import { fingerprint } from './content.ts';
 import { intentOf, type Job, publicationOf } from './job.ts';
+import { renewalSchema } from './renewal.ts';
 import type { Setback } from './setback.ts';
 
 /** What the ledger knows of one Instagram account. */
@@ -33,6 +34,7 @@ export const accountStateSchema = z.object({
   recent: z.array(z.object({ containerId: z.string(), at: z.number(), nameless: z.string().optional() })),
   /** When the token is next checked. */
   checkAt: z.number(),
+  renewal: renewalSchema.optional(),
 });
 
 export type AccountState = z.infer<typeof accountStateSchema>;

@@ -3,6 +3,7 @@ import { DAY, MINUTE } from '../job/clock.ts';
 import type { Cursor } from '../job/cursor.ts';
 import { closedGate } from '../job/gates.ts';
 import { STATES, type State } from '../job/job.ts';
+import { renewalTrouble } from '../job/renewal.ts';
 import type { Account } from '../settings/schema.ts';
 import { shelf } from '../store/lanes.ts';
 import { isoTime } from './view.ts';
@@ -26,6 +27,8 @@ export interface AccountStatus {
   dailyLimit: number;
   quota: { used: number; total: number; at: string | null } | null;
   jobs: Partial<Record<State, number>>;
+  /** Set while the token still works, and cannot be refreshed. */
+  tokenTrouble: string | null;
 }
 
 async function accountStatus({ ledger, clock }: Bridge, account: Account): Promise<AccountStatus> {
@@ -46,6 +49,7 @@ async function accountStatus({ ledger, clock }: Bridge, account: Account): Promi
     dailyLimit: account.dailyLimit,
     quota: state.quota ? { ...state.quota, at: isoTime(state.quota.at) } : null,
     jobs: Object.fromEntries(counts),
+    tokenTrouble: renewalTrouble(state.renewal, now) ?? null,
   };
 }
 
@@ -58,9 +62,16 @@ function forumTrouble({ settings, clock }: Bridge, cursor: Cursor | undefined): 
 
 const jobCount = (count: number) => (count === 1 ? '1 job' : `${count} jobs`);
 
-function accountTrouble({ name, state, reason, jobs: { held, failed, review } }: AccountStatus): string[] {
+function accountTrouble({
+  name,
+  state,
+  reason,
+  tokenTrouble,
+  jobs: { held, failed, review },
+}: AccountStatus): string[] {
   const lines = [
     state === 'stopped' && `is stopped. ${reason}`,
+    state !== 'stopped' && tokenTrouble && `will stop. ${tokenTrouble}`,
     held && `has ${jobCount(held)} held, and publishes nothing until that is resolved.`,
     failed && `has ${jobCount(failed)} failed.`,
     review && `has ${jobCount(review)} in review.`,

@@ -4,6 +4,8 @@ import { stop } from '../job/account.ts';
 import { DAY, HOUR, MINUTE } from '../job/clock.ts';
 import { asSetback, Setback } from '../job/setback.ts';
 import type { Account } from '../settings/schema.ts';
+import { alertOfRenewal } from './alerts.ts';
+import { renewToken } from './renew-token.ts';
 
 /** Reads the quota, daily and while the token is refused. That finds a dead token before a post does, and a new one. */
 export async function checkAccount(bridge: Bridge, account: Account): Promise<void> {
@@ -27,6 +29,7 @@ export async function checkAccount(bridge: Bridge, account: Account): Promise<vo
     return;
   }
 
+  const renewal = await renewToken(bridge, account, before.renewal);
   const after = await ledger.accounts.change(before, (state) => {
     // Any other stop is tested by a job, unless none has come.
     const stays = state.stop && !state.stop.badToken && now < state.stop.until + HOUR ? state.stop : undefined;
@@ -34,10 +37,12 @@ export async function checkAccount(bridge: Bridge, account: Account): Promise<vo
     return {
       ...state,
       quota: { ...answer, at: now },
+      renewal,
       stop: stays,
       strikes,
       checkAt: stays ? stays.until + HOUR : now + DAY,
     };
   });
   if (before.stop && !after.stop) await dispatchPublishing(bridge, account, after);
+  await alertOfRenewal(bridge, account, renewal);
 }

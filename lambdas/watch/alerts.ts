@@ -4,6 +4,7 @@ import { type GroupMessage, messageGroup, verbatim } from '../discourse/writes.t
 import { DAY, HOUR, MINUTE } from '../job/clock.ts';
 import { fingerprint } from '../job/content.ts';
 import type { Job, State } from '../job/job.ts';
+import { type Renewal, renewalTrouble } from '../job/renewal.ts';
 import { asSetback } from '../job/setback.ts';
 import type { Account } from '../settings/schema.ts';
 
@@ -60,4 +61,15 @@ export async function alertOfStop(bridge: Bridge, account: Account): Promise<voi
   await bridge.ledger.accounts.change(state, (now) =>
     now.stop?.since === stop.since ? { ...now, stop: { ...now.stop, isTold } } : now,
   );
+}
+
+/** Called daily while the trouble lasts. The message's id makes that once. */
+export async function alertOfRenewal(bridge: Bridge, account: Account, renewal: Renewal | undefined): Promise<void> {
+  const trouble = renewalTrouble(renewal, bridge.clock.now());
+  if (!trouble) return;
+  await tell(bridge, {
+    id: fingerprint(account.id, 'renewal', renewal?.failure?.since),
+    title: 'Publishing to Instagram will stop',
+    raw: `The account ${verbatim(account.name)} needs whoever runs the bridge.\n\n${verbatim(trouble)}`,
+  });
 }

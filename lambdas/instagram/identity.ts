@@ -1,0 +1,80 @@
+import * as z from 'zod';
+import { SECOND } from '../job/clock.ts';
+import { GraphError } from './errors.ts';
+import type { Graph } from './graph.ts';
+
+/** What a token is, whom it serves, and its renewal. */
+
+export interface Profile {
+  id: string;
+  username?: string | undefined;
+}
+
+const id = z.string().regex(/^\d+$/);
+const profile = z.object({ id, username: z.string().optional() });
+/** Under Instagram Login, `id` is not the account's. */
+const ownProfile = z
+  .object({ user_id: id, username: z.string().optional() })
+  .transform(({ user_id, username }) => [{ id: user_id, username }]);
+const assigned = z.object({ data: z.array(profile) }).transform(({ data }) => data);
+const page = z
+  .object({ instagram_business_account: profile.optional() })
+  .transform(({ instagram_business_account: linked }) => (linked ? [linked] : []));
+const pages = z.object({ data: z.array(page) }).transform(({ data }) => data.flat());
+
+/** Each kind of Facebook token has its own way, and refuses the others': a system user's, a person's, a Page's. */
+const WAYS: [path: string, fields: string, schema: z.ZodType<Profile[]>][] = [
+  ['/me/assigned_instagram_accounts', 'id,username', assigned],
+  ['/me/accounts', 'instagram_business_account{id,username}', pages],
+  ['/me', 'instagram_business_account{id,username}', page],
+];
+
+/** For a question that this kind of token may not be able to ask. */
+function unlessRefused(error: unknown): undefined {
+  if (!(error instanceof GraphError)) throw error;
+  const { status = 500, code, message } = error.fault;
+  const isAnswer = status < 500 && !error.detail.badToken && !error.detail.retryAfter;
+  if (!isAnswer || (code === 100 && /appsecret/.test(message))) throw error;
+  return undefined;
+}
+
+export async function accountsOfToken(graph: Graph): Promise<Profile[]> {
+  if (await graph.usesInstagramLogin()) {
+    return graph.call('GET', '/me', ownProfile, { parameters: { fields: 'user_id,username' } });
+  }
+  for (const [path, fields, schema] of WAYS) {
+    const found = await graph.call('GET', path, schema, { parameters: { fields } }).catch(unlessRefused);
+    if (found?.length) return found;
+  }
+  return [];
+}
+
+export const readProfile = (graph: Graph): Promise<Profile> =>
+  graph.call('GET', `/${graph.account.id}`, profile, { parameters: { fields: 'username' } });
+
+export interface Grant {
+  permissions: string[];
+  /** Undefined for a token that never expires. */
+  expiresAt: number | undefined;
+}
+
+const grantAnswer = z
+  .object({ data: z.object({ scopes: z.array(z.string()), expires_at: z.number().optional() }) })
+  .transform(({ data }) => ({ permissions: data.scopes, expiresAt: (data.expires_at ?? 0) * SECOND || undefined }));
+
+/** Undefined where Meta does not say, as under Instagram Login. */
+export async function readGrant(graph: Graph): Promise<Grant | undefined> {
+  if (await graph.usesInstagramLogin()) return undefined;
+  const parameters = { input_token: await graph.token() };
+  return graph.call('GET', '/debug_token', grantAnswer, { parameters }).catch(unlessRefused);
+}
+
+const refreshed = z.object({ access_token: z.string().min(1), expires_in: z.number() });
+
+/** Instagram Login only. The old token may be dead once this returns. */
+export async function refreshToken(graph: Graph): Promise<{ token: string; life: number }> {
+  // Meta documents this call only with the token in the query.
+  const parameters = { grant_type: 'ig_refresh_token', access_token: await graph.token() };
+  const answer = await graph.call('GET', '/refresh_access_token', refreshed, { parameters, unversioned: true });
+  return { token: answer.access_token, life: answer.expires_in * SECOND };
+}
