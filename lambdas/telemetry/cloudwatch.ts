@@ -11,7 +11,8 @@ export function cloudWatchSink(bridgeName: string): Sink {
   metrics.clearDefaultDimensions();
   metrics.setDefaultDimensions({ [METRIC_DIMENSION]: bridgeName });
   return {
-    log: (level, event, fields) => logger[level](event, fields),
+    // Powertools keeps `service` for the bridge's name. It would drop ours, with a warning each time.
+    log: (level, event, { service, ...fields }) => logger[level](event, { callee: service, ...fields }),
     metric: (name, value) => void metrics.addMetric(name, METRICS[name], value),
   };
 }
