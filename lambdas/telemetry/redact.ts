@@ -1,6 +1,8 @@
 /** Shapes that are secret wherever they turn up. Meta's error texts echo whole media URLs and tokens. */
 const SHAPES: [RegExp, string][] = [
   [/https?(?::|%3A)\S*(?:X-Amz-|access_token|\/media\/|%2Fmedia%2F)\S*/gi, '[address]'],
+  // Behind CloudFront the random key is the whole secret, with or without its scheme and host.
+  [/(?<!\S)\S*media(?:\\?\/|%2F)[\da-f]{8}\S*/gi, '[address]'],
   [/\b(?:X-Amz-[\w-]+|\w*_token|appsecret_proof|api_key|signature)(?:=|%3D)[^\s&"']+/gi, '[secret]'],
   [/\b(?:EAA|IGAA|IGQV)[\w-]{8,}/g, '[secret]'],
 ];

@@ -59,6 +59,9 @@ describe('the redactor', () => {
     ['Cut short: 3456789abcdef', 'Cut short: [secret]'],
     ['Malformed access token EAAGm0PX4ZCpsBA', 'Malformed access token [secret]'],
     ['See https://graph.test/me?access_token=abc now', 'See [address] now'],
+    ['Cannot fetch https://d1.cloudfront.test/media/9f86d081884c7d65.jpg now', 'Cannot fetch [address] now'],
+    ['Escaped: https:\\/\\/d1.cloudfront.test\\/media\\/9f86d081884c7d65.jpg', 'Escaped: [address]'],
+    ['Bare: d1.cloudfront.test%2Fmedia%2F9f86d081884c', 'Bare: [address]'],
     ['With appsecret_proof=f00d&x=1', 'With [secret]&x=1'],
     ['See https://forum.test/t/sunset/12', 'See https://forum.test/t/sunset/12'],
   ])('turns "%s" into "%s"', (text, clean) => {
