@@ -4,7 +4,7 @@ import { BlockPublicAccess, Bucket, BucketEncryption } from 'aws-cdk-lib/aws-s3'
 import { Construct } from 'constructs';
 import { MEDIA_PREFIX } from '../lambdas/settings/names.ts';
 
-/** Where images wait for Meta's crawler, which reaches them by presigned URL alone. */
+/** Where images wait for Meta's crawler, which reaches each by a secret address. */
 export class MediaBucket extends Construct {
   readonly bucket: Bucket;
 

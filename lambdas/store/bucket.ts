@@ -13,12 +13,14 @@ const URL_SECONDS = 3600;
 export const randomKey = (type: MediaFile['type']): string =>
   `${MEDIA_PREFIX}${randomBytes(20).toString('hex')}.${EXTENSIONS[type]}`;
 
-export function s3Bucket(client: S3Client, Bucket: string): MediaHost {
+/** With a `mediaUrl`, at which the bucket's keys are served, its addresses need no signature. */
+export function s3Bucket(client: S3Client, Bucket: string, mediaUrl?: string): MediaHost {
   return {
     async put({ type, open }) {
       const Key = randomKey(type);
       const Body = Readable.from(open(), { objectMode: false });
       await new Upload({ client, params: { Bucket, Key, Body, ContentType: type } }).done();
+      if (mediaUrl) return { key: Key, url: `${mediaUrl}/${Key}` };
       const url = await getSignedUrl(client, new GetObjectCommand({ Bucket, Key }), { expiresIn: URL_SECONDS });
       return { key: Key, url };
     },

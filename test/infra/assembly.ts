@@ -11,7 +11,7 @@ export type Resource = z.infer<typeof resourceSchema> & { id: string };
 
 const intrinsic = z.union([
   z.object({ Ref: z.string() }),
-  z.object({ 'Fn::GetAtt': z.tuple([z.string(), z.literal('Arn')]) }),
+  z.object({ 'Fn::GetAtt': z.tuple([z.string(), z.string()]) }),
   z.object({ 'Fn::Join': z.tuple([z.string(), z.array(z.unknown())]) }),
 ]);
 
@@ -77,7 +77,10 @@ export class Assembly {
     const call = intrinsic.safeParse(value).data;
     if (!call) return Object.fromEntries(Object.entries(value).map(([key, item]) => [key, this.#resolve(item)]));
     if ('Ref' in call) return PSEUDO[call.Ref] ?? this.#identity(call.Ref).ref;
-    if ('Fn::GetAtt' in call) return this.#identity(call['Fn::GetAtt'][0]).arn;
+    if ('Fn::GetAtt' in call) {
+      const [id, attribute] = call['Fn::GetAtt'];
+      return attribute === 'Arn' ? this.#identity(id).arn : `${id}.${attribute}`;
+    }
     const [separator, parts] = call['Fn::Join'];
     return parts.map((part) => this.#resolve(part)).join(separator);
   }

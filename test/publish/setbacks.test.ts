@@ -54,6 +54,7 @@ describe('Instagram’s quota', () => {
     expect(await stage.job(second)).toMatchObject({ reason: expect.stringContaining('quota'), attempts: 0 });
     expect(stage.instagram.account(stage.account().id).containersCreatedAt).toHaveLength(1);
     expect(stage.metrics.QuotaUsed?.at(-1)).toBe(100);
+    expect([stage.metrics.AccountsStopped, stage.metrics.HeldOrFailed].flat()).not.toContain(1);
     await stage.after(DAY);
     expect(stage.published()).toEqual(ids(first, second));
   });

@@ -1,0 +1,34 @@
+import { Stack } from 'aws-cdk-lib';
+import { PolicyStatement, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
+import { Topic } from 'aws-cdk-lib/aws-sns';
+import { EmailSubscription } from 'aws-cdk-lib/aws-sns-subscriptions';
+import { Construct } from 'constructs';
+
+export interface AlarmTopicProps {
+  /** The bridge's name, which is shown as the sender. */
+  readonly bridgeName: string;
+  /** Gets the alarms, once its owner has confirmed the subscription. */
+  readonly email: string | undefined;
+}
+
+/** Where alarms go. It has no key: AWS's own would shut CloudWatch out, and an alarm holds nothing private. */
+export class AlarmTopic extends Construct {
+  readonly topic: Topic;
+
+  constructor(scope: Construct, id: string, { bridgeName, email }: AlarmTopicProps) {
+    super(scope, id);
+
+    this.topic = new Topic(this, 'Topic', { displayName: bridgeName, enforceSSL: true });
+
+    // `enforceSSL` replaces the default policy, which let CloudWatch in, with a lone denial.
+    this.topic.addToResourcePolicy(
+      new PolicyStatement({
+        principals: [new ServicePrincipal('cloudwatch.amazonaws.com')],
+        actions: ['sns:Publish'],
+        resources: [this.topic.topicArn],
+        conditions: { StringEquals: { 'aws:SourceAccount': Stack.of(this).account } },
+      }),
+    );
+    if (email) this.topic.addSubscription(new EmailSubscription(email));
+  }
+}

@@ -1,0 +1,96 @@
+import { Duration } from 'aws-cdk-lib';
+import { Alarm, type AlarmProps, ComparisonOperator, Stats, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
+import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
+import { Construct } from 'constructs';
+import type { MetricName } from '../lambdas/settings/names.ts';
+import type { JobQueue } from './job-queue.ts';
+import { bridgeMetric } from './metrics.ts';
+
+export interface BridgeAlarmsProps {
+  /** The bridge's name, with which each alarm's name starts. */
+  readonly bridgeName: string;
+  /** The queue whose age and dead letters are watched. */
+  readonly jobs: JobQueue;
+  /** Told when an alarm goes off, and not when it ends. */
+  readonly topic: ITopic;
+}
+
+/** Unless it says otherwise: a value of 1 or more, in one period of five minutes. */
+type Trouble = Pick<AlarmProps, 'metric'> & Partial<AlarmProps> & { meaning: string };
+
+const RUNBOOK = 'docs/runbook.md';
+
+/** Each key is the alarm's name and its heading in the runbook. */
+function troubles({ bridgeName, jobs }: BridgeAlarmsProps): Record<string, Trouble> {
+  /** One good run in half an hour is enough to keep it quiet. */
+  const lasting = (name: MetricName) => ({
+    metric: bridgeMetric(bridgeName, name, Stats.MINIMUM),
+    evaluationPeriods: 6,
+  });
+  /** Jobs are counted about every five minutes, so a period of five could miss the count. */
+  const counted = (name: MetricName) => bridgeMetric(bridgeName, name).with({ period: Duration.minutes(10) });
+
+  return {
+    PollerNotRunning: {
+      meaning: 'The poller has not finished a run for 15 minutes, so nothing is found or published.',
+      metric: bridgeMetric(bridgeName, 'PollerRuns', Stats.SUM),
+      comparisonOperator: ComparisonOperator.LESS_THAN_THRESHOLD,
+      evaluationPeriods: 3,
+      treatMissingData: TreatMissingData.BREACHING,
+    },
+    ForumUnreadable: {
+      meaning: 'For 30 minutes the forum could not be read as the rules need. `ig-bridge status` says why.',
+      ...lasting('ForumUnreadable'),
+    },
+    AccountStopped: {
+      meaning: 'An Instagram account is stopped, or its token cannot be refreshed. `ig-bridge status` says why.',
+      ...lasting('AccountsStopped'),
+    },
+    JobHeldOrFailed: {
+      meaning: 'A post did not go out, or the bridge cannot tell whether it did. `ig-bridge console` shows which.',
+      metric: counted('HeldOrFailed'),
+    },
+    StillOnInstagram: {
+      meaning: 'A post that should be off Instagram is still there. `ig-bridge console` shows which.',
+      metric: counted('StillOnInstagram'),
+      evaluationPeriods: 2,
+    },
+    PublisherStalled: {
+      meaning: 'A message has been in the queue for an hour, so the publisher is not working through it.',
+      metric: jobs.queue.metricApproximateAgeOfOldestMessage(),
+      threshold: Duration.hours(1).toSeconds(),
+      // SQS stops reporting on a queue that is empty and idle.
+      treatMissingData: TreatMissingData.NOT_BREACHING,
+    },
+    DeadLetters: {
+      meaning: 'The publisher crashed again and again on one message. Its job is still in the ledger.',
+      metric: jobs.deadLetters.metricApproximateNumberOfMessagesVisible(),
+      treatMissingData: TreatMissingData.NOT_BREACHING,
+    },
+  };
+}
+
+/** Only what needs a person. A post that waits for a gate or for quota does not. */
+export class BridgeAlarms extends Construct {
+  readonly alarms: Alarm[];
+
+  constructor(scope: Construct, id: string, props: BridgeAlarmsProps) {
+    super(scope, id);
+
+    this.alarms = Object.entries(troubles(props)).map(([name, { meaning, ...condition }]) => {
+      const section = `${RUNBOOK}#${name.toLowerCase()}`;
+      const alarm = new Alarm(this, name, {
+        alarmName: `${props.bridgeName}-${name}`,
+        alarmDescription: `${meaning} What to do: ${section} in discourse-instagram-bridge.`,
+        threshold: 1,
+        evaluationPeriods: 1,
+        // A silent poller has an alarm of its own, and must neither raise nor clear the others.
+        treatMissingData: TreatMissingData.IGNORE,
+        ...condition,
+      });
+      alarm.addAlarmAction(new SnsAction(props.topic));
+      return alarm;
+    });
+  }
+}
