@@ -23,10 +23,12 @@ export class BridgeFunction extends Construct {
   readonly lambda: LambdaFunction;
   readonly logs: LogGroup;
   readonly role: Role;
+  readonly #bridgeName: string;
 
   constructor(scope: Construct, id: string, props: BridgeFunctionProps) {
     super(scope, id);
     const { bridgeName, bundle, architecture, environment, secrets } = props;
+    this.#bridgeName = bridgeName;
 
     this.logs = new LogGroup(this, 'Logs', {
       retention: RetentionDays.ONE_MONTH,
@@ -37,14 +39,7 @@ export class BridgeFunction extends Construct {
     this.role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
     this.logs.grantWrite(this.role);
 
-    // SSM's own key lets any principal of the account decrypt through SSM, so this needs no grant on KMS.
-    Grant.addToPrincipal({
-      grantee: this.role,
-      actions: ['ssm:GetParameter'],
-      resourceArns: secrets.map((secret) =>
-        Stack.of(this).formatArn({ service: 'ssm', resource: `parameter${parameterName(bridgeName, secret)}` }),
-      ),
-    });
+    this.#grantSecrets('ssm:GetParameter', secrets);
 
     // No reserved concurrency: a new AWS account has none to reserve.
     this.lambda = new LambdaFunction(this, 'Function', {
@@ -63,5 +58,18 @@ export class BridgeFunction extends Construct {
       id: 'AwsSolutions-L1',
       reason: 'The bundles are built for Node 24 and tested on it. The runtime moves when they do.',
     });
+  }
+
+  /** Lets it replace these secrets, as it does when it refreshes a token. */
+  grantReplace(secrets: SecretName[]): void {
+    this.#grantSecrets('ssm:PutParameter', secrets);
+  }
+
+  /** SSM's own key serves any principal of the account through SSM, so this needs no grant on KMS. */
+  #grantSecrets(action: string, secrets: SecretName[]): void {
+    const resourceArns = secrets.map((secret) =>
+      Stack.of(this).formatArn({ service: 'ssm', resource: `parameter${parameterName(this.#bridgeName, secret)}` }),
+    );
+    Grant.addToPrincipal({ grantee: this.role, actions: [action], resourceArns });
   }
 }

@@ -11,7 +11,8 @@ import { messageSchema } from './store/queue.ts';
 const bridge = deployedBridge();
 const s3 = logCalls(new S3Client(S3_CLIENT), 's3', bridge.telemetry);
 const studio = sharpStudio({ brand: bridge.settings.brand, folder: variable('LAMBDA_TASK_ROOT') });
-const workshop = { ...bridge, bucket: s3Bucket(s3, variable(ENVIRONMENT.bucket)), studio };
+const bucket = s3Bucket(s3, variable(ENVIRONMENT.bucket), process.env[ENVIRONMENT.mediaUrl]);
+const workshop = { ...bridge, bucket, studio };
 
 export async function handler({ Records }: SQSEvent): Promise<void> {
   for (const { body } of Records) await work(workshop, messageSchema.parse(JSON.parse(body)));

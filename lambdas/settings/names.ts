@@ -4,6 +4,8 @@ export const ENVIRONMENT = {
   table: 'BRIDGE_TABLE',
   queueUrl: 'BRIDGE_QUEUE_URL',
   bucket: 'BRIDGE_BUCKET',
+  /** Only with `mediaDelivery: cloudfront`: where the bucket's keys are served. */
+  mediaUrl: 'BRIDGE_MEDIA_URL',
 } as const;
 
 /** Beside each bundle: the settings as written, in JSON. An environment holds only 4 KB. */
@@ -51,8 +53,6 @@ export interface Deployment {
   table: string;
   queueUrl: string;
   bucket: string;
-  /** The publisher function's name. */
-  publisher: string;
 }
 
 export const METRIC_NAMESPACE = 'DiscourseInstagramBridge';

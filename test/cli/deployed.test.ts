@@ -8,10 +8,7 @@ async function deployedDesk() {
   onTestFinished(() => aws.close());
   const { table, queueUrl, bucket } = aws;
   const deploy = () =>
-    aws.parameters.set(
-      '/discourse-instagram/deployment',
-      JSON.stringify({ table, queueUrl, bucket, publisher: 'publisher' }),
-    );
+    aws.parameters.set('/discourse-instagram/deployment', JSON.stringify({ table, queueUrl, bucket }));
   return { desk, aws, deploy, cli: (args, input) => start(desk.folder, args, { env: aws.environment, input }).done };
 }
 
