@@ -7,9 +7,9 @@ import { DiscourseInstagramBridge } from './bridge.ts';
 const app = new App({ context: recommendedFlags });
 
 try {
-  const { input, settings } = loadSettings(app.node.tryGetContext('config') ?? 'bridge.yaml');
+  const { input, settings, folder } = loadSettings(app.node.tryGetContext('config') ?? 'bridge.yaml');
   const stack = new Stack(app, settings.name, { description: `Publishes posts of ${settings.forum.url} to Instagram` });
-  new DiscourseInstagramBridge(stack, 'Bridge', input);
+  new DiscourseInstagramBridge(stack, 'Bridge', { ...input, folder });
 } catch (error) {
   if (!(error instanceof SettingsError)) throw error;
   console.error(error.message);

@@ -1,8 +1,10 @@
 import { cpSync, existsSync, rmSync, writeFileSync } from 'node:fs';
-import { join, resolve } from 'node:path';
+import { basename, join, resolve } from 'node:path';
 import { Stage } from 'aws-cdk-lib';
 import { Code } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
+import { FONT_FOLDER } from '../lambdas/compose/pictures/typefaces.ts';
+import type { BrandFiles } from '../lambdas/settings/brand-files.ts';
 import { SETTINGS_FILE } from '../lambdas/settings/names.ts';
 import type { SettingsInput } from '../lambdas/settings/schema.ts';
 import { type ArchitectureName, DIST, FUNCTIONS, type FunctionName, PACKAGE_ROOT } from './dist.ts';
@@ -13,6 +15,8 @@ export interface AssetContents {
   readonly architecture: ArchitectureName;
   /** The settings as written. The functions parse them again. */
   readonly input: SettingsInput;
+  /** Where the logo and the extra fonts are on this machine. */
+  readonly brand: BrandFiles;
 }
 
 function copyBuilt(from: string, to: string): void {
@@ -20,14 +24,30 @@ function copyBuilt(from: string, to: string): void {
   cpSync(from, to, { recursive: true });
 }
 
-/** Puts a function's bundle, its binaries and the settings in one folder, as Lambda will unpack them. */
-export function stageAsset(scope: Construct, name: FunctionName, { architecture, input }: AssetContents): Code {
+/** Copies the brand's files in, from wherever they are, and gives settings that name the copies. */
+function withBrand(folder: string, { input, brand }: AssetContents): SettingsInput {
+  if (!brand.logo && brand.fonts.length === 0) return input;
+  const copy = (file: string, into: string) => {
+    const name = `brand/${into}/${basename(file)}`;
+    cpSync(file, join(folder, name), { dereference: true });
+    return name;
+  };
+  const logo = brand.logo && copy(brand.logo, 'logo');
+  const fonts = brand.fonts.map((file, index) => copy(file, `font-${index + 1}`));
+  return { ...input, brand: { ...input.brand, logo, fonts } };
+}
+
+/** Puts a function's bundle, its binaries, its fonts and the settings in one folder, as Lambda will unpack them. */
+export function stageAsset(scope: Construct, name: FunctionName, contents: AssetContents): Code {
   const folder = resolve(Stage.of(scope)?.outdir ?? 'cdk.out', 'staging', scope.node.addr);
   rmSync(folder, { recursive: true, force: true });
   copyBuilt(DIST.bundle(name), folder);
-  if (FUNCTIONS[name].needsSharp) {
-    copyBuilt(join(DIST.sharp(architecture), 'node_modules'), join(folder, 'node_modules'));
+  const { draws } = FUNCTIONS[name];
+  if (draws) {
+    copyBuilt(join(DIST.sharp(contents.architecture), 'node_modules'), join(folder, 'node_modules'));
+    copyBuilt(DIST.fonts, join(folder, FONT_FOLDER));
   }
+  const input = draws ? withBrand(folder, contents) : contents.input;
   writeFileSync(join(folder, SETTINGS_FILE), JSON.stringify(input));
   return Code.fromAsset(folder);
 }

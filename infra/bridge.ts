@@ -2,18 +2,23 @@ import { Stack, Token } from 'aws-cdk-lib';
 import type { ITable } from 'aws-cdk-lib/aws-dynamodb';
 import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import type { IBucket } from 'aws-cdk-lib/aws-s3';
+import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import { Construct } from 'constructs';
+import { brandFiles } from '../lambdas/settings/brand-files.ts';
 import { checkSettings, SettingsError } from '../lambdas/settings/load.ts';
 import { type Deployment, ENVIRONMENT, parameterName, type SecretName, tokenName } from '../lambdas/settings/names.ts';
 import type { SettingsInput } from '../lambdas/settings/schema.ts';
+import { AlarmTopic } from './alarm-topic.ts';
+import { BridgeAlarms } from './alarms.ts';
 import { BridgeFunction } from './bridge-function.ts';
 import { BridgeDashboard } from './dashboard.ts';
 import { ARCHITECTURES, type ArchitectureName } from './dist.ts';
 import { JobQueue } from './job-queue.ts';
 import { LedgerTable } from './ledger-table.ts';
 import { MediaBucket } from './media-bucket.ts';
+import { MediaDistribution } from './media-distribution.ts';
 import { MinuteSchedule } from './minute-schedule.ts';
 
 /** The settings of bridge.yaml, in the same shape. A new `name` makes a new bridge, with an empty ledger. */
@@ -24,6 +29,12 @@ export interface DiscourseInstagramBridgeProps extends SettingsInput {
    * @default - the context value `architecture`, or else arm64, which costs less
    */
   readonly architecture?: ArchitectureName;
+  /**
+   * What `brand.logo` and `brand.fonts` are relative to.
+   *
+   * @default - the working directory
+   */
+  readonly folder?: string;
 }
 
 const FORUM_KEYS: SecretName[] = ['DISCOURSE_API_KEY', 'DISCOURSE_USER_API_KEY'];
@@ -48,14 +59,17 @@ export class DiscourseInstagramBridge extends Construct {
   readonly poller: IFunction;
   /** Takes each job to Instagram. */
   readonly publisher: IFunction;
+  /** Gets every alarm. `alerts.email` subscribes to it, and so can a chat or a pager. */
+  readonly alarmTopic: ITopic;
 
   constructor(scope: Construct, id: string, props: DiscourseInstagramBridgeProps) {
     super(scope, id);
-    const { architecture = this.node.tryGetContext('architecture') ?? 'arm64', ...input } = props;
+    const { architecture = this.node.tryGetContext('architecture') ?? 'arm64', folder = '.', ...input } = props;
     if (Token.isUnresolved(JSON.stringify(input))) {
       throw new SettingsError('Settings are copied into the functions at synth, so none can be a deploy-time value.');
     }
-    const { name: bridgeName, accounts } = checkSettings(input);
+    const { name: bridgeName, accounts, brand, alerts, mediaDelivery } = checkSettings(input);
+    const tokens = accounts.map(({ name }) => tokenName(name));
 
     const ledger = new LedgerTable(this, 'Ledger', { bridgeName });
     const jobs = new JobQueue(this, 'Jobs', { bridgeName });
@@ -64,6 +78,7 @@ export class DiscourseInstagramBridge extends Construct {
     const everyFunction = {
       bridgeName,
       input,
+      brand: brandFiles(brand, folder),
       architecture: checkArchitecture(architecture),
       environment: {
         [ENVIRONMENT.table]: ledger.table.tableName,
@@ -75,7 +90,7 @@ export class DiscourseInstagramBridge extends Construct {
     const publisher = new BridgeFunction(this, 'Publisher', {
       ...everyFunction,
       bundle: 'publisher',
-      secrets: [...FORUM_KEYS, 'META_APP_SECRET', ...accounts.map(({ name }) => tokenName(name))],
+      secrets: [...FORUM_KEYS, 'META_APP_SECRET', ...tokens],
     });
     const functions = [poller, publisher];
 
@@ -83,17 +98,24 @@ export class DiscourseInstagramBridge extends Construct {
       ledger.grantUse(lambda);
       jobs.grantSend(lambda);
     }
+    publisher.grantReplace(tokens);
     media.grantHosting(publisher.role);
+    if (mediaDelivery === 'cloudfront') {
+      const { url } = new MediaDistribution(this, 'Delivery', { bridgeName, bucket: media.bucket });
+      publisher.lambda.addEnvironment(ENVIRONMENT.mediaUrl, url);
+    }
 
     new MinuteSchedule(this, 'EachMinute', { target: poller.lambda });
     jobs.deliverTo(publisher.lambda);
-    new BridgeDashboard(this, 'Dashboard', { bridgeName, functions, jobs });
+
+    const { topic } = new AlarmTopic(this, 'Alerts', { bridgeName, email: alerts.email });
+    const { alarms } = new BridgeAlarms(this, 'Alarms', { bridgeName, jobs, topic });
+    new BridgeDashboard(this, 'Dashboard', { bridgeName, functions, jobs, alarms });
 
     const deployment: Deployment = {
       table: ledger.table.tableName,
       queueUrl: jobs.queue.queueUrl,
       bucket: media.bucket.bucketName,
-      publisher: publisher.lambda.functionName,
     };
     new StringParameter(this, 'Deployment', {
       parameterName: parameterName(bridgeName, 'deployment'),
@@ -107,5 +129,6 @@ export class DiscourseInstagramBridge extends Construct {
     this.bucket = media.bucket;
     this.poller = poller.lambda;
     this.publisher = publisher.lambda;
+    this.alarmTopic = topic;
   }
 }

@@ -8,8 +8,8 @@ export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('disc
 
 /** Each has its entry point at `lambdas/NAME.ts`. */
 export const FUNCTIONS = {
-  poller: { needsSharp: false },
-  publisher: { needsSharp: true },
+  poller: { draws: false },
+  publisher: { draws: true },
 } as const;
 
 export type FunctionName = keyof typeof FUNCTIONS;
@@ -20,5 +20,6 @@ export type ArchitectureName = (typeof ARCHITECTURES)[number];
 export const DIST = {
   bundle: (name: string) => join(PACKAGE_ROOT, 'dist', 'functions', name),
   sharp: (architecture: ArchitectureName) => join(PACKAGE_ROOT, 'dist', 'sharp', architecture),
+  fonts: join(PACKAGE_ROOT, 'dist', 'fonts'),
   library: join(PACKAGE_ROOT, 'dist', 'lib'),
 };

@@ -1,23 +1,10 @@
-import { buffer } from 'node:stream/consumers';
-import sharp from 'sharp';
-import { messageOf, Setback } from '../job/setback.ts';
+import { brandFiles } from '../settings/brand-files.ts';
 import type { Settings } from '../settings/schema.ts';
+import type { Alphabet } from './pictures/alphabet.ts';
+import { openEasel } from './pictures/easel.ts';
+import { Logos } from './pictures/logo.ts';
+import { paletteOf } from './pictures/palette.ts';
 import type { Studio } from './studio.ts';
-
-const WIDTH = 1080;
-const [MIN_HEIGHT, MAX_HEIGHT] = [566, 1350];
-const MAX_BYTES = 30 * 2 ** 20;
-
-async function toJpeg(bytes: Buffer): Promise<Buffer> {
-  const { width, height } = (await sharp(bytes).metadata()).autoOrient;
-  const frame = Math.min(MAX_HEIGHT, Math.max(MIN_HEIGHT, Math.round((WIDTH * height) / width)));
-  return sharp(bytes)
-    .autoOrient()
-    .resize(WIDTH, frame, { fit: 'contain', background: 'white' })
-    .flatten({ background: 'white' })
-    .jpeg({ quality: 90 })
-    .toBuffer();
-}
 
 export interface StudioOptions {
   brand: Settings['brand'];
@@ -25,18 +12,22 @@ export interface StudioOptions {
   folder: string;
 }
 
-export function sharpStudio(_: StudioOptions): Studio {
+/** Throws a `SettingsError` if one of the brand's files is missing. */
+export function sharpStudio({ brand, folder }: StudioOptions): Studio {
+  const files = brandFiles(brand, folder);
+  const logos = new Logos(files.logo);
+  let loaded: Promise<Alphabet> | undefined;
+
+  /** The fonts and their reader wait for the first card. */
+  function alphabet(): Promise<Alphabet> {
+    loaded ??= import('./pictures/alphabet.ts').then(({ Alphabet }) => Alphabet.of(files.fonts));
+    return loaded;
+  }
+
   return {
-    open: async ({ slides }, download) => ({
-      async render(index) {
-        const slide = slides[index];
-        const bytes = await buffer(download(slide?.kind === 'photo' ? slide.source : '', MAX_BYTES));
-        const jpeg = await toJpeg(bytes).catch((error: unknown) => {
-          throw new Setback('permanent', `The picture cannot be read: ${messageOf(error)}`);
-        });
-        return { type: 'image/jpeg', size: jpeg.length, open: () => jpeg };
-      },
-      close: async () => {},
-    }),
+    open(content, download) {
+      const palette = paletteOf(brand.background ?? content.look.background, brand.color ?? content.look.color);
+      return openEasel(content, download, { palette, logos, alphabet, stampCode: brand.stampCode });
+    },
   };
 }

@@ -15,7 +15,7 @@ export type Download = (source: string, maxBytes: number) => AsyncIterable<Uint8
 /** One post's slides, ready to be drawn. */
 export interface Easel {
   render(slide: number): Promise<MediaFile>;
-  /** Frees whatever was downloaded. */
+  /** Frees whatever was downloaded. A video cannot be opened after this. */
   close(): Promise<void>;
 }
 

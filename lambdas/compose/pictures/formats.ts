@@ -1,0 +1,33 @@
+/** Enough of a file's start to tell its format. */
+export const HEAD_BYTES = 256;
+
+/** The first match wins. AVIF, HEIC and MP4 share a container, and differ in the brands that it lists. */
+const SIGNATURES = [
+  ['JPEG', /^\xff\xd8\xff/],
+  ['PNG', /^\x89PNG/],
+  ['GIF', /^GIF8[79]a/],
+  ['WebP', /^RIFF.{4}WEBP/s],
+  ['AVIF', /^.{4}ftyp(?:.{4}){0,8}avi[fs]/s],
+  ['HEIC', /^.{4}ftyp(?:hei.|hev.|mif1|msf1)/s],
+  ['MOV', /^.{4}(?:ftypqt|moov|mdat|wide)/s],
+  ['MP4', /^.{4}ftyp/s],
+  ['WebM', /^.E\xdf\xa3/s],
+  ['HTML', /^(?:\xef\xbb\xbf)?\s*<(?:!doctype html|html|head|body)/i],
+  ['SVG', /^(?:\xef\xbb\xbf)?\s*<(?:svg|!doctype svg|\?xml.*<(?:svg|!))/is],
+] as const;
+
+export type Format = (typeof SIGNATURES)[number][0];
+
+/** By its bytes. Neither a file's name nor its content type can be relied on. */
+export function formatOf(bytes: Buffer): Format | undefined {
+  const head = bytes.toString('latin1', 0, HEAD_BYTES);
+  return SIGNATURES.find(([, signature]) => signature.test(head))?.[0];
+}
+
+/** What a file turned out to be, to follow its name in a sentence. */
+export function describe(bytes: Buffer): string {
+  const format = formatOf(bytes);
+  if (bytes.length === 0) return 'is empty';
+  if (format === 'HTML') return 'is a web page, perhaps a login or an error page';
+  return format ? `is in the ${format} format` : 'is in an unknown format';
+}

@@ -1,0 +1,11 @@
+import { join } from 'node:path';
+import { FONT_CONFIG, fontFolder } from './typefaces.ts';
+
+// Set before sharp loads, so that a card is the same on every machine. On macOS Pango would ask Core Text instead.
+process.env.FONTCONFIG_FILE = join(fontFolder(), FONT_CONFIG);
+process.env.PANGOCAIRO_BACKEND = 'fontconfig';
+
+export const { default: sharp } = await import('sharp');
+
+// Each picture is decoded once, so a cache would only hold on to memory.
+sharp.cache(false);

@@ -1,0 +1,75 @@
+import { randomUUID } from 'node:crypto';
+import { type FileHandle, open, unlink } from 'node:fs/promises';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { Readable } from 'node:stream';
+import { Setback } from '../../job/setback.ts';
+import type { MediaFile } from '../studio.ts';
+import { describe, formatOf, HEAD_BYTES } from './formats.ts';
+
+/** Instagram's limit. Lambda's /tmp holds 512 MB. */
+export const MAX_VIDEO_BYTES = 300 * 2 ** 20;
+const CHUNK_BYTES = 2 ** 20;
+/** An ordinary file has a handful. One in many fragments is left for Instagram to judge. */
+const MAX_BOXES = 64;
+
+export interface Video extends MediaFile {
+  close(): Promise<void>;
+}
+
+async function read(file: FileHandle, position: number, length: number): Promise<Buffer> {
+  const { buffer, bytesRead } = await file.read(Buffer.alloc(length), 0, length, position);
+  return buffer.subarray(0, bytesRead);
+}
+
+async function* chunksOf(file: FileHandle, size: number): AsyncGenerator<Buffer> {
+  for (let position = 0; position < size; position += CHUNK_BYTES) yield await read(file, position, CHUNK_BYTES);
+}
+
+async function typeOf(file: FileHandle, what: string): Promise<MediaFile['type']> {
+  const head = await read(file, 0, HEAD_BYTES);
+  const format = formatOf(head);
+  if (format === 'MP4') return 'video/mp4';
+  if (format === 'MOV') return 'video/quicktime';
+  throw new Setback('permanent', `${what} ${describe(head)}. A reel must be MP4 or MOV.`);
+}
+
+/** The file is a row of boxes, each of which starts with its length and kind. */
+async function isCutShort(file: FileHandle, size: number): Promise<boolean> {
+  for (let position = 0, count = 0; position + 16 <= size && count < MAX_BOXES; count++) {
+    const box = await read(file, position, 16);
+    const length = box.readUInt32BE() === 1 ? Number(box.readBigUInt64BE(8)) : box.readUInt32BE();
+    if (length < 8) return false;
+    position += length;
+    if (position > size) return /^(?:mdat|moov|moof)$/.test(box.toString('latin1', 4, 8));
+  }
+  return false;
+}
+
+/** Keeps a video on disk, unchanged, so that it can be sent more than once and is never in memory. */
+export async function spool(chunks: AsyncIterable<Uint8Array>, what: string): Promise<Video> {
+  const path = join(tmpdir(), `ig-bridge-${randomUUID()}`);
+  const file = await open(path, 'wx+', 0o600);
+  try {
+    // Lambda keeps /tmp after a timeout. A file without a name goes with its process.
+    await unlink(path);
+    let size = 0;
+    let type: MediaFile['type'] | undefined;
+    for await (const chunk of chunks) {
+      await file.appendFile(chunk);
+      size += chunk.length;
+      if (size >= HEAD_BYTES) type ??= await typeOf(file, what);
+    }
+    type ??= await typeOf(file, what);
+    if (await isCutShort(file, size)) throw new Setback('permanent', `${what} is cut short. Replace it.`);
+    return {
+      type,
+      size,
+      open: () => Readable.from(chunksOf(file, size), { objectMode: false }),
+      close: () => file.close(),
+    };
+  } catch (error) {
+    await file.close();
+    throw error;
+  }
+}

@@ -1,0 +1,166 @@
+import { writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { BUNDLED_FONTS } from '../../../lambdas/compose/pictures/fonts.ts';
+import { at, blank, imageOf, rounded } from '../../../lambdas/compose/pictures/raster.ts';
+import { sharp } from '../../../lambdas/compose/pictures/sharp.ts';
+import { typeset } from '../../../lambdas/compose/pictures/typeset.ts';
+import { landscape } from '../../../local/demo/pictures.ts';
+import type { Sitting, Words } from './sitting.ts';
+
+const letters = (text: string, size: number, colour: string, width = 900) =>
+  typeset(text, { fonts: BUNDLED_FONTS, size, colour, isBold: true }, width);
+
+async function wordmark(ink: string, spot: string): Promise<Buffer> {
+  const layers = [
+    at(rounded({ width: 120, height: 120 }, 36, spot), 40, 40),
+    at(await letters('sample', 104, ink), 190, 52),
+  ];
+  const create = { width: 640, height: 200, channels: 4, background: '#00000000' } as const;
+  return sharp({ create }).composite(layers).png().toBuffer();
+}
+
+async function phoneScreenshot(): Promise<Buffer> {
+  const rows = ['Living room', 'Kitchen', 'Workshop', 'Garden', 'Garage', 'Attic'].map(async (name, index) => [
+    at(rounded({ width: 1050, height: 300 }, 40, '#ffffff'), 60, 400 + index * 340),
+    at(await letters(`${name}  ${18 + index}°`, 80, '#222222'), 120, 510 + index * 340),
+  ]);
+  const layers = [at(await letters('Sensors', 130, '#0a66c2'), 70, 180), ...(await Promise.all(rows)).flat()];
+  return blank({ width: 1170, height: 2532 }, '#e9edf2').composite(layers).png().toBuffer();
+}
+
+const NAVY = { background: '#14284b', color: '#ffffff' };
+const CREAM = { background: '#faf3e3', color: '#3b2f2a' };
+const GREEN = { background: '#0f4c3a', color: '#f4efe1' };
+const BOWL: Words = {
+  title: 'My first walnut bowl, after three tries',
+  text: 'The first two cracked while drying. This time I roughed it out green, left it in a paper bag for six weeks, and only then took it down to size.',
+};
+
+/** By name. The brand's logo is written into the folder. */
+export async function awkwardCases(folder: string): Promise<Record<string, Sitting>> {
+  const [dark, light] = await Promise.all([wordmark('#1b1b1f', '#e4572e'), wordmark('#ffffff', '#ffb703')]);
+  const logoFile = join(folder, 'logo.png');
+  writeFileSync(logoFile, light);
+  const branded = { ...NAVY, logo: logoFile, stampCode: true };
+  const [wide, tall, square, panorama, phone] = await Promise.all([
+    landscape(0, 1600, 1200),
+    landscape(1, 1200, 1600),
+    landscape(2, 1200, 1200),
+    landscape(3, 3600, 1000),
+    phoneScreenshot(),
+  ]);
+  const card = (words: Words, look = NAVY, logo: Buffer | undefined = light): Sitting => ({
+    slides: [words],
+    look,
+    logo,
+  });
+
+  return {
+    Latin: card(BOWL),
+    'default colours': { slides: [BOWL], look: { background: '#ffffff', color: '#333333' }, logo: dark },
+    Cyrillic: card(
+      {
+        title: 'Как я восстановил старый верстак',
+        text: 'Столешницу пришлось выровнять вручную, а тиски собрать заново. Ушло два месяца.',
+      },
+      GREEN,
+    ),
+    Greek: card(
+      { title: 'Το πρώτο μου ξύλινο σκαμνί', text: 'Το έφτιαξα από ξύλο ελιάς, χωρίς βίδες και χωρίς κόλλα.' },
+      CREAM,
+      dark,
+    ),
+    Japanese: card(
+      {
+        title: '初めての木工、くるみの器を作りました',
+        text: '最初の二つは乾燥中に割れてしまいました。今回は六週間ゆっくり乾かしてから、仕上げています。',
+        forum: '木工フォーラム',
+      },
+      CREAM,
+      dark,
+    ),
+    Arabic: card(
+      {
+        title: 'أول طاولة أصنعها من خشب الجوز',
+        text: 'استغرق العمل ستة أسابيع، واستخدمت الأدوات اليدوية فقط. ما رأيكم في النتيجة؟',
+        forum: 'منتدى النجارة',
+      },
+      GREEN,
+    ),
+    'Persian, stamped': {
+      slides: [
+        {
+          title: 'Raspberry Pi را چگونه راه‌اندازی کنیم؟',
+          text: 'می‌خواهم دمای کارگاه را با ۳ حسگر اندازه بگیرم.\nPython را نصب کرده‌ام و همه‌چیز آماده است.',
+        },
+      ],
+      brand: branded,
+    },
+    emoji: card(
+      {
+        title: 'We reached 10,000 members 🎉 🥳',
+        text: '1️⃣ Thank you ❤️\n2️⃣ Meetups in 🇯🇵 and 🇧🇷\n3️⃣ New badges 👩🏽‍🚀 ✔ for everyone',
+      },
+      { background: '#5b2a86', color: '#ffffff' },
+    ),
+    'very long title': card({
+      title:
+        'Why does my finish turn cloudy when I apply the second coat in a cold garage, even though I waited a full day, sanded with 320 grit, wiped everything down and followed every single instruction on the tin? Pictures inside, please help',
+      text: `${BOWL.text} `.repeat(3),
+    }),
+    'one word': card({ title: 'Hello' }, { background: '#ffd23f', color: '#222222' }, dark),
+    'unbroken word': card(
+      {
+        title: 'Donaudampfschifffahrtsgesellschaftskapitänsmütze',
+        text: 'x'.repeat(400),
+        author: 'sample_member_'.repeat(6),
+      },
+      CREAM,
+      dark,
+    ),
+    'markup, no logo': {
+      slides: [
+        {
+          title: '<b>Tips</b> & "tricks" for a < b',
+          text: '• Keep it sharp\n• 𝐁𝐨𝐥𝐝 claims ⌬ need proof\n• Z̷̢̛͖͓̰̈́̓̕algo stays put',
+        },
+      ],
+    },
+    'clashing colours': card(BOWL, { background: '#e4572e', color: '#e76f51' }),
+    'dark logo on dark': card(BOWL, { background: '#111111', color: '#dddddd' }, dark),
+    'grey, opaque logo': card(
+      BOWL,
+      { background: '#777777', color: '#888888' },
+      await sharp(square).resize(300).jpeg().toBuffer(),
+    ),
+    'panorama, pad': { slides: [panorama], look: NAVY },
+    'panorama, blur': { slides: [panorama], look: { fit: 'blur' } },
+    'screenshot, pad': { slides: [phone], look: NAVY },
+    'screenshot, blur': { slides: [phone], look: { fit: 'blur' } },
+    'tall, crop': { slides: [await landscape(2, 900, 2000)], look: { fit: 'crop' } },
+    'transparent logo': { slides: [dark], look: NAVY },
+    'transparent emoji': {
+      slides: [
+        await imageOf(await letters('🪚', 500, '#000000'))
+          .png()
+          .toBuffer(),
+      ],
+      look: CREAM,
+    },
+    'tiny GIF': { slides: [await sharp(wide).resize(320).gif().toBuffer()] },
+    'rotated CMYK': {
+      slides: [
+        await sharp(wide)
+          .rotate(270)
+          .toColourspace('cmyk')
+          .withMetadata({ orientation: 6, icc: 'cmyk' })
+          .jpeg()
+          .toBuffer(),
+      ],
+    },
+    'logo and stamp': { slides: [await landscape(0, 1200, 1500)], brand: branded },
+    'mixed carousel': { slides: [BOWL, square, wide, tall], look: { ...GREEN, fit: 'blur' }, logo: light },
+    '4:3 cover': { slides: [BOWL, wide], brand: branded },
+    'widest cover': { slides: [BOWL, panorama], look: { ...CREAM, fit: 'crop' }, logo: dark },
+  };
+}

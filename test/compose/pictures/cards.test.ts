@@ -1,0 +1,175 @@
+import { copyFileSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import fc from 'fast-check';
+import { afterAll, describe, expect, it } from 'vitest';
+import { BUNDLED_FONTS } from '../../../lambdas/compose/pictures/fonts.ts';
+import { contrast, paletteOf, wash } from '../../../lambdas/compose/pictures/palette.ts';
+import { typeset } from '../../../lambdas/compose/pictures/typeset.ts';
+import { Setback } from '../../../lambdas/job/setback.ts';
+import { BLUE, cutOut, expectColour, expectInstagramTakes, find, png, RED, refusal, sizeOf, WHITE } from './pixels.ts';
+import { draw, drawOne, studioWith } from './sitting.ts';
+
+const look = { background: '#1428a0', color: '#ffffff' };
+const studio = studioWith();
+const THAI = 'node_modules/@expo-google-fonts/noto-sans-thai/400Regular/NotoSansThai_400Regular.ttf';
+
+const folder = mkdtempSync(join(tmpdir(), 'bridge-brand-'));
+afterAll(() => rmSync(folder, { recursive: true, force: true }));
+
+describe('a card', () => {
+  it.each([
+    ['Walnut', 'left'],
+    ['Верстак', 'left'],
+    ['Σκαμνί', 'left'],
+    ['木の器', 'left'],
+    ['طاولة', 'right'],
+    ['Pi می‌خواهم', 'right'],
+  ])('sets %s from the %s', async (title, side) => {
+    const jpeg = await drawOne({ title, author: '', forum: '' }, { look, studio });
+    expect(await sizeOf(jpeg)).toEqual([1080, 1350]);
+    await expectColour(jpeg, 5, 1340, BLUE);
+    const { count, left, right } = await find(jpeg, WHITE);
+    expect(count).toBeGreaterThan(5000);
+    expect(left < 1080 - right ? 'left' : 'right').toBe(side);
+  });
+
+  it('has emoji in colour', async () => {
+    const jpeg = await drawOne({ title: '🟥' }, { look, studio });
+    expect((await find(jpeg, [244, 67, 54])).count).toBeGreaterThan(5000);
+  });
+
+  it('shows markup as text', async () => {
+    const jpeg = await drawOne({ title: '<span color="#c83c32">A & B</span>' }, { look, studio });
+    expect((await find(jpeg, RED)).count).toBe(0);
+  });
+
+  it.each([{ title: '안녕 all' }, { text: 'Say 안녕' }, { author: '안녕' }, { forum: '안녕' }])(
+    'is refused for letters that no font has, in %o',
+    async (words) => {
+      await expect(drawOne(words, { studio })).rejects.toMatchObject(refusal(/: 안 녕\. .*brand\.fonts/));
+    },
+  );
+
+  it('drops a stray symbol from its opening lines, and makes ornamental letters plain', async () => {
+    const [odd, usual] = await draw({ slides: [{ text: 'A ⌬ 𝐫𝐢𝐧𝐠\0' }, { text: 'A ring' }], studio });
+    expect(odd?.equals(usual ?? Buffer.of())).toBe(true);
+  });
+
+  it("uses none of the machine's fonts", async () => {
+    const inkIn = async (family: string) => {
+      const fonts = [{ family, files: [] }, ...BUNDLED_FONTS];
+      return (await typeset('Walnut', { fonts, size: 40, colour: '#000000' }, 900)).data.toString('base64');
+    };
+    for (const family of ['DejaVu Serif', 'Liberation Serif', 'Times New Roman']) {
+      expect((await inkIn(family)) === (await inkIn('Noto Sans'))).toBe(true);
+    }
+  });
+
+  it('keeps any text inside what the profile grid shows, at any ratio', async () => {
+    const pieces = [
+      'walnut ',
+      'W'.repeat(30),
+      'می‌خواهم ',
+      '木の器',
+      '👩🏽‍🚀',
+      '\n',
+      '<&>',
+      '\u202e',
+      '\u0301',
+      '\ud83d',
+      '\u200d',
+    ];
+    const words = fc.array(fc.constantFrom(...pieces), { maxLength: 80, size: 'max' }).map((all) => all.join(''));
+    const card = fc.record({ title: words, text: words, author: words, forum: words });
+    const property = fc.asyncProperty(card, fc.integer({ min: 40, max: 140 }), async (cover, tall) => {
+      const [jpeg = Buffer.of()] = await draw({ slides: [cover, await png(100, tall)], look, studio });
+      await expectInstagramTakes(jpeg);
+      const [, height] = await sizeOf(jpeg);
+      const ink = await find(jpeg, WHITE, { tolerance: 70 });
+      expect(Math.max(540 - ink.left, ink.right - 540)).toBeLessThan((height * 3) / 8 - 10);
+      expect(Math.min(ink.top, height - ink.bottom)).toBeGreaterThan(20);
+    });
+    await fc.assert(property, { seed: 1, numRuns: 12 });
+  });
+
+  it('is legible in any colours', () => {
+    const colour = fc.nat(0xffffff).map((value) => `#${value.toString(16).padStart(6, '0')}`);
+    const property = fc.property(colour, fc.option(colour, { nil: undefined }), colour, (background, text, accent) => {
+      const palette = paletteOf(background, text);
+      for (const ground of [background, wash(palette, accent)]) {
+        expect(Math.min(contrast(palette.text, ground), contrast(palette.quiet, ground))).toBeGreaterThanOrEqual(4.5);
+      }
+    });
+    fc.assert(property, { seed: 1, numRuns: 1000 });
+  });
+});
+
+describe("the forum's logo", () => {
+  it('is on cards, and not on photos', async () => {
+    const slides = [{}, await png(400, 500, WHITE)];
+    const counts = (await draw({ slides, logo: await cutOut(RED) })).map(async (jpeg) => (await find(jpeg, RED)).count);
+    expect((await Promise.all(counts)).map((count) => count > 5000)).toEqual([true, false]);
+  });
+
+  it('is left out if it is SVG or unreadable', async () => {
+    const without = await drawOne({});
+    for (const logo of [Buffer.from('<svg width="9" height="9"/>'), (await cutOut(RED)).subarray(0, 90)]) {
+      expect((await drawOne({}, { logo })).equals(without)).toBe(true);
+    }
+  });
+
+  it('is asked for again after a passing fault, and then remembered', async () => {
+    const answers = [undefined, await cutOut(RED)];
+    async function* download() {
+      const bytes = answers.shift();
+      if (!bytes) throw new Setback('transient', 'The forum is down.');
+      yield bytes;
+    }
+    const sitting = { studio: studioWith(), download };
+    const hasLogo = async () => (await find(await drawOne({}, sitting), RED)).count > 0;
+    expect([await hasLogo(), await hasLogo(), await hasLogo()]).toEqual([false, true, true]);
+  });
+});
+
+describe('the brand', () => {
+  it('puts its own logo and the code on a photo', async () => {
+    writeFileSync(join(folder, 'logo.png'), await cutOut(RED));
+    const branded = studioWith({ logo: 'logo.png', stampCode: true, color: '#1428a0' }, folder);
+    const jpeg = await drawOne(await png(400, 500, [0, 0, 0]), { studio: branded });
+    const [logo, stamp] = await Promise.all([find(jpeg, RED), find(jpeg, BLUE)]);
+    expect([logo.count > 2000, logo.right < 540, logo.top > 1150]).toEqual([true, true, true]);
+    expect([stamp.count > 2000, stamp.left > 540, stamp.top > 1150]).toEqual([true, true, true]);
+    const region = { left: stamp.left, top: stamp.top, width: stamp.right - stamp.left, height: 40 };
+    expect((await find(jpeg, WHITE, { region })).count).toBeGreaterThan(300);
+  });
+
+  it('adds a script with a font', async () => {
+    copyFileSync(THAI, join(folder, 'thai.ttf'));
+    const words = { title: 'กกก', author: '', forum: '' };
+    await expect(drawOne(words, { studio })).rejects.toMatchObject(refusal(/brand\.fonts/));
+    // Boxes would be as high for any letter.
+    const thai = { look, studio: studioWith({ fonts: ['thai.ttf'] }, folder) };
+    const heightOf = async (title: string) => {
+      const { top, bottom } = await find(await drawOne({ ...words, title }, thai), WHITE);
+      return bottom - top;
+    };
+    expect(await heightOf('ไไไ')).toBeGreaterThan((await heightOf('กกก')) + 20);
+  });
+
+  it('says which of its files is missing or of the wrong kind', async () => {
+    for (const name of ['logo.svg', 'broken.ttf', 'broken.png']) writeFileSync(join(folder, name), 'not that');
+    expect(() => studioWith({ logo: 'absent.png' }, folder)).toThrow(/brand\.logo names absent\.png, but there is no/);
+    expect(() => studioWith({ logo: 'logo.svg' }, folder)).toThrow(/takes only \.png/);
+    const card = (brand: Parameters<typeof studioWith>[0]) => drawOne({}, { studio: studioWith(brand, folder) });
+    await expect(card({ fonts: ['broken.ttf'] })).rejects.toMatchObject(refusal(/broken\.ttf in brand\.fonts/));
+    await expect(card({ logo: 'broken.png' })).rejects.toMatchObject(refusal(/brand\.logo is in an unknown format/));
+  });
+
+  it('leaves its fonts unread for a photo', async () => {
+    writeFileSync(join(folder, 'unread.ttf'), 'not that');
+    await expectInstagramTakes(
+      await drawOne(await png(9, 9), { studio: studioWith({ fonts: ['unread.ttf'] }, folder) }),
+    );
+  });
+});

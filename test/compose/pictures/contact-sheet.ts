@@ -1,0 +1,49 @@
+/** `npx tsx test/compose/pictures/contact-sheet.ts [FOLDER]` draws the awkward cases, to be judged by eye. */
+import { mkdirSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { STAMP_FONTS } from '../../../lambdas/compose/pictures/fonts.ts';
+import { at, blank, rasterOf } from '../../../lambdas/compose/pictures/raster.ts';
+import { sharp } from '../../../lambdas/compose/pictures/sharp.ts';
+import { typeset } from '../../../lambdas/compose/pictures/typeset.ts';
+import { awkwardCases } from './awkward-cases.ts';
+import { draw } from './sitting.ts';
+
+const CELL = { width: 280, height: 350 };
+const GAP = 14;
+/** These make docs/images/results.jpg. */
+const RESULTS = ['Latin', 'logo and stamp', 'Japanese', 'screenshot, blur', 'Arabic'];
+
+const folder = resolve(process.argv[2] ?? 'preview');
+mkdirSync(folder, { recursive: true });
+
+const slides: { name: string; jpeg: Buffer }[] = [];
+for (const [name, sitting] of Object.entries(await awkwardCases(folder))) {
+  for (const [index, jpeg] of (await draw(sitting)).entries()) {
+    slides.push({ name: index === 0 ? name : `${name} ${index + 1}`, jpeg });
+  }
+}
+for (const { name, jpeg } of slides) writeFileSync(join(folder, `${name.replace(/\W+/g, '-')}.jpg`), jpeg);
+
+async function sheet(file: string, shown: typeof slides, columns: number, as: 'labelled' | 'grid' | 'plain') {
+  const cell = as === 'grid' ? { width: 261, height: 348 } : CELL;
+  const step = { x: cell.width + GAP, y: cell.height + GAP + (as === 'labelled' ? 24 : 0) };
+  const cells = shown.map(async ({ name, jpeg }, index) => {
+    const [x, y] = [GAP + (index % columns) * step.x, GAP + Math.floor(index / columns) * step.y];
+    const small = await rasterOf(sharp(jpeg).resize({ ...cell, fit: as === 'grid' ? 'cover' : 'inside' }));
+    if (as !== 'labelled') return [at(small, x, y)];
+    const label = await typeset(name, { fonts: STAMP_FONTS, size: 16, colour: '#000000' }, cell.width);
+    return [at(small, x, y), at(label, x, y + small.height + 6)];
+  });
+  const size = { width: GAP + columns * step.x, height: GAP + Math.ceil(shown.length / columns) * step.y };
+  const layers = (await Promise.all(cells)).flat();
+  await blank(size, '#dcdee2')
+    .composite(layers)
+    .toFormat(file.endsWith('.png') ? 'png' : 'jpeg')
+    .toFile(join(folder, file));
+  console.log(join(folder, file));
+}
+
+await sheet('contact-sheet.png', slides, 7, 'labelled');
+await sheet('profile-grid.png', slides, 7, 'grid');
+const results = RESULTS.flatMap((wanted) => slides.filter(({ name }) => name === wanted));
+await sheet('results.jpg', results, results.length, 'plain');

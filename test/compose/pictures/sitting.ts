@@ -1,0 +1,56 @@
+import { buffer } from 'node:stream/consumers';
+import { type StudioOptions, sharpStudio } from '../../../lambdas/compose/sharp-studio.ts';
+import type { Download, Studio } from '../../../lambdas/compose/studio.ts';
+import type { Content, Slide } from '../../../lambdas/job/content.ts';
+import { Setback } from '../../../lambdas/job/setback.ts';
+
+export type Words = Partial<Record<'title' | 'text' | 'author' | 'forum', string>>;
+
+/** One post for the studio. Bytes make a photo, and words a card. */
+export interface Sitting {
+  slides: (Buffer | Words)[];
+  look?: Partial<Content['look']>;
+  brand?: Partial<StudioOptions['brand']>;
+  /** The forum's own. */
+  logo?: Buffer;
+  studio?: Studio;
+  download?: Download;
+}
+
+export const UPLOADS = 'https://forum.example.com/uploads';
+
+export const studioWith = (brand: Sitting['brand'] = {}, folder = '.'): Studio =>
+  sharpStudio({ brand: { fonts: [], stampCode: false, ...brand }, folder });
+
+export function contentOf(slides: Slide[], look: Sitting['look'] = {}): Content {
+  return { key: '', caption: '', slides, look: { fit: 'pad', code: 'P1042', ...look }, isPrivate: false, notes: [] };
+}
+
+/** Draws all the slides at once, as the publisher does. */
+export async function draw({ slides, look, brand, logo, studio = studioWith(brand), download }: Sitting) {
+  const files = new Map([[`${UPLOADS}/logo`, logo]]);
+  const described = slides.map((slide, index): Slide => {
+    if (!Buffer.isBuffer(slide)) {
+      const words = { title: 'A walnut bowl', text: '', author: 'sample_member', forum: 'Sample Forum', ...slide };
+      return { kind: 'card', fingerprint: '', ...words };
+    }
+    files.set(`${UPLOADS}/photo-${index}`, slide);
+    return { kind: 'photo', fingerprint: '', source: `${UPLOADS}/photo-${index}` };
+  });
+  async function* serve(source: string) {
+    const bytes = files.get(source);
+    if (!bytes) throw new Setback('permanent', 'The upload is missing.');
+    yield bytes;
+  }
+
+  const easel = await studio.open(contentOf(described, { logoUrl: `${UPLOADS}/logo`, ...look }), download ?? serve);
+  const read = async (index: number) => {
+    const opened = (await easel.render(index)).open();
+    return Buffer.isBuffer(opened) ? opened : buffer(opened);
+  };
+  return Promise.all(slides.map((_, index) => read(index))).finally(() => easel.close());
+}
+
+export async function drawOne(slide: Buffer | Words, rest: Omit<Sitting, 'slides'> = {}): Promise<Buffer> {
+  return Buffer.concat(await draw({ slides: [slide], ...rest }));
+}
