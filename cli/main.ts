@@ -27,6 +27,26 @@ const account = () => new Option('--account <name>', 'where there are several');
 
 // Each command is loaded when it is called, so that none waits for another's libraries.
 program
+  .command('init')
+  .description('write the settings, from a few questions or these flags')
+  .option('--forum <url>', 'the forum’s address')
+  .option('--categories <names>', 'to publish from, separated by commas')
+  .option('--tag <name>', 'publish only topics with this tag')
+  .option('--allow-private', 'even if visitors cannot read those categories')
+  .option('--api-username <name>', 'the user of the key in DISCOURSE_API_KEY')
+  .option('--account-id <id>', 'the Instagram account (default: the one of the token in INSTAGRAM_TOKEN_MAIN)')
+  .option('--graph-url <url>', 'Meta’s host (default: the one that the token is for)')
+  .option('--email <address>', 'gets the alarms')
+  .option('--yes', 'ask nothing')
+  .option('--force', 'replace the file if it exists')
+  .action(async (_, self) => (await import('./commands/init.ts')).init(self.optsWithGlobals()));
+
+program
+  .command('doctor')
+  .description('check each link from the forum to Instagram, without publishing')
+  .action(async (_, self) => (await import('./commands/doctor.ts')).doctor(self.optsWithGlobals()));
+
+program
   .command('run')
   .description('run the bridge on this machine; with no settings file, on a sandbox forum and Instagram')
   .addOption(port())
@@ -85,10 +105,10 @@ program
 
 program
   .command('resolve <job>')
-  .description('say whether a held job is on Instagram')
+  .description('say whether a held job, or a post that should be gone, is on Instagram')
   .addOption(account())
-  .option('--published [url]', 'it is')
-  .option('--not-published', 'it is not, so publish it')
+  .option('--published [url]', 'it is, and stays')
+  .option('--not-published', 'it is not; a held job is then published')
   .action(async (job, _, self) => (await decide()).resolve(job, self.optsWithGlobals()));
 
 program
@@ -109,6 +129,18 @@ program
   .action(async (post, _, self) => (await import('./commands/publish.ts')).publish(post, self.optsWithGlobals()));
 
 program
+  .command('unpublish <post>')
+  .description('take a post off Instagram, or keep it from going out')
+  .addOption(account())
+  .action(async (post, _, self) => (await import('./commands/unpublish.ts')).unpublish(post, self.optsWithGlobals()));
+
+program
+  .command('relay')
+  .description('run the relay’s handler on 127.0.0.1')
+  .addOption(port())
+  .action(async (_, self) => (await import('./commands/relay.ts')).relay(self.optsWithGlobals()));
+
+program
   .command('backfill')
   .description('apply the rules to older posts')
   .addOption(new Option('--from-id <n>', 'from this post id on').argParser(wholeNumber(0, 2 ** 40)).conflicts('since'))
@@ -123,6 +155,11 @@ program
   .command('set <name>')
   .description('store a secret in SSM; its value is asked for, or read from standard input')
   .action(async (name, _, self) => (await import('./commands/secret.ts')).setSecret(name, self.optsWithGlobals()));
+
+program
+  .command('stack')
+  .description('the CDK app, for: npx cdk deploy --app "npx ig-bridge stack"')
+  .action(async (_, self) => (await import('./commands/stack.ts')).stack(self.optsWithGlobals()));
 
 try {
   await program.parseAsync();

@@ -19,13 +19,15 @@ export interface Stage extends Pick<LoadedSettings, 'input' | 'settings' | 'fold
   close?(): Promise<void>;
 }
 
-function refuseUnreachable({ accounts }: Settings): void {
-  const account = accounts.find(({ graphUrl }) =>
-    /(?:^|\.)(?:facebook|instagram)\.com\.?$/.test(new URL(graphUrl).hostname),
+export function refuseUnreachable({ accounts }: Settings): void {
+  const account = accounts.find(
+    ({ graphUrl, relayUrl }) => !relayUrl && /(?:^|\.)(?:facebook|instagram)\.com\.?$/.test(new URL(graphUrl).hostname),
   );
   if (!account) return;
   const cause = `Meta fetches each image from a public address, and this machine has none for the account "${account.name}".`;
-  throw new SettingsError(`${cause} Deploy the bridge with \`npx cdk deploy\`, or try it with \`run --rehearse\`.`);
+  throw new SettingsError(
+    `${cause} Deploy the bridge with \`npx cdk deploy\`, give the account a relayUrl, or try it with \`run --rehearse\`.`,
+  );
 }
 
 function ownStage(options: Options): Stage & { data: string } {
@@ -38,7 +40,12 @@ async function rehearsalStage(options: Options): Promise<Stage> {
   const own = ownStage(options);
   const { startInstagram } = await import('../local/instagram/instagram.ts');
   const { instagram, url, close } = await startInstagram({ acceptAnyone: true, logCalls: false });
-  const accounts = own.settings.accounts.map((account) => ({ ...account, graphUrl: url }));
+  const accounts = own.settings.accounts.map((account) => ({
+    ...account,
+    graphUrl: url,
+    relayUrl: undefined,
+    rules: account.rules.map((rule) => ({ ...rule, writeBack: 'off' as const })),
+  }));
   for (const { id, name } of accounts) instagram.addAccount({ id, username: name, token: `EAArehearsal${id}` });
   const { DISCOURSE_API_KEY, DISCOURSE_USER_API_KEY } = process.env;
   const tokens = Object.fromEntries(accounts.map(({ id, name }) => [tokenName(name), `EAArehearsal${id}`]));
@@ -73,6 +80,9 @@ async function demoStage(options: Options): Promise<Stage> {
 }
 
 export async function stageFor(options: Options & { rehearse?: boolean }): Promise<Stage> {
+  // No proxy can reach a sandbox on this machine.
+  if (options.rehearse || !hasSettingsFile(options))
+    process.env.no_proxy = `${process.env.no_proxy ?? process.env.NO_PROXY ?? ''},127.0.0.1`;
   if (options.rehearse) return rehearsalStage(options);
   if (!hasSettingsFile(options)) return demoStage(options);
   const stage = ownStage(options);

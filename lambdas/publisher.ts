@@ -1,8 +1,9 @@
 import { S3Client } from '@aws-sdk/client-s3';
 import type { SQSEvent } from 'aws-lambda';
-import { deployedBridge, variable } from './bridge/deployed.ts';
+import { deployedBridge } from './bridge/deployed.ts';
+import { variable } from './bridge/function.ts';
 import { sharpStudio } from './compose/sharp-studio.ts';
-import { work } from './publish/work.ts';
+import { receive } from './discover/receive.ts';
 import { ENVIRONMENT } from './settings/names.ts';
 import { logCalls, S3_CLIENT } from './store/aws.ts';
 import { s3Bucket } from './store/bucket.ts';
@@ -15,5 +16,5 @@ const bucket = s3Bucket(s3, variable(ENVIRONMENT.bucket), process.env[ENVIRONMEN
 const workshop = { ...bridge, bucket, studio };
 
 export async function handler({ Records }: SQSEvent): Promise<void> {
-  for (const { body } of Records) await work(workshop, messageSchema.parse(JSON.parse(body)));
+  for (const { body } of Records) await receive(workshop, messageSchema.parse(JSON.parse(body)));
 }

@@ -1,4 +1,5 @@
 import type { Bridge } from '../../lambdas/bridge/bridge.ts';
+import { INSIGHTS } from '../../lambdas/job/audience.ts';
 import type { Job, State } from '../../lambdas/job/job.ts';
 import { type JobView, viewer } from '../../lambdas/operate/view.ts';
 import { fold } from '../../lambdas/settings/values.ts';
@@ -14,9 +15,21 @@ export async function findJobs({ ledger }: Bridge, isWanted: (job: Job) => boole
 
 const shorten = (text: string) => ([...text].length > 40 ? `${[...text].slice(0, 39).join('')}…` : text);
 
-function detail({ state, reason, permalink, dueAt, notes }: JobView): string {
+export const figures = (insights: JobView['insights']): string =>
+  INSIGHTS.flatMap((name) => (insights?.[name] === undefined ? [] : [`${insights[name]} ${name}`])).join(', ');
+
+function detail({ state, reason, permalink, dueAt, notes, overstays, insights, comments }: JobView): string {
   const due = dueAt && `Due ${shortTime(dueAt)}.`;
-  return [state === 'published' && permalink ? permalink : reason, due, ...notes].filter(Boolean).join(' ');
+  const latest = comments[0] && `Latest comment, by ${comments[0].username}: ${shorten(comments[0].text)}`;
+  return [
+    state === 'published' && !overstays && permalink ? permalink : reason,
+    due,
+    figures(insights),
+    latest,
+    ...notes,
+  ]
+    .filter(Boolean)
+    .join(' ');
 }
 
 export async function printJobs(bridge: Bridge, found: Job[], { json }: Options): Promise<void> {

@@ -1,5 +1,7 @@
 import { reachOf } from '../../lambdas/bridge/reach.ts';
 import { sharpStudio } from '../../lambdas/compose/sharp-studio.ts';
+import { webhooks } from '../../lambdas/inbound/webhooks.ts';
+import { WEBHOOKS } from '../../lambdas/settings/schema.ts';
 import { Telemetry } from '../../lambdas/telemetry/telemetry.ts';
 import { notesIn } from '../../local/run/folder.ts';
 import { openLocalBridge } from '../../local/run/local-bridge.ts';
@@ -38,7 +40,8 @@ async function perform(stage: Stage, options: RunOptions): Promise<void> {
     }
 
     const { serveWeb } = await import('../web/server.ts');
-    const web = await serveWeb({ desk: runner.workshop, demo, instagram: stage.instagram }, options.port);
+    const hooks = webhooks(runner.workshop, WEBHOOKS);
+    const web = await serveWeb({ desk: runner.workshop, hooks, demo, instagram: stage.instagram }, options.port);
     print(`The bridge is running: ${web.url}`);
     await runner.until(untilStopped(), demo ? undefined : data).finally(() => web.close());
   } finally {

@@ -18,7 +18,8 @@ export async function setSecret(typed: string, options: Options): Promise<void> 
   const name = names.find((each) => each === typed.toUpperCase());
   // What was typed is not repeated: it may be the secret itself.
   if (!name) throw new SettingsError(`That is not the name of a secret. Choose one of: ${names.join(', ')}.`);
-  if (dataFolder(options, chosen)) {
+  // A local bridge's relay is deployed, and has its secret in SSM.
+  if (dataFolder(options, chosen) && name !== 'RELAY_SECRET') {
     throw new SettingsError(`A local bridge reads its secrets from the environment. Set ${name} there.`);
   }
 

@@ -13,6 +13,7 @@ function printAccount({
   dailyLimit,
   quota,
   jobs,
+  notes,
 }: AccountStatus): void {
   const counts = Object.entries(jobs).flatMap(([each, count]) => (count ? [`${count} ${each}`] : []));
   print(`\nAccount ${name} (${id}): ${state}${opensAt ? ` until ${shortTime(opensAt)}` : ''}`);
@@ -22,6 +23,7 @@ function printAccount({
     `  Instagram’s quota: ${quota?.at ? `${quota.used} of ${quota.total}, at ${shortTime(quota.at)}` : 'not read yet'}`,
   );
   print(`  Jobs: ${counts.join(', ') || 'none'}`);
+  for (const note of notes) print(`  ${note}`);
 }
 
 export function status(options: Options): Promise<void> {

@@ -10,6 +10,8 @@ import { messageOf } from '../../lambdas/job/setback.ts';
 import * as decisions from '../../lambdas/operate/decisions.ts';
 import { draft } from '../../lambdas/publish/draft.ts';
 import { drawSlides } from '../../lambdas/publish/preview.ts';
+import { unpublish } from '../../lambdas/watch/removal.ts';
+import { oneAccount } from '../options.ts';
 import { contentPart } from './job-card.ts';
 import { listPage, listQuery } from './job-lists.ts';
 import { layout } from './layout.ts';
@@ -25,6 +27,7 @@ const ACTIONS: Record<string, (desk: Desk, job: Job, fields: z.infer<typeof form
   retry: decisions.retry,
   published: (desk, job, { permalink }) => decisions.resolvePublished(desk, job, permalink || undefined),
   'not-published': decisions.resolveNotPublished,
+  unpublish: (desk, job) => unpublish(desk, oneAccount(desk.settings, job.accountId), job),
 };
 
 const KEPT = 30;

@@ -1,17 +1,17 @@
 import { html } from 'hono/html';
 import * as z from 'zod';
 import type { Bridge } from '../../lambdas/bridge/bridge.ts';
-import { STATES, type State } from '../../lambdas/job/job.ts';
+
 import { type AccountStatus, readStatus } from '../../lambdas/operate/status.ts';
 import { viewer } from '../../lambdas/operate/view.ts';
-import { shelf } from '../../lambdas/store/lanes.ts';
+import { SHELVES, type Shelf, shelf, shelfOf } from '../../lambdas/store/lanes.ts';
 import { jobCard, time } from './job-card.ts';
 import { badge, type Html, type Page } from './layout.ts';
 
 const PAGE = 10;
 
 const TABS = {
-  attention: { label: 'Needs you', states: ['held', 'review', 'failed'], empty: 'Nothing needs you.' },
+  attention: { label: 'Needs you', states: ['held', 'overstaying', 'review', 'failed'], empty: 'Nothing needs you.' },
   coming: { label: 'Coming', states: ['publishing', 'waiting'], empty: 'Nothing is waiting.' },
   out: { label: 'Went out', states: ['published'], empty: 'Nothing has gone out yet.' },
   left: { label: 'Left out', states: ['skipped', 'removed'], empty: 'Nothing was skipped or removed.' },
@@ -21,7 +21,7 @@ export const listQuery = z.object({
   tab: z.enum(['attention', 'coming', 'out', 'left']).optional(),
   account: z.string().optional(),
   /** A later page is of one state, and starts after one job. */
-  state: z.enum(STATES).optional(),
+  state: z.enum(SHELVES).optional(),
   after: z.string().optional(),
   order: z.coerce.number().optional(),
 });
@@ -37,7 +37,7 @@ const countIn = (tab: Tab, { jobs }: AccountStatus) =>
 async function list(
   bridge: Bridge,
   account: AccountStatus,
-  state: State,
+  state: Shelf,
   query: Query & { tab: Tab },
 ): Promise<Html[]> {
   const after = query.after && query.order !== undefined ? { pk: `job#${query.after}`, order: query.order } : undefined;
@@ -48,7 +48,7 @@ async function list(
   const jobs = await Promise.all(shown.map(({ id }) => bridge.ledger.jobs.get(id)));
   // The index lags, so a job may have moved on.
   const cards = jobs.flatMap((job) =>
-    job?.status.state === state ? [jobCard(job, view(job), bridge.settings.forum.url)] : [],
+    job && shelfOf(job) === state ? [jobCard(job, view(job), bridge.settings.forum.url)] : [],
   );
   const last = shown.at(-1);
   if (!last || entries.length <= PAGE) return cards;
@@ -62,7 +62,7 @@ function accountCard(account: AccountStatus, isChosen: boolean): Html {
   return html`<div class="card account ${isChosen ? 'chosen' : ''}">
     <div><a href="${link({ account: id })}"><strong>${name}</strong></a> ${badge(state)}
       <p class="muted">${publishedInLastDay} of ${dailyLimit} in the last 24 hours${quota ? `; Instagram’s quota ${quota.used} of ${quota.total}` : ''}.
-        ${state === 'waiting' ? html`${reason} Open again ${time(opensAt)}.` : ''}</p></div>
+        ${state === 'waiting' ? html`${reason} Open again ${time(opensAt)}.` : ''} ${account.notes.join(' ')}</p></div>
     <form method="post" action="/jobs/accounts/${id}/${action}"><button>${action === 'pause' ? 'Pause' : 'Resume'}</button></form>
   </div>`;
 }

@@ -1,13 +1,15 @@
 import { readFileSync } from 'node:fs';
-import { createServer } from 'node:http';
+import { createServer, type RequestListener } from 'node:http';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { secureHeaders } from 'hono/secure-headers';
+import type { Route } from '../../lambdas/inbound/exchange.ts';
 import { messageOf } from '../../lambdas/job/setback.ts';
 import type { Demo } from '../../local/demo/demo.ts';
 import { type Listening, listen } from '../../local/exchange.ts';
 import type { SandboxInstagram } from '../../local/instagram/instagram.ts';
+import { asListener } from '../../local/run/inbound.ts';
 import { consoleRoutes, type Desk } from './console.ts';
 import { layout } from './layout.ts';
 import { sandboxRoutes } from './sandbox.ts';
@@ -15,6 +17,8 @@ import { feedRoutes, feedSection } from './sandbox-feed.ts';
 
 export interface Site {
   desk: Desk;
+  /** The webhooks, which are signed, and which a reverse proxy may reach. */
+  hooks?: Route;
   /** In a demo or a rehearsal. */
   instagram?: SandboxInstagram | undefined;
   demo?: Demo | undefined;
@@ -36,7 +40,8 @@ function pages({ desk, demo, instagram }: Site): Hono {
   // Another site can reach 127.0.0.1 through the operator's browser: by a form, or under a name that it points here.
   app.use(async (context, next) => {
     const { hostname, origin } = new URL(context.req.url);
-    const isOurs = context.req.method === 'GET' || context.req.header('origin') === origin;
+    const isProxied = context.req.header('x-forwarded-for') ?? context.req.header('forwarded');
+    const isOurs = !isProxied && (context.req.method === 'GET' || context.req.header('origin') === origin);
     if (!['127.0.0.1', 'localhost'].includes(hostname) || !isOurs)
       return context.text('Only this page may do that.', 403);
     return next();
@@ -63,7 +68,10 @@ function pages({ desk, demo, instagram }: Site): Hono {
 
 /** Without a `port` it takes the usual one or, if that is busy, any. */
 export async function serveWeb(site: Site, port: number | undefined): Promise<Listening> {
-  const listener = getRequestListener(pages(site).fetch, { overrideGlobalObjects: false });
+  const page = getRequestListener(pages(site).fetch, { overrideGlobalObjects: false });
+  const hook = site.hooks && asListener(site.hooks, site.desk.telemetry);
+  const listener: RequestListener = (request, response) =>
+    (hook && request.url?.startsWith('/hooks/') ? hook : page)(request, response);
   return listen(createServer(listener), port ?? DEFAULT_PORT).catch((error: unknown) => {
     if (port === undefined) return listen(createServer(listener));
     throw new Error(`Port ${port} cannot be used. Choose another with --port.`, { cause: error });

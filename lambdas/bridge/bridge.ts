@@ -2,6 +2,7 @@ import type { Studio } from '../compose/studio.ts';
 import type { ForumAccess } from '../discourse/client.ts';
 import type { ForumMemory } from '../discourse/forum.ts';
 import { Instagram } from '../instagram/instagram.ts';
+import { relayHost, relayTransport } from '../instagram/relay-transport.ts';
 import { directTransport } from '../instagram/transport.ts';
 import type { Account } from '../settings/schema.ts';
 import type { Ledger } from '../store/ledger.ts';
@@ -27,6 +28,11 @@ export interface Workshop extends Bridge {
 }
 
 export const instagramOf = (reach: Reach, account: Account): Instagram =>
-  new Instagram(reach, account, directTransport(reach.http));
+  new Instagram(
+    reach,
+    account,
+    account.relayUrl ? relayTransport(reach, account.relayUrl) : directTransport(reach.http),
+  );
 
-export const mediaHostOf = (workshop: Workshop, _account: Account): MediaHost => workshop.bucket;
+export const mediaHostOf = (workshop: Workshop, { relayUrl }: Account): MediaHost =>
+  relayUrl ? relayHost(workshop, relayUrl) : workshop.bucket;

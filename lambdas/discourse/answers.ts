@@ -36,7 +36,11 @@ const postFields = z.object({
   category_id: maybe(z.number()),
 });
 
+/** How the bridge's replies begin, by which it knows them whichever user it has had. */
+export const OWN_REPLY = 'This post is now on Instagram:';
+
 function barOf(post: z.infer<typeof postFields>): string | undefined {
+  if (post.post_number > 1 && post.cooked?.startsWith(`<p>${OWN_REPLY}`)) return 'the bridge’s own reply';
   if (post.deleted_at || post.user_deleted) return 'deleted';
   if (post.hidden) return 'hidden';
   return post.post_type === 1 ? undefined : (POST_TYPES[post.post_type] ?? 'not a regular post');

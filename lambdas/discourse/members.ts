@@ -13,7 +13,8 @@ const YES = /^(?:true|t|yes|y|1)$/i;
 export interface Member {
   /** As they typed it. */
   handle: string | undefined;
-  consents: boolean;
+  /** Undefined where the bridge cannot see the field. */
+  consents: boolean | undefined;
 }
 
 /** The id of a profile field that the settings give by name or id. */
@@ -29,10 +30,13 @@ export async function userFieldId(forum: Forum, wanted: string): Promise<string>
 /** What an author has put in the fields of `forum.userFields`, read afresh. */
 export async function readMember(forum: Forum, username: string, needsConsent: boolean): Promise<Member> {
   const { handle, consent } = forum.access.settings.forum.userFields;
-  if (!username || !(handle || needsConsent)) return { handle: undefined, consents: false };
+  if (!username || !(handle || needsConsent)) return { handle: undefined, consents: undefined };
   const answer = await forum.get(`/u/${encodeURIComponent(username)}.json`, userAnswer, 'bridge');
   const fields = answer instanceof Refused ? {} : (answer.user.user_fields ?? {});
-  const read = async (field: string | undefined) =>
-    field ? String(fields[await userFieldId(forum, field)] ?? '').trim() : '';
-  return { handle: (await read(handle)) || undefined, consents: needsConsent && YES.test(await read(consent)) };
+  const read = async (field: string | undefined) => {
+    const value = field ? fields[await userFieldId(forum, field)] : undefined;
+    return value === undefined ? undefined : String(value ?? '').trim();
+  };
+  const said = needsConsent ? await read(consent) : undefined;
+  return { handle: (await read(handle)) || undefined, consents: said === undefined ? undefined : YES.test(said) };
 }

@@ -16,6 +16,11 @@ export interface Showable {
 
 export interface Unshowable {
   reason: string;
+  /** The forum showed the post or its topic, and said itself that it is deleted, hidden or the like. */
+  isBarred?: boolean;
+  /** Otherwise it was refused: to a visitor, and perhaps to the key too. */
+  loginRequired?: boolean;
+  wasKeyAsked?: boolean;
 }
 
 type Reading = Pick<Showable, 'post' | 'topic'> | Unshowable | Refused;
@@ -23,10 +28,10 @@ type Reading = Pick<Showable, 'post' | 'topic'> | Unshowable | Refused;
 async function read(forum: Forum, postId: number, reader: Reader): Promise<Reading> {
   const post = await forum.post(postId, reader);
   if (post instanceof Refused) return post;
-  if (post.barred) return { reason: `The post is ${post.barred}.` };
+  if (post.barred) return { reason: `The post is ${post.barred}.`, isBarred: true };
   const topic = await forum.topic(post.topicId, reader);
   if (topic instanceof Refused) return topic;
-  return topic.barred ? { reason: `The topic is ${topic.barred}.` } : { post, topic };
+  return topic.barred ? { reason: `The topic is ${topic.barred}.`, isBarred: true } : { post, topic };
 }
 
 /** The privacy check. The proof that a post is public is an anonymous read of it and its topic; unknown is thrown. */
@@ -40,7 +45,8 @@ export async function readShowable(forum: Forum, account: Account, postId: numbe
     return { ...open, isPrivate: false, allTags: keyed instanceof Refused ? open.topic.tags : keyed.tags };
   }
 
-  if (hasKey && account.rules.some((rule) => rule.allowPrivate)) {
+  const wasKeyAsked = hasKey && account.rules.some((rule) => rule.allowPrivate);
+  if (wasKeyAsked) {
     const closed = await read(forum, postId, 'bridge');
     if ('reason' in closed) return closed;
     if (!(closed instanceof Refused)) {
@@ -52,6 +58,8 @@ export async function readShowable(forum: Forum, account: Account, postId: numbe
     }
   }
   return {
+    loginRequired: open.loginRequired,
+    wasKeyAsked,
     reason: open.loginRequired
       ? 'The post is not public: the forum requires login, and no rule with allowPrivate names its category.'
       : 'The post is not public: an anonymous visitor cannot read it. It is deleted, hidden or in a restricted category.',

@@ -9,9 +9,15 @@ const refusal = z.object({ errors: z.array(z.string()) });
 export const verbatim = (text: string): string => `\` ${text.replace(/[`\s]+/g, ' ').trim()} \``;
 
 /** A permanent setback means that nothing was posted. After any other, something may have been. */
-export async function createPost(forum: Forum, fields: Record<string, string | number | boolean>): Promise<void> {
+export async function createPost(
+  forum: Forum,
+  fields: Record<string, string | number | boolean>,
+  deadline?: number,
+): Promise<void> {
   if (!(await forum.hasKey())) throw new Setback('permanent', 'Writing to the forum needs DISCOURSE_API_KEY.');
   const headers = { ...(await forum.credentials()), 'content-type': 'application/json' };
+  if (deadline && forum.access.clock.now() > deadline)
+    throw new Setback('transient', 'The moment for writing has passed.');
   const reply = await forum.send('POST', '/posts.json', { headers, body: JSON.stringify(fields) });
   if (reply.status === 200 && reply.json !== undefined) return;
   const errors = refusal.safeParse(reply.json).data?.errors;

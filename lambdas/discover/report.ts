@@ -2,10 +2,8 @@ import type { Bridge } from '../bridge/bridge.ts';
 import type { AccountState } from '../job/account.ts';
 import { SECOND } from '../job/clock.ts';
 import type { Cursor } from '../job/cursor.ts';
-import type { State } from '../job/job.ts';
 import { renewalTrouble } from '../job/renewal.ts';
-import { overstaying, shelf } from '../store/lanes.ts';
-import type { Range } from '../store/table.ts';
+import { type Shelf, shelf } from '../store/lanes.ts';
 
 /** The poller's metrics. Counting jobs costs reads, so that is done only now and then. */
 export async function report(
@@ -25,13 +23,14 @@ export async function report(
   telemetry.metric('QuotaUsed', Math.max(...shares));
   if (!isCounting) return;
 
-  const count = async (...ranges: ((accountId: string) => Range)[]) => {
-    const counts = await Promise.all(accounts.flatMap(({ id }) => ranges.map((range) => ledger.count(range(id)))));
+  const count = async (...shelves: Shelf[]) => {
+    const counts = await Promise.all(
+      accounts.flatMap(({ id }) => shelves.map((each) => ledger.count(shelf(id, each)))),
+    );
     return counts.reduce((sum, each) => sum + each, 0);
   };
-  const jobsIn = (state: State) => (accountId: string) => shelf(accountId, state);
-  telemetry.metric('Backlog', await count(jobsIn('waiting')));
-  telemetry.metric('InReview', await count(jobsIn('review')));
-  telemetry.metric('HeldOrFailed', await count(jobsIn('held'), jobsIn('failed')));
-  telemetry.metric('StillOnInstagram', await count(overstaying));
+  telemetry.metric('Backlog', await count('waiting'));
+  telemetry.metric('InReview', await count('review'));
+  telemetry.metric('HeldOrFailed', await count('held', 'failed'));
+  telemetry.metric('StillOnInstagram', await count('overstaying'));
 }

@@ -1,12 +1,13 @@
 import { Readable } from 'node:stream';
-import { Agent, request } from 'undici';
+import { EnvHttpProxyAgent, request } from 'undici';
 import type { Http } from './http.ts';
 
 /** No word in it makes Discourse take it for a crawler. */
 const USER_AGENT = 'discourse-instagram-bridge/1.0';
 
 export function network(): Http {
-  const dispatcher = new Agent();
+  // It honours HTTPS_PROXY, HTTP_PROXY and NO_PROXY.
+  const dispatcher = new EnvHttpProxyAgent();
   return async ({ method, url, headers, body, timeout, signal }) => {
     const deadline = AbortSignal.timeout(Math.ceil(timeout));
     const answer = await request(url, {

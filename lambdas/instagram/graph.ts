@@ -109,7 +109,9 @@ export class Graph {
       timeout: (method === 'POST' ? 60 : 20) * SECOND,
       deadline: options.deadline,
     }).catch((error: unknown) => {
-      throw failure({ message: `no answer (${messageOf(error)})` });
+      const silence = failure({ message: `no answer (${messageOf(error)})` });
+      // The relay's own refusal stops the account, and still says nothing of what Meta has heard.
+      throw error instanceof Setback ? new GraphError(silence.fault, error.kind, error.message, error.detail) : silence;
     });
 
     const { status, headers } = answer;

@@ -34,7 +34,6 @@ export const pageOf = <T extends z.ZodType>(item: T) =>
   });
 
 const mediaPage = pageOf(listedPost);
-const permalinkAnswer = z.object({ permalink: z.url({ protocol: /^https?$/ }) });
 
 export type ListedPost = z.infer<typeof listedPost>;
 export type ContainerState = z.infer<typeof statusAnswer>['status_code'];
@@ -87,9 +86,14 @@ export class Instagram extends Graph {
   }
 
   /** Every post from `since` on. Part of the list would be a false witness, so that is thrown. */
-  async postsSince(since: number): Promise<ListedPost[]> {
+  async postsSince(since: number, until?: number): Promise<ListedPost[]> {
     const posts: ListedPost[] = [];
-    const query = { fields: 'id,caption,timestamp,media_type', since: String(Math.floor(since / SECOND)), limit: '50' };
+    const query = {
+      fields: 'id,caption,timestamp,media_type',
+      since: String(Math.floor(since / SECOND)),
+      limit: '50',
+      ...(until && { until: String(Math.ceil(until / SECOND)) }),
+    };
     for (let page = 0, after: string | undefined; page < MAX_LIST_PAGES; page++) {
       const parameters: Record<string, string> = after ? { ...query, after } : query;
       const { data, paging } = await this.call('GET', `/${this.account.id}/media`, mediaPage, { parameters });
@@ -98,14 +102,5 @@ export class Instagram extends Graph {
       if (!after || data.some(({ timestamp }) => timestamp < since)) return posts;
     }
     throw new Setback('transient', 'The account has too many recent posts to look through.');
-  }
-
-  /** It has no idempotency key. */
-  comment(mediaId: string, message: string): Promise<string> {
-    return this.call('POST', `/${mediaId}/comments`, created, { parameters: { message } });
-  }
-
-  async permalink(mediaId: string): Promise<string> {
-    return (await this.call('GET', `/${mediaId}`, permalinkAnswer, { parameters: { fields: 'permalink' } })).permalink;
   }
 }

@@ -32,6 +32,10 @@ export const accountStateSchema = z.object({
   lastPublishedAt: z.number().optional(),
   /** The last day's publications. `nameless` is the caption's fingerprint while the media id is unknown. */
   recent: z.array(z.object({ containerId: z.string(), at: z.number(), nameless: z.string().optional() })),
+  /** When the token was last refused the permission for each. */
+  forbidden: z.object({ insights: z.number().optional(), comments: z.number().optional() }).optional(),
+  /** Posts that the bridge has lately deleted by itself. */
+  deletions: z.array(z.object({ job: z.string(), at: z.number() })).optional(),
   /** When the token is next checked. */
   checkAt: z.number(),
   renewal: renewalSchema.optional(),

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { commentSchema, insightsSchema } from './audience.ts';
 import { contentSchema } from './content.ts';
 
 export const STATES = ['waiting', 'review', 'publishing', 'published', 'skipped', 'failed', 'held', 'removed'] as const;
@@ -21,6 +22,8 @@ const publication = z.object({
   at: z.number(),
   mediaId: z.string().optional(),
   permalink: z.string().optional(),
+  /** When it was found to be off Instagram. */
+  goneAt: z.number().optional(),
 });
 
 /** Instagram's containers for one content key: one for each slide, then the carousel's own. */
@@ -31,7 +34,17 @@ const containers = z.object({
   parent: z.string().optional(),
 });
 
-const followUp = z.enum(['mediaId', 'permalink', 'firstComment', 'cleanUp']);
+const followUp = z.enum(['mediaId', 'permalink', 'firstComment', 'writeBack', 'cleanUp', 'listUnderTopic']);
+
+/** A published post should be off Instagram, and is not known to be yet. */
+const removal = z.object({
+  by: z.enum(['forum', 'person']),
+  cause: z.string(),
+  /** The bridge deletes it. Otherwise a person decides. */
+  deletes: z.boolean(),
+  isRefused: z.boolean().optional(),
+  since: z.number(),
+});
 
 const status = z.discriminatedUnion('state', [
   z.object({ state: z.literal('waiting'), dueAt: z.number() }),
@@ -43,6 +56,16 @@ const status = z.discriminatedUnion('state', [
     dueAt: z.number().optional(),
     publication,
     followUps: z.array(followUp),
+    /** The last try at the reply with the link, and the topic's newest post before the first. */
+    replyTry: z.object({ at: z.number(), after: z.number() }).optional(),
+    /** When the forum and Instagram are next asked about it, and when a webhook last brought that forward. */
+    checkAt: z.number().optional(),
+    hurriedAt: z.number().optional(),
+    /** The first of two answers that the forum no longer shows it. */
+    missingSince: z.number().optional(),
+    removal: removal.optional(),
+    /** A person has decided that it stays up, whatever the forum shows. */
+    isKept: z.boolean().optional(),
   }),
   z.object({ state: z.literal('removed'), publication }),
   /** A `final` skip is a decision, which no change on the forum undoes. */
@@ -74,6 +97,18 @@ export const jobSchema = z.object({
   /** The content key that a person approved. */
   approved: z.string().optional(),
   content: contentSchema.optional(),
+  /** What its rule asks for once it is live. By then the post may be unreadable, and match no rule. */
+  terms: z
+    .object({
+      writeBack: z.enum(['off', 'reply', 'whisper']),
+      onRemoved: z.enum(['notify', 'delete', 'ignore']),
+      needsConsent: z.boolean(),
+    })
+    .optional(),
+  insights: insightsSchema.optional(),
+  comments: z.array(commentSchema).optional(),
+  /** When those two were last asked for. */
+  audienceAt: z.number().optional(),
   containers: containers.optional(),
   /** Our files in the media bucket. */
   objects: z.array(z.string()),
@@ -92,6 +127,7 @@ export type JobIn<S extends State> = Job & { status: Extract<Status, { state: S 
 export type Intent = z.infer<typeof intent>;
 export type Publication = z.infer<typeof publication>;
 export type Containers = z.infer<typeof containers>;
+export type Removal = z.infer<typeof removal>;
 export type FollowUp = z.infer<typeof followUp>;
 
 /** One job for each Instagram account and post, whatever the account is called. */
@@ -104,6 +140,8 @@ export const intentOf = ({ status }: Job): Intent | undefined => ('intent' in st
 
 export const publicationOf = ({ status }: Job): Publication | undefined =>
   'publication' in status ? status.publication : undefined;
+
+export const removalOf = ({ status }: Job): Removal | undefined => ('removal' in status ? status.removal : undefined);
 
 /** When a worker should next take the job up; never, if it is finished or waits for a person. */
 export function dueAt({ status, leasedUntil, alert }: Job): number | undefined {

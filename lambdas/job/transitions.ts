@@ -1,5 +1,15 @@
 import { HOUR, MINUTE } from './clock.ts';
-import { type FollowUp, type Intent, isIn, type Job, type JobIn, jobId, type Publication, type Status } from './job.ts';
+import {
+  type FollowUp,
+  type Intent,
+  isIn,
+  type Job,
+  type JobIn,
+  jobId,
+  type Publication,
+  type Removal,
+  type Status,
+} from './job.ts';
 
 /** Every change of a job's state. Each takes only the states that it may leave. */
 
@@ -75,7 +85,7 @@ export const fail = (job: Unsent, reason: string, now: number): Job => move(job,
 export const skip = (job: Unsent, reason: string, now: number): Job =>
   move(job, { state: 'skipped', final: false }, reason, now);
 
-export const dismiss = (job: JobIn<'waiting' | 'review' | 'failed'>, reason: string, now: number): Job =>
+export const dismiss = (job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>, reason: string, now: number): Job =>
   move(job, { state: 'skipped', final: true }, reason, now);
 
 export const review = (job: Unsent, reason: string, now: number): Job =>
@@ -104,30 +114,72 @@ export const askAgain = (job: JobIn<'publishing'>, dueAt: number, reason: string
 export const hold = (job: JobIn<'publishing'>, reason: string, now: number): Job =>
   move(job, { state: 'held', intent: job.status.intent }, reason, now);
 
+const FIRST_CHECK = 16 * MINUTE;
+
 /** From any state: a post that is live is live, whatever the ledger had come to believe. */
 export function goLive(job: Job, intent: Intent, found: Partial<Publication>, reason: string, now: number): Job {
   const publication = { intent, at: Math.min(now, intent.deadline + SETTLE), ...found };
-  // An id that arrives late must not bring back a comment that has been sent.
-  const hasComment = isIn(job, 'published')
-    ? job.status.followUps.includes('firstComment')
-    : Boolean(job.content?.firstComment);
+  // An id that arrives late must not bring back a follow-up that is done, nor end a removal.
+  if (isIn(job, 'published'))
+    return tend(job, { publication: { ...job.status.publication, ...publication }, dueAt: now });
   const followUps: (FollowUp | false)[] = [
     !publication.mediaId && 'mediaId',
-    'permalink',
-    hasComment && 'firstComment',
+    !publication.permalink && 'permalink',
+    Boolean(job.content?.firstComment) && 'firstComment',
+    (job.terms?.writeBack ?? 'off') !== 'off' && 'writeBack',
     'cleanUp',
+    'listUnderTopic',
   ];
+  const audience = { insights: undefined, comments: undefined, audienceAt: undefined };
   return move(
-    { ...job, containers: undefined, lastIntent: undefined, attempts: 0 },
+    { ...job, ...audience, containers: undefined, lastIntent: undefined, attempts: 0 },
     {
       state: 'published',
       dueAt: now,
+      checkAt: now + FIRST_CHECK,
       publication,
       followUps: followUps.filter((name) => name !== false),
     },
     reason,
     now,
   );
+}
+
+/** A job that was to be published again, as the post that it still has on Instagram. */
+export function backToLive(
+  job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>,
+  now: number,
+): JobIn<'published'> | undefined {
+  const publication = job.earlier.findLast(({ goneAt }) => !goneAt);
+  const earlier = job.earlier.filter((other) => other !== publication);
+  return publication && move({ ...job, earlier }, { state: 'published', publication, followUps: [] }, job.reason, now);
+}
+
+/** It should be off Instagram. Moderators are told once, when that first takes a person. */
+export function overstay(
+  job: JobIn<'published'>,
+  wish: Omit<Removal, 'since'>,
+  reason: string,
+  now: number,
+): JobIn<'published'> {
+  const takesPerson = (each: typeof wish | undefined) =>
+    each !== undefined && (!each.deletes || each.isRefused === true);
+  const { removal } = job.status;
+  const isNews = takesPerson(wish) && !takesPerson(removal) && wish.by === 'forum';
+  // Nothing more is said under a post that is on its way out.
+  const followUps = job.status.followUps.filter((name) => name !== 'firstComment' && name !== 'writeBack');
+  const next = move(job, { ...job.status, followUps, removal: { ...wish, since: removal?.since ?? now } }, reason, now);
+  return isNews ? { ...next, alert: { since: now, dueAt: now } } : next;
+}
+
+export const stayUp = (job: JobIn<'published'>, reason: string, now: number): JobIn<'published'> =>
+  move({ ...job, alert: undefined }, { ...job.status, removal: undefined, missingSince: undefined }, reason, now);
+
+/** What its readers wrote goes with it. */
+export function remove(job: JobIn<'published'>, reason: string, now: number): Job {
+  const gone = (publication: Publication) => ({ ...publication, goneAt: publication.goneAt ?? now });
+  const rest = { ...job, earlier: job.earlier.map(gone), comments: undefined };
+  return move(rest, { state: 'removed', publication: gone(job.status.publication) }, reason, now);
 }
 
 /** Both witnesses say no. The attempt that made the intent counts; this look at the witnesses does not. */

@@ -40,6 +40,14 @@ export async function retry(bridge: Bridge, job: Job): Promise<Job> {
 }
 
 export async function resolvePublished(bridge: Bridge, job: Job, permalink: string | undefined): Promise<Job> {
+  if (isIn(job, 'published') && job.status.removal) {
+    return record(
+      bridge,
+      transitions.tend(transitions.stayUp(job, 'A person decided that it stays up.', bridge.clock.now()), {
+        isKept: true,
+      }),
+    );
+  }
   requireState(job, 'resolved', 'held');
   if (permalink && !/^https?:$/.test(URL.parse(permalink)?.protocol ?? '')) {
     throw new SettingsError('The link must be the post’s address, such as https://www.instagram.com/p/ABC123/.');
@@ -50,6 +58,9 @@ export async function resolvePublished(bridge: Bridge, job: Job, permalink: stri
 }
 
 export async function resolveNotPublished(bridge: Bridge, job: Job): Promise<Job> {
+  if (isIn(job, 'published') && job.status.removal) {
+    return record(bridge, transitions.remove(job, 'A person found it off Instagram.', bridge.clock.now()));
+  }
   requireState(job, 'resolved', 'held');
   const unsent = transitions.withdraw(job, 'A person found that it did not go out.', bridge.clock.now());
   return release(bridge, { ...unsent, attempts: 0 });

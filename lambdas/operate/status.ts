@@ -2,10 +2,10 @@ import type { Bridge } from '../bridge/bridge.ts';
 import { DAY, MINUTE } from '../job/clock.ts';
 import type { Cursor } from '../job/cursor.ts';
 import { closedGate } from '../job/gates.ts';
-import { STATES, type State } from '../job/job.ts';
+
 import { renewalTrouble } from '../job/renewal.ts';
 import type { Account } from '../settings/schema.ts';
-import { shelf } from '../store/lanes.ts';
+import { SHELVES, type Shelf, shelf } from '../store/lanes.ts';
 import { isoTime } from './view.ts';
 
 /** The JSON of `status`, which only ever grows. */
@@ -26,7 +26,10 @@ export interface AccountStatus {
   publishedInLastDay: number;
   dailyLimit: number;
   quota: { used: number; total: number; at: string | null } | null;
-  jobs: Partial<Record<State, number>>;
+  /** Those that should be off Instagram count as `overstaying`, and not as `published`. */
+  jobs: Partial<Record<Shelf, number>>;
+  /** What is turned off, and needs nobody. */
+  notes: string[];
   /** Set while the token still works, and cannot be refreshed. */
   tokenTrouble: string | null;
 }
@@ -34,7 +37,7 @@ export interface AccountStatus {
 async function accountStatus({ ledger, clock }: Bridge, account: Account): Promise<AccountStatus> {
   const state = await ledger.account(account.id);
   const counts = await Promise.all(
-    STATES.map(async (each) => [each, await ledger.count(shelf(account.id, each))] as const),
+    SHELVES.map(async (each) => [each, await ledger.count(shelf(account.id, each))] as const),
   );
   const now = clock.now();
   const gate = closedGate(account, state, now);
@@ -49,6 +52,9 @@ async function accountStatus({ ledger, clock }: Bridge, account: Account): Promi
     dailyLimit: account.dailyLimit,
     quota: state.quota ? { ...state.quota, at: isoTime(state.quota.at) } : null,
     jobs: Object.fromEntries(counts),
+    notes: Object.entries(state.forbidden ?? {}).flatMap(([part, since]) =>
+      since ? [`Reading ${part} is off: the token lacks the permission.`] : [],
+    ),
     tokenTrouble: renewalTrouble(state.renewal, now) ?? null,
   };
 }
@@ -67,12 +73,13 @@ function accountTrouble({
   state,
   reason,
   tokenTrouble,
-  jobs: { held, failed, review },
+  jobs: { held, failed, review, overstaying },
 }: AccountStatus): string[] {
   const lines = [
     state === 'stopped' && `is stopped. ${reason}`,
     state !== 'stopped' && tokenTrouble && `will stop. ${tokenTrouble}`,
     held && `has ${jobCount(held)} held, and publishes nothing until that is resolved.`,
+    overstaying && `has ${jobCount(overstaying)} still on Instagram that should be off it.`,
     failed && `has ${jobCount(failed)} failed.`,
     review && `has ${jobCount(review)} in review.`,
   ];

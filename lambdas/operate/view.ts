@@ -1,7 +1,8 @@
 import type { Bridge } from '../bridge/bridge.ts';
 import type { AccountState } from '../job/account.ts';
+import type { Insights } from '../job/audience.ts';
 import { closedGate } from '../job/gates.ts';
-import { isIn, type Job, publicationOf, type State } from '../job/job.ts';
+import { isIn, type Job, publicationOf, removalOf, type State } from '../job/job.ts';
 import { awaitsGates } from '../store/lanes.ts';
 
 /** A job as people and programs see it. This shape is the JSON that commands print, so it only ever grows. */
@@ -19,6 +20,10 @@ export interface JobView {
   notes: string[];
   /** Names the content that an approval would cover. */
   contentKey: string | null;
+  /** It is published, and should be off Instagram. */
+  overstays: boolean;
+  insights: Insights | null;
+  comments: { id: string; username: string; text: string; at: string | null }[];
 }
 
 export const isoTime = (time: number | undefined): string | null =>
@@ -63,6 +68,9 @@ export async function viewer(bridge: Bridge): Promise<(job: Job) => JobView> {
       username: job.username,
       notes: job.content?.notes ?? [],
       contentKey: job.content?.key ?? null,
+      overstays: removalOf(job) !== undefined,
+      insights: job.insights ?? null,
+      comments: (job.comments ?? []).map((comment) => ({ ...comment, at: isoTime(comment.at) })),
     };
   };
 }

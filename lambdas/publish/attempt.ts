@@ -51,8 +51,9 @@ export class Attempt {
   async #steps(): Promise<Job> {
     let current = await this.#draft();
     if ('reason' in current) return this.#standAside(current);
-    const { content, topic, post } = current;
-    this.#job = { ...this.#job, content, title: topic.title, topicId: topic.id, username: post.username };
+    const { content, topic, post, rule } = current;
+    const terms = { writeBack: rule.writeBack, onRemoved: rule.onRemoved, needsConsent: rule.needsConsent };
+    this.#job = { ...this.#job, content, terms, title: topic.title, topicId: topic.id, username: post.username };
 
     if (this.#job.earlier.some(({ intent }) => intent.contentKey === content.key)) {
       return dismiss(this.#job, 'This very content has been published before.', this.#now);

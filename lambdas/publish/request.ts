@@ -23,7 +23,7 @@ export async function requestPost(bridge: Bridge, account: Account, postId: numb
   if ('reason' in current) throw new NotNow(current.reason);
   const { post, topic, content } = current;
   if ([past, ...(existing?.earlier ?? [])].some((each) => each?.intent.contentKey === content.key)) {
-    throw new NotNow(`Post ${postId} has been published with these very pictures and this caption.`);
+    throw new NotNow(`Post ${postId} has been published with this very content.`);
   }
 
   const now = bridge.clock.now();

@@ -4,6 +4,7 @@ import { SECOND } from '../job/clock.ts';
 import { closedGate } from '../job/gates.ts';
 import { dueAt, isIn, type Job, type JobIn } from '../job/job.ts';
 import { defer, fail, hold, lease, MAX_ATTEMPTS } from '../job/transitions.ts';
+import { answerTrial } from '../operate/doctor/trial.ts';
 import { TIMEOUT_SECONDS } from '../settings/names.ts';
 import type { Account } from '../settings/schema.ts';
 import { awaitsGates } from '../store/lanes.ts';
@@ -21,9 +22,11 @@ const EARLY = SECOND;
 
 /** Does what one queue message points to. */
 export async function work(workshop: Workshop, message: Message): Promise<void> {
+  if (!('accountId' in message)) return;
   const account = workshop.settings.accounts.find(({ id }) => id === message.accountId);
   if (!account) return;
   try {
+    if (message.kind === 'trial') return await answerTrial(workshop, account, message.id);
     if (message.kind === 'account') await checkAccount(workshop, account);
     else await visit(workshop, account, message.id);
     await alertOfStop(workshop, account);

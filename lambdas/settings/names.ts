@@ -6,6 +6,9 @@ export const ENVIRONMENT = {
   bucket: 'BRIDGE_BUCKET',
   /** Only with `mediaDelivery: cloudfront`: where the bucket's keys are served. */
   mediaUrl: 'BRIDGE_MEDIA_URL',
+  /** The relay has no settings file, only the bridge's name and the Graph addresses, with spaces between. */
+  name: 'BRIDGE_NAME',
+  graphUrls: 'BRIDGE_GRAPH_URLS',
 } as const;
 
 /** Beside each bundle: the settings as written, in JSON. An environment holds only 4 KB. */

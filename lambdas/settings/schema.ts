@@ -34,9 +34,9 @@ const forum = z.strictObject({
   apiUsername: username.optional(),
   /** More hosts, as `host` or `host:port`, that serve the forum's uploads. */
   mediaHosts: listOf(host).default([]),
-  /** Default: 1m, or 10m in `run` while the message bus is connected. */
+  /** How often the forum is asked for new posts. Default: 1m, or 10m in `run` while the message bus is connected. */
   pollEvery: duration.optional(),
-  /** Default: 40, or 15 with a user key. */
+  /** For finding posts. Default: 40, or 15 with a user key. */
   requestsPerMinute: whole(5, 1_000_000).optional(),
   /** Profile fields, by name or id, with a member's Instagram name and their yes. */
   userFields: z.strictObject({ handle: label.optional(), consent: label.optional() }).default({}),
@@ -47,13 +47,15 @@ const account = z.strictObject({
   id: instagramId,
   /** Default: https://graph.facebook.com. Older Instagram Login apps use https://graph.instagram.com. */
   graphUrl: address.default('https://graph.facebook.com'),
-  /** Default: v27.0. */
+  /** Of Meta's Graph API. Default: v27.0. */
   graphVersion: z
     .string('must be a version such as v27.0')
     .trim()
     .toLowerCase()
     .regex(/^v\d+\.\d+$/, 'must be a version such as v27.0')
     .default('v27.0'),
+  /** Reach Instagram through the relay at this address, from a host that Meta cannot reach. */
+  relayUrl: address.optional(),
   /** The least time between two posts. Default: 15m. */
   minGap: duration.prefault('15m'),
   /** Posts in any 24 hours. Default: 25. */
@@ -71,7 +73,7 @@ const template = z
   .max(4000, 'is over 4,000 characters');
 
 const rule = z.strictObject({
-  /** Default: the only one. */
+  /** The account's name. Default: the only one. */
   account: text.optional(),
   /** Slugs, `parent/child` or ids, with their subcategories. Default: any. */
   categories: listOf(categoryName).default([]),
@@ -103,16 +105,20 @@ const rule = z.strictObject({
   needsConsent: flag.default(false),
   /** For pictures outside Instagram's ratios. Default: pad. */
   fit: oneOf(['pad', 'blur', 'crop']).default('pad'),
-  /** Default: 10. */
+  /** Photos in one post. Default: 10. */
   maxPhotos: whole(1, 20).default(10),
   /** `card` puts a title card before the photos. Default: photo. */
   cover: oneOf(['photo', 'card']).default('photo'),
-  /** Default: card. */
+  /** For a post with no photo: a title card, or nothing. Default: card. */
   withoutPhoto: oneOf(['card', 'skip']).default('card'),
   /** A Liquid template. Default: title, excerpt, credit and short link. */
   caption: template.optional(),
   /** A Liquid template for a comment under the post. */
   firstComment: template.optional(),
+  /** Put the Instagram link in the topic. Default: off. */
+  writeBack: oneOf(['off', 'reply', 'whisper']).default('off'),
+  /** When a published post is no longer readable as its rule requires, or consent is withdrawn. Default: notify. */
+  onRemoved: oneOf(['notify', 'delete', 'ignore']).default('notify'),
 });
 
 const brand = z.strictObject({
@@ -128,6 +134,9 @@ const brand = z.strictObject({
   stampCode: flag.default(false),
 });
 
+export const WEBHOOKS = ['discourse', 'meta'] as const;
+export type Webhook = (typeof WEBHOOKS)[number];
+
 const written = z.strictObject({
   /** The stack's name, and the prefix of its SSM parameters. Default: discourse-instagram. */
   name: text
@@ -136,11 +145,15 @@ const written = z.strictObject({
     .default('discourse-instagram'),
   /** A local ledger's folder, as `--data`. */
   data: text.optional(),
+  /** The Discourse forum. */
   forum,
+  /** The Instagram accounts, each under a name of your choice. */
   accounts: z.record(z.string(), account, 'must map a name to each account, such as `main: { id: "178..." }`'),
   /** For each account, the first rule that matches a post decides. */
   rules: listOf(rule).refine((rules) => rules.length > 0, 'needs at least one rule'),
+  /** How cards and pictures look. Default: as the forum does. */
   brand: brand.prefault({}),
+  /** Who is told when the bridge needs a person. */
   alerts: z
     .strictObject({
       /** Gets a deployed bridge's alarms. */
@@ -149,6 +162,8 @@ const written = z.strictObject({
       forumGroup: username.optional(),
     })
     .default({}),
+  /** Gives the deployed stack a public address for these. Default: none. */
+  webhooks: listOf(oneOf(WEBHOOKS)).default([]),
   /** `cloudfront` is for when Meta's crawler refuses S3's addresses. Default: presigned. */
   mediaDelivery: oneOf(['presigned', 'cloudfront']).default('presigned'),
   /** Waiting jobs for each account. Default: 5000. */

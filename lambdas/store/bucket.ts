@@ -13,6 +13,9 @@ const URL_SECONDS = 3600;
 export const randomKey = (type: MediaFile['type']): string =>
   `${MEDIA_PREFIX}${randomBytes(20).toString('hex')}.${EXTENSIONS[type]}`;
 
+export const presignedAddress = (client: S3Client, Bucket: string, Key: string): Promise<string> =>
+  getSignedUrl(client, new GetObjectCommand({ Bucket, Key }), { expiresIn: URL_SECONDS });
+
 /** With a `mediaUrl`, at which the bucket's keys are served, its addresses need no signature. */
 export function s3Bucket(client: S3Client, Bucket: string, mediaUrl?: string): MediaHost {
   return {
@@ -21,8 +24,7 @@ export function s3Bucket(client: S3Client, Bucket: string, mediaUrl?: string): M
       const Body = Readable.from(open(), { objectMode: false });
       await new Upload({ client, params: { Bucket, Key, Body, ContentType: type } }).done();
       if (mediaUrl) return { key: Key, url: `${mediaUrl}/${Key}` };
-      const url = await getSignedUrl(client, new GetObjectCommand({ Bucket, Key }), { expiresIn: URL_SECONDS });
-      return { key: Key, url };
+      return { key: Key, url: await presignedAddress(client, Bucket, Key) };
     },
 
     async remove(Key) {

@@ -1,4 +1,4 @@
-import { dueAt, isIn, type Job, type State } from '../job/job.ts';
+import { dueAt, isIn, type Job, removalOf, STATES } from '../job/job.ts';
 import type { Range } from './table.ts';
 
 /** Where a job stands in the two indexes. */
@@ -8,12 +8,16 @@ export const BACKFILL = 1e14;
 
 export const publishingLane = (accountId: string): Range => ({ index: 'due', partition: `${accountId}#publishing` });
 export const choresLane = (accountId: string): Range => ({ index: 'due', partition: `${accountId}#chores` });
-export const shelf = (accountId: string, state: State): Range => ({
+
+/** A job stands under its state, unless its post should be off Instagram and is not. */
+export const SHELVES = [...STATES, 'overstaying'] as const;
+export type Shelf = (typeof SHELVES)[number];
+
+export const shelf = (accountId: string, state: Shelf): Range => ({
   index: 'state',
   partition: `${accountId}#${state}`,
 });
-/** Jobs whose posts should be off Instagram, and are not. */
-export const overstaying = (accountId: string): Range => ({ index: 'state', partition: `${accountId}#overstaying` });
+export const shelfOf = (job: Job): Shelf => (removalOf(job) ? 'overstaying' : job.status.state);
 
 /** A job that a person has yet to see is prepared for them even while the account's gates are closed. */
 export const awaitsGates = (job: Job): boolean => isIn(job, 'waiting') && !(job.needsReview && !job.approved);
@@ -28,7 +32,7 @@ export function indexKeys(job: Job) {
       lane: (isGated ? publishingLane : choresLane)(job.accountId).partition,
       laneOrder: isGated ? due + offset : due,
     }),
-    shelf: shelf(job.accountId, job.status.state).partition,
+    shelf: shelf(job.accountId, shelfOf(job)).partition,
     shelfOrder: isIn(job, 'waiting') ? job.status.dueAt + offset : (job.history.at(-1)?.at ?? job.selectedAt),
   };
 }

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { type AccountState, accountStateSchema, newAccountState } from '../job/account.ts';
 import { type Cursor, cursorSchema, type Watch, watchSchema } from '../job/cursor.ts';
 import { type Job, jobSchema } from '../job/job.ts';
+import { type Trial, trialSchema } from '../job/trial.ts';
 import { type Origin, originSchema } from '../rules/copies.ts';
 import { indexKeys } from './lanes.ts';
 import type { Entry, Page, Range, Table } from './table.ts';
@@ -16,6 +17,7 @@ export class Overtaken extends Error {
 
 const envelope = z.object({ pk: z.string(), format: z.number(), version: z.number(), body: z.looseObject({}) });
 const claimSchema = z.object({ version: z.number(), mediaId: z.string(), job: z.string() });
+const topicSchema = z.object({ version: z.number(), id: z.number(), postIds: z.array(z.number()) });
 type Claim = z.infer<typeof claimSchema>;
 
 /** One kind of item. Every write is conditional on the version that was read; a new item has version 0. */
@@ -83,8 +85,11 @@ export class Ledger {
   readonly cursors: Items<Cursor>;
   readonly watches: Items<Watch>;
   readonly origins: Items<Origin>;
+  readonly trials: Items<Trial>;
   /** Which job each Instagram post belongs to. */
   readonly claims: Items<Claim>;
+  /** Each topic's posts that have been published. */
+  readonly topics: Items<z.infer<typeof topicSchema>>;
 
   constructor(private readonly table: Table) {
     this.jobs = new Items(table, 'job#', jobSchema, ({ id }) => id, indexKeys);
@@ -92,6 +97,8 @@ export class Ledger {
     this.cursors = new Items(table, 'cursor', cursorSchema, () => '');
     this.watches = new Items(table, 'watch#', watchSchema, ({ key }) => key);
     this.origins = new Items(table, 'origin#', originSchema, ({ key }) => key);
+    this.trials = new Items(table, 'trial#', trialSchema, ({ accountId }) => accountId);
+    this.topics = new Items(table, 'topic#', topicSchema, ({ id }) => String(id));
     this.claims = new Items(table, 'media#', claimSchema, ({ mediaId }) => mediaId);
   }
 

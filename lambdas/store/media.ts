@@ -6,3 +6,8 @@ export interface MediaHost {
   put(file: MediaFile): Promise<{ key: string; url: string }>;
   remove(key: string): Promise<void>;
 }
+
+/** The relay's bucket, to which the bridge uploads by itself. */
+export interface UploadHost extends Pick<MediaHost, 'remove'> {
+  expect(file: Pick<MediaFile, 'type' | 'size'>): Promise<{ key: string; uploadUrl: string; url: string }>;
+}

@@ -1,10 +1,15 @@
 import { SendMessageCommand, type SQSClient } from '@aws-sdk/client-sqs';
 import * as z from 'zod';
+import { commentSchema } from '../job/audience.ts';
 
 /** Only ever a pointer: losing or repeating one costs time and nothing else. */
 export const messageSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('job'), accountId: z.string(), id: z.string() }),
   z.object({ kind: z.literal('account'), accountId: z.string() }),
+  z.object({ kind: z.literal('trial'), accountId: z.string(), id: z.string() }),
+  // From the webhooks.
+  z.object({ kind: z.enum(['post', 'topic']), id: z.number() }),
+  z.object({ kind: z.literal('comments'), mediaId: z.string(), comments: z.array(commentSchema) }),
 ]);
 
 export type Message = z.infer<typeof messageSchema>;

@@ -1,0 +1,27 @@
+import { once } from 'node:events';
+import { resolve } from 'node:path';
+import { reachOf } from '../../lambdas/bridge/reach.ts';
+import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { openLocalBridge } from '../../local/run/local-bridge.ts';
+import { serveRelay } from '../../local/run/relay.ts';
+import { environmentVault } from '../../local/run/vault.ts';
+import { dataFolder, type Options, readSettingsFile } from '../options.ts';
+import { print, telemetryFor, untilStopped } from '../terminal.ts';
+
+export async function relay(options: Options & { port?: number }): Promise<void> {
+  const loaded = readSettingsFile(options);
+  const reach = reachOf(loaded.settings, environmentVault(process.env), telemetryFor({ verbose: true }));
+  if (!(await reach.secrets.get('RELAY_SECRET')))
+    throw new SettingsError('Set RELAY_SECRET, the same here and for the bridge.');
+  // A folder of its own, so that the used nonces outlast a restart and a `run` can have the ledger.
+  const folder = resolve(dataFolder(options, loaded) ?? resolve(loaded.folder, '.bridge'), 'relay');
+  const local = await openLocalBridge(reach, { folder, isRun: true });
+  try {
+    const server = await serveRelay(reach, local.clients, local.services, options.port);
+    print(`The relay is running: ${server.url}`);
+    await once(untilStopped(), 'abort');
+    await server.close();
+  } finally {
+    await local.close();
+  }
+}

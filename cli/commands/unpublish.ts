@@ -1,0 +1,24 @@
+import type { Job } from '../../lambdas/job/job.ts';
+import { unpublish as unpublishJob } from '../../lambdas/watch/removal.ts';
+import { withSession } from '../session.ts';
+import { type JobOptions, jobsFor } from './decide.ts';
+import { printJobs } from './jobs.ts';
+
+/** On every account, unless one is named. It fails while the post is still up anywhere. */
+export function unpublish(post: string, options: JobOptions): Promise<void> {
+  return withSession(options, async ({ bridge }) => {
+    const results: Job[] = [];
+    const troubles: unknown[] = [];
+    for (const job of await jobsFor(bridge, post, options.account)) {
+      const account = bridge.settings.accounts.find(({ id }) => id === job.accountId);
+      if (!account) throw new Error(`The account of job ${job.id} is no longer in the settings.`);
+      await unpublishJob(bridge, account, job).then(
+        (next) => results.push(next),
+        (error: unknown) => troubles.push(error),
+      );
+    }
+    await printJobs(bridge, results, options);
+    if (troubles.length > 0) throw troubles[0];
+    if (results.some(({ status }) => status.state === 'published')) process.exitCode = 1;
+  });
+}

@@ -1,0 +1,39 @@
+import * as z from 'zod';
+import type { Bridge } from '../bridge/bridge.ts';
+import { type Comment, mergeComments } from '../job/audience.ts';
+import type { Message } from '../store/queue.ts';
+
+const change = z.object({
+  field: z.literal('comments'),
+  value: z.object({
+    id: z.string().optional(),
+    comment_id: z.string().optional(),
+    text: z.string().default(''),
+    from: z.object({ id: z.string().optional(), username: z.string().optional() }).optional(),
+    media: z.object({ id: z.string().regex(/^\w{1,64}$/) }),
+  }),
+});
+
+/** Meta's examples differ: a change may stand in `changes` or on the entry itself, and all of it in an array. */
+const notification = z.object({ entry: z.array(z.looseObject({ changes: z.array(z.unknown()).optional() })) });
+const delivery = z.union([z.array(notification), notification.transform((one) => [one])]);
+
+/** One message for each post that has new comments. Other fields, and the accounts' own comments, are passed over. */
+export function commentNews(
+  payload: unknown,
+  { settings, clock }: Pick<Bridge, 'settings' | 'clock'>,
+): Message[] | undefined {
+  const entries = delivery.safeParse(payload).data?.flatMap(({ entry }) => entry);
+  if (!entries) return undefined;
+  const byMedia = new Map<string, Comment[]>();
+  for (const entry of entries) {
+    for (const each of entry.changes ?? [entry]) {
+      const value = change.safeParse(each).data?.value;
+      const id = value?.id ?? value?.comment_id;
+      if (!value || !id || settings.accounts.some((account) => account.id === value.from?.id)) continue;
+      const comment = { id, text: value.text, username: value.from?.username ?? '', at: clock.now() };
+      byMedia.set(value.media.id, mergeComments(byMedia.get(value.media.id), [comment]));
+    }
+  }
+  return [...byMedia].map(([mediaId, comments]) => ({ kind: 'comments', mediaId, comments }));
+}

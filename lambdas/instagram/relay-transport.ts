@@ -1,0 +1,87 @@
+import { randomUUID } from 'node:crypto';
+import * as z from 'zod';
+import { type Http, type HttpRequest, parseJson, readBytes } from '../http/http.ts';
+import { MINUTE, SECOND } from '../job/clock.ts';
+import { messageOf, Setback } from '../job/setback.ts';
+import type { MediaHost } from '../store/media.ts';
+import type { GraphAccess } from './graph.ts';
+import { graphAnswer, hostedAnswer, type Operation, RELAY_HEADERS, relaySignature } from './relay-protocol.ts';
+import type { Transport } from './transport.ts';
+
+type RelayAccess = GraphAccess & { http: Http };
+
+const ROUND_TRIP = 15 * SECOND;
+
+async function exchange({ http, clock, telemetry }: RelayAccess, endpoint: string, request: HttpRequest) {
+  const started = clock.now();
+  const call = () => ({ service: 'relay', endpoint, durationMs: clock.now() - started });
+  try {
+    const answer = await http(request);
+    const text = (await readBytes(answer, 2 ** 22, 'Its answer')).toString();
+    telemetry.log(answer.status === 200 ? 'info' : 'warn', 'call', { ...call(), status: answer.status });
+    return { status: answer.status, text };
+  } catch (error) {
+    telemetry.log('warn', 'call', { ...call(), error: messageOf(error) });
+    throw new Setback('transient', `The relay did not answer: ${messageOf(error)}`, { cause: error });
+  }
+}
+
+async function ask<T>(access: RelayAccess, url: string, operation: Operation, schema: z.ZodType<T>): Promise<T> {
+  const { secrets, clock } = access;
+  const refusal = (message: string) => {
+    secrets.forget('RELAY_SECRET');
+    return new Setback('account', message, { badToken: true });
+  };
+  const secret = await secrets.get('RELAY_SECRET');
+  if (!secret) throw refusal('The account has a relayUrl, and RELAY_SECRET is not set.');
+
+  const body = JSON.stringify(operation);
+  const [timestamp, nonce] = [String(Math.floor(clock.now() / SECOND)), randomUUID()];
+  const headers = {
+    'content-type': 'application/json',
+    [RELAY_HEADERS.timestamp]: timestamp,
+    [RELAY_HEADERS.nonce]: nonce,
+    [RELAY_HEADERS.signature]: relaySignature(secret, timestamp, nonce, body),
+  };
+  const timeout = ROUND_TRIP + (operation.op === 'graph' ? operation.timeout : 0);
+  const { status, text } = await exchange(access, operation.op, {
+    method: 'POST',
+    url: `${url}/`,
+    headers,
+    body,
+    timeout,
+  });
+  const answer = status === 200 ? schema.safeParse(parseJson(text)) : undefined;
+  if (answer?.success) return answer.data;
+  const message = `The relay answered HTTP ${status}: ${text.slice(0, 160)}`;
+  if (status === 401 || status === 403)
+    throw refusal(`${message} Check RELAY_SECRET on both sides, this machine’s clock, and graphUrl.`);
+  throw new Setback('transient', message);
+}
+
+/** Whatever goes wrong, on either leg, is thrown as no answer: a proxy may have delivered the request all the same. */
+export const relayTransport =
+  (access: RelayAccess, url: string): Transport =>
+  (call) =>
+    ask(access, url, { op: 'graph', ...call }, graphAnswer);
+
+/** The file goes straight to the relay's bucket, since a function's request could not hold a video. */
+export const relayHost = (access: RelayAccess, url: string): MediaHost => ({
+  async put({ type, size, open }) {
+    const { uploadUrl, ...hosted } = await ask(access, url, { op: 'host', type, size }, hostedAnswer);
+    const headers = { 'content-type': type, 'content-length': String(size) };
+    const { status } = await exchange(access, 'upload', {
+      method: 'PUT',
+      url: uploadUrl,
+      headers,
+      body: open(),
+      timeout: 4 * MINUTE,
+    });
+    if (status !== 200) throw new Setback('transient', `The relay’s bucket refused the file (HTTP ${status}).`);
+    return hosted;
+  },
+
+  async remove(key) {
+    await ask(access, url, { op: 'delete', key }, z.object({}));
+  },
+});

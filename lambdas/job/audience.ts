@@ -1,0 +1,23 @@
+import * as z from 'zod';
+
+/** What Instagram's readers have made of a post. */
+
+export const commentSchema = z.object({ id: z.string(), username: z.string(), text: z.string(), at: z.number() });
+
+export const INSIGHTS = ['views', 'reach', 'likes', 'comments', 'saves', 'shares'] as const;
+
+/** A figure that Instagram does not have yet is missing, not zero. */
+export const insightsSchema = z.partialRecord(z.enum(INSIGHTS), z.number());
+
+export type Comment = z.infer<typeof commentSchema>;
+export type Insights = z.infer<typeof insightsSchema>;
+
+const COMMENTS_KEPT = 25;
+const LONGEST_COMMENT = 300;
+
+/** The newest comments, each once, newest first. */
+export function mergeComments(known: Comment[] | undefined, news: Comment[]): Comment[] {
+  const shortened = news.map((comment) => ({ ...comment, text: [...comment.text].slice(0, LONGEST_COMMENT).join('') }));
+  const byId = new Map([...shortened.toReversed(), ...(known ?? [])].map((comment) => [comment.id, comment]));
+  return [...byId.values()].sort((a, b) => b.at - a.at).slice(0, COMMENTS_KEPT);
+}

@@ -1,0 +1,27 @@
+import { createServer } from 'node:http';
+import type { Reach } from '../../lambdas/bridge/bridge.ts';
+import { relay } from '../../lambdas/inbound/relay.ts';
+import { directTransport } from '../../lambdas/instagram/transport.ts';
+import { dynamoTable } from '../../lambdas/store/dynamo-table.ts';
+import { uploadBucket } from '../../lambdas/store/upload-bucket.ts';
+import type { AwsClients } from '../aws/access.ts';
+import { type Listening, listen } from '../exchange.ts';
+import type { Services } from './folder.ts';
+import { asListener } from './inbound.ts';
+
+/** The relay's handler on 127.0.0.1, over embedded services. */
+export function serveRelay(
+  reach: Reach,
+  clients: AwsClients,
+  { table, bucket }: Pick<Services, 'table' | 'bucket'>,
+  port?: number,
+): Promise<Listening> {
+  const route = relay({
+    ...reach,
+    graphUrls: reach.settings.accounts.map(({ graphUrl }) => graphUrl),
+    nonces: dynamoTable(clients.dynamodb, table),
+    bucket: uploadBucket(clients.s3, bucket),
+    transport: directTransport(reach.http),
+  });
+  return listen(createServer(asListener(route, reach.telemetry)), port);
+}
