@@ -32,12 +32,14 @@ const deploymentSchema = z.object({
   table: z.string(),
   queueUrl: z.string(),
   bucket: z.string(),
-  publisher: z.string(),
 });
+
+export class AwsUnreachable extends Error {}
+export class NotDeployed extends Error {}
 
 export function cannotReachAws(error: unknown): never {
   const mend = 'Sign in and set a region (AWS_PROFILE, AWS_REGION), or use --data DIR for a local ledger.';
-  throw new Error(`AWS could not be reached: ${messageOf(error)}. ${mend}`, { cause: error });
+  throw new AwsUnreachable(`AWS could not be reached: ${messageOf(error)}. ${mend}`, { cause: error });
 }
 
 async function openDeployed(settings: Settings, telemetry: Telemetry) {
@@ -46,7 +48,7 @@ async function openDeployed(settings: Settings, telemetry: Telemetry) {
   const region = await ssm.config.region();
   if (!stored) {
     const mend = 'Run `npx cdk deploy`, check AWS_PROFILE and AWS_REGION, or use --data DIR for a local ledger.';
-    throw new Error(`No bridge called "${settings.name}" is deployed in ${region}. ${mend}`);
+    throw new NotDeployed(`No bridge called "${settings.name}" is deployed in ${region}. ${mend}`);
   }
   const deployment: Deployment = deploymentSchema.parse(JSON.parse(stored));
   remark(`Stack ${settings.name}, AWS account ${new URL(deployment.queueUrl).pathname.split('/')[1]}, ${region}`);

@@ -1,6 +1,6 @@
 import type { SandboxAnswer } from '../exchange.ts';
-import { forbidden, json, notFound, plain, type Route, type Visit } from './answers.ts';
-import { canSeeCategory, isRestricted, isStaff } from './guardian.ts';
+import { forbidden, json, notFound, notLoggedIn, plain, type Route, type Visit } from './answers.ts';
+import { canSeeCategory, GROUPS, isRestricted, isStaff } from './guardian.ts';
 import { type Category, POST_TYPES, type User } from './records.ts';
 import { userJson } from './serializers.ts';
 import type { Site } from './site.ts';
@@ -117,6 +117,19 @@ function currentUser({ site, viewer }: Visit): SandboxAnswer {
   return json({ current_user: { ...profileJson(site, viewer), staff: isStaff(viewer), whisperer: isStaff(viewer) } });
 }
 
+/** Only for an Api-Key. A global one has none. */
+function keyScopes({ key }: Visit): SandboxAnswer {
+  if (key?.kind !== 'admin') return plain(404, '');
+  return json({ scopes: key.access === 'read' ? [{ resource: 'global', action: 'read', key: 'read' }] : [] });
+}
+
+/** By default members may message the moderators, and no other group. */
+function messageable({ viewer }: Visit, group: string): SandboxAnswer {
+  if (!viewer) return notLoggedIn();
+  if (!GROUPS.has(group)) return notFound();
+  return json({ messageable: isStaff(viewer) || (group === 'moderators' && viewer.trustLevel > 0) });
+}
+
 function showUser({ site, viewer }: Visit, username: string): SandboxAnswer {
   const user = site.users.get(username.toLowerCase());
   if (!user) return notFound();
@@ -132,5 +145,7 @@ export const siteRoutes: Route[] = [
   [/^\/categories\.json$/, categoryTree],
   [/^\/c\/(\d+)\/show\.json$/, showCategory],
   [/^\/session\/current\.json$/, currentUser],
+  [/^\/session\/scopes\.json$/, keyScopes],
+  [/^\/groups\/([^/]+)\/messageable\.json$/, messageable],
   [/^\/u\/([^/]+)\.json$/, showUser],
 ];

@@ -1,0 +1,16 @@
+import type { Forum } from '../../discourse/forum.ts';
+import { allowsPrivate } from '../../rules/match.ts';
+import type { Account } from '../../settings/schema.ts';
+import { failed, ok, type Verdict } from './finding.ts';
+
+/** `accounts` are those whose rules name it. */
+export async function checkCategory(forum: Forum, name: string, accounts: Account[]): Promise<Verdict> {
+  const known = await forum.categories();
+  const category = known.find(name);
+  if (!category) return failed(known.problem(name));
+  const title = `"${category.name}" (id ${category.id})`;
+  if (!known.isRestricted(category.id)) return ok(`${title} is not restricted.`);
+  return accounts.every(({ rules }) => rules.some((rule) => allowsPrivate(rule, category.id, known)))
+    ? ok(`${title} is restricted, the key can read it, and allowPrivate publishes from it.`)
+    : failed(`${title} is restricted, so nothing in it goes out. If it should, set allowPrivate on its rule.`);
+}

@@ -1,0 +1,36 @@
+import * as z from 'zod';
+import { Refused } from '../../discourse/client.ts';
+import type { Forum } from '../../discourse/forum.ts';
+import type { Rule } from '../../settings/schema.ts';
+import { ok, type Verdict, warning } from './finding.ts';
+import { showsTag } from './tags.ts';
+
+type Kind = keyof Rule['exclude'];
+
+const KINDS: Record<Kind, { word: string; isShown(forum: Forum, name: string): Promise<boolean> }> = {
+  categories: {
+    word: 'category',
+    isShown: async (forum, name) => (await forum.categories()).meanings(name).length > 0,
+  },
+  tags: { word: 'tag', isShown: showsTag },
+  users: {
+    word: 'user',
+    isShown: async (forum, name) =>
+      !((await forum.get(`/u/${encodeURIComponent(name)}.json`, z.unknown(), 'bridge')) instanceof Refused),
+  },
+};
+
+export const exclusionsIn = (rules: Rule[]): { kind: Kind; name: string }[] =>
+  (['categories', 'tags', 'users'] as const).flatMap((kind) =>
+    [...new Set(rules.flatMap(({ exclude }) => exclude[kind]))].map((name) => ({ kind, name })),
+  );
+
+/** A mistyped exclusion lets out the very posts that it was meant to keep in. */
+export async function checkExclusion(forum: Forum, kind: Kind, name: string): Promise<Verdict> {
+  const { word, isShown } = KINDS[kind];
+  if (await isShown(forum, name)) return ok(`The ${word} exists.`);
+  const hidden = kind === 'tags' ? ' A hidden tag excludes only with a key that can see it.' : '';
+  return warning(
+    `The forum shows the bridge no ${word} "${name}", so this may exclude nothing. Check its spelling.${hidden}`,
+  );
+}

@@ -1,0 +1,22 @@
+import type { Graph } from '../../instagram/graph.ts';
+import { readGrant } from '../../instagram/identity.ts';
+import type { Rule } from '../../settings/schema.ts';
+import { failed, ok, unchecked, type Verdict } from './finding.ts';
+
+const NEEDS: [permission: string, purpose: string, isNeeded: (rule: Rule) => boolean][] = [
+  ['instagram_basic', 'reading', () => true],
+  ['instagram_content_publish', 'publishing', () => true],
+  ['instagram_manage_comments', 'firstComment', (rule) => rule.firstComment !== undefined],
+  ['instagram_manage_contents', 'onRemoved: delete', (rule) => rule.onRemoved === 'delete'],
+];
+
+export async function checkPermissions(graph: Graph): Promise<Verdict> {
+  const grant = await readGrant(graph);
+  if (!grant) return unchecked('Meta does not list them for this token. The container shows whether it may publish.');
+  const needed = NEEDS.filter(([, , isNeeded]) => graph.account.rules.some(isNeeded));
+  const missing = needed.filter(([permission]) => !grant.permissions.includes(permission));
+  if (missing.length === 0)
+    return ok(`It has ${needed.map(([permission]) => permission).join(', ') || 'all it needs'}.`);
+  const list = missing.map(([permission, purpose]) => `${permission} (for ${purpose})`).join(' and ');
+  return failed(`The token lacks ${list}. Add that to the Meta app’s configuration, and make a new token.`);
+}

@@ -1,0 +1,33 @@
+import type { Bridge } from '../../bridge/bridge.ts';
+import { MINUTE } from '../../job/clock.ts';
+import { renewalTrouble } from '../../job/renewal.ts';
+import type { Account } from '../../settings/schema.ts';
+import { failed, ok, unchecked, type Verdict, warning } from './finding.ts';
+
+/** Even an idle poller leaves a trace every five minutes. */
+const SILENCE = 15 * MINUTE;
+
+export async function checkPoller({ ledger, clock, settings }: Bridge, isRunning: boolean): Promise<Verdict> {
+  if (!isRunning) return unchecked('No `ig-bridge run` is at work on this ledger.');
+  const cursor = await ledger.cursor();
+  if (!cursor) return warning('It has not run yet. It starts within a minute of deployment; if not, read its logs.');
+  const silence = clock.now() - Math.max(cursor.probedAt, cursor.countedAt);
+  const last = `It last ran ${silence < MINUTE ? 'within a minute' : `${Math.floor(silence / MINUTE)} min ago`}.`;
+  if (silence > SILENCE + (settings.forum.pollEvery ?? 0)) return failed(`${last} Check its schedule and its logs.`);
+  // A forum may answer this machine and still block the function's address.
+  if (cursor.backoff) return failed(`It cannot read the forum from where it runs. ${cursor.backoff.reason}`);
+  const [problem] = Object.values(cursor.problems);
+  return problem ? warning(`${last} At its last sweep: ${problem}`) : ok(last);
+}
+
+export async function checkPublishing({ ledger, clock }: Bridge, { id }: Account): Promise<Verdict> {
+  const { stop, pausedAt, renewal, slot } = await ledger.account(id);
+  const trouble = renewalTrouble(renewal, clock.now());
+  if (trouble) return failed(trouble);
+  if (pausedAt !== undefined) return warning('The account is paused. `ig-bridge resume` goes on.');
+  if (stop) return warning(`The account is stopped. ${stop.reason} Once that is mended, it goes on by itself.`);
+  const holder = slot && (await ledger.jobs.get(slot.job));
+  return holder?.status.state === 'held'
+    ? warning(`P${holder.postId} is held, and nothing goes out until \`ig-bridge resolve\` settles it.`)
+    : ok('The account is neither paused nor stopped.');
+}

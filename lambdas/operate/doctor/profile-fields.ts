@@ -1,0 +1,25 @@
+import * as z from 'zod';
+import type { Forum } from '../../discourse/forum.ts';
+import { userFieldId } from '../../discourse/members.ts';
+import { failed, ok, type Verdict } from './finding.ts';
+import { keyUser } from './key.ts';
+
+const shown = z.boolean().optional();
+const fieldsAnswer = z.object({
+  user_fields: z
+    .array(z.object({ id: z.number(), name: z.string(), show_on_profile: shown, show_on_user_card: shown }))
+    .nullish(),
+});
+
+export async function checkProfileField(forum: Forum, wanted: string): Promise<Verdict> {
+  const id = await userFieldId(forum, wanted);
+  const field = (await forum.require('/site.json', fieldsAnswer)).user_fields?.find((each) => String(each.id) === id);
+  if (!field) return failed(`The forum has no profile field with the id ${id}. Write the field’s name instead.`);
+  const isReadable =
+    field.show_on_profile || field.show_on_user_card || ((await forum.hasKey()) && (await keyUser(forum)).staff);
+  return isReadable
+    ? ok(`"${field.name}" can be read.`)
+    : failed(
+        `"${field.name}" is private, so it reads as empty. Show it on the public profile, or use a moderator’s key.`,
+      );
+}

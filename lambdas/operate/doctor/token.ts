@@ -1,0 +1,38 @@
+import { GraphError, isBadToken } from '../../instagram/errors.ts';
+import type { Graph } from '../../instagram/graph.ts';
+import { accountsOfToken, readGrant } from '../../instagram/identity.ts';
+import { tokenName } from '../../settings/names.ts';
+import { failed, ok, type Verdict, warning } from './finding.ts';
+
+const HOSTS = { EAA: 'graph.facebook.com', IG: 'graph.instagram.com' };
+
+/** The host that a token's first letters point to. Meta does not promise them, so they only ever explain or suggest. */
+export const hostOfToken = (token: string): string | undefined =>
+  Object.entries(HOSTS).find(([prefix]) => token.startsWith(prefix))?.[1];
+
+export async function checkToken(graph: Graph): Promise<Verdict> {
+  const { name, graphUrl } = graph.account;
+  const { host } = new URL(graphUrl);
+  const token = await graph.token();
+  if (!/^[\w.|~+/=-]+$/.test(token)) {
+    return failed(`${tokenName(name)} holds a space, a quote or another stray character. Set it to the token alone.`);
+  }
+  try {
+    await accountsOfToken(graph);
+  } catch (error) {
+    const expected = hostOfToken(token);
+    // A token that its own host has ended comes with a subcode.
+    const isUnknown = error instanceof GraphError && isBadToken(error.fault) && !error.fault.subcode;
+    if (!isUnknown || !expected || expected === host) throw error;
+    return failed(
+      `${host} does not know the token, which looks like one for ${expected}. Set accounts.${name}.graphUrl to https://${expected}, or make a new token.`,
+    );
+  }
+  if (await graph.usesInstagramLogin()) return ok(`${host} accepts it. The bridge refreshes this kind weekly.`);
+  const expiresAt = (await readGrant(graph))?.expiresAt;
+  if (!expiresAt) return ok(`${host} accepts it.`);
+  const day = new Date(expiresAt).toISOString().slice(0, 10);
+  return warning(
+    `It expires on ${day}, and this kind cannot be refreshed. Make a system user’s token that never expires.`,
+  );
+}

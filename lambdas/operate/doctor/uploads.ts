@@ -1,0 +1,56 @@
+import { parseCooked } from '../../compose/text/cooked.ts';
+import { findUploads } from '../../compose/text/uploads.ts';
+import type { Forum } from '../../discourse/forum.ts';
+import { allowedHosts, download } from '../../discourse/uploads.ts';
+import { messageOf } from '../../job/setback.ts';
+import { allowsPrivate } from '../../rules/match.ts';
+import { failed, ok, type Verdict, warning } from './finding.ts';
+
+export interface Sample {
+  source: string;
+  withKey: boolean;
+}
+
+const MAX_HOSTS = 5;
+const TRIES_FOR_A_HOST = 3;
+
+/** By host, some uploads of the newest posts that could be published. */
+export async function sampleUploads(forum: Forum): Promise<[host: string, samples: Sample[]][]> {
+  const rules = forum.access.settings.accounts.flatMap((account) => account.rules);
+  const known = await forum.categories();
+  const byHost = new Map<string, Sample[]>();
+  for (const { post, categoryId } of await forum.feed()) {
+    const withKey = rules.some((rule) => allowsPrivate(rule, categoryId, known));
+    if (!post || post.barred || (known.isRestricted(categoryId) && !withKey)) continue;
+    const { photos, videos } = findUploads(parseCooked(post.cooked).nodes, forum.url);
+    for (const { source } of [...photos, ...videos]) {
+      const { host } = new URL(source);
+      byHost.set(host, [...(byHost.get(host) ?? []), { source, withKey }].slice(0, TRIES_FOR_A_HOST));
+    }
+  }
+  return [...byHost].slice(0, MAX_HOSTS);
+}
+
+export async function checkUploadHost(
+  forum: Forum,
+  host: string,
+  samples: Sample[],
+  isOnly: boolean,
+): Promise<Verdict> {
+  if (!(await allowedHosts(forum)).includes(host)) {
+    // Beside others, it may be only a picture that a member linked from another forum.
+    return (isOnly ? failed : warning)(
+      `Recent posts have uploads there, and it is not allowed. If it is your forum’s, add ${host} to forum.mediaHosts.`,
+    );
+  }
+  let cause = '';
+  for (const { source, withKey } of samples) {
+    try {
+      for await (const _ of download(forum, source, withKey, Number.POSITIVE_INFINITY)) break;
+      return ok('An upload of a recent post can be fetched.');
+    } catch (error) {
+      cause = messageOf(error);
+    }
+  }
+  return failed(cause);
+}

@@ -1,0 +1,150 @@
+import { ListObjectsV2Command } from '@aws-sdk/client-s3';
+import { expect, test } from 'vitest';
+import { DAY, HOUR } from '../../lambdas/job/clock.ts';
+import { checkDeployedContainer } from '../../lambdas/operate/doctor/container.ts';
+import { examine } from '../../lambdas/operate/doctor/doctor.ts';
+import { clientsFor } from '../../local/aws/access.ts';
+import { openStage, type Stage, type StageOptions, tokenOf } from '../stage.ts';
+
+/** Each finding as a line. The publisher works while the doctor waits, as a deployed one does. */
+async function consult(stage: Stage, { publisher = () => stage.drain(), settings = stage.workshop.settings } = {}) {
+  const sleep = (ms: number) => publisher().then(() => stage.clock.sleep(ms));
+  const clock = { now: stage.clock.now, random: Math.random, sleep };
+  const bridge = { ...stage.workshop, settings, clock, memory: {} };
+  const checkContainer = checkDeployedContainer.bind(undefined, bridge);
+  const lines: string[] = [];
+  for await (const { result, check, message } of examine(bridge, { bridge, isRunning: true, checkContainer })) {
+    lines.push(`${result} ${check}: ${message}`);
+  }
+  return lines;
+}
+
+const troubles = (lines: string[]) => lines.filter((line) => !line.startsWith('ok'));
+
+test('a sound bridge passes every check, and nothing is published, written or left behind', async () => {
+  const stage = await openStage({
+    forum: { userFields: { handle: 'Instagram' } },
+    rules: [{ categories: ['showcase'], tags: ['gram'], exclude: { categories: 'general', users: 'alice' } }],
+    alerts: { forumGroup: 'moderators' },
+    sandboxForum: { staffTags: ['gram'] },
+  });
+  stage.forum.addUserField({ name: 'Instagram' });
+  stage.useKey({ username: 'bridge', access: 'write' });
+  stage.photoPost();
+  const lines = await consult(stage);
+
+  expect(troubles(lines)).toEqual([]);
+  expect(lines.map((line) => /^ok (.+?):/.exec(line)?.[1]).join()).toBe(
+    'forum,key,category,tag,exclusion,exclusion,profile field,writing,uploads,token,permissions,account,quota,container,publishing,poller',
+  );
+  const writes = [...stage.instagram.calls, ...stage.forum.requests].filter(({ method }) => method !== 'GET');
+  expect(writes.map(({ path }) => path)).toEqual([`/${stage.account().id}/media`]);
+  const { s3 } = clientsFor(stage.aws.access);
+  const { Contents = [] } = await s3.send(new ListObjectsV2Command({ Bucket: stage.aws.bucket }));
+  s3.destroy();
+  expect(Contents).toEqual([]);
+});
+
+const member = (stage: Stage, access: 'read' | 'write' = 'read') => stage.useKey({ username: 'bridge', access });
+const alerts = (forumGroup: string) => ({ alerts: { forumGroup } });
+const tagged = { rules: [{ tags: ['gram'] }] };
+const rule = (more: object) => ({ rules: [{ categories: ['showcase'], ...more }] });
+const idOf = (stage: Stage) => stage.account().id;
+
+const CASES: [string, StageOptions, (stage: Stage) => unknown, RegExp][] = [
+  ['a firewall', {}, (s) => s.forum.inject('crawler-403', { times: 9 }), /failed forum: .*ask the forum’s admin/],
+  ['a closed forum', { sandboxForum: { loginRequired: true } }, member, /failed forum: .*allowPrivate/],
+  ['a revoked key', {}, (s) => s.forum.revokeKey(member(s)), /failed key: .*not revoked/],
+  ['system’s key', {}, (s) => s.useKey(), /warning key: .*a user of its own/],
+  ['allowPrivate with no key', rule({ allowPrivate: true }), () => {}, /failed key: allowPrivate needs/],
+  [
+    'a key that cannot see',
+    rule({ categories: 'staff', allowPrivate: true }),
+    member,
+    /failed category: .*needs a key/,
+  ],
+  ['a restricted category', rule({ categories: 'staff' }), (s) => s.useKey(), /failed category: .*set allowPrivate/],
+  ['an open tag', tagged, (s) => s.photoPost({ tags: ['gram'] }), /warning tag: Any member/],
+  ['a hidden tag', { ...tagged, sandboxForum: { hiddenTags: ['gram'] } }, member, /failed tag: .*hidden tag/],
+  ['a mistyped exclusion', rule({ exclude: { users: 'alcie' } }), () => {}, /warning exclusion: .*no user "alcie"/],
+  ['a missing field', { forum: { userFields: { handle: 'ig' } } }, () => {}, /failed profile field: .*It has: none/],
+  [
+    'a private field',
+    { forum: { userFields: { consent: 'Share' } } },
+    (s) => s.forum.addUserField({ name: 'Share', public: false }),
+    /failed profile field: .*private/,
+  ],
+  ['alerts with no key', alerts('moderators'), () => {}, /failed writing: There is no key/],
+  ['alerts with a read-only key', alerts('moderators'), member, /failed writing: .*topics: write/],
+  ['alerts to nobody', alerts('mods'), (s) => member(s, 'write'), /failed writing: .*no group "mods"/],
+  ['alerts to a closed group', alerts('admins'), (s) => member(s, 'write'), /failed writing: .*may not message/],
+  [
+    'uploads on another host',
+    { sandboxForum: { cdnUrl: 'http://127.0.0.1:1' } },
+    (s) => s.photoPost(),
+    /failed uploads: .*add 127.0.0.1:1 to forum.mediaHosts/,
+  ],
+  ['uploads that are gone', {}, (s) => s.photoPost() && s.forum.uploads.clear(), /failed uploads: .*is missing/],
+  ['no token', {}, (s) => s.setSecret('INSTAGRAM_TOKEN_MAIN', ' '), /failed token: .*Set INSTAGRAM_TOKEN_MAIN/],
+  ['a quoted token', {}, (s) => s.setSecret('INSTAGRAM_TOKEN_MAIN', `"${tokenOf('main')}"`), /failed token: .*quote/],
+  ['a dead token', {}, (s) => s.instagram.killToken(idOf(s)), /failed token: .*Make a new one/],
+  ['the other host’s token', { sandboxInstagram: { host: 'instagram' } }, () => {}, /failed token: .*graphUrl/],
+  [
+    'no app secret',
+    { sandboxInstagram: { switches: { appSecret: 'x' } } },
+    () => {},
+    /failed token: .*META_APP_SECRET/,
+  ],
+  [
+    'a token that will expire',
+    {},
+    (s) => s.instagram.replaceToken(idOf(s), tokenOf('main'), { expiresAt: s.clock.now() + 30 * DAY }),
+    /warning token: It expires on 2026-07-01/,
+  ],
+  [
+    'a missing permission',
+    rule({ firstComment: 'Hello' }),
+    (s) => s.instagram.account(idOf(s)).permissions.splice(2),
+    /failed permissions: .*instagram_manage_comments \(for firstComment\)/,
+  ],
+  [
+    'a wrong id',
+    { accounts: { main: { id: '123' } } },
+    () => {},
+    /failed account: .*id to 17841400000000001 \(@main\)/,
+  ],
+  ['a restricted account', {}, (s) => s.instagram.restrict(idOf(s)), /failed container: .*restricted/],
+  [
+    'a crawler that refuses S3',
+    { sandboxInstagram: { switches: { fetchFails: () => true } } },
+    () => {},
+    /failed container: .*mediaDelivery: cloudfront/,
+  ],
+  ['a poller that has stopped', {}, (s) => s.poll().then(() => s.clock.advance(HOUR)), /failed poller: .*60 min ago/],
+];
+
+test.each(CASES)('%s is found, with its mend and no secret', async (_, options, spoil, expected) => {
+  const stage = await openStage({ running: false, ...options });
+  await spoil(stage);
+  const lines = await consult(stage);
+  expect(troubles(lines)).toContainEqual(expect.stringMatching(expected));
+  expect(lines.join()).not.toMatch(/EAA|X-Amz/);
+});
+
+test('Instagram Login passes, and one failed fetch is tried again', async () => {
+  let fetches = 0;
+  const switches = { fetchFails: () => fetches++ === 0 };
+  const stage = await openStage({ running: false, sandboxInstagram: { host: 'instagram', switches } });
+  stage.instagram.replaceToken(idOf(stage), 'IGAAofTheStage');
+  stage.setSecret('INSTAGRAM_TOKEN_MAIN', 'IGAAofTheStage');
+  expect((await consult(stage)).join('\n')).toMatch(
+    /ok token: .*refreshes.*\nunchecked permissions(?:.*\n)+ok container/,
+  );
+});
+
+test('an earlier trial does not vouch for a silent publisher, and undeployed settings are noticed', async () => {
+  const stage = await openStage();
+  const settings = { ...stage.workshop.settings, mediaDelivery: 'cloudfront' as const };
+  expect((await consult(stage, { settings })).join('\n')).toMatch(/warning container: The deployed settings are not/);
+  expect((await consult(stage, { publisher: async () => {} })).join('\n')).toMatch(/failed container: .*not answered/);
+});
