@@ -1,4 +1,6 @@
-# Copy this file to bridge.yaml. It serves both `npx cdk deploy` and `ig-bridge`.
+# yaml-language-server: $schema=bridge.schema.json
+# Copy this file to bridge.yaml, or let `ig-bridge init` write one.
+# It serves both `npx cdk deploy` and `ig-bridge`.
 # Secrets never go here: store them with `ig-bridge secret set`.
 
 # The stack's name. Give each bridge in one AWS account and region its own.
@@ -7,7 +9,7 @@ name: discourse-instagram
 forum:
   url: https://forum.example.com
   # With an admin API key, its user. Without a key the forum is read anonymously.
-  # apiUsername: system
+  # apiUsername: instagram-bridge
   # If uploads are served from another host:
   # mediaHosts: [cdn.example.com]
 

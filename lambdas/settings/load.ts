@@ -4,6 +4,7 @@ import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, vis
 import * as z from 'zod';
 import { type Settings, type SettingsInput, settingsSchema } from './schema.ts';
 import { SettingsError } from './settings-error.ts';
+import { curlyQuotes, pastingSlips, type Slip } from './slips.ts';
 import { checkTemplates, type Remark } from './templates.ts';
 
 export { SettingsError };
@@ -80,19 +81,18 @@ function swallowedHashes(document: Document): number[] {
 
 export function loadSettings(file: string): LoadedSettings {
   if (!existsSync(file) || !statSync(file).isFile()) {
-    throw new SettingsError(
-      `There is no settings file at ${file}. Copy bridge.example.yaml there and fill in your forum and account.`,
-    );
+    throw new SettingsError(`There is no settings file at ${file}. Write one with \`ig-bridge init\`.`);
   }
   if (statSync(file).size > MAX_BYTES) throw new SettingsError(`${file} is over 256 KB, so it is not a settings file.`);
-  const source = new TextDecoder().decode(readFileSync(file));
+  const source = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   if (/[\0\uFFFD]/.test(source)) throw new SettingsError(`${file} is not UTF-8 text. Save it again as UTF-8.`);
 
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, intAsBigInt: true, prettyErrors: false });
   const place = (offset: number, message: string, below = 0) =>
     `${file}, line ${lineCounter.linePos(offset).line + below}: ${message}`;
-  const refuse = (messages: string[]) => new SettingsError(messages.join('\n'));
+  const name = ({ offset, mend }: Slip) => place(offset, mend);
+  const refuse = (messages: string[]) => new SettingsError([...pastingSlips(source).map(name), ...messages].join('\n'));
 
   const [syntax] = document.errors;
   if (syntax) {
@@ -105,6 +105,10 @@ export function loadSettings(file: string): LoadedSettings {
       'YAML takes an unquoted # for the start of a comment. Quote the value or, for a comment, put a space after the #.';
     throw refuse(hashes.map((at) => place(at, mend)));
   }
+  const curly = curlyQuotes(document);
+  if (curly.length > 0) throw refuse(curly.map(name));
+  if (!document.contents)
+    throw refuse([place(0, 'The file has no settings. Write them with `ig-bridge init --force`.')]);
 
   // An id of 17 digits does not fit a number.
   const input: SettingsInput = document.toJS({

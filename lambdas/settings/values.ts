@@ -24,7 +24,10 @@ export const listOf = <Item extends z.ZodType>(item: Item) =>
 
 export const whole = (min: number, max: number) => {
   const mend = `must be a whole number from ${min} to ${max}`;
-  return z.int(mend).min(min, mend).max(max, mend);
+  return z.preprocess<unknown, z.ZodInt, number>(
+    (value) => (typeof value === 'string' && /^\s*\d+\s*$/.test(value) ? Number(value) : value),
+    z.int(mend).min(min, mend).max(max, mend),
+  );
 };
 
 export const oneOf = <const Choices extends readonly [string, ...string[]]>(choices: Choices) =>
@@ -33,7 +36,7 @@ export const oneOf = <const Choices extends readonly [string, ...string[]]>(choi
     z.enum(choices, `must be one of: ${choices.join(', ')}`),
   );
 
-export const flag = z.boolean('must be true or false');
+export const flag = z.boolean('must be true or false, without quotes');
 export const text = z.string('must be text').trim().min(1, 'must not be empty');
 
 /** Without its trailing slash, query and fragment. */

@@ -23,6 +23,8 @@ function load(source) {
 
 test.each([
   ['a BOM and CRLF', `\uFEFF${CLEAN.replaceAll('\n', '\r\n')}`],
+  ['CR alone', CLEAN.replaceAll('\n', '\r')],
+  ['a quoted number', `${CLEAN}maxBacklog: "5000"\n`],
   ['an unquoted id', CLEAN.replaceAll('"', '')],
   ['another letter case', CLEAN.replace('showcase', 'ShowCase').replace('instagram', 'Instagram').replace('5m', '5M')],
   ['one value for a list', CLEAN.replace('[showcase]', 'showcase').replace('[instagram]', '"#instagram"')],
@@ -51,9 +53,13 @@ test.each([
     /line 7: .*needs `categories`/,
   ],
   ['tabs', CLEAN.replace('  url', '\turl'), /line 2: .*Indent with spaces/],
+  ['a Markdown fence', `\`\`\`yaml\n${CLEAN}\`\`\`\n`, /line 1: .*Markdown fence/],
+  ['a no-break space', CLEAN.replace('delay: ', 'delay:\u00A0'), /line 9: .*no-break/],
+  ['no-break indentation', CLEAN.replace('  url', '\u00A0\u00A0url'), /line 2: .*no-break/],
+  ['curly quotes', CLEAN.replace('instagram', '“instagram”'), /line 8: .*curly quotes/],
   ['UTF-16', Buffer.from(`\uFEFF${CLEAN}`, 'utf16le'), /not UTF-8/],
   ['a huge file', '#'.repeat(300_000), /over 256 KB/],
-  ['an empty file', '', /line 1/],
+  ['an empty file', '', /has no settings/],
 ])('%s is refused, with the cause', (_, source, message) => {
   expect(() => load(source)).toThrow(message);
 });

@@ -1,0 +1,81 @@
+import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
+import { dirname, join, relative, resolve, sep } from 'node:path';
+import * as z from 'zod';
+import { PACKAGE_ROOT } from '../../infra/dist.ts';
+import { describeProfile } from '../../lambdas/operate/doctor/account.ts';
+import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import type { Environment } from '../../local/run/vault.ts';
+import { type AccountFlags, askAccount, TOKEN } from '../init/account.ts';
+import { askForum, askSelection, type ForumFlags } from '../init/forum.ts';
+import { agrees, answerTo, type Person, readAs } from '../init/interview.ts';
+import { settingsText } from '../init/settings-text.ts';
+import { DEFAULT_FILE, type Options } from '../options.ts';
+import { ask, print, printJson, remark } from '../terminal.ts';
+
+export interface InitOptions extends Options, ForumFlags, AccountFlags {
+  email?: string;
+  force?: boolean;
+  yes?: boolean;
+}
+
+const emailAddress = z.email('must be an e-mail address');
+
+/** Asks what the flags leave open, and writes the settings. Secrets are used for looking things up, and go nowhere. */
+export async function writeSettings(options: InitOptions, person: Person, environment: Environment) {
+  const file = options.config ?? DEFAULT_FILE;
+  const replaces = existsSync(file);
+  if (replaces && !options.force && !(await agrees(person, `${file} exists. Replace it?`))) {
+    throw new SettingsError(
+      `${file} exists, and was left alone. Replace it with --force, or name another with --config.`,
+    );
+  }
+
+  const found = await askForum(person, options, environment);
+  const { url, hasKey } = found;
+  const selection = await askSelection(person, options, found);
+  const account = await askAccount(person, options, url, environment);
+  const email = await answerTo(person, {
+    flag: '--email',
+    given: options.email,
+    text: 'An e-mail address for alarms, or leave empty for none',
+    read: (answer) => (answer ? readAs(emailAddress, answer) : undefined),
+  });
+
+  const folder = dirname(resolve(file));
+  const schema = relative(folder, join(PACKAGE_ROOT, 'bridge.schema.json')).replaceAll(sep, '/');
+  const forum = { url, apiUsername: options.apiUsername };
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(file, settingsText({ schema, forum, selection, account, email }), { flag: replaces ? 'w' : 'wx' });
+  const key = environment.DISCOURSE_USER_API_KEY ? 'DISCOURSE_USER_API_KEY' : 'DISCOURSE_API_KEY';
+  return { file, account, secrets: hasKey ? [TOKEN, key] : [TOKEN] };
+}
+
+function nextSteps({ config }: Options, secrets: string[]): string[] {
+  const bridge = resolve() === PACKAGE_ROOT ? 'npm run --silent cli --' : 'npx ig-bridge';
+  const file = config && /[^\w./-]/.test(config) ? JSON.stringify(config) : config;
+  const command = (words: string) => `${bridge} ${words}${file ? ` --config ${file}` : ''}`;
+  const cdk = (word: string) => `npx cdk ${word}${file ? ` -c config=${file}` : ''}`;
+  return [
+    command('preview POST_URL'),
+    ...secrets.map((name) => command(`secret set ${name}`)),
+    cdk('bootstrap'),
+    cdk('deploy'),
+    command('doctor'),
+  ];
+}
+
+export async function init(options: InitOptions): Promise<void> {
+  const person = { ask: process.stdin.isTTY && !options.yes ? ask : undefined, tell: remark };
+  const { file, account, secrets } = await writeSettings(options, person, process.env);
+  const files = [file];
+  // With this, a folder that has only installed the package can `cdk deploy`.
+  if (!existsSync('cdk.json') && dirname(resolve(file)) === resolve()) {
+    writeFileSync('cdk.json', `${JSON.stringify({ app: 'npx --no ig-bridge stack' }, null, 2)}\n`, { flag: 'wx' });
+    files.push('cdk.json');
+  }
+  const next = nextSteps(options, secrets);
+  if (options.json) return printJson({ files, accountId: account.id, username: account.username ?? null, next });
+  print(`\nWrote ${files.join(' and ')}, for the account ${describeProfile(account)}.`);
+  print('Next, see how a post would look, store the secrets, deploy, and check it all:\n');
+  for (const step of next) print(`  ${step}`);
+}

@@ -1,0 +1,75 @@
+import { instagramOf } from '../../lambdas/bridge/bridge.ts';
+import { accountsOfToken, type Profile } from '../../lambdas/instagram/identity.ts';
+import { Setback } from '../../lambdas/job/setback.ts';
+import { describeProfile } from '../../lambdas/operate/doctor/account.ts';
+import { hostOfToken } from '../../lambdas/operate/doctor/token.ts';
+import { tokenName } from '../../lambdas/settings/names.ts';
+import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { address, instagramId, username } from '../../lambdas/settings/values.ts';
+import type { Environment } from '../../local/run/vault.ts';
+import { oneAccount } from '../options.ts';
+import { answerTo, type Person, readAs } from './interview.ts';
+import { ACCOUNT, reachWith } from './reach.ts';
+
+export interface AccountFlags {
+  accountId?: string;
+  graphUrl?: string;
+}
+
+export interface FoundAccount extends Profile {
+  /** Undefined for the default. */
+  graphUrl: string | undefined;
+}
+
+export const TOKEN = tokenName(ACCOUNT);
+
+/** The host for a token, where it is not the default. */
+export const graphUrlFor = (token: string): string | undefined =>
+  hostOfToken(token) === 'graph.instagram.com' ? 'https://graph.instagram.com' : undefined;
+
+function choose(person: Person, given: string | undefined, own: Profile[]): Profile | Promise<Profile> {
+  const [only, another] = own;
+  if (only && !another && given === undefined) return only;
+  const choices = own.map(describeProfile).join(', ');
+  return answerTo(person, {
+    flag: '--account-id',
+    given,
+    text: only ? `Which account? The token serves ${choices}` : 'The Instagram account’s id, shown beside the token',
+    read(answer) {
+      if (!only && !answer) throw new SettingsError(`The id is needed, or else a token in ${TOKEN} that shows it.`);
+      if (!only) return { id: readAs(instagramId, answer) };
+      const wanted = username.safeParse(answer).data;
+      const found = own.find((each) => each.id === answer || (wanted && each.username === wanted));
+      if (found) return found;
+      throw new SettingsError(`Choose an account that the token serves: ${choices}.`);
+    },
+  });
+}
+
+export async function askAccount(
+  person: Person,
+  flags: AccountFlags,
+  forumUrl: string,
+  environment: Environment,
+): Promise<FoundAccount> {
+  const givenUrl = await answerTo(
+    { tell: person.tell },
+    { flag: '--graph-url', given: flags.graphUrl, text: '', read: (url) => (url ? readAs(address, url) : undefined) },
+  );
+  const ask = flags.accountId === undefined ? person.ask : undefined;
+  const question = '\nYour Instagram token, to find the account (hidden, and not stored; empty to type the id): ';
+
+  for (let token = environment[TOKEN]?.trim(); ; token = undefined) {
+    token ||= (await ask?.(question, { hidden: true })) ?? '';
+    const graphUrl = givenUrl ?? graphUrlFor(token);
+    const reach = reachWith({ forum: { url: forumUrl }, graphUrl }, { ...environment, [TOKEN]: token });
+    try {
+      const own = token ? await accountsOfToken(instagramOf(reach, oneAccount(reach.settings, ACCOUNT))) : [];
+      if (token && own.length === 0) person.tell('Meta names no Instagram account for this token.');
+      return { ...(await choose(person, flags.accountId, own)), graphUrl };
+    } catch (error) {
+      if (!ask || !(error instanceof Setback)) throw error;
+      person.tell(error.detail.badToken ? 'Instagram refuses that token. Copy it again, whole.' : error.message);
+    }
+  }
+}

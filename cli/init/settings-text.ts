@@ -1,0 +1,65 @@
+import { stringify } from 'yaml';
+import { type FoundAccount, TOKEN } from './account.ts';
+import type { Selection } from './forum.ts';
+import { ACCOUNT } from './reach.ts';
+
+export interface Answers {
+  /** The JSON Schema's path, from the settings' folder. */
+  schema: string;
+  forum: { url: string; apiUsername: string | undefined };
+  selection: Selection;
+  account: FoundAccount;
+  email: string | undefined;
+}
+
+/** On one line, and quoted where YAML needs it. */
+const yaml = (value: unknown): string =>
+  stringify(value, { collectionStyle: 'flow', flowCollectionPadding: false, lineWidth: 0, blockQuote: false }).trim();
+
+const setting = (name: string, value: string | undefined, example: string): string =>
+  value ? `${name}: ${yaml(value)}` : `# ${name}: ${example}`;
+
+function ruleLines({ categories, tags, allowPrivate }: Selection): string {
+  return [
+    categories.length > 0 && `categories: ${yaml(categories)}`,
+    tags.length > 0 && `tags: ${yaml(tags)}`,
+    allowPrivate && '# These categories are not public. Their subcategories are left alone.',
+    allowPrivate && 'allowPrivate: true',
+  ]
+    .filter(Boolean)
+    .join('\n    ');
+}
+
+export const settingsText = ({ schema, forum, selection, account, email }: Answers): string =>
+  `# yaml-language-server: $schema=${schema}
+# These settings serve both \`npx cdk deploy\` and \`ig-bridge\`. Deploy again after a change.
+# Secrets never go here: store them with \`ig-bridge secret set\`.
+
+forum:
+  url: ${yaml(forum.url)}
+  # The user of the key in DISCOURSE_API_KEY. Without a key the forum is read anonymously.
+  ${setting('apiUsername', forum.apiUsername, 'instagram-bridge')}
+
+accounts:
+  # Its token is the secret ${TOKEN}.
+  ${ACCOUNT}:
+    id: "${account.id}"${account.username ? ` # @${account.username.replace(/[^\w.]/g, '')}` : ''}
+    # Older Instagram Login apps have a host of their own.
+    ${setting('graphUrl', account.graphUrl, 'https://graph.instagram.com')}
+    # The least time between two posts, and the most posts in 24 hours.
+    minGap: 15m
+    dailyLimit: 25
+
+# The first rule that matches a post decides. Older posts are left alone until they are tagged or asked for.
+rules:
+  - ${ruleLines(selection)}
+    # Time for edits and second thoughts.
+    delay: 5m
+    # To approve each caption and picture in \`ig-bridge console\`:
+    # approval: true
+    # Quote a caption, or YAML takes its hashtags for a comment.
+    # caption: "{{ title }} by {{ author }} {{ url }} #community"
+
+# \`email\` gets the alarms. \`forumGroup\` gets a forum message when a person is needed; it takes a key that may write.
+${email ? `alerts:\n  email: ${yaml(email)}\n  # forumGroup: moderators` : '# alerts:\n#   email: you@example.com\n#   forumGroup: moderators'}
+`;

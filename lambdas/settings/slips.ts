@@ -1,0 +1,36 @@
+import { type Document, visit } from 'yaml';
+
+/** What pasting from a web page or a chat does to a file, which YAML itself would explain badly or not at all. */
+
+export interface Slip {
+  offset: number;
+  mend: string;
+}
+
+const PASTED: [RegExp, string][] = [
+  [/^```/m, 'This line is a Markdown fence, which came along with the pasted text. Remove it, and its pair.'],
+  [
+    /^[ -]*(?:[\w-]+: *)?[\u00A0\u2007\u202F\u3000]/m,
+    'This line has a no-break or wide space, which YAML takes for text. Type its spaces again.',
+  ],
+];
+
+/** Only for a file that is refused anyway: inside a caption, either could be meant. */
+export const pastingSlips = (source: string): Slip[] =>
+  PASTED.flatMap(([pattern, mend]) => {
+    const offset = source.search(pattern);
+    return offset < 0 ? [] : [{ offset, mend }];
+  });
+
+/** YAML takes these for part of the value, so a tag in them would silently match nothing. */
+export function curlyQuotes(document: Document): Slip[] {
+  const slips: Slip[] = [];
+  visit(document, {
+    Scalar(_, { type, value, range }) {
+      if (type !== 'PLAIN' || !/^[“„‘].*[”“’]$/s.test(String(value))) return;
+      const mend = 'This value is in curly quotes. Use straight ones: in their place or, to keep them, around them.';
+      slips.push({ offset: range?.[0] ?? 0, mend });
+    },
+  });
+  return slips;
+}

@@ -1,0 +1,109 @@
+import { existsSync, readFileSync, writeFileSync } from 'node:fs';
+import { join, resolve } from 'node:path';
+import { expect, onTestFinished, test } from 'vitest';
+import { writeSettings } from '../../cli/commands/init.ts';
+import { graphUrlFor } from '../../cli/init/account.ts';
+import { loadSettings } from '../../lambdas/settings/load.ts';
+import { startEmbeddedAws } from '../../local/aws/embedded.ts';
+import { ACCOUNT, openDesk, scratch, start, TOKEN } from './desk.ts';
+
+async function newcomer() {
+  const desk = await openDesk();
+  const folder = scratch();
+  const config = join(folder, 'bridge.yaml');
+  const told: string[] = [];
+  const init = (flags: object, answers?: string[], environment = {}) => {
+    const ask = async (question: string, options?: { hidden: boolean }) => {
+      const answer = answers?.shift();
+      if (answer === undefined) throw new Error(`Nobody answers: ${question}`);
+      told.push(options?.hidden ? question : question + answer);
+      return answer;
+    };
+    const person = { ask: answers && ask, tell: (text: string) => void told.push(text) };
+    return writeSettings({ config, graphUrl: desk.instagram.baseUrl, ...flags }, person, environment);
+  };
+  return { ...desk, folder, config, told, init, url: desk.forum.baseUrl, read: () => loadSettings(config) };
+}
+
+test('questions are asked again until the answers will do, and the token goes nowhere', async () => {
+  const { init, url, read, told, config, folder } = await newcomer();
+  const categories = `Showcase, ${url}/c/chat/2`;
+  await init({}, [
+    'nonsense',
+    `${url}/latest`,
+    'showcas',
+    categories,
+    '#Null',
+    'EAAwrong',
+    TOKEN,
+    'me',
+    'me@example.com',
+  ]);
+
+  const { settings, warnings } = read();
+  expect(settings).toMatchObject({ forum: { url }, alerts: { email: 'me@example.com' } });
+  expect(settings.accounts).toMatchObject([
+    { id: ACCOUNT, rules: [{ categories: ['showcase', 'chat'], tags: ['null'] }] },
+  ]);
+  const text = readFileSync(config, 'utf8');
+  expect(existsSync(resolve(folder, /\$schema=(.+)/.exec(text)?.[1] ?? 'none'))).toBe(true);
+  expect(text + told.join() + warnings).not.toContain('EAA');
+});
+
+test('the commented-out settings work once they are uncommented', async () => {
+  const { init, url, read, config } = await newcomer();
+  await init({ forum: url, tag: 'gram', accountId: ACCOUNT });
+  writeFileSync(config, readFileSync(config, 'utf8').replace(/# (?= *[a-z]\w+:)/g, ''));
+  expect(read()).toMatchObject({ warnings: [], settings: { alerts: { forumGroup: 'moderators' } } });
+});
+
+test('a file is replaced only when that is asked for', async () => {
+  const { init, url, config, read } = await newcomer();
+  const flags = { forum: url, categories: 'chat', accountId: ACCOUNT };
+  writeFileSync(config, 'mine');
+  await expect(init(flags)).rejects.toThrow('--force');
+  await expect(init(flags, [''])).rejects.toThrow('left alone');
+  await expect(init({ ...flags, force: true, categories: 'nowhere' })).rejects.toThrow('--categories');
+  expect(readFileSync(config, 'utf8')).toBe('mine');
+  await init({ ...flags, force: true });
+  expect(read().settings.accounts[0]?.id).toBe(ACCOUNT);
+});
+
+test('a forum that requires login takes a key, and a plain yes', async () => {
+  const { init, url, forum, read } = await newcomer();
+  forum.loginRequired = true;
+  const { key } = forum.addKey({ username: 'bridge' });
+  const flags = { forum: url, categories: 'chat', accountId: ACCOUNT };
+  await expect(init(flags, undefined, { DISCOURSE_API_KEY: key })).rejects.toThrow('--allow-private');
+  expect((await init(flags, [key, 'y', '', ''])).secrets).toContain('DISCOURSE_API_KEY');
+  expect(read().settings.accounts[0]?.rules[0]?.allowPrivate).toBe(true);
+});
+
+test('among a token’s several accounts, one must be chosen', async () => {
+  const { init, url, instagram, env, read } = await newcomer();
+  instagram.addAccount({ id: '17841400000000002', username: 'shop', token: TOKEN });
+  await expect(init({ forum: url, tag: 'gram' }, undefined, env)).rejects.toThrow(/--account-id: .*@club.*@shop/);
+  await init({ forum: url, tag: 'gram', accountId: '@Shop' }, undefined, env);
+  expect(read().settings.accounts[0]?.id).toBe('17841400000000002');
+});
+
+test('an Instagram Login token gets its own host', () => {
+  expect(['IGAAx', 'EAAx', ''].map(graphUrlFor)).toEqual(['https://graph.instagram.com', undefined, undefined]);
+});
+
+test('the commands: init by flags, then doctor before any deployment and on a local ledger', async () => {
+  const { folder, url, instagram, env } = await newcomer();
+  const aws = await startEmbeddedAws();
+  onTestFinished(() => aws.close());
+  const cli = (...args: string[]) => start(folder, args, { env: { ...aws.environment, ...env } }).done;
+  const container = ({ stdout }) => JSON.parse(stdout).checks.find(({ check }) => check === 'container');
+
+  const written = await cli('init', '--forum', url, '--categories', 'showcase', '--graph-url', instagram.baseUrl);
+  expect(written).toMatchObject({ code: 0, stdout: expect.stringMatching(/cdk\.json.*@club[\s\S]*cdk deploy/) });
+  const early = await cli('doctor', '--json');
+  expect([early.code, container(early).result]).toEqual([0, 'unchecked']);
+  instagram.restrict(ACCOUNT);
+  const local = await cli('doctor', '--json', '--data', 'ledger');
+  expect([local.code, container(local).message]).toEqual([1, expect.stringContaining('restricted')]);
+  expect(JSON.stringify([written, early, local])).not.toContain(TOKEN);
+});

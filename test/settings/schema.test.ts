@@ -1,0 +1,43 @@
+import { readFileSync } from 'node:fs';
+import { expect, test } from 'vitest';
+import { parse } from 'yaml';
+import * as z from 'zod';
+import { editorSchema, SCHEMA_FILE } from '../../build/schema.ts';
+import { checkSettings } from '../../lambdas/settings/load.ts';
+
+const schema = JSON.parse(readFileSync(SCHEMA_FILE, 'utf8'));
+const faultsIn = (yaml: string) => z.fromJSONSchema(schema).safeParse(parse(yaml)).error?.issues ?? [];
+
+const LOOSE = `name: Club-Bridge
+forum: { url: "https://forum.example.com/latest", publicUrl: None, mediaHosts: cdn.example.com }
+accounts:
+  main: { id: "17841400000000001", graphVersion: V27.0, minGap: 0, dailyLimit: "5", hours: { days: Mon, from: " 9:00" } }
+rules: { categories: 12, tags: [Instagram], fit: Blur, exclude: { users: "@bot" } }
+brand: { background: "#FFF" }
+`;
+
+test('the committed schema is fresh; `npm run schema` writes it', () => {
+  expect(schema).toEqual(editorSchema());
+});
+
+test('it describes the settings, each in its own words', () => {
+  const rule = schema.properties.rules.anyOf[0].items.properties;
+  expect(rule.categories.description).toContain('Slugs');
+  expect(rule.exclude.properties.categories.description).toBeUndefined();
+  expect(schema.properties.accounts.additionalProperties.properties.minGap.description).toContain('between two posts');
+});
+
+test('it accepts what the loader accepts', () => {
+  expect(() => checkSettings(parse(LOOSE))).not.toThrow();
+  expect(faultsIn(LOOSE)).toEqual([]);
+  expect(faultsIn(LOOSE.replace('"17841400000000001"', '17841400000000001'))).toEqual([]);
+  expect(faultsIn(readFileSync(new URL('bridge.example.yaml', SCHEMA_FILE), 'utf8'))).toEqual([]);
+});
+
+test.each([
+  ['fit', 'fitt'],
+  ['Blur', 'stretch'],
+  ['url', 'address'],
+])('it marks %s mistyped as %s', (right, wrong) => {
+  expect(faultsIn(LOOSE.replace(right, wrong))).not.toEqual([]);
+});
