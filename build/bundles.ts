@@ -1,11 +1,18 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, type OutputFile } from 'esbuild';
+import { build, type OutputFile, type Plugin } from 'esbuild';
 import { DIST, FUNCTIONS, PACKAGE_ROOT } from '../infra/dist.ts';
 
 /** Bundled CommonJS packages still call `require` for Node's own modules. */
 const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
+
+/** Under Node, fontkit reads its Unicode table from a file, which a bundle lacks. Its browser variant holds it inline. */
+const inlineUnicodeTable: Plugin = {
+  name: 'inline-unicode-table',
+  setup: ({ onResolve }) =>
+    onResolve({ filter: /^#binary-trie$/ }, ({ resolveDir }) => ({ path: join(resolveDir, 'binaryTrie.browser.js') })),
+};
 
 /** Leaves what is up to date alone, since another synth may be reading it. */
 function update(folder: string, files: OutputFile[]): void {
@@ -32,6 +39,7 @@ async function bundle(name: string): Promise<void> {
     // The SDK's ES modules can be tree-shaken, and load faster than the copy in Lambda's runtime.
     mainFields: ['module', 'main'],
     external: ['sharp'],
+    plugins: [inlineUnicodeTable],
     // Keeps each dynamic import out of the cold start.
     splitting: true,
     minify: true,
