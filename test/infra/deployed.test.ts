@@ -1,26 +1,35 @@
 import { execFile } from 'node:child_process';
-import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { copyFileSync, mkdirSync, mkdtempSync, rmSync, writeFileSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { promisify } from 'node:util';
 import { DescribeTableCommand } from '@aws-sdk/client-dynamodb';
+import { GetObjectCommand } from '@aws-sdk/client-s3';
 import sharp from 'sharp';
-import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { afterAll, beforeAll, describe, expect, it, onTestFinished } from 'vitest';
 import { stringify } from 'yaml';
 import * as z from 'zod';
-import { METRIC_DIMENSION, METRIC_NAMESPACE, parameterName, tokenName } from '../../lambdas/settings/names.ts';
+import { ENVIRONMENT, parameterName, tokenName } from '../../lambdas/settings/names.ts';
 import type { SettingsInput } from '../../lambdas/settings/schema.ts';
+import { dynamoTable } from '../../lambdas/store/dynamo-table.ts';
+import { Ledger } from '../../lambdas/store/ledger.ts';
 import { clientsFor } from '../../local/aws/access.ts';
 import { type AwsCall, type EmbeddedAws, startEmbeddedAws } from '../../local/aws/embedded.ts';
+import { serve } from '../../local/exchange.ts';
 import { lightboxImage, type RunningForum, startForum } from '../../local/forum/forum.ts';
+import { videoPlaceholder } from '../../local/forum/markup.ts';
 import { startInstagram } from '../../local/instagram/instagram.ts';
+import { cutOut, find, png, RED } from '../compose/pictures/pixels.ts';
 import { DeployedStack } from './deployed-stack.ts';
+import { emittedMetrics, logLines, watchedMetrics, widgetsOf } from './emitted.ts';
 import { permissionFor } from './permissions.ts';
 
 const NAME = 'deployed';
 const ACCOUNT_ID = '17841400000000001';
 const TOKEN = 'EAAsandboxTokenOfTheDeployedTest';
 const APP_SECRET = 'sandbox-app-secret-of-the-test';
+const THAI = 'node_modules/@expo-google-fonts/noto-sans-thai/400Regular/NotoSansThai_400Regular.ttf';
+const VIDEO = Buffer.concat([Buffer.from('\0\0\0\x10ftypisom\0\0\0\0\0\0\0\0mdat'), Buffer.alloc(6e6, 'frames!')]);
 
 const folder = mkdtempSync(join(tmpdir(), 'bridge-deployed-'));
 const outdir = join(folder, 'cdk.out');
@@ -35,8 +44,16 @@ function cdkSynth(...context: string[]) {
 describe('cdk synth', () => {
   it('says how to make a missing settings file, without a stack trace', async () => {
     const synth = cdkSynth(`config=${join(folder, 'absent.yaml')}`);
-    await expect(synth).rejects.toHaveProperty('stderr', expect.stringContaining('bridge.example.yaml'));
+    await expect(synth).rejects.toHaveProperty('stderr', expect.stringContaining('ig-bridge init'));
     await expect(synth).rejects.toHaveProperty('stderr', expect.not.stringMatching(/^\s+at /m));
+  });
+
+  it('says where it looked for a missing logo', async () => {
+    const file = join(folder, 'no-logo.yaml');
+    const settings = { forum: { url: 'https://forum.example.com' }, accounts: { main: { id: ACCOUNT_ID } } };
+    writeFileSync(file, stringify({ ...settings, rules: [{ tags: 'art' }], brand: { logo: 'absent.png' } }));
+    const message = `brand.logo names absent.png, but there is no file at ${join(folder, 'absent.png')}.`;
+    await expect(cdkSynth(`config=${file}`)).rejects.toHaveProperty('stderr', expect.stringContaining(message));
   });
 });
 
@@ -68,18 +85,40 @@ describe.runIf(process.platform === 'linux')('the synthesised functions', () => 
       forum: { url: discourse.url, apiUsername: 'system', pollEvery: '0s' },
       accounts: { main: { id: ACCOUNT_ID, graphUrl: meta.url, minGap: '0s' } },
       rules: [{ categories: ['showcase'], delay: '0s' }],
+      brand: { logo: 'art/logo.png', fonts: ['art/thai.ttf'], stampCode: true },
     };
+    mkdirSync(join(folder, 'art'));
+    writeFileSync(join(folder, 'art/logo.png'), await cutOut(RED));
+    copyFileSync(THAI, join(folder, 'art/thai.ttf'));
     const file = join(folder, 'bridge.yaml');
     writeFileSync(file, stringify(settings));
     await cdkSynth(`config=${file}`, `architecture=${process.arch}`);
+    rmSync(join(folder, 'art'), { recursive: true });
     stack = new DeployedStack(outdir, NAME, aws);
 
     await stack.tick();
     const create = { width: 1600, height: 1200, channels: 3, background: 'teal' } as const;
     const photo = forum.addUpload({ bytes: await sharp({ create }).png().toBuffer(), extension: 'png' });
     forum.createTopic({ title: 'A walnut bowl', category: 'showcase', cooked: lightboxImage(photo) });
+    const other = forum.addUpload({ bytes: await png(1200, 1600), extension: 'png', width: 1200, height: 1600 });
+    const more = {
+      'Greetings สวัสดี 日本語 سلام 🎉': '<p>No photo this time.</p>',
+      'Two views': lightboxImage(photo) + lightboxImage(other),
+      'At the lathe': videoPlaceholder(forum.addUpload({ bytes: VIDEO, extension: 'mp4' })),
+    };
+    for (const [title, cooked] of Object.entries(more)) forum.createTopic({ title, category: 'showcase', cooked });
     // The second minute finds the same post again.
     for (let minute = 0; minute < 2; minute++) {
+      await stack.tick();
+      await stack.drain();
+    }
+
+    // A reel's processing is awaited as a due time, which is brought forward here.
+    const { jobs } = new Ledger(dynamoTable(clientsFor(aws.access).dynamodb, aws.table));
+    for (let round = 0; round < 5 && postsOf('At the lathe').length === 0; round++) {
+      for await (const job of jobs.all()) {
+        if (job.status.state === 'waiting') await jobs.save({ ...job, status: { ...job.status, dueAt: Date.now() } });
+      }
       await stack.tick();
       await stack.drain();
     }
@@ -90,10 +129,31 @@ describe.runIf(process.platform === 'linux')('the synthesised functions', () => 
     await Promise.all([aws?.close(), discourse?.close(), meta?.close()]);
   });
 
+  const postsOf = (title: string) => meta.instagram.feed(ACCOUNT_ID).filter(({ caption }) => caption?.includes(title));
+
   it('publish a new post, once', () => {
-    expect(meta.instagram.feed(ACCOUNT_ID), stack.logs()).toMatchObject([
-      { caption: expect.stringContaining('A walnut bowl'), slides: [{ kind: 'image' }] },
-    ]);
+    expect(postsOf('A walnut bowl'), stack.logs()).toMatchObject([{ slides: [{ kind: 'image' }] }]);
+  });
+
+  it('publish a card, with the fonts and the logo in the asset', async () => {
+    const posts = postsOf('Greetings');
+    expect(posts, stack.logs()).toMatchObject([{ slides: [{ width: 1080, height: 1350 }] }]);
+    expect((await find(Buffer.from(posts[0]?.slides[0]?.bytes ?? []), RED)).count).toBeGreaterThan(5000);
+    expect(stack.logs()).not.toMatch(/Fontconfig|Pango/);
+  });
+
+  it('publish a carousel of one ratio', () => {
+    const slide = { width: 1080, height: expect.toBeOneOf([810, 1350]) };
+    const posts = postsOf('Two views');
+    expect(posts, stack.logs()).toMatchObject([{ slides: [slide, { height: posts[0]?.slides[0]?.height }] }]);
+  });
+
+  it('publish a reel, large enough to go to S3 in parts', () => {
+    const slides = postsOf('At the lathe').flatMap((post) => post.slides);
+    expect(
+      slides.map(({ bytes }) => VIDEO.equals(bytes)),
+      stack.logs(),
+    ).toEqual([true]);
   });
 
   it('make no call that their roles would deny', () => {
@@ -131,20 +191,60 @@ describe.runIf(process.platform === 'linux')('the synthesised functions', () => 
     expect(stack.assembly.all('AWS::DynamoDB::Table', shape)).toMatchObject([z.object(shape).parse(Table)]);
   });
 
-  it('emit metrics where the dashboard looks for them', () => {
-    const lines = stack.logs().split('\n');
-    const emitted = lines.filter((line) => line.includes('"_aws"')).map((line): unknown => JSON.parse(line));
-    for (const Name of ['PollerRuns', 'TimeToPublish']) {
-      const Metrics = expect.arrayContaining([expect.objectContaining({ Name })]);
-      const CloudWatchMetrics = [{ Namespace: METRIC_NAMESPACE, Dimensions: [[METRIC_DIMENSION]], Metrics }];
-      const _aws = expect.objectContaining({ CloudWatchMetrics });
-      expect(emitted).toContainEqual(expect.objectContaining({ _aws, [METRIC_DIMENSION]: NAME }));
-    }
+  it('emit the very metrics that the dashboard and the alarms watch', () => {
+    expect(emittedMetrics(stack.logs())).toEqual(watchedMetrics(stack.assembly));
+  });
+
+  it('log no warning while all is well', () => {
+    expect(logLines(stack.logs()).filter(({ level }) => level === 'WARN' || level === 'ERROR')).toEqual([]);
   });
 
   it('log their calls, and no secret or presigned URL', () => {
     const logs = stack.logs();
     expect(logs).toContain('"message":"call"');
     for (const secret of [TOKEN, APP_SECRET, forumKey, 'X-Amz-']) expect(logs).not.toContain(secret);
+  });
+
+  it('hand Instagram a bare address when they are told of a distribution, and never log it', async () => {
+    const { s3 } = clientsFor(aws.access);
+    const cloudFront = await serve(async ({ url }) => {
+      const { Body } = await s3.send(new GetObjectCommand({ Bucket: aws.bucket, Key: url.pathname.slice(1) }));
+      const body = Buffer.from((await Body?.transformToByteArray()) ?? []);
+      return { status: 200, headers: { 'content-type': 'image/jpeg' }, body };
+    });
+    const environment = { ...aws.environment, [ENVIRONMENT.mediaUrl]: cloudFront.url };
+    const behind = new DeployedStack(outdir, NAME, { ...aws, environment });
+    onTestFinished(() => Promise.all([behind.stop(), cloudFront.close()]));
+
+    const create = { width: 400, height: 400, channels: 3, background: 'navy' } as const;
+    const photo = discourse.forum.addUpload({ bytes: await sharp({ create }).png().toBuffer(), extension: 'png' });
+    discourse.forum.createTopic({ title: 'An oak stool', category: 'showcase', cooked: lightboxImage(photo) });
+    await behind.tick();
+    await behind.drain();
+
+    const address = meta.instagram.feed(ACCOUNT_ID).at(-1)?.slides[0]?.sourceUrl ?? '';
+    expect(address.replace(cloudFront.url, ''), behind.logs()).toMatch(/^\/media\/[\da-f]{40}\.jpg$/);
+    expect(behind.logs()).not.toContain(address.slice(-44));
+  });
+
+  it("log the events and fields by which the dashboard's queries filter and group", async () => {
+    discourse.forum.inject('controller-429', { path: '/posts.json' });
+    await stack.tick();
+    const queries = widgetsOf(stack.assembly).flatMap(({ query }) => query ?? []);
+    const lines = logLines(stack.logs());
+    expect(queries).not.toEqual([]);
+    for (const query of queries) {
+      const [, event] = /message = "(\w+)"/.exec(query) ?? [];
+      const [, fields] = /(?: by |display @timestamp, )([\w, ]+)/.exec(query) ?? [];
+      if (!event) continue;
+      const logged = lines.filter(({ message }) => message === event).flatMap(Object.keys);
+      expect(
+        fields
+          ?.trim()
+          .split(', ')
+          .filter((field) => !logged.includes(field)),
+        query,
+      ).toEqual([]);
+    }
   });
 });
