@@ -66,7 +66,8 @@ const grantAnswer = z
 export async function readGrant(graph: Graph): Promise<Grant | undefined> {
   if (await graph.usesInstagramLogin()) return undefined;
   const parameters = { input_token: await graph.token() };
-  return graph.call('GET', '/debug_token', grantAnswer, { parameters }).catch(unlessRefused);
+  // Not every good token may inspect itself, so no refusal here says that it is bad.
+  return graph.call('GET', '/debug_token', grantAnswer, { parameters }).catch(() => undefined);
 }
 
 const refreshed = z.object({ access_token: z.string().min(1), expires_in: z.number() });
