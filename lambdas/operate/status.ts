@@ -80,7 +80,7 @@ function accountTrouble({
     state !== 'stopped' && tokenTrouble && `will stop. ${tokenTrouble}`,
     held && `has ${jobCount(held)} held, and publishes nothing until that is resolved.`,
     overstaying && `has ${jobCount(overstaying)} still on Instagram that should be off it.`,
-    failed && `has ${jobCount(failed)} failed.`,
+    failed && `has ${jobCount(failed)} that failed.`,
     review && `has ${jobCount(review)} in review.`,
   ];
   return lines.flatMap((line) => (line ? [`The account "${name}" ${line}`] : []));

@@ -89,6 +89,7 @@ export async function startDemo(): Promise<Demo> {
       forum: { url: site.url },
       accounts: { main: { id: ACCOUNT.id, graphUrl: graph.url, minGap: '0s' } },
       rules: [{ categories: ['showcase'], delay: '0s' }],
+      brand: { background: '#1c2541', color: '#ffffff' },
     },
     secrets: { INSTAGRAM_TOKEN_MAIN: ACCOUNT.token },
     write,

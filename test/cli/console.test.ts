@@ -17,7 +17,9 @@ const executablePath = [
 if (!executablePath)
   console.warn('The console’s browser tests are skipped: put chromium on PATH, or name it in CHROMIUM.');
 const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
-const browser = executablePath && (await chromium.launch({ executablePath, args }));
+// The studio points this process at its own fonts, with which a browser draws no text.
+const { FONTCONFIG_FILE: _, ...env } = process.env;
+const browser = executablePath && (await chromium.launch({ executablePath, args, env }));
 afterAll(() => browser?.close());
 
 async function openConsole(options) {

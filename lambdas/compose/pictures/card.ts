@@ -61,7 +61,7 @@ export async function drawCard(card: Card, { frame, palette, alphabet, logo, mar
   // The stamp takes the lower right corner.
   const row = scaled(54);
   const foot = bottom - 2 * row - (marks.length > 0 && isMirrored && !isWide ? 24 : 0);
-  const byline = { width: column - (marks.length > 0 && !isWide ? 200 : 0), height: row * 1.4 };
+  const byline = { width: column - (marks.length > 0 && !isWide ? 200 : 0), height: row * 1.1 };
   const names = [await fitted(author, strong, [scaled(36)], byline), await fitted(forum, plain, [scaled(32)], byline)];
   for (const [index, name] of names.entries()) place(name, foot + index * row + (row - (name?.height ?? 0)) / 2);
 
