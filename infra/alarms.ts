@@ -1,5 +1,12 @@
 import { Duration } from 'aws-cdk-lib';
-import { Alarm, type AlarmProps, ComparisonOperator, Stats, TreatMissingData } from 'aws-cdk-lib/aws-cloudwatch';
+import {
+  Alarm,
+  type AlarmProps,
+  ComparisonOperator,
+  type IAlarm,
+  Stats,
+  TreatMissingData,
+} from 'aws-cdk-lib/aws-cloudwatch';
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
@@ -73,15 +80,17 @@ function troubles({ bridgeName, jobs }: BridgeAlarmsProps): Record<string, Troub
 
 /** Only what needs a person. A post that waits for a gate or for quota does not. */
 export class BridgeAlarms extends Construct {
-  readonly alarms: Alarm[];
+  /** By name, so that what shows them need not wait for them to be created. */
+  readonly alarms: IAlarm[];
 
   constructor(scope: Construct, id: string, props: BridgeAlarmsProps) {
     super(scope, id);
 
     this.alarms = Object.entries(troubles(props)).map(([name, { meaning, ...condition }]) => {
       const section = `${RUNBOOK}#${name.toLowerCase()}`;
+      const alarmName = `${props.bridgeName}-${name}`;
       const alarm = new Alarm(this, name, {
-        alarmName: `${props.bridgeName}-${name}`,
+        alarmName,
         alarmDescription: `${meaning} What to do: ${section} in discourse-instagram-bridge.`,
         threshold: 1,
         evaluationPeriods: 1,
@@ -90,7 +99,7 @@ export class BridgeAlarms extends Construct {
         ...condition,
       });
       alarm.addAlarmAction(new SnsAction(props.topic));
-      return alarm;
+      return Alarm.fromAlarmName(alarm, 'ByName', alarmName);
     });
   }
 }

@@ -1,39 +1,47 @@
 import { Duration, Stack } from 'aws-cdk-lib';
-import { Dashboard, GraphWidget, type IMetric, LogQueryWidget, Metric, Stats } from 'aws-cdk-lib/aws-cloudwatch';
+import {
+  AlarmStatusWidget,
+  Dashboard,
+  GraphWidget,
+  type IAlarm,
+  type IMetric,
+  LogQueryWidget,
+  Stats,
+} from 'aws-cdk-lib/aws-cloudwatch';
 import { Construct } from 'constructs';
-import { METRIC_DIMENSION, METRIC_NAMESPACE, type MetricName } from '../lambdas/settings/names.ts';
+import type { MetricName } from '../lambdas/settings/names.ts';
 import type { BridgeFunction } from './bridge-function.ts';
 import type { JobQueue } from './job-queue.ts';
+import { LISTS, TALLIES } from './log-queries.ts';
+import { bridgeMetric } from './metrics.ts';
 
 export interface BridgeDashboardProps {
   /** The bridge's name, which is its metrics' dimension. */
   readonly bridgeName: string;
   /** The functions whose errors and logs are shown. */
   readonly functions: BridgeFunction[];
-  /** The queue whose dead letters are shown. */
+  /** The queue whose age and dead letters are shown. */
   readonly jobs: JobQueue;
+  /** Shown first. */
+  readonly alarms: IAlarm[];
 }
 
 const graph = (title: string, unit: string, ...left: IMetric[]) =>
   new GraphWidget({ title, left, width: 8, leftYAxis: { min: 0, label: unit, showUnits: false } });
 
-/** From the top: are posts going out, is anything in their way, and why. */
+/** From the top: is a person needed, are posts going out, is anything in their way, and why. */
 export class BridgeDashboard extends Construct {
-  constructor(scope: Construct, id: string, { bridgeName, functions, jobs }: BridgeDashboardProps) {
+  constructor(scope: Construct, id: string, { bridgeName, functions, jobs, alarms }: BridgeDashboardProps) {
     super(scope, id);
 
-    const metric = (metricName: MetricName, label: string, statistic: string = Stats.MAXIMUM) =>
-      new Metric({
-        namespace: METRIC_NAMESPACE,
-        dimensionsMap: { [METRIC_DIMENSION]: bridgeName },
-        metricName,
-        label,
-        statistic,
-      });
+    const metric = (name: MetricName, label: string, statistic?: string) =>
+      bridgeMetric(bridgeName, name, statistic).with({ label });
 
     const logGroupNames = functions.map(({ logs }) => logs.logGroupName);
-    const query = (title: string, ...queryLines: string[]) =>
-      new LogQueryWidget({ title, logGroupNames, queryLines, width: 24 });
+    const tables = (queries: Record<string, string[]>, width: number) =>
+      Object.entries(queries).map(
+        ([title, queryLines]) => new LogQueryWidget({ title, logGroupNames, queryLines, width }),
+      );
 
     const published = metric('TimeToPublish', 'Published', Stats.SAMPLE_COUNT).with({ period: Duration.hours(1) });
 
@@ -42,6 +50,7 @@ export class BridgeDashboard extends Construct {
       dashboardName: `${bridgeName}-${Stack.of(this).region}`,
       defaultInterval: Duration.days(1),
       widgets: [
+        [new AlarmStatusWidget({ title: 'Alarms', alarms, width: 24, height: 3 })],
         [
           graph('Posts published', 'Posts an hour', published),
           graph(
@@ -78,37 +87,20 @@ export class BridgeDashboard extends Construct {
           ),
           graph('Behind the forum', 'Seconds', metric('CursorLag', 'Since the newest post was read')),
           graph(
+            'Waiting for the publisher',
+            'Seconds',
+            jobs.queue.metricApproximateAgeOfOldestMessage({ label: 'Oldest message' }),
+          ),
+        ],
+        [
+          ...tables(TALLIES, 8),
+          graph(
             'Longest run',
             'Milliseconds',
             ...functions.map(({ lambda, node }) => lambda.metricDuration({ label: node.id, statistic: Stats.MAXIMUM })),
           ),
         ],
-        [
-          query(
-            'Latest changes to jobs',
-            'filter message = "job"',
-            'sort @timestamp desc',
-            'limit 50',
-            'display @timestamp, account, postId, state, reason, job',
-          ),
-        ],
-        [
-          query(
-            'Latest warnings and errors',
-            'filter level in ["WARN", "ERROR"]',
-            'sort @timestamp desc',
-            'limit 50',
-            'display @timestamp, message, job, class, reason, endpoint, status, code, subcode, traceId',
-          ),
-        ],
-        [
-          query(
-            'Calls to the forum and Instagram',
-            'filter message = "call"',
-            'stats count(*) as calls, pct(durationMs, 95) as p95Ms by service, endpoint, status, code',
-            'sort calls desc',
-          ),
-        ],
+        ...tables(LISTS, 24).map((table) => [table]),
       ],
     });
   }

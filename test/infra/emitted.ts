@@ -48,7 +48,11 @@ export const alarmsOf = (assembly: Assembly) =>
   });
 
 const widget = z.object({
-  properties: z.object({ metrics: z.array(z.array(z.unknown())).default([]), query: z.string().optional() }),
+  properties: z.object({
+    metrics: z.array(z.array(z.unknown())).default([]),
+    query: z.string().optional(),
+    alarms: z.array(z.string()).optional(),
+  }),
 });
 
 export const widgetsOf = (assembly: Assembly) =>

@@ -1,8 +1,10 @@
 import { existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
+import { runInNewContext } from 'node:vm';
 import { App, Aws, Stack } from 'aws-cdk-lib';
 import { Match, Template } from 'aws-cdk-lib/assertions';
+import { CachePolicy } from 'aws-cdk-lib/aws-cloudfront';
 import { AwsSolutionsChecks } from 'cdk-nag';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
 import * as z from 'zod';
@@ -10,16 +12,23 @@ import { bundleFunctions } from '../../build/bundles.ts';
 import { installSharp } from '../../build/sharp.ts';
 import { DiscourseInstagramBridge, type DiscourseInstagramBridgeProps } from '../../infra/index.ts';
 import { loadSettings } from '../../lambdas/settings/load.ts';
-import { METRICS, SETTINGS_FILE, TIMEOUT_SECONDS } from '../../lambdas/settings/names.ts';
-import { Assembly, arnOf } from './assembly.ts';
+import { ENVIRONMENT, SETTINGS_FILE, TIMEOUT_SECONDS } from '../../lambdas/settings/names.ts';
+import { ACCOUNT, Assembly, arnOf } from './assembly.ts';
+import { alarmsOf, watchedMetrics, widgetsOf } from './emitted.ts';
 import { statementsOf } from './permissions.ts';
 
 const { input: example } = loadSettings('bridge.example.yaml');
-const neighbour = { ...example, name: 'neighbour' };
+const neighbour = {
+  ...example,
+  name: 'neighbour',
+  mediaDelivery: 'cloudfront',
+  alerts: { email: 'admin@example.com' },
+};
 const outdir = mkdtempSync(join(tmpdir(), 'bridge-template-'));
 
 let template: Template;
 let assembly: Assembly;
+let theirs: { template: Template; assembly: Assembly };
 let app: App;
 
 beforeAll(async () => {
@@ -29,6 +38,10 @@ beforeAll(async () => {
   new DiscourseInstagramBridge(new Stack(app, 'Neighbour'), 'Elsewhere', neighbour);
   template = Template.fromJSON(app.synth().getStackByName('Example').template);
   assembly = new Assembly(outdir, 'Example');
+  theirs = {
+    template: Template.fromJSON(app.synth().getStackByName('Neighbour').template),
+    assembly: new Assembly(outdir, 'Neighbour'),
+  };
 });
 
 afterAll(() => rmSync(outdir, { recursive: true, force: true }));
@@ -48,7 +61,7 @@ describe('the stack', () => {
 
   it("makes the ledger's logical id from the bridge's name, wherever the construct stands", () => {
     expect(assembly.all('AWS::DynamoDB::Table', {})).toEqual([{ id: 'Ledgerdiscourseinstagram' }]);
-    expect(new Assembly(outdir, 'Neighbour').all('AWS::DynamoDB::Table', {})).toEqual([{ id: 'Ledgerneighbour' }]);
+    expect(theirs.assembly.all('AWS::DynamoDB::Table', {})).toEqual([{ id: 'Ledgerneighbour' }]);
   });
 
   it('hands the publisher one message at a time, hidden for longer than it can run', () => {
@@ -109,24 +122,17 @@ describe('the stack', () => {
       table: 'Ledgerdiscourseinstagram',
       queueUrl: expect.stringContaining('JobsQueue'),
       bucket: expect.stringContaining('MediaBucket'),
-      publisher: assembly.function('Publisher').id,
     });
-  });
-
-  it('shows every metric on the dashboard', () => {
-    const [dashboard] = assembly.all('AWS::CloudWatch::Dashboard', { DashboardBody: z.string() });
-    for (const name of Object.keys(METRICS)) {
-      expect(dashboard?.DashboardBody).toContain(`"${name}","Bridge","discourse-instagram"`);
-    }
   });
 
   it('shares no name with another bridge in the same account', () => {
     const NAME =
-      /"(?:Name|(?:Queue|Table|Bucket|Function|Role|LogGroup|Dashboard)Name)": ?(?:"[^"]+"|\{\s*"Fn::Join"[^}]+)/g;
-    const names = (stack: string) => readFileSync(join(outdir, `${stack}.template.json`), 'utf8').match(NAME) ?? [];
-    const theirs: string[] = names('Neighbour');
-    expect(theirs).not.toEqual([]);
-    expect(names('Example').filter((name) => theirs.includes(name))).toEqual([]);
+      /"(?:Queue|Table|Bucket|Function|Role|LogGroup|Dashboard|Alarm|Topic|)Name": ?(?:"[^"]+"|\{\s*"Fn::Join"[^}]+)/g;
+    const names = JSON.stringify(theirs.template.toJSON(), (key, value) => (key === 'Dimensions' ? [] : value)).match(
+      NAME,
+    );
+    expect(names?.length).toBeGreaterThan(10);
+    expect(names?.filter((name) => !name.includes('neighbour'))).toEqual([]);
   });
 
   it('passes cdk-nag', () => {
@@ -134,8 +140,132 @@ describe('the stack', () => {
   });
 });
 
+describe('the alarms', () => {
+  const alarm = (name: string) => alarmsOf(assembly).find(({ AlarmName }) => AlarmName.endsWith(`-${name}`));
+
+  it('and the dashboard fit the free allowance', () => {
+    expect(alarmsOf(assembly).length).toBeLessThanOrEqual(10);
+    expect(watchedMetrics(assembly).length).toBeLessThanOrEqual(10);
+    expect(widgetsOf(assembly).flatMap(({ metrics }) => metrics).length).toBeLessThanOrEqual(50);
+  });
+
+  it('are all on the dashboard', () => {
+    const arns = alarmsOf(assembly).map(({ AlarmName }) => arnOf('cloudwatch', `alarm:${AlarmName}`));
+    expect(widgetsOf(assembly)[0]?.alarms).toEqual(arns);
+  });
+
+  it('go to a topic to which CloudWatch may publish', () => {
+    const [topic] = assembly.all('AWS::SNS::Topic', {});
+    for (const { AlarmActions } of alarmsOf(assembly)) expect(AlarmActions).toEqual([topic?.id]);
+    template.hasResourceProperties('AWS::SNS::Topic', { KmsMasterKeyId: Match.absent() });
+    expect(assembly.all('AWS::SNS::TopicPolicy', { PolicyDocument: z.json(), Topics: z.json() })).toMatchObject([
+      {
+        Topics: [topic?.id],
+        PolicyDocument: {
+          Statement: [
+            { Effect: 'Deny', Condition: { Bool: { 'aws:SecureTransport': 'false' } } },
+            {
+              Effect: 'Allow',
+              Principal: { Service: 'cloudwatch.amazonaws.com' },
+              Action: 'sns:Publish',
+              Resource: topic?.id,
+              Condition: { StringEquals: { 'aws:SourceAccount': ACCOUNT } },
+            },
+          ],
+        },
+      },
+    ]);
+  });
+
+  it('reach `alerts.email`, where there is one', () => {
+    template.resourceCountIs('AWS::SNS::Subscription', 0);
+    theirs.template.hasResourceProperties('AWS::SNS::Subscription', {
+      Protocol: 'email',
+      Endpoint: 'admin@example.com',
+    });
+  });
+
+  it('each name their section of the runbook, which has no others', () => {
+    const [, part = ''] = readFileSync('docs/runbook.md', 'utf8').split(/^## (?:Alarms|Upgrade)$/m);
+    const sections = [...part.matchAll(/^### (\w+)$/gm)].map(([, heading = '']) => ({
+      AlarmName: `discourse-instagram-${heading}`,
+      AlarmDescription: expect.stringContaining(`docs/runbook.md#${heading.toLowerCase()} `),
+    }));
+    expect(alarmsOf(assembly)).toMatchObject(sections);
+  });
+
+  it('take silence for trouble only from the poller', () => {
+    expect(alarmsOf(assembly).filter(({ TreatMissingData }) => TreatMissingData === 'breaching')).toMatchObject([
+      { MetricName: 'PollerRuns', Statistic: 'Sum', ComparisonOperator: 'LessThanThreshold' },
+    ]);
+  });
+
+  it.each(['ForumUnreadable', 'AccountStopped'])('wait for half an hour of unbroken %s', (name) => {
+    expect(alarm(name)).toMatchObject({ Statistic: 'Minimum', Period: 300, EvaluationPeriods: 6 });
+  });
+
+  it.each(['JobHeldOrFailed', 'StillOnInstagram'])('keep %s steady between two counts of the jobs', (name) => {
+    expect(alarm(name)).toMatchObject({ Period: 600, TreatMissingData: 'ignore' });
+  });
+
+  it('leave alone what only waits', () => {
+    for (const { MetricName } of alarmsOf(assembly)) expect(MetricName).not.toMatch(/Quota|Backlog|Review|TimeTo/);
+  });
+});
+
+describe('`mediaDelivery: cloudfront`', () => {
+  it('is off by default', () => {
+    template.resourceCountIs('AWS::CloudFront::Distribution', 0);
+    expect(assembly.function('Publisher').Environment.Variables).not.toHaveProperty(ENVIRONMENT.mediaUrl);
+  });
+
+  it('tells the publisher of a distribution that caches nothing', () => {
+    expect(theirs.assembly.function('Publisher').Environment.Variables[ENVIRONMENT.mediaUrl]).toMatch(
+      /^https:\/\/\w+Distribution\w+\.DomainName$/,
+    );
+    theirs.template.hasResourceProperties('AWS::CloudFront::Distribution', {
+      DistributionConfig: {
+        Origins: [{ OriginAccessControlId: Match.anyValue() }],
+        DefaultCacheBehavior: {
+          CachePolicyId: CachePolicy.CACHING_DISABLED.cachePolicyId,
+          ViewerProtocolPolicy: 'https-only',
+        },
+        CacheBehaviors: [{ PathPattern: '/robots.txt', FunctionAssociations: [{ EventType: 'viewer-request' }] }],
+        Logging: Match.absent(),
+      },
+    });
+  });
+
+  it('lets that distribution alone read the bucket, and never list it', () => {
+    theirs.template.hasResourceProperties('AWS::S3::BucketPolicy', {
+      PolicyDocument: {
+        Statement: [
+          { Effect: 'Deny' },
+          {
+            Action: 's3:GetObject',
+            Principal: { Service: 'cloudfront.amazonaws.com' },
+            Condition: { StringEquals: { 'AWS:SourceArn': Match.anyValue() } },
+          },
+        ],
+      },
+    });
+  });
+
+  it('welcomes crawlers', () => {
+    const [robots] = theirs.assembly.all('AWS::CloudFront::Function', { FunctionCode: z.string() });
+    expect(runInNewContext(`${robots?.FunctionCode} handler()`)).toMatchObject({
+      statusCode: 200,
+      body: 'User-agent: *\nAllow: /\n',
+    });
+  });
+});
+
 describe('the roles', () => {
   const granted = (name: string) => statementsOf(assembly, assembly.function(name).Role);
+  const resourcesFor = (name: string, action: string) =>
+    granted(name)
+      .flatMap(({ Action, Resource }) => (Action.includes(action) ? Resource : []))
+      .sort();
   const secret = (name: string) => arnOf('ssm', `parameter/discourse-instagram/${name}`);
   const FORUM_KEYS = ['DISCOURSE_API_KEY', 'DISCOURSE_USER_API_KEY'];
 
@@ -155,8 +285,13 @@ describe('the roles', () => {
     ['Poller', FORUM_KEYS],
     ['Publisher', [...FORUM_KEYS, 'INSTAGRAM_TOKEN_MAIN', 'META_APP_SECRET']],
   ])('let the %s read its own secrets and no others', (name, secrets) => {
-    const readable = granted(name).flatMap(({ Resource }) => Resource.filter((arn) => arn.includes(':ssm:')));
-    expect(readable.sort()).toEqual(secrets.map(secret).sort());
+    expect(resourcesFor(name, 'ssm:GetParameter')).toEqual(secrets.map(secret).sort());
+  });
+
+  it("let the publisher replace the accounts' tokens, and no other secret", () => {
+    expect(resourcesFor('Publisher', 'ssm:PutParameter')).toEqual([secret('INSTAGRAM_TOKEN_MAIN')]);
+    const actions = granted('Publisher').flatMap(({ Action }) => Action.filter((each) => each.startsWith('ssm:')));
+    expect(new Set(actions)).toEqual(new Set(['ssm:GetParameter', 'ssm:PutParameter']));
   });
 
   it('let the poller do no more than record and send jobs', () => {
