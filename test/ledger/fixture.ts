@@ -1,0 +1,71 @@
+import { DynamoDBDocumentClient, PutCommand } from '@aws-sdk/lib-dynamodb';
+import * as z from 'zod';
+import { dynamoTable } from '../../lambdas/store/dynamo-table.ts';
+import type { Ledger } from '../../lambdas/store/ledger.ts';
+import { type AwsAccess, clientsFor } from '../../local/aws/access.ts';
+import { lightboxImage, type Post, type SandboxForum } from '../../local/forum/forum.ts';
+
+/** One folder for each release, named after its version. */
+export const LEDGERS = 'test/fixtures/ledgers';
+
+/** Stand-ins for the sandboxes' addresses, whose ports change. */
+export const KEPT_URLS = { forum: 'https://forum.invalid', instagram: 'https://instagram.invalid' };
+
+const item = z.looseObject({ pk: z.string(), body: z.looseObject({}) });
+export type RawItem = z.infer<typeof item>;
+
+const topic = z.object({
+  at: z.number(),
+  title: z.string(),
+  category: z.string(),
+  tags: z.array(z.string()),
+  isDeleted: z.boolean(),
+});
+export type KeptTopic = z.infer<typeof topic>;
+
+/** What a release stored, with enough of the forum and Instagram to carry on from there. */
+export const fixtureSchema = z.object({
+  at: z.number(),
+  settings: z.looseObject({}),
+  /** In base64. Kept, since content keys depend on its bytes. */
+  photo: z.string(),
+  topics: z.array(topic),
+  feed: z.array(z.object({ account: z.string(), id: z.string(), caption: z.string(), timestamp: z.number() })),
+  messages: z.array(z.unknown()),
+  items: z.array(item),
+});
+export type Fixture = z.infer<typeof fixtureSchema>;
+
+export function writeTopic(forum: SandboxForum, photo: string, { title, category, tags }: KeptTopic): Post {
+  const bytes = Buffer.concat([Buffer.from(photo, 'base64'), Buffer.from(title)]);
+  const cooked = lightboxImage(forum.addUpload({ bytes, extension: 'jpg', width: 400, height: 400 }));
+  return forum.createTopic({ title, category, tags, cooked });
+}
+
+export const replaceEach = (text: string, pairs: [from: string, to: string][]): string =>
+  pairs.reduce((result, [from, to]) => result.replaceAll(from, to), text);
+
+async function collect<T>(items: AsyncIterable<T>): Promise<T[]> {
+  const all: T[] = [];
+  for await (const each of items) all.push(each);
+  return all;
+}
+
+export async function readItems(access: AwsAccess, table: string): Promise<RawItem[]> {
+  const { dynamodb } = clientsFor(access);
+  const stored = await collect(dynamoTable(dynamodb, table).scan('')).finally(() => dynamodb.destroy());
+  return stored.map((each) => item.parse(each)).sort((a, b) => (a.pk < b.pk ? -1 : 1));
+}
+
+/** As they are, past the ledger and its conditions. */
+export async function writeItems(access: AwsAccess, TableName: string, items: RawItem[]): Promise<void> {
+  const client = DynamoDBDocumentClient.from(clientsFor(access).dynamodb);
+  for (const Item of items) await client.send(new PutCommand({ TableName, Item }));
+  client.destroy();
+}
+
+/** Each kind of item that the ledger has, with all its items opened. A new kind joins by itself. */
+export async function openAll(ledger: Ledger): Promise<Record<string, unknown[]>> {
+  const kinds = Object.entries(ledger).filter(([, items]) => typeof items.all === 'function');
+  return Object.fromEntries(await Promise.all(kinds.map(async ([kind, items]) => [kind, await collect(items.all())])));
+}

@@ -1,0 +1,81 @@
+import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
+import { join } from 'node:path';
+import { expect, test } from 'vitest';
+import { jobSchema, STATES } from '../../lambdas/job/job.ts';
+import { messageSchema } from '../../lambdas/store/queue.ts';
+import { startEmbeddedAws } from '../../local/aws/embedded.ts';
+import { notesIn } from '../../local/run/folder.ts';
+import { environmentVault } from '../../local/run/vault.ts';
+import manifest from '../../package.json' with { type: 'json' };
+import type { Stage } from '../stage.ts';
+import {
+  type Fixture,
+  fixtureSchema,
+  KEPT_URLS,
+  LEDGERS,
+  openAll,
+  readItems,
+  replaceEach,
+  writeItems,
+} from './fixture.ts';
+import { liveThroughHistory } from './history.ts';
+
+/** `npm run keep-ledger`: writes this version's fixture, and leaves those of earlier releases alone. */
+
+async function expectEverything({ workshop }: Stage, messages: { kind: string }[]): Promise<void> {
+  const mend = 'Add a step to history.ts that leaves one';
+  const opened = await openAll(workshop.ledger);
+  expect(
+    Object.keys(opened).filter((kind) => opened[kind]?.length === 0),
+    mend,
+  ).toEqual([]);
+  const states = opened.jobs?.map((job) => jobSchema.parse(job).status.state) ?? [];
+  expect(
+    STATES.filter((state) => !states.includes(state)),
+    mend,
+  ).toEqual([]);
+  const kinds = messageSchema.options.flatMap(({ shape: { kind } }) =>
+    'options' in kind ? kind.options : [kind.value],
+  );
+  expect(
+    kinds.filter((kind) => !messages.some((message) => message.kind === kind)),
+    mend,
+  ).toEqual([]);
+}
+
+async function keepDataFolder(folder: string, { items, settings }: Fixture, stage: Stage): Promise<void> {
+  const aws = await startEmbeddedAws({ folder });
+  await writeItems(aws.access, aws.table, items).finally(() => aws.close());
+  for (const name of ['lock', 'table/LOCK', 'table/LOG']) rmSync(join(folder, name), { recursive: true });
+
+  const accounts = stage.workshop.settings.accounts.map(({ name, id }) => [
+    name,
+    { id, graphUrl: KEPT_URLS.instagram },
+  ]);
+  const notes = notesIn(folder);
+  notes.settings.write({ ...settings, forum: { url: KEPT_URLS.forum }, accounts: Object.fromEntries(accounts) });
+  notes.bus.write({ position: 7 });
+  await environmentVault({ INSTAGRAM_TOKEN_MAIN: 'first' }, folder).write('INSTAGRAM_TOKEN_MAIN', 'refreshed');
+}
+
+test(`keeps the ledger of ${manifest.version}`, async () => {
+  const { stage, ...history } = await liveThroughHistory();
+  await expectEverything(stage, history.messages);
+
+  const feed = stage.workshop.settings.accounts.flatMap(({ name: account }) =>
+    stage
+      .feed(account)
+      .flatMap(({ id, caption, timestamp, deleted }) => (deleted ? [] : { account, id, caption, timestamp })),
+  );
+  const items = await readItems(stage.aws.access, stage.table);
+  const text = replaceEach(JSON.stringify({ at: stage.clock.now(), ...history, feed, items }, null, 2), [
+    [stage.forum.baseUrl, KEPT_URLS.forum],
+    [stage.instagram.baseUrl, KEPT_URLS.instagram],
+  ]);
+
+  const folder = join(LEDGERS, manifest.version);
+  rmSync(folder, { recursive: true, force: true });
+  mkdirSync(folder, { recursive: true });
+  writeFileSync(join(folder, 'ledger.json'), `${text}\n`);
+  await keepDataFolder(join(folder, 'data'), fixtureSchema.parse(JSON.parse(text)), stage);
+});
