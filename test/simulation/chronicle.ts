@@ -9,6 +9,8 @@ export interface Standing {
   /** Committed, regular, and neither hidden nor deleted. */
   isIntact: boolean;
   isListed: boolean;
+  /** The whole forum requires login. */
+  isWalled: boolean;
   /** Undefined in a personal message. */
   category: string | undefined;
   tags: string[];
@@ -35,6 +37,7 @@ export function noteStandings(stories: Story[], forum: SandboxForum): void {
       version,
       isIntact: post.type === 'regular' && !isGone,
       isListed: !topic.unlisted,
+      isWalled: forum.loginRequired,
       category: topic.category?.slug,
       tags: topic.tags,
     });
@@ -46,11 +49,15 @@ export const standingsBetween = ({ standings }: Story, from: number, to: number)
 
 export const PUBLIC_CATEGORIES = ['showcase', 'prints', 'lounge'];
 
-/** `allowPrivate` names `staff`, which does not cover its child `drafts`. */
-export function mayRead({ rules }: Account, { isIntact, category = '' }: Standing): boolean {
-  const isOptedIn = category === 'staff' && rules.some(({ allowPrivate }) => allowPrivate);
-  return isIntact && (PUBLIC_CATEGORIES.includes(category) || isOptedIn);
+/** `allowPrivate` names `showcase` and `staff`, which does not cover their children. */
+export function mayRead({ rules }: Account, { isIntact, isWalled, category = '' }: Standing): boolean {
+  const isOptedIn = ['showcase', 'staff'].includes(category) && rules.some(({ allowPrivate }) => allowPrivate);
+  return isIntact && ((!isWalled && PUBLIC_CATEGORIES.includes(category)) || isOptedIn);
 }
+
+/** By its own doing. A forum that requires login takes no post away. */
+export const isGone = (account: Account, standing: Standing): boolean =>
+  !standing.isListed || !mayRead(account, { ...standing, isWalled: false });
 
 export function isSelected({ rules }: Account, { post }: Story, { category = '', tags }: Standing): boolean {
   const place = category === 'prints' ? 'showcase' : category;

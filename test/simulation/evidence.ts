@@ -1,11 +1,12 @@
 import type { AccountState } from '../../lambdas/job/account.ts';
+import type { Content } from '../../lambdas/job/content.ts';
 import type { Cursor } from '../../lambdas/job/cursor.ts';
 import type { Job } from '../../lambdas/job/job.ts';
 import type { Item } from '../../lambdas/store/table.ts';
 
-/** One HTTP request as its worker saw it. Without a status, no answer reached the worker. */
+/** One HTTP request as its worker saw it. Without a status, no answer reached the worker. A relayed call counts as Instagram's. */
 export interface Exchange {
-  service: 'forum' | 'instagram';
+  service: 'forum' | 'instagram' | 'relay' | 'bucket';
   method: string;
   path: string;
   body: string;
@@ -27,7 +28,7 @@ export interface Invocation {
 
 /** What the operator asked for. It is noted first, since a command that crashes may still have had its effect. */
 export type Wish =
-  | { kind: 'publish' | 'again' | 'reject'; accountId: string; postId: number }
+  | { kind: 'publish' | 'again' | 'reject' | 'unpublish'; accountId: string; postId: number }
   | { kind: 'backfill' | 'backfill started' | 'backfill cancelled'; accountId?: undefined; postId?: undefined };
 
 /** All that was seen at the bridge's edges, for the checks to go through afterwards. */
@@ -36,6 +37,11 @@ export class Evidence {
   readonly jobWrites: { job: Job; at: number; by: Invocation }[] = [];
   readonly logs: string[] = [];
   readonly wishes: Wish[] = [];
+  /** What the operator was shown and said yes to. */
+  readonly approvals: { job: string; content: Content; at: number }[] = [];
+  /** When each Instagram post was deleted through the API. */
+  readonly deletedAt = new Map<string, number>();
+  readonly deletedByHand = new Set<string>();
   /** What a use case threw although nothing had gone wrong around it. */
   readonly surprises: string[] = [];
   crashes = 0;

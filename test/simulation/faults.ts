@@ -15,7 +15,8 @@ export const FAULTS = [
 export type Fault = (typeof FAULTS)[number];
 
 /** The calls on which the promises hang meet faults more often. */
-const DELICATE = /media_publish|^put (?:job\S+ (?:publishing|published|new)|account|media|cursor)/;
+const DELICATE =
+  /media_publish|^POST \S+(?:comments|posts\.json)$|^DELETE|^put (?:job\S+ (?:publishing|published|new)|account|media|cursor)/;
 
 export function chooseFault({ chance, scenario, isStormy }: World, call: string): Fault | undefined {
   if (!isStormy) return undefined;
@@ -24,9 +25,10 @@ export function chooseFault({ chance, scenario, isStormy }: World, call: string)
 
 /**
  * The one assumption gives a publication ten minutes from its deadline to show. Of those, the call may take
- * four, and its latency, to arrive; instagram-moods.ts spends the rest. Everywhere else a worker may sleep for far longer.
+ * four, and its latency, to arrive; instagram-moods.ts spends the rest. A reply on the forum gets the same four.
+ * Everywhere else a worker may sleep for far longer, also on its way to the relay, which checks the deadline again.
  */
 export function stallLength(chance: Chance, call: string, { phase }: Fault): number {
-  const isOnItsWay = phase === 'before' && call.includes('media_publish');
+  const isOnItsWay = phase === 'before' && /^POST \S+(?:media_publish|posts\.json)$/.test(call);
   return chance.span(10 * SECOND, (isOnItsWay ? 4 : 40) * MINUTE);
 }

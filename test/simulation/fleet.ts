@@ -1,78 +1,71 @@
 import type { Workshop } from '../../lambdas/bridge/bridge.ts';
 import { poll } from '../../lambdas/discover/poll.ts';
+import { receive } from '../../lambdas/discover/receive.ts';
+import type { Inbound } from '../../lambdas/inbound/exchange.ts';
+import { webhooks } from '../../lambdas/inbound/webhooks.ts';
 import { MINUTE, SECOND } from '../../lambdas/job/clock.ts';
 import { messageOf, Setback } from '../../lambdas/job/setback.ts';
 import { NotNow } from '../../lambdas/operate/decisions.ts';
-import { work } from '../../lambdas/publish/work.ts';
 import { QUEUE, TIMEOUT_SECONDS } from '../../lambdas/settings/names.ts';
 import { Ledger, Overtaken } from '../../lambdas/store/ledger.ts';
 import type { Message } from '../../lambdas/store/queue.ts';
-import { Secrets } from '../../lambdas/store/secrets.ts';
-import { type Fields, Telemetry } from '../../lambdas/telemetry/telemetry.ts';
+import { coldStart, type Warm } from './cold-start.ts';
 import type { Invocation } from './evidence.ts';
-import { Instance } from './instance.ts';
 import type { Mutant } from './mutants.ts';
 import { plainStudio } from './photos.ts';
-import { bucketOf, httpOf, queueOf, tableOf, vaultOf } from './ports.ts';
+import { bucketOf, httpOf, queueOf, tableOf } from './ports.ts';
+import { Relay } from './relay.ts';
 import type { World } from './world.ts';
 
-type Role = 'poller' | 'publisher' | 'operator';
+type Role = 'poller' | 'publisher' | 'webhook' | 'operator';
 type Task = (workshop: Workshop) => Promise<unknown>;
-
-/** Async context slows every promise in the process, and adds only the job's id to a log line. */
-class PlainTelemetry extends Telemetry {
-  override about<T>(_: Fields, task: () => T): T {
-    return task();
-  }
-}
-
-/** What a function keeps between invocations, until it crashes. */
-function coldStart(world: World) {
-  const instance = new Instance(world);
-  const clock = { now: world.now, sleep: (ms: number) => instance.sleep(ms), random: world.chance.next };
-  const telemetry = new PlainTelemetry({
-    log: (_, event, fields) => void world.evidence.logs.push(`${event} ${Object.values(fields).join(' ')}`),
-    metric() {},
-  });
-  const secrets = new Secrets(vaultOf(instance), clock, telemetry.redactor);
-  return { instance, kept: { clock, telemetry, secrets, memory: {} } };
-}
 
 /** Runs the production use cases as Lambda would, and a person's commands beside them. */
 export class Fleet {
   #running = 0;
-  readonly #warm: Record<Role, ReturnType<typeof coldStart>[]> = { poller: [], publisher: [], operator: [] };
+  readonly #warm: Record<Role, Warm[]> = { poller: [], publisher: [], webhook: [], operator: [] };
+  readonly #relay: Relay;
 
   constructor(
     private readonly world: World,
     private readonly mutant: Mutant | undefined,
-  ) {}
+  ) {
+    this.#relay = new Relay(world);
+  }
 
   get isIdle(): boolean {
-    return this.#running === 0 && this.world.queue.size === 0;
+    return this.#running === 0 && this.#relay.isIdle && this.world.queue.size === 0;
   }
 
   poll(): void {
     const run = () => this.#invoke('poller', (bridge) => poll(bridge, { timeLeft: TIMEOUT_SECONDS.poller * SECOND }));
     run();
-    if (this.#misdelivers()) this.world.timeline.after(this.world.chance.span(1, 3 * SECOND), run);
+    if (this.world.misdelivers()) this.world.timeline.after(this.world.chance.span(1, 3 * SECOND), run);
   }
 
   command(task: Task): void {
     this.#invoke('operator', task);
   }
 
+  /** Delivers a webhook that its sender has signed. */
+  hook(request: Inbound): void {
+    this.#invoke('webhook', async (doorway) => {
+      const { status } = await webhooks(doorway, doorway.settings.webhooks)(request);
+      if (status !== 200) this.world.evidence.surprises.push(`${request.path} answered ${status}.`);
+    });
+  }
+
   readonly #deliver = (): void => {
     const { queue, timeline, chance, trace } = this.world;
     for (let delivery = queue.receive(); delivery; delivery = queue.receive()) {
       const { message, finish } = delivery;
-      if (this.#misdelivers()) {
+      if (this.world.misdelivers()) {
         trace?.(`FAULT the queue loses ${JSON.stringify(message)}`);
         finish();
         continue;
       }
       // A repeat heeds no group, so it also puts two workers on one account or one job.
-      if (this.#misdelivers()) timeline.after(chance.span(1, 10 * MINUTE), () => this.#work(message));
+      if (this.world.misdelivers()) timeline.after(chance.span(1, 10 * MINUTE), () => this.#work(message));
       timeline.after(QUEUE.visibilitySeconds * SECOND, this.#deliver);
       this.#work(message, () => {
         finish();
@@ -81,13 +74,9 @@ export class Fleet {
     }
   };
 
-  #misdelivers(): boolean {
-    return this.world.isStormy && this.world.chance.happens(this.world.scenario.deliveryFaultRate);
-  }
-
   #work(message: Message, onSuccess?: () => void): void {
     const job = message.kind === 'job' ? message.id : undefined;
-    this.#invoke('publisher', (workshop) => work(workshop, message), job, onSuccess);
+    this.#invoke('publisher', (workshop) => receive(workshop, message), job, onSuccess);
   }
 
   #invoke(role: Role, task: Task, job?: string, onSuccess?: () => void): void {
@@ -97,11 +86,14 @@ export class Fleet {
     const name = `${role} ${evidence.invocations.length}`;
     const invocation: Invocation = { name, job, metFault: false, exchanges: [] };
     evidence.invocations.push(invocation);
-    const timeout = role !== 'operator' && scenario.endsAtTimeout ? TIMEOUT_SECONDS[role] : Number.POSITIVE_INFINITY;
+    const timeout =
+      (role === 'poller' || role === 'publisher') && scenario.endsAtTimeout
+        ? TIMEOUT_SECONDS[role]
+        : Number.POSITIVE_INFINITY;
     this.#running++;
     instance.begin(invocation, timeout * SECOND, () => this.#running--);
 
-    const ports = { table: tableOf(instance), http: httpOf(instance) };
+    const ports = { table: tableOf(instance), http: this.#relay.before(httpOf(instance), instance) };
     const { table, http } = { ...ports, ...this.mutant?.(ports) };
     const workshop: Workshop = {
       ...kept,

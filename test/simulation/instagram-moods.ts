@@ -53,6 +53,7 @@ export function setMoods(world: World): void {
     maxCarousel: chance.pick(10, 20),
     minRatio: chance.pick(0.8, 0.75),
     maxHashtags: chance.pick(5, 30),
+    deletion: chance.pick('allowed', 'allowed', 'allowed', 'allowed', 'permission', 'fatal'),
     fault: () => (fails() ? chance.pick('server', 'fatal', 'dropped', 'appThrottled') : undefined),
     fetchFails(url) {
       // Once, or for one photo on every try.
@@ -73,5 +74,9 @@ export function setMoods(world: World): void {
     },
   };
   Object.assign(instagram.switches, moods);
-  instagram.onPublish = (post) => trace?.(`INSTAGRAM shows ${post.id}: ${JSON.stringify(marksOf(post))}`);
+  if (chance.happens(0.1)) {
+    const account = instagram.account(world.anyAccount().id);
+    const lacking = chance.pick('insights', 'comments');
+    account.permissions = account.permissions.filter((name) => !name.endsWith(lacking));
+  }
 }

@@ -1,9 +1,12 @@
 import type { Bridge } from '../../lambdas/bridge/bridge.ts';
 import { cancelBackfill, planBackfill, startBackfill } from '../../lambdas/discover/backfill.ts';
-import { MINUTE } from '../../lambdas/job/clock.ts';
-import { isIn, type Job } from '../../lambdas/job/job.ts';
+import { MINUTE, SECOND } from '../../lambdas/job/clock.ts';
+import { isIn, type Job, type JobIn, jobId, removalOf } from '../../lambdas/job/job.ts';
 import * as decisions from '../../lambdas/operate/decisions.ts';
 import { requestPost } from '../../lambdas/publish/request.ts';
+import { unpublish } from '../../lambdas/watch/removal.ts';
+import { change, RETRACTIONS } from './activity.ts';
+import type { Story } from './chronicle.ts';
 import type { Fleet } from './fleet.ts';
 import { START, type World } from './world.ts';
 
@@ -22,14 +25,62 @@ const request =
   (kind: 'publish' | 'again'): Action =>
   (world, bridge) => {
     const account = world.anyAccount();
-    const postId = world.chance.among(world.stories)?.post.id ?? 1;
+    // The bridge's own replies and messages too.
+    const postId = world.chance.among(world.forum.posts.all())?.id ?? 1;
     world.evidence.wishes.push({ kind, accountId: account.id, postId });
     return requestPost(bridge, account, postId, kind === 'again');
   };
 
-/** Approves what is in review, and resolves what is held by looking at the account. */
+/** Says yes to what was shown a while ago. Its author may edit it at any moment. */
+async function approve(world: World, bridge: Bridge, { id, postId, content }: Job): Promise<unknown> {
+  const { chance, evidence, stories } = world;
+  if (!content) return undefined;
+  if (world.isStormy) {
+    const story = stories.find(({ post }) => post.id === postId);
+    if (chance.happens(0.3)) world.expect(chance.span(SECOND, MINUTE), () => change(world, RETRACTIONS, story));
+    await bridge.clock.sleep(chance.span(SECOND, 2 * MINUTE));
+  }
+  const job = await bridge.ledger.jobs.get(id);
+  evidence.approvals.push({ job: id, content, at: world.now() });
+  return job && decisions.approve(bridge, job, content.key);
+}
+
+/** Lets a post stay up, or deletes it in the app and then says so, or leaves the bridge to notice. */
+async function decideRemoval(world: World, bridge: Bridge, job: JobIn<'published'>): Promise<unknown> {
+  const { chance, instagram, evidence } = world;
+  if (chance.happens(0.3)) return decisions.resolvePublished(bridge, job, undefined);
+  const containers = [...job.earlier, job.status.publication].map(({ intent }) => intent.containerId);
+  for (const { id, containerId = '', deleted } of instagram.feed(job.accountId)) {
+    if (deleted || !containers.includes(containerId)) continue;
+    evidence.deletedByHand.add(id);
+    instagram.removeByHand(id);
+  }
+  return chance.happens(0.7) ? decisions.resolveNotPublished(bridge, job) : undefined;
+}
+
+function overstays(job: Job): job is JobIn<'published'> {
+  const removal = removalOf(job);
+  return removal !== undefined && (!removal.deletes || removal.isRefused === true);
+}
+
+async function takeDown({ evidence, accounts }: World, bridge: Bridge, job: Job): Promise<unknown> {
+  const account = accounts.find(({ id }) => id === job.accountId);
+  evidence.wishes.push({ kind: 'unpublish', accountId: job.accountId, postId: job.postId });
+  return account && unpublish(bridge, account, job);
+}
+
+export function unpublishWork(world: World, fleet: Fleet, accountId: string, { post }: Story): void {
+  world.trace?.(`OPERATOR unpublish ${post.id}`);
+  fleet.command(async (bridge) => {
+    const job = await bridge.ledger.jobs.get(jobId(accountId, post.id));
+    return job && takeDown(world, bridge, job);
+  });
+}
+
+/** Approves what is in review, decides on what has left the forum, and resolves what is held by looking at the account. */
 async function attend(world: World, bridge: Bridge, job: Job): Promise<unknown> {
-  if (isIn(job, 'review')) return decisions.approve(bridge, job, job.content?.key ?? '');
+  if (isIn(job, 'review')) return approve(world, bridge, job);
+  if (overstays(job)) return decideRemoval(world, bridge, job);
   if (!isIn(job, 'held')) return undefined;
   const { containerId, deadline } = job.status.intent;
   // Nobody can know before a post has had its time to show.
@@ -48,6 +99,7 @@ const ACTIONS: Record<string, Action> = {
     return decisions.reject(bridge, job);
   }),
   attend: onAnyJob(attend),
+  unpublish: onAnyJob(takeDown),
   pause: (world, bridge) => decisions.pause(bridge, world.anyAccount()),
   resume: (world, bridge) => decisions.resume(bridge, world.anyAccount()),
   async backfill({ evidence, chance }, bridge) {
@@ -68,10 +120,17 @@ export function meddle(world: World, fleet: Fleet): void {
   if (action) fleet.command((bridge) => action(world, bridge));
 }
 
+/** Reviews do not wait for the storm to end. */
+export function glanceAtReviews(world: World, fleet: Fleet): void {
+  for (const job of world.evidence.jobs.values()) {
+    if (isIn(job, 'review') && world.chance.happens(0.3)) fleet.command((bridge) => approve(world, bridge, job));
+  }
+}
+
 /** Does all that waits for a person. False if nothing does. */
 export function clearDesk(world: World, fleet: Fleet): boolean {
   const { evidence } = world;
-  const jobs = [...evidence.jobs.values()].filter((job) => isIn(job, 'held', 'review'));
+  const jobs = [...evidence.jobs.values()].filter((job) => isIn(job, 'held', 'review') || overstays(job));
   const paused = world.accounts.filter(({ id }) => evidence.accounts.get(id)?.pausedAt !== undefined);
   for (const job of jobs) fleet.command((bridge) => attend(world, bridge, job));
   for (const account of paused) fleet.command((bridge) => decisions.resume(bridge, account));

@@ -1,4 +1,5 @@
 import { HOUR, MINUTE } from '../../lambdas/job/clock.ts';
+import { act } from './activity.ts';
 import type { World } from './world.ts';
 
 /** Begins a spell of trouble, and gives what ends it. */
@@ -35,6 +36,19 @@ const OUTAGES: Record<string, Outage> = {
   'containers are unreadable': ({ instagram }) => override(instagram.switches, 'containersUnreadable', true),
   'posts are unreadable': ({ instagram }) => override(instagram.switches, 'mediaUnreadable', true),
   'Meta can fetch nothing': ({ instagram }) => override(instagram.switches, 'fetchFails', always),
+  'the forum requires login'(world) {
+    const end = override(world.forum, 'loginRequired', true);
+    act(world, 'requires login', () => {});
+    return () => act(world, 'may open again', end);
+  },
+  'the forum refuses the key'({ forum }) {
+    const [key] = forum.keys.values();
+    return key ? override(key, 'revoked', true) : () => {};
+  },
+  'the forum loses its answers to replies'({ forum, chance }) {
+    forum.inject('lost-answer', { method: 'POST', times: chance.between(1, 4) });
+    return () => forum.clearFaults();
+  },
   'the forum drops keys': ({ forum }) => override(forum, 'stripKeys', true),
   'the forum is read-only': ({ forum }) => override(forum, 'readOnly', true),
   'the forum throttles': ({ forum }) => override(forum, 'rateLimit', 6),
@@ -54,12 +68,14 @@ const OUTAGES: Record<string, Outage> = {
   },
 };
 
-export function beginOutage(world: World): void {
+export const SHUTTING_OUT = ['the forum requires login', 'the forum refuses the key'];
+
+export function beginOutage(world: World, names = Object.keys(OUTAGES)): void {
   const { chance, trace } = world;
-  const [name, begin] = chance.among(Object.entries(OUTAGES)) ?? [];
+  const name = chance.among(names) ?? '';
   const length = chance.span(MINUTE, 2 * HOUR);
   trace?.(`OUTAGE begins: ${name}`);
-  const end = begin?.(world, world.now() + length);
+  const end = OUTAGES[name]?.(world, world.now() + length);
   world.expect(length, () => {
     trace?.(`OUTAGE ends: ${name}`);
     end?.();

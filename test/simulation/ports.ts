@@ -1,14 +1,16 @@
-import type { Http } from '../../lambdas/http/http.ts';
+import type { Http, HttpAnswer } from '../../lambdas/http/http.ts';
 import type { MediaHost } from '../../lambdas/store/media.ts';
 import type { Queue } from '../../lambdas/store/queue.ts';
 import type { Vault } from '../../lambdas/store/secrets.ts';
 import type { Table } from '../../lambdas/store/table.ts';
+import type { SandboxAnswer } from '../../local/exchange.ts';
 import { type Exchange, jobIn } from './evidence.ts';
 import type { Instance } from './instance.ts';
+import type { World } from './world.ts';
 
 /** An instance's ways to the outside. Every one goes through `call`, where the faults are. */
 
-const AWS_LATENCY = 30;
+export const AWS_LATENCY = 30;
 const HTTP_LATENCY = 900;
 
 export function tableOf(instance: Instance): Table {
@@ -34,19 +36,39 @@ export function tableOf(instance: Instance): Table {
   };
 }
 
+export const answerOf = ({ status, headers, body }: SandboxAnswer): HttpAnswer => ({
+  status,
+  headers,
+  body: [Buffer.from(body)],
+  discard() {},
+});
+
+function noteDeletions({ instagram, accounts, evidence, now }: World): void {
+  for (const { id, deleted } of accounts.flatMap((account) => instagram.feed(account.id))) {
+    if (deleted && !evidence.deletedAt.has(id) && !evidence.deletedByHand.has(id)) evidence.deletedAt.set(id, now());
+  }
+}
+
+/** Straight to the forum, to Instagram or to the relay's bucket. */
 export function httpOf(instance: Instance): Http {
-  const { forum, instagram, scenario, now, trace } = instance.world;
+  const { world } = instance;
+  const { forum, instagram, bucket, scenario, now, trace } = world;
   return async ({ method, url: address, headers = {}, body }) => {
     const url = new URL(address);
-    const service = url.host === 'forum.test' ? 'forum' : 'instagram';
+    const { host, pathname: path } = url;
+    const service = host === 'forum.test' ? 'forum' : host === 'bucket.test' ? 'bucket' : 'instagram';
     const text = typeof body === 'string' ? body : '';
-    const exchange: Exchange = { service, method, path: url.pathname, body: text, sentAt: now() };
+    const exchange: Exchange = { service, method, path, body: text, sentAt: now() };
     instance.invocation.exchanges.push(exchange);
 
-    const name = `${method} ${url.host}${url.pathname}`;
-    const latency = service === 'instagram' && instance.world.isStormy ? scenario.instagramLatency : HTTP_LATENCY;
+    const name = `${method} ${host}${path}`;
+    const latency = service === 'instagram' && world.isStormy ? scenario.instagramLatency : HTTP_LATENCY;
     const answer = await instance.call(name, latency, async () => {
-      const given = await (service === 'forum' ? forum : instagram).handle({ method, url, headers, body: text });
+      const given =
+        service === 'bucket'
+          ? { status: bucket.upload(address, headers['content-type'] ?? '', body as Buffer), headers: {}, body: '' }
+          : await (service === 'forum' ? forum : instagram).handle({ method, url, headers, body: text });
+      if (method === 'DELETE') noteDeletions(world);
       if (trace) {
         const shown = given !== 'dropped' && service === 'instagram' ? given.body.toString().slice(0, 110) : '';
         instance.say(`${name} -> ${given === 'dropped' ? given : given.status} ${shown}`);
@@ -56,7 +78,7 @@ export function httpOf(instance: Instance): Http {
     if (answer === 'dropped') throw new Error('The other side closed the connection.');
     const { status } = answer;
     Object.assign(exchange, { answeredAt: now(), status, headers: answer.headers, answer: answer.body.toString() });
-    return { status, headers: answer.headers, body: [Buffer.from(answer.body)], discard() {} };
+    return answerOf(answer);
   };
 }
 

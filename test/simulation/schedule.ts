@@ -1,10 +1,12 @@
 import { newAccountState } from '../../lambdas/job/account.ts';
 import { DAY, MINUTE } from '../../lambdas/job/clock.ts';
 import { closedGate } from '../../lambdas/job/gates.ts';
-import { dueAt, isIn } from '../../lambdas/job/job.ts';
+import { dueAt, isIn, type Job } from '../../lambdas/job/job.ts';
+import type { Account } from '../../lambdas/settings/schema.ts';
 import { awaitsGates } from '../../lambdas/store/lanes.ts';
+import { isGone } from './chronicle.ts';
 import type { Fleet } from './fleet.ts';
-import { clearDesk } from './operator.ts';
+import { clearDesk, glanceAtReviews } from './operator.ts';
 import { START, type World } from './world.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
@@ -12,8 +14,20 @@ const SWEEP = 5 * MINUTE;
 const MOST_POLLS = 1000;
 const LONGEST = 20 * DAY;
 
+/** A published job whose checks would find nothing. Once all is calm, it gets them only from a poll that runs anyway. */
+function isRoutine({ stories }: World, account: Account, job: Job): boolean {
+  if (!isIn(job, 'published') || job.alert) return false;
+  const { followUps, removal, missingSince, isKept } = job.status;
+  if (followUps.length > 0 || removal || missingSince !== undefined) return false;
+  if (isKept || account.rules.every(({ onRemoved }) => onRemoved === 'ignore')) return true;
+  const standing = stories.find(({ post }) => post.id === job.postId)?.standings.at(-1);
+  return !standing || !isGone(account, standing);
+}
+
 /** When a poll would next have something to send. The ledger decides only which minutes are skipped. */
-function nextDue({ accounts, evidence, now }: World): number {
+function nextDue(world: World): number {
+  const { accounts, evidence, now } = world;
+  const isCalm = !world.isStormy && world.expected === 0;
   let next = NEVER;
   for (const account of accounts) {
     const state = evidence.accounts.get(account.id) ?? newAccountState(account.id);
@@ -24,7 +38,7 @@ function nextDue({ accounts, evidence, now }: World): number {
     let opensAt: number | undefined;
     for (const job of evidence.jobs.values()) {
       const due = job.accountId === account.id ? dueAt(job) : undefined;
-      if (due === undefined || due >= next) continue;
+      if (due === undefined || due >= next || (isCalm && isRoutine(world, account, job))) continue;
       const isGated = awaitsGates(job) && job.leasedUntil === undefined;
       if (isGated && opensAt === undefined) {
         const gate = closedGate(account, state, now());
@@ -53,6 +67,7 @@ export function keepSchedule(world: World, fleet: Fleet, onRest: () => void): vo
 
   function tick(): void {
     if (polls > MOST_POLLS || now() > START + LONGEST) return;
+    if (world.isStormy) glanceAtReviews(world, fleet);
     const due = nextDue(world);
     const { cursor } = evidence;
     const isNews = world.changedAt > (cursor?.caughtUpAt ?? 0) && now() >= (cursor?.backoff?.until ?? 0);

@@ -1,8 +1,12 @@
 import { HOUR, MINUTE, SECOND } from '../../lambdas/job/clock.ts';
 import { intentOf, isIn } from '../../lambdas/job/job.ts';
+import type { Account } from '../../lambdas/settings/schema.ts';
 import { act, openTopic, stirForum } from './activity.ts';
+import { react } from './aftermath.ts';
+import { firstCommentsOn, writtenByBridge } from './checks/follow-ups.ts';
 import { type Violation, violationsIn } from './checks/violations.ts';
 import { Fleet } from './fleet.ts';
+import { hookForum } from './hooks.ts';
 import { setMoods } from './instagram-moods.ts';
 import type { Mutant } from './mutants.ts';
 import { meddle } from './operator.ts';
@@ -10,7 +14,21 @@ import { beginOutage } from './outages.ts';
 import { keepSchedule } from './schedule.ts';
 import { START, World } from './world.ts';
 
-export const noTotals = () => ({ runs: 0, publications: 0, doubts: 0, held: 0, crashes: 0, violations: 0 });
+export const noTotals = () => ({
+  runs: 0,
+  publications: 0,
+  doubts: 0,
+  held: 0,
+  relayed: 0,
+  webhooks: 0,
+  approvals: 0,
+  comments: 0,
+  writeBacks: 0,
+  alerts: 0,
+  deletions: 0,
+  crashes: 0,
+  violations: 0,
+});
 export type Totals = ReturnType<typeof noTotals>;
 
 export function addTo(sum: Totals, more: Totals): void {
@@ -40,6 +58,7 @@ function planStorm(world: World, fleet: Fleet): void {
   };
   timeline.at(STORM_BEGINS, () => {
     world.isStormy = true;
+    hookForum(world, fleet);
   });
   scatter(chance.between(2, 8), () => stirForum(world));
   scatter(chance.between(0, 4), () => meddle(world, fleet));
@@ -50,15 +69,25 @@ function planStorm(world: World, fleet: Fleet): void {
   });
 }
 
-function count({ evidence, instagram, accounts }: World, violations: Violation[]): Totals {
+function count({ evidence, instagram, forum, accounts }: World, violations: Violation[]): Totals {
   const { jobWrites, crashes } = evidence;
+  const postsOf = ({ id }: Account) => instagram.feed(id).filter(({ containerId }) => containerId);
+  const posts = accounts.flatMap(postsOf);
+  const written = writtenByBridge(forum);
   // A job that is leased while it has an intent is being asked about.
   const doubted = jobWrites.filter(({ job }) => isIn(job, 'publishing') && job.leasedUntil !== undefined);
   return {
     runs: 1,
-    publications: accounts.flatMap(({ id }) => instagram.feed(id)).filter(({ containerId }) => containerId).length,
+    publications: posts.length,
     doubts: new Set(doubted.map(({ job }) => `${job.id} ${intentOf(job)?.at}`)).size,
     held: jobWrites.filter(({ job }) => isIn(job, 'held')).length,
+    relayed: accounts.filter(({ relayUrl }) => relayUrl).flatMap(postsOf).length,
+    webhooks: evidence.invocations.filter(({ name }) => name.startsWith('webhook')).length,
+    approvals: evidence.approvals.length,
+    comments: posts.flatMap(firstCommentsOn).length,
+    writeBacks: written.filter(({ number }) => number > 1).length,
+    alerts: written.filter(({ number }) => number === 1).length,
+    deletions: evidence.deletedAt.size,
     crashes,
     violations: violations.length,
   };
@@ -74,6 +103,7 @@ export async function simulate(seed: number, { trace, mutant }: Options = {}): P
   trace?.(JSON.stringify(world.scenario));
 
   setMoods(world);
+  world.instagram.onPublish = (post) => react(world, fleet, post);
   for (let left = chance.between(0, 2); left > 0; left--) {
     timeline.at(START - chance.between(5 * MINUTE, 20 * HOUR), () => act(world, 'history', () => openTopic(world)));
   }

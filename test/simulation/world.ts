@@ -21,6 +21,7 @@ export const START = Date.parse('2027-03-01T12:00:00Z');
 export const SECRET_WORD = 'hush';
 const secret = (name: string) => [...name.padEnd(6, '0')].map((letter) => SECRET_WORD + letter).join('');
 export const APP_SECRET = secret('app');
+export const HOOK_SECRET = secret('hook');
 
 /** Everything outside the bridge. */
 export class World {
@@ -44,6 +45,7 @@ export class World {
     this.isStormy ? this.chance.between(0, this.scenario.indexLag) : 0,
   );
   readonly queue = new MemoryQueue(this.now);
+  readonly nonces = new MemoryTable(this.now);
   readonly bucket = new MemoryBucket(this.now, secret('signed'));
   readonly vault = memoryVault();
 
@@ -60,6 +62,8 @@ export class World {
     for (const { id, name } of this.accounts) {
       this.instagram.addAccount({ id, username: name, token: this.#issueToken(name) });
     }
+    void this.vault.write('RELAY_SECRET', secret('relay'));
+    void this.vault.write('DISCOURSE_WEBHOOK_SECRET', HOOK_SECRET);
     if (!hasAppSecret) return;
     this.instagram.switches.appSecret = APP_SECRET;
     void this.vault.write('META_APP_SECRET', APP_SECRET);
@@ -71,6 +75,11 @@ export class World {
 
   anyAccount(): Account {
     return this.chance.among(this.accounts) as Account;
+  }
+
+  /** Whether a message or request goes astray this time. */
+  misdelivers(share = 1): boolean {
+    return this.isStormy && this.chance.happens(this.scenario.deliveryFaultRate * share);
   }
 
   /** The run does not end before this has happened. */
@@ -94,7 +103,7 @@ export class World {
   }
 
   #openForum(): SandboxForum {
-    const { era, settings, hasKey } = this.scenario;
+    const { era, settings, hasKey, keyAccess } = this.scenario;
     const tagStyle = era === 'C' ? 'objects' : 'strings';
     const forum = new SandboxForum({ now: this.now, era, tagStyle, baseUrl: settings.forum.url, logRequests: false });
     forum.addCategory({ slug: 'showcase' });
@@ -102,7 +111,7 @@ export class World {
     forum.addCategory({ slug: 'lounge' });
     forum.addCategory({ slug: 'staff', restricted: true });
     forum.addCategory({ slug: 'drafts', parent: 'staff', restricted: true });
-    if (hasKey) void this.vault.write('DISCOURSE_API_KEY', forum.addKey({ key: secret('key') }).key);
+    if (hasKey) void this.vault.write('DISCOURSE_API_KEY', forum.addKey({ key: secret('key'), access: keyAccess }).key);
     return forum;
   }
 }

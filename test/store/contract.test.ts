@@ -1,15 +1,17 @@
 import { Readable } from 'node:stream';
 import { DeleteMessageCommand, ReceiveMessageCommand } from '@aws-sdk/client-sqs';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
+import { operationSchema } from '../../lambdas/instagram/relay-protocol.ts';
 import { MINUTE, SECOND } from '../../lambdas/job/clock.ts';
 import { MEDIA_PREFIX, QUEUE } from '../../lambdas/settings/names.ts';
 import { s3Bucket } from '../../lambdas/store/bucket.ts';
 import { dynamoTable } from '../../lambdas/store/dynamo-table.ts';
-import type { MediaHost } from '../../lambdas/store/media.ts';
+import type { MediaHost, UploadHost } from '../../lambdas/store/media.ts';
 import { type Message, messageSchema, type Queue, sqsQueue } from '../../lambdas/store/queue.ts';
 import type { Vault } from '../../lambdas/store/secrets.ts';
 import { ssmVault } from '../../lambdas/store/ssm-vault.ts';
 import type { Page, Range, Table } from '../../lambdas/store/table.ts';
+import { uploadBucket } from '../../lambdas/store/upload-bucket.ts';
 import { clientsFor } from '../../local/aws/access.ts';
 import { startEmbeddedAws } from '../../local/aws/embedded.ts';
 import { download } from '../../local/instagram/crawler.ts';
@@ -23,6 +25,9 @@ interface Stores {
   table: Table;
   queue: Queue;
   bucket: MediaHost;
+  uploads: UploadHost;
+  /** Gives the status. */
+  upload(url: string, type: string, bytes: Buffer): Promise<number>;
   vault: Vault;
   receive(): Promise<Delivery | undefined>;
   download: Download;
@@ -36,6 +41,8 @@ async function inMemory(): Promise<Stores> {
     table: new MemoryTable(Date.now),
     queue,
     bucket,
+    uploads: bucket,
+    upload: async (url, type, bytes) => bucket.upload(url, type, bytes),
     vault: memoryVault(),
     receive: async () => queue.receive(),
     download: bucket.download,
@@ -51,6 +58,9 @@ async function embedded(): Promise<Stores> {
     table: dynamoTable(dynamodb, aws.table),
     queue: sqsQueue(sqs, QueueUrl),
     bucket: s3Bucket(s3, aws.bucket),
+    uploads: uploadBucket(s3, aws.bucket),
+    upload: async (url, type, bytes) =>
+      (await fetch(url, { method: 'PUT', headers: { 'content-type': type }, body: new Uint8Array(bytes) })).status,
     vault: ssmVault(ssm, 'contract'),
     async receive() {
       const [received] = (await sqs.send(new ReceiveMessageCommand({ QueueUrl }))).Messages ?? [];
@@ -149,6 +159,17 @@ describe.each([
     expect((await stores.download(url.replace(/\?.*/, ''))).status).toBe(403);
     await stores.bucket.remove(key);
     await stores.bucket.remove(key);
+    expect((await stores.download(url)).status).toBe(404);
+  });
+
+  it('take an announced file at its upload address, and serve it at the other', async () => {
+    const bytes = Buffer.from('picture');
+    const { key, uploadUrl, url } = await stores.uploads.expect({ type: 'image/jpeg', size: bytes.length });
+    expect(operationSchema.safeParse({ op: 'delete', key }).success).toBe(true);
+    expect((await stores.download(url)).status).toBe(404);
+    expect(await stores.upload(uploadUrl, 'image/jpeg', bytes)).toBe(200);
+    expect(await stores.download(url)).toEqual({ status: 200, contentType: 'image/jpeg', bytes });
+    await stores.uploads.remove(key);
     expect((await stores.download(url)).status).toBe(404);
   });
 

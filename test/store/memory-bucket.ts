@@ -1,12 +1,13 @@
 import { buffer } from 'node:stream/consumers';
-import type { MediaFile } from '../../lambdas/compose/studio.ts';
-import { HOUR } from '../../lambdas/job/clock.ts';
+import { EXTENSIONS, type MediaFile } from '../../lambdas/compose/studio.ts';
+import { HOUR, MINUTE } from '../../lambdas/job/clock.ts';
 import { MEDIA_PREFIX } from '../../lambdas/settings/names.ts';
-import type { MediaHost } from '../../lambdas/store/media.ts';
+import type { MediaHost, UploadHost } from '../../lambdas/store/media.ts';
 import type { Download } from '../../local/instagram/model.ts';
 
-export class MemoryBucket implements MediaHost {
+export class MemoryBucket implements MediaHost, UploadHost {
   readonly #objects = new Map<string, { url: string; type: string; bytes: Buffer; expiresAt: number }>();
+  readonly #expected = new Map<string, { key: string; url: string; type: string; size: number; at: number }>();
   #count = 0;
 
   constructor(
@@ -15,12 +16,31 @@ export class MemoryBucket implements MediaHost {
   ) {}
 
   async put({ type, open }: MediaFile) {
-    const key = `${MEDIA_PREFIX}${++this.#count}`;
-    const url = `https://bucket.test/${key}?X-Amz-Signature=${this.signature}`;
+    const { key, url } = this.#newAddress(type);
     const body = open();
     const bytes = Buffer.isBuffer(body) ? body : await buffer(body);
     this.#objects.set(key, { url, type, bytes, expiresAt: this.now() + HOUR });
     return { key, url };
+  }
+
+  async expect({ type, size }: Pick<MediaFile, 'type' | 'size'>) {
+    const { key, url } = this.#newAddress(type);
+    const uploadUrl = `${url}&x-id=PutObject`;
+    this.#expected.set(uploadUrl, { key, url, type, size, at: this.now() });
+    return { key, uploadUrl, url };
+  }
+
+  /** The status with which a `PUT` is answered. */
+  upload(uploadUrl: string, type: string, bytes: Buffer): number {
+    const file = this.#expected.get(uploadUrl);
+    if (file?.type !== type || file.size !== bytes.length || this.now() >= file.at + 5 * MINUTE) return 403;
+    this.#objects.set(file.key, { url: file.url, type, bytes, expiresAt: file.at + HOUR });
+    return 200;
+  }
+
+  #newAddress(type: MediaFile['type']) {
+    const key = `${MEDIA_PREFIX}${String(++this.#count).padStart(40, '0')}.${EXTENSIONS[type]}`;
+    return { key, url: `https://bucket.test/${key}?X-Amz-Signature=${this.signature}` };
   }
 
   async remove(key: string): Promise<void> {

@@ -6,7 +6,9 @@ import type { Check } from './publications.ts';
 
 /** Whether the bridge promises to find the post. It does not for one that came and went, or an old one moved in. */
 function isOwed({ stories, evidence }: World, account: Account, story: Story): boolean {
-  const history = (of: Story) => of.standings.map((each) => Number(isEligible(account, of, each))).join('');
+  // A spell of required login excuses nothing.
+  const history = (of: Story) =>
+    of.standings.map((each) => Number(isEligible(account, of, { ...each, isWalled: false }))).join('');
   const isBackfilled = evidence.wished('backfill started') > 0 && evidence.wished('backfill cancelled') === 0;
   if (story.isCopy) return false;
   if (/^1+$/.test(history(story))) return !story.isOld || isBackfilled;

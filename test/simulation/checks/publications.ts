@@ -8,6 +8,8 @@ import type { World } from '../world.ts';
 /** A post that the bridge made, as the sandbox's feed shows it. */
 export interface Publication {
   post: Post;
+  /** The forum post that its caption links to. */
+  postId: number;
   marks: Mark[];
   work: number | undefined;
   /** The forum post with these photos, and any copies of it. */
@@ -34,6 +36,7 @@ export function publicationsOf({ instagram, evidence, stories }: World, account:
     if (!call) throw new Error(`No call made the post ${post.id}.`);
     const marks = marksOf(post);
     const work = marks[0]?.work;
-    return [{ ...call, post, marks, work, stories: stories.filter((story) => story.work === work) }];
+    const postId = Number(/\/p\/(\d+)/.exec(post.parameters.caption ?? '')?.[1]);
+    return [{ ...call, post, postId, marks, work, stories: stories.filter((story) => story.work === work) }];
   });
 }

@@ -19,13 +19,14 @@ function isTrue({ evidence, stories }: World, account: Account, job: Job, story:
     const uploads = visits.flatMap(({ exchanges }) => exchanges.filter(({ path }) => path.includes('/uploads/')));
     return /proportions/.test(reason) ? story.isRefused : uploads.some(isBad);
   }
-  if (status.state !== 'skipped') return status.state === 'published';
+  if (status.state !== 'skipped') return isIn(job, 'published', 'removed');
   if (!status.final) {
     return standingsBetween(story, job.selectedAt, job.history.at(-1)?.at ?? 0).some((each) =>
       job.origin === 'person' ? !mayRead(account, each) || !each.isListed : !isEligible(account, story, each),
     );
   }
   if (/Rejected/.test(reason)) return evidence.wished('reject', account.id, job.postId) > 0;
+  if (/withdrew/.test(reason)) return evidence.wished('unpublish', account.id, job.postId) > 0;
   if (/published before/.test(reason)) return job.earlier.length > 0;
   return stories.some((other) => other !== story && other.work === story.work);
 }
@@ -39,16 +40,20 @@ export const reasons: Check = function* (world, account, publications) {
     if (!story || !isTrue(world, account, job, story))
       yield `Job ${job.id} is wrongly ${job.status.state}: ${job.reason}`;
 
-    for (const { intent, mediaId, permalink } of [...job.earlier, publicationOf(job) ?? []].flat()) {
+    for (const { intent, mediaId, permalink, goneAt } of [...job.earlier, publicationOf(job) ?? []].flat()) {
       const shown = publications.find(({ post }) => post.containerId === intent.containerId);
       if (!shown || shown.work !== story?.work) {
         yield `Job ${job.id} records a publication that the feed does not show.`;
         continue;
       }
       unrecorded.delete(shown);
+      if (goneAt && !shown.post.deleted) yield `Job ${job.id} says that a post is off Instagram, and it is not.`;
       if (mediaId && mediaId !== shown.post.id) yield `Job ${job.id} has another post’s media id.`;
       if (permalink && permalink !== shown.post.permalink) yield `Job ${job.id} has another post’s permalink.`;
     }
+    const comments = publications.flatMap(({ postId, post }) => (postId === job.postId ? post.comments : []));
+    if (job.comments?.some(({ id }) => !comments.some((each) => each.id === id && each.from.id !== account.id)))
+      yield `Job ${job.id} keeps a comment that no reader left on its post.`;
     if (isIn(job, 'published') && job.status.followUps.length > 0) yield `Job ${job.id} has follow-ups left.`;
   }
   for (const { work } of unrecorded) yield `Work ${work} is on Instagram, and no job records it.`;

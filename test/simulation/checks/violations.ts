@@ -1,4 +1,7 @@
 import type { World } from '../world.ts';
+import { approval } from './approval.ts';
+import { deletions } from './deletions.ts';
+import { followUps } from './follow-ups.ts';
 import { holds } from './holds.ts';
 import { lost } from './lost.ts';
 import { pace } from './pace.ts';
@@ -8,7 +11,18 @@ import { reasons } from './reasons.ts';
 import { secrets } from './secrets.ts';
 import { twice } from './twice.ts';
 
-const FOR_EACH_ACCOUNT: Record<string, Check> = { twice, privacy, unasked, pace, lost, reasons, holds };
+const FOR_EACH_ACCOUNT: Record<string, Check> = {
+  twice,
+  privacy,
+  unasked,
+  pace,
+  lost,
+  reasons,
+  holds,
+  followUps,
+  deletions,
+  approval,
+};
 
 export interface Violation {
   check: string;

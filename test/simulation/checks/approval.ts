@@ -1,0 +1,22 @@
+import type { Slide } from '../../../lambdas/job/content.ts';
+import { jobId } from '../../../lambdas/job/job.ts';
+import { firstCommentsOn } from './follow-ups.ts';
+import type { Check } from './publications.ts';
+
+/** Under `approval`, the caption, the photos and the first comment are those of one content that a person had approved. */
+export const approval: Check = function* ({ evidence, forum }, account, publications) {
+  if (!account.rules.some((rule) => rule.approval)) return;
+  const bytesOf = (slide: Slide) =>
+    'source' in slide ? [...forum.uploads.values()].find(({ sha1 }) => slide.source.includes(sha1))?.bytes : 'card';
+  for (const { post, postId, work, sentAt } of publications) {
+    const isApproved = evidence.approvals.some(
+      ({ job, content, at }) =>
+        job === jobId(account.id, postId) &&
+        at <= sentAt &&
+        content.caption === post.parameters.caption &&
+        content.slides.map(bytesOf).join() === post.slides.map(({ bytes }) => bytes).join() &&
+        firstCommentsOn(post).every(({ text }) => text === content.firstComment),
+    );
+    if (!isApproved) yield `Work ${work} went out as nobody had approved it.`;
+  }
+};

@@ -1,0 +1,26 @@
+import { Secrets } from '../../lambdas/store/secrets.ts';
+import { type Fields, Telemetry } from '../../lambdas/telemetry/telemetry.ts';
+import { Instance } from './instance.ts';
+import { vaultOf } from './ports.ts';
+import type { World } from './world.ts';
+
+/** Async context slows every promise in the process, and adds only the job's id to a log line. */
+class PlainTelemetry extends Telemetry {
+  override about<T>(_: Fields, task: () => T): T {
+    return task();
+  }
+}
+
+/** What a function keeps between invocations, until it crashes. */
+export function coldStart(world: World) {
+  const instance = new Instance(world);
+  const clock = { now: world.now, sleep: (ms: number) => instance.sleep(ms), random: world.chance.next };
+  const telemetry = new PlainTelemetry({
+    log: (_, event, fields) => void world.evidence.logs.push(`${event} ${Object.values(fields).join(' ')}`),
+    metric() {},
+  });
+  const secrets = new Secrets(vaultOf(instance), clock, telemetry.redactor);
+  return { instance, kept: { clock, telemetry, secrets, memory: {} } };
+}
+
+export type Warm = ReturnType<typeof coldStart>;
