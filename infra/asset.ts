@@ -13,10 +13,10 @@ import { type ArchitectureName, DIST, FUNCTIONS, type FunctionName, PACKAGE_ROOT
 export interface AssetContents {
   /** Decides which of sharp's binaries go in. */
   readonly architecture: ArchitectureName;
-  /** The settings as written. The functions parse them again. */
-  readonly input: SettingsInput;
+  /** The settings as written, which the functions parse again. The relay has none. */
+  readonly input?: SettingsInput;
   /** Where the logo and the extra fonts are on this machine. */
-  readonly brand: BrandFiles;
+  readonly brand?: BrandFiles;
 }
 
 function copyBuilt(from: string, to: string): void {
@@ -25,8 +25,8 @@ function copyBuilt(from: string, to: string): void {
 }
 
 /** Copies the brand's files in, from wherever they are, and gives settings that name the copies. */
-function withBrand(folder: string, { input, brand }: AssetContents): SettingsInput {
-  if (!brand.logo && brand.fonts.length === 0) return input;
+function withBrand(folder: string, { input, brand }: AssetContents): SettingsInput | undefined {
+  if (!input || !brand || (!brand.logo && brand.fonts.length === 0)) return input;
   const copy = (file: string, into: string) => {
     const name = `brand/${into}/${basename(file)}`;
     cpSync(file, join(folder, name), { dereference: true });
@@ -48,6 +48,6 @@ export function stageAsset(scope: Construct, name: FunctionName, contents: Asset
     copyBuilt(DIST.fonts, join(folder, FONT_FOLDER));
   }
   const input = draws ? withBrand(folder, contents) : contents.input;
-  writeFileSync(join(folder, SETTINGS_FILE), JSON.stringify(input));
+  if (input) writeFileSync(join(folder, SETTINGS_FILE), JSON.stringify(input));
   return Code.fromAsset(folder);
 }

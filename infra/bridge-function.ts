@@ -4,8 +4,9 @@ import { Architecture, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/a
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
 import { MEMORY_MB, parameterName, type SecretName, TIMEOUT_SECONDS } from '../lambdas/settings/names.ts';
+import { SettingsError } from '../lambdas/settings/settings-error.ts';
 import { type AssetContents, stageAsset } from './asset.ts';
-import type { FunctionName } from './dist.ts';
+import { ARCHITECTURES, type ArchitectureName, type FunctionName } from './dist.ts';
 
 export interface BridgeFunctionProps extends AssetContents {
   /** The bridge's name, under which its secrets are kept. */
@@ -16,6 +17,13 @@ export interface BridgeFunctionProps extends AssetContents {
   readonly environment: Record<string, string>;
   /** The only secrets that the function may read. They need not exist yet. */
   readonly secrets: SecretName[];
+}
+
+export function architectureOf(scope: Construct, prop: ArchitectureName | undefined): ArchitectureName {
+  const wanted: unknown = prop ?? scope.node.tryGetContext('architecture') ?? 'arm64';
+  const architecture = ARCHITECTURES.find((name) => name === wanted);
+  if (!architecture) throw new SettingsError(`architecture must be one of: ${ARCHITECTURES.join(', ')}`);
+  return architecture;
 }
 
 /** A function with its own logs, and a role that starts with no more than those logs and its secrets. */

@@ -9,17 +9,18 @@ import { Construct } from 'constructs';
 import { brandFiles } from '../lambdas/settings/brand-files.ts';
 import { checkSettings, SettingsError } from '../lambdas/settings/load.ts';
 import { type Deployment, ENVIRONMENT, parameterName, type SecretName, tokenName } from '../lambdas/settings/names.ts';
-import type { SettingsInput } from '../lambdas/settings/schema.ts';
+import type { SettingsInput, Webhook } from '../lambdas/settings/schema.ts';
 import { AlarmTopic } from './alarm-topic.ts';
 import { BridgeAlarms } from './alarms.ts';
-import { BridgeFunction } from './bridge-function.ts';
+import { architectureOf, BridgeFunction } from './bridge-function.ts';
 import { BridgeDashboard } from './dashboard.ts';
-import { ARCHITECTURES, type ArchitectureName } from './dist.ts';
+import type { ArchitectureName } from './dist.ts';
 import { JobQueue } from './job-queue.ts';
 import { LedgerTable } from './ledger-table.ts';
 import { MediaBucket } from './media-bucket.ts';
 import { MediaDistribution } from './media-distribution.ts';
 import { MinuteSchedule } from './minute-schedule.ts';
+import { PublicUrl } from './public-url.ts';
 
 /** The settings of bridge.yaml, in the same shape. A new `name` makes a new bridge, with an empty ledger. */
 export interface DiscourseInstagramBridgeProps extends SettingsInput {
@@ -39,11 +40,10 @@ export interface DiscourseInstagramBridgeProps extends SettingsInput {
 
 const FORUM_KEYS: SecretName[] = ['DISCOURSE_API_KEY', 'DISCOURSE_USER_API_KEY'];
 
-function checkArchitecture(wanted: unknown): ArchitectureName {
-  const architecture = ARCHITECTURES.find((name) => name === wanted);
-  if (!architecture) throw new SettingsError(`architecture must be one of: ${ARCHITECTURES.join(', ')}`);
-  return architecture;
-}
+const WEBHOOK_SECRETS: Record<Webhook, SecretName[]> = {
+  discourse: ['DISCOURSE_WEBHOOK_SECRET'],
+  meta: ['META_APP_SECRET', 'META_VERIFY_TOKEN'],
+};
 
 /** Publishes a Discourse forum's chosen posts to Instagram. */
 export class DiscourseInstagramBridge extends Construct {
@@ -61,14 +61,16 @@ export class DiscourseInstagramBridge extends Construct {
   readonly publisher: IFunction;
   /** Gets every alarm. `alerts.email` subscribes to it, and so can a chat or a pager. */
   readonly alarmTopic: ITopic;
+  /** Only with `webhooks`: the address under which their routes are, ending in a slash. */
+  readonly webhookUrl?: string;
 
   constructor(scope: Construct, id: string, props: DiscourseInstagramBridgeProps) {
     super(scope, id);
-    const { architecture = this.node.tryGetContext('architecture') ?? 'arm64', folder = '.', ...input } = props;
+    const { architecture, folder = '.', ...input } = props;
     if (Token.isUnresolved(JSON.stringify(input))) {
       throw new SettingsError('Settings are copied into the functions at synth, so none can be a deploy-time value.');
     }
-    const { name: bridgeName, accounts, brand, alerts, mediaDelivery } = checkSettings(input);
+    const { name: bridgeName, accounts, brand, alerts, mediaDelivery, webhooks } = checkSettings(input);
     const tokens = accounts.map(({ name }) => tokenName(name));
 
     const ledger = new LedgerTable(this, 'Ledger', { bridgeName });
@@ -79,7 +81,7 @@ export class DiscourseInstagramBridge extends Construct {
       bridgeName,
       input,
       brand: brandFiles(brand, folder),
-      architecture: checkArchitecture(architecture),
+      architecture: architectureOf(this, architecture),
       environment: {
         [ENVIRONMENT.table]: ledger.table.tableName,
         [ENVIRONMENT.queueUrl]: jobs.queue.queueUrl,
@@ -90,7 +92,12 @@ export class DiscourseInstagramBridge extends Construct {
     const publisher = new BridgeFunction(this, 'Publisher', {
       ...everyFunction,
       bundle: 'publisher',
-      secrets: [...FORUM_KEYS, 'META_APP_SECRET', ...tokens],
+      secrets: [
+        ...FORUM_KEYS,
+        'META_APP_SECRET',
+        ...tokens,
+        ...(accounts.some(({ relayUrl }) => relayUrl) ? (['RELAY_SECRET'] as const) : []),
+      ],
     });
     const functions = [poller, publisher];
 
@@ -103,6 +110,19 @@ export class DiscourseInstagramBridge extends Construct {
     if (mediaDelivery === 'cloudfront') {
       const { url } = new MediaDistribution(this, 'Delivery', { bridgeName, bucket: media.bucket });
       publisher.lambda.addEnvironment(ENVIRONMENT.mediaUrl, url);
+    }
+
+    if (webhooks.length > 0) {
+      const webhook = new BridgeFunction(this, 'Webhook', {
+        ...everyFunction,
+        bundle: 'webhook',
+        environment: { [ENVIRONMENT.queueUrl]: jobs.queue.queueUrl },
+        secrets: webhooks.flatMap((name) => WEBHOOK_SECRETS[name]),
+      });
+      jobs.grantSend(webhook.lambda);
+      functions.push(webhook);
+      const paths = Object.fromEntries(webhooks.map((name) => [`${name}Hook`, `hooks/${name}`]));
+      this.webhookUrl = new PublicUrl(this, 'Public', { lambda: webhook.lambda, paths }).url;
     }
 
     new MinuteSchedule(this, 'EachMinute', { target: poller.lambda });

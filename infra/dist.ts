@@ -10,6 +10,8 @@ export const PACKAGE_ROOT = dirname(createRequire(import.meta.url).resolve('disc
 export const FUNCTIONS = {
   poller: { draws: false },
   publisher: { draws: true },
+  webhook: { draws: false },
+  relay: { draws: false },
 } as const;
 
 export type FunctionName = keyof typeof FUNCTIONS;

@@ -2,7 +2,7 @@ import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
 import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
 import * as z from 'zod';
-import { type Settings, type SettingsInput, settingsSchema } from './schema.ts';
+import { relaySchema, type Settings, type SettingsInput, settingsSchema } from './schema.ts';
 import { SettingsError } from './settings-error.ts';
 import { curlyQuotes, pastingSlips, type Slip } from './slips.ts';
 import { checkTemplates, type Remark } from './templates.ts';
@@ -43,6 +43,12 @@ function inspect(input: unknown): { settings: Settings; warnings: Remark[] } | {
 }
 
 const say = ({ path, message }: Remark) => `${z.core.toDotPath(path) || 'the file'} ${message}`;
+
+export function checkRelaySettings(input: unknown): z.output<typeof relaySchema> {
+  const result = relaySchema.safeParse(input);
+  if (!result.success) throw new SettingsError(result.error.issues.map(say).join('\n'));
+  return result.data;
+}
 
 /** For settings that arrive as props. */
 export function checkSettings(input: unknown): Settings {

@@ -28,8 +28,8 @@ export const TABLE = {
   },
 } as const;
 
-export const TIMEOUT_SECONDS = { poller: 55, publisher: 300 } as const;
-export const MEMORY_MB = { poller: 256, publisher: 2048 } as const;
+export const TIMEOUT_SECONDS = { poller: 55, publisher: 300, webhook: 15, relay: 70 } as const;
+export const MEMORY_MB = { poller: 256, publisher: 2048, webhook: 256, relay: 256 } as const;
 export const QUEUE = { visibilitySeconds: TIMEOUT_SECONDS.publisher + 30, maxReceives: 5 } as const;
 
 /** Every object in the bucket is under this prefix. */

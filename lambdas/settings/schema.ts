@@ -170,6 +170,17 @@ const written = z.strictObject({
   maxBacklog: whole(1, 1_000_000).default(5000),
 });
 
+/** The little that a relay takes from the settings. */
+export const relaySchema = z
+  .object({
+    name: written.shape.name,
+    accounts: z.record(z.string(), z.object({ graphUrl: account.shape.graphUrl })).prefault({ any: {} }),
+  })
+  .transform(({ name, accounts }) => ({
+    name,
+    graphUrls: [...new Set(Object.values(accounts).map(({ graphUrl }) => graphUrl))],
+  }));
+
 type Written = z.output<typeof written>;
 export type Rule = Omit<z.output<typeof rule>, 'account' | 'minTrustLevel'> & { minTrustLevel: number };
 export type Account = z.output<typeof account> & { name: string; rules: Rule[] };

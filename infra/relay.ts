@@ -1,0 +1,60 @@
+import { RemovalPolicy, Validations } from 'aws-cdk-lib';
+import { AttributeType, BillingMode, Table } from 'aws-cdk-lib/aws-dynamodb';
+import { Grant } from 'aws-cdk-lib/aws-iam';
+import type { IFunction } from 'aws-cdk-lib/aws-lambda';
+import type { IBucket } from 'aws-cdk-lib/aws-s3';
+import { Construct } from 'constructs';
+import { checkRelaySettings } from '../lambdas/settings/load.ts';
+import { ENVIRONMENT, TABLE } from '../lambdas/settings/names.ts';
+import type { DiscourseInstagramBridgeProps } from './bridge.ts';
+import { architectureOf, BridgeFunction } from './bridge-function.ts';
+import { MediaBucket } from './media-bucket.ts';
+import { PublicUrl } from './public-url.ts';
+
+/**
+ * The bridge's own settings, of which the relay reads `name`, under which RELAY_SECRET is kept, and each account's
+ * `graphUrl`, the only hosts to which it forwards. Without `accounts` that is https://graph.facebook.com.
+ */
+export type InstagramRelayProps = Partial<DiscourseInstagramBridgeProps>;
+
+/** Hosts files and forwards Graph calls, for a bridge that runs where Meta cannot reach it. */
+export class InstagramRelay extends Construct {
+  /** For the accounts' `relayUrl`. */
+  readonly url: string;
+  readonly lambda: IFunction;
+  /** Files on their way to Instagram. */
+  readonly bucket: IBucket;
+
+  constructor(scope: Construct, id: string, props: InstagramRelayProps = {}) {
+    super(scope, id);
+    const { name, graphUrls } = checkRelaySettings(props);
+
+    const media = new MediaBucket(this, 'Media');
+    const nonces = new Table(this, 'Nonces', {
+      partitionKey: { name: TABLE.key, type: AttributeType.STRING },
+      billingMode: BillingMode.PAY_PER_REQUEST,
+      timeToLiveAttribute: TABLE.expires,
+      removalPolicy: RemovalPolicy.DESTROY,
+    });
+    Validations.of(nonces).acknowledge({ id: 'AwsSolutions-DDB3', reason: 'A nonce matters for five minutes.' });
+
+    const { lambda, role } = new BridgeFunction(this, 'Handler', {
+      bridgeName: name,
+      bundle: 'relay',
+      architecture: architectureOf(this, props.architecture),
+      secrets: ['RELAY_SECRET'],
+      environment: {
+        [ENVIRONMENT.name]: name,
+        [ENVIRONMENT.graphUrls]: graphUrls.join(' '),
+        [ENVIRONMENT.table]: nonces.tableName,
+        [ENVIRONMENT.bucket]: media.bucket.bucketName,
+      },
+    });
+    Grant.addToPrincipal({ grantee: role, actions: ['dynamodb:PutItem'], resourceArns: [nonces.tableArn] });
+    media.grantHosting(role);
+
+    this.url = new PublicUrl(this, 'Public', { lambda, paths: { RelayUrl: '' } }).url;
+    this.lambda = lambda;
+    this.bucket = media.bucket;
+  }
+}

@@ -1,0 +1,16 @@
+import { serve } from '../../local/exchange.ts';
+
+/** Serves a synthesised function as Lambda serves it at its URL, with every body in base64. */
+export const serveFunction = (stack, name) =>
+  serve(async ({ method, url, headers, body }) => {
+    const answer = await stack.invoke(name, {
+      version: '2.0',
+      rawPath: url.pathname,
+      rawQueryString: url.search.slice(1),
+      headers,
+      requestContext: { http: { method } },
+      body: Buffer.from(body).toString('base64'),
+      isBase64Encoded: true,
+    });
+    return { status: answer.statusCode, headers: answer.headers, body: answer.body };
+  });
