@@ -30,6 +30,7 @@ import { createTable } from '../local/aws/resources.ts';
 import { type ForumOptions, lightboxImage, type Post, type SandboxForum, startForum } from '../local/forum/forum.ts';
 import type { NewReply, NewTopic } from '../local/forum/posting.ts';
 import { type InstagramOptions, type SandboxInstagram, startInstagram } from '../local/instagram/instagram.ts';
+import { RELAY_SECRET, type StageRelay, startRelay } from './stage-relay.ts';
 
 /** The real use cases and adapters between a sandbox forum and a sandbox Instagram, on a clock that the test moves. */
 
@@ -50,7 +51,10 @@ export interface StageSettings extends Partial<Omit<SettingsInput, 'forum' | 'ac
   rules?: RuleInput[];
 }
 
+export const TRANSPORTS = ['direct', 'relay'] as const;
+
 export interface StageOptions extends StageSettings {
+  transport?: (typeof TRANSPORTS)[number];
   sandboxForum?: ForumOptions & { subfolder?: string };
   sandboxInstagram?: InstagramOptions;
   /** An ISO time. */
@@ -104,7 +108,9 @@ export class Stage {
     readonly instagram: SandboxInstagram,
     readonly table: string,
     settings: StageSettings,
+    readonly relay?: StageRelay,
   ) {
+    if (relay) this.setSecret('RELAY_SECRET', RELAY_SECRET);
     this.queue = new StageQueue(clock);
     this.workshop = this.deploy(settings);
   }
@@ -112,12 +118,12 @@ export class Stage {
   /** Starts the functions cold, with these settings, on the same ledger. */
   deploy({ forum, accounts = { main: {} }, rules = [{ categories: ['showcase'] }], ...rest }: StageSettings = {}) {
     const { clock, queue, table } = this;
-    const graphUrl = this.instagram.baseUrl;
+    const way = { graphUrl: this.instagram.baseUrl, relayUrl: this.relay?.url };
     const settings = checkSettings({
       ...rest,
       forum: { url: this.forum.baseUrl, ...forum },
       accounts: Object.fromEntries(
-        Object.entries(accounts).map(([name, own]) => [name, { id: this.#idOf(name), graphUrl, minGap: '0s', ...own }]),
+        Object.entries(accounts).map(([name, own]) => [name, { id: this.#idOf(name), ...way, minGap: '0s', ...own }]),
       ),
       rules: rules.map((rule) => ({ delay: '0s', ...rule })),
     });
@@ -254,7 +260,14 @@ export const ids = (...posts: Pick<Post, 'id'>[]): number[] => posts.map(({ id }
 
 /** A fresh stage, which ends with the test. Tests of one file share its secrets, so they cannot be concurrent. */
 export async function openStage(options: StageOptions = {}): Promise<Stage> {
-  const { sandboxForum, sandboxInstagram, at = '2026-06-01T12:00:07.123Z', running = true, ...settings } = options;
+  const {
+    sandboxForum,
+    sandboxInstagram,
+    at = '2026-06-01T12:00:07.123Z',
+    running = true,
+    transport,
+    ...settings
+  } = options;
   const clock = new StageClock(Date.parse(at));
   const { now, sleep } = clock;
   const { forum, close: closeForum } = await startForum({ now, ...sandboxForum });
@@ -268,7 +281,8 @@ export async function openStage(options: StageOptions = {}): Promise<Stage> {
   await createTable(dynamodb, table).finally(() => dynamodb.destroy());
   aws.parameters.clear();
 
-  const stage = new Stage(clock, forum, instagram, table, settings);
+  const relay = transport === 'relay' ? await startRelay(aws, clock, instagram.baseUrl) : undefined;
+  const stage = new Stage(clock, forum, instagram, table, settings, relay);
   if (running) await stage.after(0);
   return stage;
 }

@@ -2,15 +2,15 @@ import { describe, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../lambdas/job/clock.ts';
 import { retry } from '../../lambdas/operate/decisions.ts';
 import type { RefusalName } from '../../local/instagram/refusals.ts';
-import { ids, openStage, type Stage, tokenOf } from '../stage.ts';
+import { ids, openStage, type Stage, TRANSPORTS, tokenOf } from '../stage.ts';
 
 function refuseContainers({ instagram }: Stage, refusal: RefusalName | 'dropped' | undefined): void {
   instagram.switches.fault = ({ method, path }) => (method === 'POST' && path.endsWith('/media') ? refusal : undefined);
 }
 
-describe('a transient fault', () => {
+describe.each(TRANSPORTS)('a transient fault (%s)', (transport) => {
   it.each(['server', 'dropped', 'fetchFailed'] as const)('(%s) is tried again', async (refusal) => {
-    const stage = await openStage();
+    const stage = await openStage({ transport });
     const post = stage.photoPost();
     refuseContainers(stage, refusal);
     await stage.minute();
@@ -21,7 +21,7 @@ describe('a transient fault', () => {
   });
 
   it('that lasts fails the job in the end, and a person can retry it', async () => {
-    const stage = await openStage();
+    const stage = await openStage({ transport });
     const post = stage.photoPost();
     stage.forum.inject({ status: 500, headers: {}, body: '' }, { path: '/uploads/', times: 8 });
     for (let run = 0; run < 8; run++) await stage.after(HOUR);
@@ -32,7 +32,7 @@ describe('a transient fault', () => {
   });
 
   it('that hits every post for days stops the account, and fails none', async () => {
-    const stage = await openStage();
+    const stage = await openStage({ transport });
     const posts = Array.from({ length: 4 }, () => stage.photoPost());
     refuseContainers(stage, 'fetchFailed');
     for (let run = 0; run < 12; run++) await stage.after(6 * HOUR);
@@ -45,9 +45,9 @@ describe('a transient fault', () => {
   });
 });
 
-describe('Instagram’s quota', () => {
+describe.each(TRANSPORTS)('Instagram’s quota (%s)', (transport) => {
   it('is asked first, and waited for at no cost in attempts', async () => {
-    const stage = await openStage({ sandboxInstagram: { switches: { quota: 1 } } });
+    const stage = await openStage({ transport, sandboxInstagram: { switches: { quota: 1 } } });
     const [first, second] = [stage.photoPost(), stage.photoPost()];
     await stage.minute();
     await stage.after(HOUR);
@@ -60,9 +60,9 @@ describe('Instagram’s quota', () => {
   });
 });
 
-describe('an account’s fault', () => {
+describe.each(TRANSPORTS)('an account’s fault (%s)', (transport) => {
   it('(a dead token) stops it until the token is replaced', async () => {
-    const stage = await openStage();
+    const stage = await openStage({ transport });
     const { id } = stage.account();
     const posts = [stage.photoPost(), stage.photoPost()];
     stage.instagram.killToken(id);
@@ -76,7 +76,7 @@ describe('an account’s fault', () => {
   });
 
   it.each(['restricted', 'spam'] as const)('(%s) is sat out, and ends by itself', async (kind) => {
-    const stage = await openStage();
+    const stage = await openStage({ transport });
     const post = stage.photoPost();
     stage.instagram.restrict(stage.account().id, kind);
     await stage.minute();
@@ -90,9 +90,9 @@ describe('an account’s fault', () => {
   });
 });
 
-describe('a permanent fault', () => {
+describe.each(TRANSPORTS)('a permanent fault (%s)', (transport) => {
   it('fails the job at once, in plain words, and no other', async () => {
-    const stage = await openStage();
+    const stage = await openStage({ transport });
     const refused = stage.photoPost();
     refuseContainers(stage, 'captionLength');
     await stage.minute();
@@ -105,9 +105,9 @@ describe('a permanent fault', () => {
   });
 });
 
-describe('a follow-up that fails', () => {
+describe.each(TRANSPORTS)('a follow-up that fails (%s)', (transport) => {
   it('is retried on its own', async () => {
-    const stage = await openStage({ sandboxInstagram: { switches: { mediaUnreadable: true } } });
+    const stage = await openStage({ transport, sandboxInstagram: { switches: { mediaUnreadable: true } } });
     const post = stage.photoPost();
     await stage.minute();
     expect((await stage.job(post)).status).toMatchObject({ state: 'published', followUps: ['permalink'] });

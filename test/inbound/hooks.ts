@@ -1,0 +1,50 @@
+import { createHmac } from 'node:crypto';
+import { createServer } from 'node:http';
+import { onTestFinished } from 'vitest';
+import { webhooks } from '../../lambdas/inbound/webhooks.ts';
+import { WEBHOOKS, type Webhook } from '../../lambdas/settings/schema.ts';
+import { listen } from '../../local/exchange.ts';
+import { type ForumEvent, signWebhook } from '../../local/forum/forum.ts';
+import { asListener } from '../../local/run/inbound.ts';
+import type { Stage } from '../stage.ts';
+
+export const SECRETS = {
+  DISCOURSE_WEBHOOK_SECRET: 'the forum’s webhook secret',
+  META_APP_SECRET: 'the Meta app’s secret',
+  META_VERIFY_TOKEN: 'a verify token',
+};
+
+const SIGNATURES = {
+  discourse: ['x-discourse-event-signature', SECRETS.DISCOURSE_WEBHOOK_SECRET],
+  meta: ['x-hub-signature-256', SECRETS.META_APP_SECRET],
+};
+
+export function signedFor(hook: Webhook, body: string, secret = SIGNATURES[hook][1]) {
+  const signature = `sha256=${createHmac('sha256', secret).update(body).digest('hex')}`;
+  return { headers: { [SIGNATURES[hook][0]]: signature }, body };
+}
+
+/** A stage's webhook routes over real HTTP. The forum's events wait in `events` until they are delivered. */
+export async function openHooks(stage: Stage, { open = WEBHOOKS, secrets = SECRETS } = {}) {
+  for (const [name, value] of Object.entries(secrets)) {
+    stage.setSecret(name, value);
+    stage.workshop.secrets.forget(name);
+  }
+  const { url, close } = await listen(
+    createServer(asListener(webhooks(stage.workshop, open), stage.workshop.telemetry)),
+  );
+  onTestFinished(close);
+  const events: ForumEvent[] = [];
+  stage.forum.onEvent = (event) => events.push(event);
+  const post = async (hook: Webhook, request: RequestInit) =>
+    (await fetch(`${url}/hooks/${hook}`, { method: 'POST', ...request })).status;
+
+  /** Then works the queue, with no poll. */
+  async function deliver(some = events.splice(0)) {
+    const delivery = { instance: stage.forum.baseUrl, secret: SECRETS.DISCOURSE_WEBHOOK_SECRET };
+    for (const event of some) await post('discourse', signWebhook(event, delivery));
+    await stage.drain();
+    return some;
+  }
+  return { url, events, post, deliver };
+}

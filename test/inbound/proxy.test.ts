@@ -1,0 +1,52 @@
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { expect, it, onTestFinished, vi } from 'vitest';
+import { network } from '../../lambdas/http/network.ts';
+import { listen } from '../../local/exchange.ts';
+import { ids, openStage } from '../stage.ts';
+
+/** Notes where each tunnel is to go, and opens those to these servers alone. */
+async function useProxy(variable: string, servers: string[], noProxy = '') {
+  const asked = new Set<string>();
+  const server = createServer().on('connect', ({ url: host = '' }, client) => {
+    asked.add(host);
+    if (!servers.includes(host)) return void client.end('HTTP/1.1 403 Forbidden\r\n\r\n');
+    const far = connect(Number(host.split(':')[1]), '127.0.0.1', () => client.write('HTTP/1.1 200 OK\r\n\r\n'));
+    for (const socket of [client, far]) socket.on('error', () => {});
+    client.pipe(far).pipe(client);
+    onTestFinished(() => void [client.destroy(), far.destroy()]);
+  });
+  const { url, close } = await listen(server);
+  for (const name of ['http_proxy', 'https_proxy', 'no_proxy', 'HTTP_PROXY', 'HTTPS_PROXY'])
+    vi.stubEnv(name, undefined);
+  vi.stubEnv(variable, url);
+  vi.stubEnv('NO_PROXY', noProxy);
+  onTestFinished(async () => {
+    vi.unstubAllEnvs();
+    await close();
+  });
+  return asked;
+}
+
+const hostOf = (url: string) => new URL(url).host;
+
+it('a bridge reaches the relay and its bucket through HTTP_PROXY, and a forum in NO_PROXY without it', async () => {
+  const stage = await openStage({ transport: 'relay' });
+  const outside = [stage.relay.url, stage.aws.access.endpoints.s3].map(hostOf);
+  const asked = await useProxy('HTTP_PROXY', outside, hostOf(stage.forum.baseUrl));
+  stage.deploy();
+  const post = stage.photoPost();
+  await stage.minute();
+  expect(stage.published()).toEqual(ids(post));
+  expect(asked).toEqual(new Set(outside));
+});
+
+it('an https address is asked of HTTPS_PROXY, and never reached around it', async () => {
+  let connections = 0;
+  const target = await listen(createServer().on('connection', () => connections++));
+  onTestFinished(target.close);
+  const asked = await useProxy('HTTPS_PROXY', []);
+  const url = `https://${hostOf(target.url)}/`;
+  await expect(network()({ method: 'GET', url, timeout: 20_000 })).rejects.toThrow('403');
+  expect({ asked, connections }).toEqual({ asked: new Set([hostOf(url)]), connections: 0 });
+});
