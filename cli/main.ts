@@ -1,4 +1,5 @@
 #!/usr/bin/env node
+import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
 import { STATES } from '../lambdas/job/job.ts';
 import { messageOf } from '../lambdas/job/setback.ts';
@@ -13,6 +14,7 @@ process.stdout.on('error', () => process.exit());
 
 const program = new Command('ig-bridge')
   .description('Publishes a Discourse forum’s chosen posts to Instagram.')
+  .version(createRequire(import.meta.url)('discourse-instagram-bridge/package.json').version)
   .option('--config <file>', 'the settings (default: bridge.yaml)')
   .option('--data <dir>', 'a local ledger, in place of the deployed stack')
   .option('--json', 'print JSON alone on standard output')

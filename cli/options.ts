@@ -1,4 +1,4 @@
-import { existsSync } from 'node:fs';
+import { existsSync, statSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { checkSettings, type LoadedSettings, loadSettings } from '../lambdas/settings/load.ts';
 import type { Account, Settings } from '../lambdas/settings/schema.ts';
@@ -16,6 +16,8 @@ export interface Options {
 }
 
 export const DEFAULT_FILE = 'bridge.yaml';
+/** Where `run` keeps its ledger, beside the settings. */
+export const DEFAULT_DATA = '.bridge';
 
 export const hasSettingsFile = ({ config }: Options): boolean => config !== undefined || existsSync(DEFAULT_FILE);
 
@@ -33,9 +35,15 @@ export function settingsFor(options: Options): ChosenSettings {
   return remembered ? { settings: checkSettings(remembered), folder: resolve() } : readSettingsFile(options);
 }
 
+/** It need not exist yet. */
+export function folderAt(path: string): string {
+  if (statSync(path, { throwIfNoEntry: false })?.isFile()) throw new SettingsError(`${path} is a file. Name a folder.`);
+  return resolve(path);
+}
+
 /** The local ledger's folder. Undefined means the deployed stack. */
 export const dataFolder = ({ data }: Options, { settings, folder }: ChosenSettings): string | undefined =>
-  data ? resolve(data) : settings.data && resolve(folder, settings.data);
+  data ? folderAt(data) : settings.data && folderAt(resolve(folder, settings.data));
 
 /** All accounts, or the one that is named. */
 export function accountsNamed({ accounts }: Settings, name: string | undefined): Account[] {

@@ -1,3 +1,4 @@
+import { resolve } from 'node:path';
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { SQSClient } from '@aws-sdk/client-sqs';
 import { SSMClient } from '@aws-sdk/client-ssm';
@@ -15,9 +16,10 @@ import { readParameter, ssmVault } from '../lambdas/store/ssm-vault.ts';
 import type { Telemetry } from '../lambdas/telemetry/telemetry.ts';
 import { hasLedger, notesIn } from '../local/run/folder.ts';
 import { type LocalBridge, openLocalBridge } from '../local/run/local-bridge.ts';
-import { environmentVault } from '../local/run/vault.ts';
-import { type ChosenSettings, dataFolder, type Options, settingsFor } from './options.ts';
-import { remark, telemetryFor } from './terminal.ts';
+import { environmentVault, forumKeysOf } from '../local/run/vault.ts';
+import { telemetryFor } from './logs.ts';
+import { type ChosenSettings, DEFAULT_DATA, dataFolder, type Options, settingsFor } from './options.ts';
+import { remark } from './terminal.ts';
 
 /** A command's hold on a ledger, local or deployed. */
 export interface Session extends ChosenSettings {
@@ -68,11 +70,19 @@ export async function withSession<T>(
   const chosen = settingsFor(options);
   const folder = dataFolder(options, chosen);
   const telemetry = telemetryFor(options);
-  if (!folder) return use({ ...chosen, ...(await openDeployed(chosen.settings, telemetry)), isRunning: true });
+  if (!folder) {
+    const own = resolve(chosen.folder, DEFAULT_DATA);
+    if (hasLedger(own)) remark(`This is for the deployed stack. For the ledger of \`run\`, add: --data ${own}`);
+    return use({ ...chosen, ...(await openDeployed(chosen.settings, telemetry)), isRunning: true });
+  }
 
   const isNew = !hasLedger(folder) && !notesIn(folder).running.read();
-  if (isNew) remark(`There is no ledger in ${folder} yet.`);
-  const reach = reachOf(chosen.settings, environmentVault(process.env, folder), telemetry);
+  if (isNew) remark(`There is no ledger in ${folder} yet.${options.creates ? ' This starts a new, empty one.' : ''}`);
+  const isRehearsal = notesIn(folder).rehearsal.read();
+  if (isRehearsal)
+    remark('This is a rehearsal’s ledger: only `run --rehearse` works on it, and Instagram is not called.');
+  const vault = environmentVault(isRehearsal ? forumKeysOf(process.env) : process.env, folder);
+  const reach = reachOf(chosen.settings, vault, telemetry);
   const local = await openLocalBridge(reach, { folder: isNew && !options.creates ? undefined : folder });
   return use({ ...chosen, bridge: local.bridge, local, isRunning: local.services.isAttached }).finally(() =>
     local.close(),

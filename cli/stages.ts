@@ -1,3 +1,4 @@
+import { mkdirSync } from 'node:fs';
 import { resolve } from 'node:path';
 import { checkSettings, type LoadedSettings } from '../lambdas/settings/load.ts';
 import { tokenName } from '../lambdas/settings/names.ts';
@@ -5,9 +6,17 @@ import type { Settings } from '../lambdas/settings/schema.ts';
 import { SettingsError } from '../lambdas/settings/settings-error.ts';
 import type { Demo } from '../local/demo/demo.ts';
 import type { SandboxInstagram } from '../local/instagram/instagram.ts';
-import { hasLedger } from '../local/run/folder.ts';
-import type { Environment } from '../local/run/vault.ts';
-import { DEFAULT_FILE, dataFolder, hasSettingsFile, type Options, readSettingsFile } from './options.ts';
+import { hasLedger, notesIn } from '../local/run/folder.ts';
+import { type Environment, forumKeysOf } from '../local/run/vault.ts';
+import {
+  DEFAULT_DATA,
+  DEFAULT_FILE,
+  dataFolder,
+  folderAt,
+  hasSettingsFile,
+  type Options,
+  readSettingsFile,
+} from './options.ts';
 import { remark } from './terminal.ts';
 
 /** What a run works on: the user's own forum and Instagram, or sandboxes. */
@@ -32,7 +41,7 @@ export function refuseUnreachable({ accounts }: Settings): void {
 
 function ownStage(options: Options): Stage & { data: string } {
   const loaded = readSettingsFile(options);
-  return { ...loaded, data: dataFolder(options, loaded) ?? resolve(loaded.folder, '.bridge'), secrets: process.env };
+  return { ...loaded, data: dataFolder(options, loaded) ?? resolve(loaded.folder, DEFAULT_DATA), secrets: process.env };
 }
 
 /** The real forum, with no token of Meta's in reach and nothing in the settings that writes to the forum. */
@@ -47,9 +56,10 @@ async function rehearsalStage(options: Options): Promise<Stage> {
     rules: account.rules.map((rule) => ({ ...rule, writeBack: 'off' as const })),
   }));
   for (const { id, name } of accounts) instagram.addAccount({ id, username: name, token: `EAArehearsal${id}` });
-  const { DISCOURSE_API_KEY, DISCOURSE_USER_API_KEY } = process.env;
   const tokens = Object.fromEntries(accounts.map(({ id, name }) => [tokenName(name), `EAArehearsal${id}`]));
-  const data = resolve(own.data, 'rehearsal');
+  const data = notesIn(own.data).rehearsal.read() ? own.data : resolve(own.data, 'rehearsal');
+  mkdirSync(data, { recursive: true });
+  notesIn(data).rehearsal.write(true);
   remark(
     `A rehearsal: your forum is only read, and posts go to a sandbox. To try an older post: ig-bridge publish POST --data ${data}`,
   );
@@ -58,14 +68,14 @@ async function rehearsalStage(options: Options): Promise<Stage> {
     ...own,
     settings,
     data,
-    secrets: { DISCOURSE_API_KEY, DISCOURSE_USER_API_KEY, ...tokens },
+    secrets: { ...forumKeysOf(process.env), ...tokens },
     instagram,
     close,
   };
 }
 
 async function demoStage(options: Options): Promise<Stage> {
-  const data = options.data && resolve(options.data);
+  const data = options.data && folderAt(options.data);
   if (data && hasLedger(data)) {
     throw new SettingsError(
       `${data} holds a real ledger, and there is no ${DEFAULT_FILE} here. Name its settings with --config.`,
@@ -86,6 +96,9 @@ export async function stageFor(options: Options & { rehearse?: boolean }): Promi
   if (options.rehearse) return rehearsalStage(options);
   if (!hasSettingsFile(options)) return demoStage(options);
   const stage = ownStage(options);
+  if (notesIn(stage.data).rehearsal.read()) {
+    throw new SettingsError(`${stage.data} holds a rehearsal’s ledger. Add --rehearse, or use another folder.`);
+  }
   refuseUnreachable(stage.settings);
   return stage;
 }

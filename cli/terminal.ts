@@ -1,6 +1,5 @@
 import { createInterface } from 'node:readline/promises';
 import { Writable } from 'node:stream';
-import { type Fields, type Level, type Sink, Telemetry } from '../lambdas/telemetry/telemetry.ts';
 
 /** Forum text is data: it must not move the cursor, recolour the terminal or reverse a line. */
 export const plain = (text: string): string => text.replace(/(?![\n])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu, ' ');
@@ -8,6 +7,10 @@ export const plain = (text: string): string => text.replace(/(?![\n])[\p{Cc}\u20
 export const print = (text = ''): void => void process.stdout.write(`${plain(text)}\n`);
 export const remark = (text: string): void => void process.stderr.write(`${plain(text)}\n`);
 export const printJson = (value: unknown): void => void process.stdout.write(`${JSON.stringify(value, null, 2)}\n`);
+
+/** Where a command that keeps running can be reached. */
+export const announce = (words: string, url: string, { json }: { json?: boolean }): void =>
+  json ? printJson({ url }) : print(`${words} ${url}`);
 
 export function printTable(rows: string[][]): void {
   const cells = rows.map((row) => row.map((cell) => cell.replaceAll('\n', ' ')));
@@ -33,26 +36,6 @@ export async function ask(question: string, { hidden = false } = {}): Promise<st
 }
 
 export const confirm = async (question: string): Promise<boolean> => /^y(es)?$/i.test(await ask(`${question} [y/N] `));
-
-function inWords(level: Level, event: string, fields: Fields): string | undefined {
-  const time = new Date().toTimeString().slice(0, 8);
-  if (event === 'job') return `${time}  P${fields.postId} on ${fields.account}: ${fields.state}. ${fields.reason}`;
-  return level === 'info' || event === 'call' ? undefined : `${time}  ${level}: ${fields.reason ?? fields.error}`;
-}
-
-/** `json` is every event, as in CloudWatch; `words` is what happens to posts; `silent` leaves the talking to the command. */
-export const terminalSink = (style: 'json' | 'words' | 'silent'): Sink => ({
-  log(level, event, fields) {
-    if (style === 'json')
-      remark(JSON.stringify({ timestamp: new Date(), level: level.toUpperCase(), message: event, ...fields }));
-    const line = style === 'words' && inWords(level, event, fields);
-    if (line) remark(line);
-  },
-  metric() {},
-});
-
-export const telemetryFor = ({ verbose }: { verbose?: boolean }): Telemetry =>
-  new Telemetry(terminalSink(verbose ? 'json' : 'silent'));
 
 export const shortTime = (iso: string): string => `${iso.slice(0, 16).replace('T', ' ')} UTC`;
 

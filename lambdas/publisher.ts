@@ -3,7 +3,7 @@ import type { SQSEvent } from 'aws-lambda';
 import { deployedBridge } from './bridge/deployed.ts';
 import { variable } from './bridge/function.ts';
 import { sharpStudio } from './compose/sharp-studio.ts';
-import { receive } from './discover/receive.ts';
+import { receive } from './receive.ts';
 import { ENVIRONMENT } from './settings/names.ts';
 import { logCalls, S3_CLIENT } from './store/aws.ts';
 import { s3Bucket } from './store/bucket.ts';

@@ -3,10 +3,10 @@ import { afterAll, onTestFinished } from 'vitest';
 import type { Workshop } from '../lambdas/bridge/bridge.ts';
 import { sharpStudio } from '../lambdas/compose/sharp-studio.ts';
 import { type PollOptions, poll } from '../lambdas/discover/poll.ts';
-import { receive } from '../lambdas/discover/receive.ts';
 import { network } from '../lambdas/http/network.ts';
 import { type Clock, MINUTE, SECOND } from '../lambdas/job/clock.ts';
 import { type Job, jobId } from '../lambdas/job/job.ts';
+import { receive } from '../lambdas/receive.ts';
 import { checkSettings } from '../lambdas/settings/load.ts';
 import {
   type MetricName,

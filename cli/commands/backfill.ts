@@ -70,6 +70,9 @@ export async function backfill(options: BackfillOptions): Promise<void> {
 
   await withSession({ ...options, creates: true }, async (session) => {
     const plan = await planBackfill(session.bridge, start);
+    if (plan.from > plan.to && fromId)
+      throw new SettingsError(`The forum’s newest post is ${plan.to}. Start below that.`);
+    const { rows: _, ...shown } = plan;
     if (!json) show(plan);
     if (plan.isLedgerEmpty) {
       remark(
@@ -77,7 +80,7 @@ export async function backfill(options: BackfillOptions): Promise<void> {
       );
     }
     if (!yes && !(process.stdin.isTTY && !json && (await confirm('Queue them?')))) {
-      if (json) printJson({ ...plan, started: false });
+      if (json) printJson({ ...shown, started: false });
       return remark('Nothing was queued. Add --yes to go ahead.');
     }
 
@@ -85,7 +88,7 @@ export async function backfill(options: BackfillOptions): Promise<void> {
     remark('The backfill is stored. If you stop this command, the bridge goes on with it.');
     const replays = await follow(session);
     const [queued, finished] = [queuedBy(replays), replays.every(isDone)];
-    if (json) return printJson({ ...plan, started: true, queued, finished });
+    if (json) return printJson({ ...shown, started: true, queued, finished });
     print(
       `Queued ${queued} job(s).${finished ? '' : ' The backlog is full (maxBacklog); the bridge goes on as it empties.'}`,
     );

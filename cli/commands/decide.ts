@@ -1,25 +1,15 @@
 import type { Bridge } from '../../lambdas/bridge/bridge.ts';
-import { findPostId } from '../../lambdas/discourse/address.ts';
-import { Forum } from '../../lambdas/discourse/forum.ts';
-import { type Job, jobId, type State } from '../../lambdas/job/job.ts';
+import type { Job, State } from '../../lambdas/job/job.ts';
+import { messageOf } from '../../lambdas/job/setback.ts';
 import * as decisions from '../../lambdas/operate/decisions.ts';
 import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { findJobs, jobsFor } from '../find-jobs.ts';
+import { printJobs } from '../job-table.ts';
 import { accountsNamed, type Options } from '../options.ts';
 import { withSession } from '../session.ts';
 import { confirm, print, printJson, remark } from '../terminal.ts';
-import { findJobs, printJobs } from './jobs.ts';
 
 export type JobOptions = Options & { account?: string };
-
-/** The jobs that a person means by a job's id, or by its post. */
-export async function jobsFor(bridge: Bridge, typed: string, account: string | undefined): Promise<Job[]> {
-  const postId = /^\d+-\d+$/.test(typed) ? undefined : await findPostId(new Forum(bridge), typed);
-  const ids =
-    postId === undefined ? [typed] : accountsNamed(bridge.settings, account).map(({ id }) => jobId(id, postId));
-  const found = (await Promise.all(ids.map((id) => bridge.ledger.jobs.get(id)))).filter((job) => job !== undefined);
-  if (found.length === 0) throw new Error(`The ledger has no job for ${typed}. See \`ig-bridge jobs\`.`);
-  return found;
-}
 
 type Decision = (bridge: Bridge, job: Job) => Promise<Job>;
 
@@ -35,14 +25,12 @@ function decideAll(isWanted: (job: Job) => boolean, options: JobOptions, decide:
   return withSession(options, async ({ bridge }) => {
     const ids = accountsNamed(bridge.settings, options.account).map(({ id }) => id);
     const decided: Job[] = [];
-    for (const job of await findJobs(
-      bridge,
-      (each) => (!options.account || ids.includes(each.accountId)) && isWanted(each),
-    )) {
+    const jobs = await findJobs(bridge, (job) => (!options.account || ids.includes(job.accountId)) && isWanted(job));
+    for (const job of jobs) {
       await decide(bridge, job).then(
         (next) => decided.push(next),
         (error: unknown) => {
-          remark(`Job ${job.id} was left as it is: ${error instanceof Error ? error.message : error}`);
+          remark(`Job ${job.id} was left as it is: ${messageOf(error)}`);
           process.exitCode = 1;
         },
       );

@@ -11,10 +11,11 @@ import { s3Bucket } from '../../lambdas/store/bucket.ts';
 import type { Vault } from '../../lambdas/store/secrets.ts';
 import { ssmVault } from '../../lambdas/store/ssm-vault.ts';
 import { environmentVault } from '../../local/run/vault.ts';
+import { telemetryFor } from '../logs.ts';
 import { DEFAULT_FILE, type Options } from '../options.ts';
 import { AwsUnreachable, NotDeployed, type Session, withSession } from '../session.ts';
 import { refuseUnreachable } from '../stages.ts';
-import { print, printJson, remark, telemetryFor } from '../terminal.ts';
+import { print, printJson, remark } from '../terminal.ts';
 
 const LABELS: Record<Result, string> = { ok: 'ok', warning: 'WARNING', failed: 'FAILED', unchecked: 'not checked' };
 

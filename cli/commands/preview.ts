@@ -5,11 +5,14 @@ import { sharpStudio } from '../../lambdas/compose/sharp-studio.ts';
 import { EXTENSIONS, type MediaFile } from '../../lambdas/compose/studio.ts';
 import { findPostId } from '../../lambdas/discourse/address.ts';
 import { Forum } from '../../lambdas/discourse/forum.ts';
+import { NEEDS_APPROVAL } from '../../lambdas/job/job.ts';
 import { preview as previewPost } from '../../lambdas/publish/preview.ts';
+import { unknownCategories } from '../../lambdas/rules/match.ts';
 import { checkSettings } from '../../lambdas/settings/load.ts';
 import { environmentVault } from '../../local/run/vault.ts';
-import { type ChosenSettings, DEFAULT_FILE, hasSettingsFile, type Options, settingsFor } from '../options.ts';
-import { print, printJson, remark, telemetryFor } from '../terminal.ts';
+import { telemetryFor } from '../logs.ts';
+import { type ChosenSettings, DEFAULT_FILE, folderAt, hasSettingsFile, type Options, settingsFor } from '../options.ts';
+import { print, printJson, remark } from '../terminal.ts';
 
 interface Previewed {
   postId: number;
@@ -48,7 +51,12 @@ export async function preview(posts: string[], options: Options & { out?: string
   const { settings, folder } = settingsFrom(posts, options);
   const studio = sharpStudio({ brand: settings.brand, folder });
   const reach = { ...reachOf(settings, environmentVault(process.env), telemetryFor(options)), studio };
-  const out = resolve(options.out ?? 'preview');
+  const out = folderAt(options.out ?? 'preview');
+
+  const known = await new Forum(reach).categories().catch(() => undefined);
+  for (const problem of new Set(known && settings.accounts.flatMap((account) => unknownCategories(account, known)))) {
+    remark(`Warning: ${problem}`);
+  }
 
   const results: Previewed[] = [];
   for (const post of posts) {
@@ -74,7 +82,7 @@ export async function preview(posts: string[], options: Options & { out?: string
           source: slide.kind === 'card' ? null : slide.source,
           alt: (slide.kind !== 'video' && slide.alt) || null,
         })),
-        notes: content?.notes ?? [],
+        notes: 'reason' in found ? [] : [...found.content.notes, ...(found.rule.approval ? [NEEDS_APPROVAL] : [])],
       };
       results.push(result);
       if (!options.json) show(result);

@@ -5,8 +5,9 @@ import { SettingsError } from '../../lambdas/settings/settings-error.ts';
 import { openLocalBridge } from '../../local/run/local-bridge.ts';
 import { serveRelay } from '../../local/run/relay.ts';
 import { environmentVault } from '../../local/run/vault.ts';
-import { dataFolder, type Options, readSettingsFile } from '../options.ts';
-import { print, telemetryFor, untilStopped } from '../terminal.ts';
+import { telemetryFor } from '../logs.ts';
+import { DEFAULT_DATA, dataFolder, type Options, readSettingsFile } from '../options.ts';
+import { announce, untilStopped } from '../terminal.ts';
 
 export async function relay(options: Options & { port?: number }): Promise<void> {
   const loaded = readSettingsFile(options);
@@ -14,11 +15,11 @@ export async function relay(options: Options & { port?: number }): Promise<void>
   if (!(await reach.secrets.get('RELAY_SECRET')))
     throw new SettingsError('Set RELAY_SECRET, the same here and for the bridge.');
   // A folder of its own, so that the used nonces outlast a restart and a `run` can have the ledger.
-  const folder = resolve(dataFolder(options, loaded) ?? resolve(loaded.folder, '.bridge'), 'relay');
+  const folder = resolve(dataFolder(options, loaded) ?? resolve(loaded.folder, DEFAULT_DATA), 'relay');
   const local = await openLocalBridge(reach, { folder, isRun: true });
   try {
     const server = await serveRelay(reach, local.clients, local.services, options.port);
-    print(`The relay is running: ${server.url}`);
+    announce('The relay is running:', server.url, options);
     await once(untilStopped(), 'abort');
     await server.close();
   } finally {

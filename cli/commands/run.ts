@@ -7,10 +7,12 @@ import { notesIn } from '../../local/run/folder.ts';
 import { openLocalBridge } from '../../local/run/local-bridge.ts';
 import { Runner } from '../../local/run/runner.ts';
 import { environmentVault } from '../../local/run/vault.ts';
+import { findJobs } from '../find-jobs.ts';
+import { printJobs } from '../job-table.ts';
+import { terminalSink } from '../logs.ts';
 import type { Options } from '../options.ts';
 import { type Stage, stageFor } from '../stages.ts';
-import { print, terminalSink, untilStopped } from '../terminal.ts';
-import { findJobs, printJobs } from './jobs.ts';
+import { announce, remark, untilStopped } from '../terminal.ts';
 
 interface RunOptions extends Options {
   port?: number;
@@ -27,6 +29,7 @@ async function perform(stage: Stage, options: RunOptions): Promise<void> {
   const local = await openLocalBridge(reach, { folder: data, isRun: !options.once, inMemory: demo !== undefined });
   try {
     if (data) notesIn(data).settings.write(stage.input);
+    if (isForPeople && !stage.instagram) remark(`Other commands find this bridge with: --data ${data}`);
     const runner = new Runner(local, sharpStudio({ brand: settings.brand, folder: stage.folder }));
     const startedAt = Date.now();
     if (demo) {
@@ -42,7 +45,7 @@ async function perform(stage: Stage, options: RunOptions): Promise<void> {
     const { serveWeb } = await import('../web/server.ts');
     const hooks = webhooks(runner.workshop, WEBHOOKS);
     const web = await serveWeb({ desk: runner.workshop, hooks, demo, instagram: stage.instagram }, options.port);
-    print(`The bridge is running: ${web.url}`);
+    announce('The bridge is running:', web.url, options);
     await runner.until(untilStopped(), demo ? undefined : data).finally(() => web.close());
   } finally {
     await local.close();

@@ -15,8 +15,12 @@ function printAccount({
   jobs,
   notes,
 }: AccountStatus): void {
-  const counts = Object.entries(jobs).flatMap(([each, count]) => (count ? [`${count} ${each}`] : []));
-  print(`\nAccount ${name} (${id}): ${state}${opensAt ? ` until ${shortTime(opensAt)}` : ''}`);
+  const counts = Object.entries(jobs).flatMap(([each, count]) =>
+    count ? [`${count} ${each === 'overstaying' ? 'published that should be off Instagram' : each}`] : [],
+  );
+  print(
+    `\nAccount ${name} (${id}): ${state}${opensAt ? `${state === 'stopped' ? '; next try' : ' until'} ${shortTime(opensAt)}` : ''}`,
+  );
   if (reason) print(`  ${reason}`);
   print(`  Last 24 hours: ${publishedInLastDay} of ${dailyLimit}`);
   print(
@@ -40,5 +44,6 @@ export function status(options: Options): Promise<void> {
     accounts.forEach(printAccount);
     print(attention.length > 0 ? '\nNeeds attention:' : '\nNothing needs attention.');
     for (const line of attention) print(`  - ${line}`);
+    if (attention.length > 0) print('`ig-bridge jobs` and `ig-bridge console` show each job with its reason.');
   });
 }

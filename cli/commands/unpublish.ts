@@ -1,8 +1,9 @@
 import type { Job } from '../../lambdas/job/job.ts';
-import { unpublish as unpublishJob } from '../../lambdas/watch/removal.ts';
+import { unpublish as unpublishJob } from '../../lambdas/watch/unpublish.ts';
+import { jobsFor } from '../find-jobs.ts';
+import { printJobs } from '../job-table.ts';
 import { withSession } from '../session.ts';
-import { type JobOptions, jobsFor } from './decide.ts';
-import { printJobs } from './jobs.ts';
+import type { JobOptions } from './decide.ts';
 
 /** On every account, unless one is named. It fails while the post is still up anywhere. */
 export function unpublish(post: string, options: JobOptions): Promise<void> {
@@ -17,7 +18,7 @@ export function unpublish(post: string, options: JobOptions): Promise<void> {
         (error: unknown) => troubles.push(error),
       );
     }
-    await printJobs(bridge, results, options);
+    if (results.length > 0) await printJobs(bridge, results, options);
     if (troubles.length > 0) throw troubles[0];
     if (results.some(({ status }) => status.state === 'published')) process.exitCode = 1;
   });

@@ -2,7 +2,7 @@ import type { Reach } from '../../lambdas/bridge/bridge.ts';
 import { reachOf } from '../../lambdas/bridge/reach.ts';
 import { checkSettings } from '../../lambdas/settings/load.ts';
 import { type Environment, environmentVault } from '../../local/run/vault.ts';
-import { telemetryFor } from '../terminal.ts';
+import { telemetryFor } from '../logs.ts';
 
 export const ACCOUNT = 'main';
 

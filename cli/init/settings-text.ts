@@ -44,7 +44,7 @@ accounts:
   # Its token is the secret ${TOKEN}.
   ${ACCOUNT}:
     id: "${account.id}"${account.username ? ` # @${account.username.replace(/[^\w.]/g, '')}` : ''}
-    # Older Instagram Login apps have a host of their own.
+    # Where Meta’s API is. Older Instagram Login apps have a host of their own.
     ${setting('graphUrl', account.graphUrl, 'https://graph.instagram.com')}
     # The least time between two posts, and the most posts in 24 hours.
     minGap: 15m

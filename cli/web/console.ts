@@ -10,7 +10,7 @@ import { messageOf } from '../../lambdas/job/setback.ts';
 import * as decisions from '../../lambdas/operate/decisions.ts';
 import { draft } from '../../lambdas/publish/draft.ts';
 import { drawSlides } from '../../lambdas/publish/preview.ts';
-import { unpublish } from '../../lambdas/watch/removal.ts';
+import { unpublish } from '../../lambdas/watch/unpublish.ts';
 import { oneAccount } from '../options.ts';
 import { contentPart } from './job-card.ts';
 import { listPage, listQuery } from './job-lists.ts';

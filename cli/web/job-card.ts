@@ -1,9 +1,8 @@
 import { html } from 'hono/html';
 import type { Content } from '../../lambdas/job/content.ts';
 import type { Job } from '../../lambdas/job/job.ts';
-import { isoTime, type JobView } from '../../lambdas/operate/view.ts';
+import { figures, isoTime, type JobView } from '../../lambdas/operate/view.ts';
 import { type Shelf, shelfOf } from '../../lambdas/store/lanes.ts';
-import { figures } from '../commands/jobs.ts';
 import { shortTime } from '../terminal.ts';
 import { badge, type Html } from './layout.ts';
 

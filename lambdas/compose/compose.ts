@@ -34,7 +34,7 @@ export type Composition = { content: Content; body: string } | { reason: string 
 export function compose(material: Material): Composition {
   const { settings, account, post, topic, isPrivate, rule, site } = material;
   const cooked = parseCooked(post.cooked);
-  const uploads = findUploads(cooked.nodes, settings.forum.url);
+  const uploads = findUploads(cooked.nodes, settings.forum);
   const lines = readLines(cooked.nodes);
 
   const title = plainLine(expandEmoji(topic.title));

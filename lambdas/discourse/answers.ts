@@ -115,7 +115,13 @@ export const topicListAnswer = z
     topic_list: z.object({
       more_topics_url: maybe(z.string()),
       topics: z.array(
-        z.object({ id: z.int(), created_at: time, category_id: maybe(z.number()), visible: maybe(z.boolean()) }),
+        z.object({
+          id: z.int(),
+          created_at: time,
+          category_id: maybe(z.number()),
+          visible: maybe(z.boolean()),
+          tags: maybe(z.array(tag)),
+        }),
       ),
     }),
   })
@@ -124,7 +130,7 @@ export const topicListAnswer = z
     // Staff are shown unlisted topics too.
     topics: list.topics
       .filter(({ visible }) => visible ?? true)
-      .map(({ id, created_at, category_id }) => ({ id, createdAt: created_at, categoryId: category_id })),
+      .map(({ id, created_at, category_id, tags }) => ({ id, createdAt: created_at, categoryId: category_id, tags })),
   }));
 
 export type TopicList = z.infer<typeof topicListAnswer>;

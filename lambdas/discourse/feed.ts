@@ -45,6 +45,18 @@ export async function* walk(forum: Forum, from: number, to: number): AsyncGenera
   }
 }
 
+/** An empty page proves nothing on a forum that answers in windows. */
+async function isOld(forum: Forum, id: number, since: number): Promise<boolean> {
+  const rows = await forum.feed(id + 1);
+  return rows.length > 0 && rows.every(({ post }) => post && post.createdAt < since);
+}
+
+/** An id from before a recent time, in few requests on a forum of any size: it steps back from the head, doubling. */
+export async function idShortlyBefore(forum: Forum, since: number, head: number): Promise<number> {
+  for (let back = STRIDE; back < head; back *= 2) if (await isOld(forum, head - back, since)) return head - back;
+  return 0;
+}
+
 const SAMPLES = 12;
 
 /**
@@ -52,17 +64,12 @@ const SAMPLES = 12;
  * so it samples upwards from the start before it bisects.
  */
 export async function idBefore(forum: Forum, since: number, head: number): Promise<number> {
-  // An empty page proves nothing on a forum that answers in windows.
-  const isOld = async (id: number) => {
-    const rows = await forum.feed(id + 1);
-    return rows.length > 0 && rows.every(({ post }) => post && post.createdAt < since);
-  };
   const step = Math.max(STRIDE, Math.ceil(head / SAMPLES));
   let low = 0;
-  while (low + step < head && (await isOld(low + step))) low += step;
+  while (low + step < head && (await isOld(forum, low + step, since))) low += step;
   for (let high = Math.min(head, low + step); high - low > STRIDE; ) {
     const middle = Math.floor((low + high) / 2);
-    if (await isOld(middle)) low = middle;
+    if (await isOld(forum, middle, since)) low = middle;
     else high = middle;
   }
   return low;

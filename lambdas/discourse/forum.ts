@@ -20,6 +20,8 @@ import { type ForumAccess, ForumClient, type Reader, Refused } from './client.ts
 export interface ForumMemory {
   categories?: { value: Categories; at: number };
   site?: { value: Site; at: number };
+  /** The requests that webhooks may still cause before that time. */
+  hints?: { left: number; until: number } | undefined;
 }
 
 const REMEMBER = 15 * MINUTE;

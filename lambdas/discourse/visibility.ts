@@ -20,7 +20,7 @@ export interface Unshowable {
   isBarred?: boolean;
   /** Otherwise it was refused: to a visitor, and perhaps to the key too. */
   loginRequired?: boolean;
-  wasKeyAsked?: boolean;
+  wasKeyRefused?: boolean;
 }
 
 type Reading = Pick<Showable, 'post' | 'topic'> | Unshowable | Refused;
@@ -45,23 +45,20 @@ export async function readShowable(forum: Forum, account: Account, postId: numbe
     return { ...open, isPrivate: false, allTags: keyed instanceof Refused ? open.topic.tags : keyed.tags };
   }
 
-  const wasKeyAsked = hasKey && account.rules.some((rule) => rule.allowPrivate);
-  if (wasKeyAsked) {
-    const closed = await read(forum, postId, 'bridge');
+  const wantsKey = account.rules.some((rule) => rule.allowPrivate);
+  const closed = hasKey && wantsKey ? await read(forum, postId, 'bridge') : undefined;
+  if (closed && !(closed instanceof Refused)) {
     if ('reason' in closed) return closed;
-    if (!(closed instanceof Refused)) {
-      const { categoryId, tags } = closed.topic;
-      const known = await forum.categories(categoryId);
-      if (account.rules.some((rule) => allowsPrivate(rule, categoryId, known))) {
-        return { ...closed, isPrivate: true, allTags: tags };
-      }
+    const { categoryId, tags } = closed.topic;
+    const known = await forum.categories(categoryId);
+    if (account.rules.some((rule) => allowsPrivate(rule, categoryId, known))) {
+      return { ...closed, isPrivate: true, allTags: tags };
     }
   }
-  return {
-    loginRequired: open.loginRequired,
-    wasKeyAsked,
-    reason: open.loginRequired
-      ? 'The post is not public: the forum requires login, and no rule with allowPrivate names its category.'
-      : 'The post is not public: an anonymous visitor cannot read it. It is deleted, hidden or in a restricted category.',
-  };
+  const cause = open.loginRequired
+    ? 'the forum requires login, and no rule with allowPrivate names its category.'
+    : 'an anonymous visitor cannot read it. It is deleted, hidden, in a restricted category, or does not exist.';
+  const mend = wantsKey && !hasKey ? ' A rule with allowPrivate needs DISCOURSE_API_KEY.' : '';
+  const { loginRequired } = open;
+  return { loginRequired, wasKeyRefused: closed instanceof Refused, reason: `The post is not public: ${cause}${mend}` };
 }

@@ -1,12 +1,14 @@
 import type { Bridge } from '../bridge/bridge.ts';
+import type { Row } from '../discourse/answers.ts';
 import { headOf, idBefore, walk } from '../discourse/feed.ts';
 import { Forum } from '../discourse/forum.ts';
-import { newCursor, type Replay } from '../job/cursor.ts';
+import { type Cursor, newCursor, type Replay } from '../job/cursor.ts';
 import { jobId } from '../job/job.ts';
-import { NotNow } from '../operate/decisions.ts';
+import { NotNow } from '../job/not-now.ts';
+import { requestsPerMinute } from './budget.ts';
 import { choose } from './offer.ts';
-import { asBackfill, isDone } from './replay.ts';
-import { Round, requestsPerMinute, Spent } from './round.ts';
+import { advance, asBackfill, isDone } from './replay.ts';
+import { Round, Spent } from './round.ts';
 
 export type BackfillStart = { fromId: number } | { since: number };
 
@@ -14,8 +16,17 @@ export interface BackfillPlan extends Pick<Replay, 'from' | 'to' | 'since'> {
   /** What it would queue among the ids up to `lookedTo`, which is as far as a minute's requests reach. */
   posts: { postId: number; account: string; title: string; username: string }[];
   lookedTo: number;
+  /** The feed's rows for `posts`, so that the backfill need not read those ids again. */
+  rows: Row[];
   /** A ledger that has published nothing cannot know what went out before it. */
   isLedgerEmpty: boolean;
+}
+
+/** However many requests are allowed, the preview stays a preview. */
+const LOOK_AT = 2000;
+
+function unlessSpent(error: unknown): void {
+  if (!(error instanceof Spent)) throw error;
 }
 
 /** What a backfill would queue. It writes nothing. */
@@ -28,7 +39,7 @@ export async function planBackfill(bridge: Bridge, start: BackfillStart): Promis
   const from = 'since' in start ? (await idBefore(forum, since, to)) + 1 : start.fromId;
   const states = await Promise.all(settings.accounts.map(({ id }) => ledger.account(id)));
   const isLedgerEmpty = states.every(({ lastPublishedAt }) => lastPublishedAt === undefined);
-  const plan: BackfillPlan = { from, to, since, posts: [], lookedTo: from - 1, isLedgerEmpty };
+  const plan: BackfillPlan = { from, to, since, posts: [], rows: [], lookedTo: from - 1, isLedgerEmpty };
 
   const round = new Round(bridge, cursor, {
     requests: await requestsPerMinute(bridge),
@@ -41,8 +52,9 @@ export async function planBackfill(bridge: Bridge, start: BackfillStart): Promis
     for await (const { rows, upTo } of walk(round.forum, from - 1, Math.min(to, from + LOOK_AT))) {
       for (const row of rows) {
         for (const { account, offer } of offers) {
-          if (!(await choose(round, account, row, offer)).rule || (await ledger.jobs.get(jobId(account.id, row.id))))
-            continue;
+          const isTaken = !row.post || (await choose(round, account, row, offer)).rule !== undefined;
+          if (!isTaken || (await ledger.jobs.get(jobId(account.id, row.id)))) continue;
+          if (plan.rows.at(-1) !== row) plan.rows.push(row);
           plan.posts.push({
             postId: row.id,
             account: account.name,
@@ -55,32 +67,43 @@ export async function planBackfill(bridge: Bridge, start: BackfillStart): Promis
       plan.lookedTo = upTo;
     }
   } catch (error) {
-    if (!(error instanceof Spent)) throw error;
+    unlessSpent(error);
   }
   return plan;
 }
 
-/** However many requests are allowed, the preview stays a preview. */
-const LOOK_AT = 2000;
+type Stretch = Pick<Replay, 'from' | 'to' | 'since'>;
 
-/** Stores the backfill in the cursor. The poller does the work, on the requests that new posts leave over. */
-export async function startBackfill(
-  { ledger, settings }: Bridge,
-  plan: Pick<Replay, 'from' | 'to' | 'since'>,
-): Promise<void> {
-  const { from, to, since } = plan;
-  await ledger.cursors.change((await ledger.cursor()) ?? newCursor(settings.forum.url), (cursor) => {
-    const running = cursor.replays.filter((replay) => replay.kind === 'backfill' && !isDone(replay));
-    // Asking again for the backfill that is under way resumes it.
-    if (running.length > 0 && running.every((replay) => replay.since === since && (since > 0 || replay.from === from)))
-      return cursor;
-    if (running.length > 0)
-      throw new NotNow('Another backfill is under way. Wait for it, or end it with backfill --cancel.');
-    const replays = settings.accounts.map(
-      ({ id }): Replay => ({ kind: 'backfill', accountId: id, from, position: from - 1, to, since, queued: 0 }),
-    );
-    return { ...cursor, replays: [...cursor.replays.filter(({ kind }) => kind !== 'backfill'), ...replays] };
+/** Asking again for the backfill that is under way resumes it. Any other is refused meanwhile. */
+function isUnderWay({ replays }: Cursor, { from, since }: Stretch): boolean {
+  const running = replays.filter((replay) => replay.kind === 'backfill' && !isDone(replay));
+  if (running.every((replay) => replay.since === since && (since > 0 || replay.from === from)))
+    return running.length > 0;
+  throw new NotNow('Another backfill is under way. Wait for it, or end it with backfill --cancel.');
+}
+
+/** Queues what the plan has found, and stores the rest in the cursor. The poller does that on its spare requests. */
+export async function startBackfill(bridge: Bridge, plan: Stretch & Partial<BackfillPlan>): Promise<void> {
+  const { ledger, settings } = bridge;
+  const { from, to, since, rows = [], lookedTo = from - 1 } = plan;
+  const stored = (await ledger.cursor()) ?? newCursor(settings.forum.url);
+  if (isUnderWay(stored, plan)) return;
+
+  const round = new Round(bridge, stored, {
+    requests: await requestsPerMinute(bridge),
+    until: Number.POSITIVE_INFINITY,
   });
+  const replays: Replay[] = [];
+  for (const account of settings.accounts) {
+    const replay: Replay = { kind: 'backfill', accountId: account.id, from, position: from - 1, to, since, queued: 0 };
+    replays.push(replay);
+    await advance(round, account, replay, [{ rows, upTo: lookedTo }]).catch(unlessSpent);
+  }
+  await ledger.cursors.change(stored, (cursor) =>
+    isUnderWay(cursor, plan)
+      ? cursor
+      : { ...cursor, replays: [...cursor.replays.filter(({ kind }) => kind !== 'backfill'), ...replays] },
+  );
 }
 
 /** The jobs that it has queued stay. */

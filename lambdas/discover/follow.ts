@@ -1,9 +1,11 @@
 import type { Row } from '../discourse/answers.ts';
-import { between, headOf, idBefore, reachesBack, walk } from '../discourse/feed.ts';
+import { Unreadable } from '../discourse/client.ts';
+import { between, headOf, idShortlyBefore, reachesBack, walk } from '../discourse/feed.ts';
 import { MINUTE } from '../job/clock.ts';
 import type { Cursor } from '../job/cursor.ts';
 import { Setback } from '../job/setback.ts';
-import { isFresh, placesOf } from '../rules/history.ts';
+import { isFresh, liesIn, placesOf } from '../rules/history.ts';
+import { excludedTags } from '../rules/match.ts';
 import type { Account } from '../settings/schema.ts';
 import { type Offer, offerTo } from './offer.ts';
 import type { Round } from './round.ts';
@@ -28,12 +30,7 @@ export async function followFeed(round: Round, startedAt: number): Promise<void>
     ...cursor.marks.filter(({ at }) => at <= startedAt - LATE_COMMIT).map((mark) => mark.head),
   );
 
-  if (!reachesBack(page, cursor.reached)) {
-    for await (const { rows, upTo } of walk(forum, cursor.reached, cursor.head)) {
-      await offerRows(round, rows);
-      cursor.reached = upTo;
-    }
-  }
+  if (!reachesBack(page, cursor.reached)) await catchUp(round, page);
   await offerRows(round, between(page, cursor.position));
   cursor.reached = cursor.head;
   cursor.caughtUpAt = bridge.clock.now();
@@ -45,6 +42,20 @@ export async function followFeed(round: Round, startedAt: number): Promise<void>
     }
   }
   moveCursor(cursor, ripe);
+}
+
+async function catchUp(round: Round, newest: Row[]): Promise<void> {
+  const { cursor, forum } = round;
+  try {
+    for await (const { rows, upTo } of walk(forum, cursor.reached, cursor.head)) {
+      await offerRows(round, rows);
+      cursor.reached = upTo;
+    }
+  } catch (error) {
+    // A window that the forum keeps failing on holds the cursor, and must not hold the newest posts too.
+    if (error instanceof Unreadable) await offerRows(round, between(newest, cursor.position));
+    throw error;
+  }
 }
 
 function moveCursor(cursor: Cursor, position: number): void {
@@ -67,7 +78,7 @@ async function noteHead({ cursor, forum, bridge }: Round, head: number, startedA
   if (cursor.probedAt === 0) {
     // If the forum could not be read at first, what was written since then is still news.
     const since = Math.min(startedAt, ...starts.map(({ at }) => at));
-    cursor.position = since < startedAt ? await idBefore(forum, since, head) : head;
+    cursor.position = since < startedAt ? await idShortlyBefore(forum, since, head) : head;
     cursor.reached = cursor.position;
   }
   cursor.probedAt = startedAt;
@@ -113,12 +124,9 @@ async function noteJudged(
   { post, categoryId }: Row,
   tags: string[] | undefined,
 ) {
-  if (post?.number !== 1 || post.barred) return;
+  if (post?.number !== 1 || post.barred || excludedTags(account, tags).length > 0) return;
   const known = await forum.categories(categoryId);
-  for (const { key, kind, name } of placesOf([account])) {
-    const isThere =
-      kind === 'forum' ||
-      (kind === 'tag' ? (tags?.includes(name) ?? true) : known.isWithin(categoryId, known.find(name)));
-    if (isThere) cursor.judged[key] = [...(cursor.judged[key] ?? []), post.topicId].slice(-REMEMBERED / 4);
+  for (const { key } of placesOf([account]).filter((place) => liesIn(place, { categoryId, tags }, known))) {
+    cursor.judged[key] = [...(cursor.judged[key] ?? []), post.topicId].slice(-REMEMBERED / 4);
   }
 }

@@ -1,6 +1,7 @@
 import { record, recordAndSend } from '../bridge/record.ts';
 import type { Row } from '../discourse/answers.ts';
 import { Refused, Unreadable } from '../discourse/client.ts';
+import { SECOND } from '../job/clock.ts';
 import { isIn, type Job, jobId, NEEDS_APPROVAL } from '../job/job.ts';
 import type { Post } from '../job/post.ts';
 import { fail, reopen, select } from '../job/transitions.ts';
@@ -8,6 +9,8 @@ import { type Judgement, judge, type Match } from '../rules/match.ts';
 import type { Account, Rule } from '../settings/schema.ts';
 import { Overtaken } from '../store/ledger.ts';
 import type { Round } from './round.ts';
+
+const BETWEEN_REVIEWS = 12 * SECOND;
 
 export interface Offer {
   origin: Job['origin'];
@@ -94,6 +97,11 @@ export async function offerTo(round: Round, account: Account, row: Row, offer: O
   }
   if (!(await round.hasRoom(account.id, offer.origin))) return { result: 'no room', tags };
 
+  if (offer.origin === 'backfill' && isIn(job, 'waiting') && job.needsReview) {
+    // These are chores, which have no order but their due times. Spread out, they leave room for those of new posts.
+    const dueAt = job.selectedAt + (await round.backlog(account.id)).all * BETWEEN_REVIEWS;
+    job = { ...job, status: { state: 'waiting', dueAt } };
+  }
   // The dispatcher keeps the order: oldest first, and new posts before backfill.
   const waitsItsTurn = offer.origin === 'backfill' || (await round.hasLine(account.id));
   try {

@@ -5,10 +5,11 @@ import { backoff, MINUTE, SECOND } from '../job/clock.ts';
 import { type Cursor, newCursor } from '../job/cursor.ts';
 import { Setback } from '../job/setback.ts';
 import { placesOf } from '../rules/history.ts';
+import { onSpare, requestsPerMinute, spareRequests } from './budget.ts';
 import { followFeed } from './follow.ts';
 import { runReplays } from './replay.ts';
 import { report } from './report.ts';
-import { Round, requestsPerMinute, Spent } from './round.ts';
+import { Round, Spent } from './round.ts';
 import { sweep } from './sweep.ts';
 
 export interface PollOptions {
@@ -70,10 +71,10 @@ async function discover(round: Round, now: number, pollEvery: number): Promise<v
   const { clock, telemetry } = bridge;
   try {
     const isBehind = cursor.caughtUpAt < cursor.probedAt || cursor.backoff !== undefined;
-    if (isBehind || cursor.unswept.length > 0 || isTimeFor(cursor.probedAt, pollEvery, now))
-      await followFeed(round, now);
-    await sweep(round);
-    await runReplays(round);
+    const spare = await spareRequests(round);
+    const willSweep = cursor.unswept.length > 0 && spare > 0;
+    if (isBehind || willSweep || isTimeFor(cursor.probedAt, pollEvery, now)) await followFeed(round, now);
+    if (spare > 0) await onSpare(round, spare, () => sweep(round).then(() => runReplays(round)));
     delete cursor.backoff;
   } catch (error) {
     if (error instanceof Spent) return void delete cursor.backoff;

@@ -1,4 +1,4 @@
-import { walk } from '../discourse/feed.ts';
+import { type Window, walk } from '../discourse/feed.ts';
 import type { Replay } from '../job/cursor.ts';
 import { placesOf } from '../rules/history.ts';
 import type { Account } from '../settings/schema.ts';
@@ -20,13 +20,18 @@ export async function asBackfill(round: Round, account: Account, since: number):
 }
 
 /** Goes on until the replay is done or the account's backlog is full. */
-async function advance(round: Round, account: Account, replay: Replay): Promise<void> {
+export async function advance(
+  round: Round,
+  account: Account,
+  replay: Replay,
+  windows: AsyncIterable<Window> | Window[] = walk(round.forum, replay.position, replay.to),
+): Promise<void> {
   const origin = replay.kind === 'backfill' ? 'backfill' : 'rule';
   if (!(await round.hasRoom(account.id, origin))) return;
   const offer =
     origin === 'backfill' ? await asBackfill(round, account, replay.since) : asNewPost(account, round.cursor);
 
-  for await (const { rows, upTo } of walk(round.forum, replay.position, replay.to)) {
+  for await (const { rows, upTo } of windows) {
     for (const row of rows) {
       const { result } = await offerTo(round, account, row, offer);
       if (result === 'no room') return;

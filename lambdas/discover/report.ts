@@ -5,6 +5,15 @@ import type { Cursor } from '../job/cursor.ts';
 import { renewalTrouble } from '../job/renewal.ts';
 import { type Shelf, shelf } from '../store/lanes.ts';
 
+/**
+ * A token that cannot be refreshed counts, so that the alarm comes before its end. So does a held job,
+ * whose own alarm may be on already for an old failure, and would not mail again.
+ */
+async function isStopped({ ledger, clock }: Bridge, { stop, renewal, slot }: AccountState): Promise<boolean> {
+  if (stop || renewalTrouble(renewal, clock.now())) return true;
+  return slot !== undefined && (await ledger.jobs.get(slot.job))?.status.state === 'held';
+}
+
 /** The poller's metrics. Counting jobs costs reads, so that is done only now and then. */
 export async function report(
   bridge: Bridge,
@@ -16,9 +25,8 @@ export async function report(
   telemetry.metric('PollerRuns', 1);
   telemetry.metric('ForumUnreadable', cursor.backoff || Object.keys(cursor.problems).length > 0 ? 1 : 0);
   if (cursor.caughtUpAt > 0) telemetry.metric('CursorLag', (clock.now() - cursor.caughtUpAt) / SECOND);
-  // A token that cannot be refreshed counts, so that the alarm comes before its end.
-  const stopped = accounts.filter(({ stop, renewal }) => stop || renewalTrouble(renewal, clock.now()));
-  telemetry.metric('AccountsStopped', stopped.length);
+  const stopped = await Promise.all(accounts.map((account) => isStopped(bridge, account)));
+  telemetry.metric('AccountsStopped', stopped.filter(Boolean).length);
   const shares = accounts.map(({ quota }) => (quota?.total ? (100 * quota.used) / quota.total : 0));
   telemetry.metric('QuotaUsed', Math.max(...shares));
   if (!isCounting) return;

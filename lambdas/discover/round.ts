@@ -15,9 +15,9 @@ export interface Allowance {
   until: number;
 }
 
-export async function requestsPerMinute(bridge: Bridge): Promise<number> {
-  const hasUserKey = 'user-api-key' in (await new Forum(bridge).credentials());
-  return bridge.settings.forum.requestsPerMinute ?? (hasUserKey ? 15 : 40);
+interface Backlog {
+  fresh: number;
+  all: number;
 }
 
 const TOPICS_KEPT = 200;
@@ -27,13 +27,13 @@ export class Round {
   readonly forum: Forum;
   readonly counts = { requests: 0, offered: 0, recorded: 0 };
   readonly #topics = new Map<number, FullTopic | Refused>();
-  readonly #backlogs = new Map<string, { fresh: number; all: number }>();
+  readonly #backlogs = new Map<string, Backlog>();
   readonly #hasLine = new Map<string, boolean>();
 
   constructor(
     readonly bridge: Bridge,
     readonly cursor: Cursor,
-    allowance: Allowance,
+    readonly allowance: Allowance,
   ) {
     this.forum = new Forum(bridge, () => {
       if (this.counts.requests >= allowance.requests || bridge.clock.now() > allowance.until) throw new Spent();
@@ -48,17 +48,22 @@ export class Round {
     return topic;
   }
 
+  /** The account's waiting jobs, without and with backfill. */
+  async backlog(accountId: string): Promise<Backlog> {
+    const known = this.#backlogs.get(accountId);
+    if (known) return known;
+    const { ledger } = this.bridge;
+    const waiting = shelf(accountId, 'waiting');
+    const fresh = await ledger.count({ ...waiting, to: BACKFILL - 1 });
+    const backlog = { fresh, all: fresh + (await ledger.count({ ...waiting, from: BACKFILL })) };
+    this.#backlogs.set(accountId, backlog);
+    return backlog;
+  }
+
   /** Backfill fills the backlog, but never takes a new post's place in it. */
   async hasRoom(accountId: string, origin: Job['origin']): Promise<boolean> {
-    const { ledger, settings } = this.bridge;
-    let backlog = this.#backlogs.get(accountId);
-    if (!backlog) {
-      const waiting = shelf(accountId, 'waiting');
-      const fresh = await ledger.count({ ...waiting, to: BACKFILL - 1 });
-      backlog = { fresh, all: fresh + (await ledger.count({ ...waiting, from: BACKFILL })) };
-      this.#backlogs.set(accountId, backlog);
-    }
-    return (origin === 'backfill' ? backlog.all : backlog.fresh) < settings.maxBacklog;
+    const { all, fresh } = await this.backlog(accountId);
+    return (origin === 'backfill' ? all : fresh) < this.bridge.settings.maxBacklog;
   }
 
   /** Whether new posts were waiting for their turn before this run recorded any. */

@@ -3,6 +3,7 @@ import { DAY, SECOND } from '../job/clock.ts';
 import type { Watch } from '../job/cursor.ts';
 import { isIn } from '../job/job.ts';
 import type { Place } from '../rules/history.ts';
+import { excludedTags } from '../rules/match.ts';
 import { shelf } from '../store/lanes.ts';
 import { offerTopic } from './offer-topic.ts';
 import type { Round } from './round.ts';
@@ -29,18 +30,28 @@ export async function noteSkipped({ bridge }: Round, { account }: Place, watch: 
   watch.skipped = watch.skipped.filter(({ at }) => at > now - RECENT).slice(-REMEMBERED);
 }
 
-/** Offers again a listed topic that was seen while it could not go out: it was restricted, or its job was skipped. */
+/** Offers again a listed topic that was seen while it could not go out: restricted, excluded by a tag, or skipped. */
 export async function giveSecondChances(round: Round, place: Place, watch: Watch, topics: TopicList['topics']) {
   const known = await round.forum.categories();
-  for (const { id, categoryId, createdAt } of topics) {
+  for (const { id, categoryId, createdAt, tags = [] } of topics) {
     if (known.isRestricted(categoryId)) {
       if (!watch.restricted.includes(id)) watch.restricted = [...watch.restricted, id].slice(-REMEMBERED);
       continue;
     }
+    const exclusion = watch.excluded?.find((each) => each.id === id);
+    if (exclusion && tags.includes(exclusion.tag)) continue;
+    const others = watch.excluded?.filter((each) => each !== exclusion);
+    const [tag] = excludedTags(place.account, tags);
+    if (tag) {
+      watch.excluded = [...(others ?? []), { id, tag }].slice(-REMEMBERED);
+      continue;
+    }
+
     const skipped = watch.skipped.filter(({ topicId }) => topicId === id).map(({ postId }) => postId);
     const hasOpened = watch.restricted.includes(id) && createdAt > round.bridge.clock.now() - RECENT;
-    if ((hasOpened || skipped.length > 0) && !(await offerTopic(round, place, id, { skipped }))) continue;
+    if ((hasOpened || exclusion || skipped.length > 0) && !(await offerTopic(round, place, id, { skipped }))) continue;
     watch.restricted = watch.restricted.filter((other) => other !== id);
     watch.skipped = watch.skipped.filter(({ topicId }) => topicId !== id);
+    if (others) watch.excluded = others;
   }
 }

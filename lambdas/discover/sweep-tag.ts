@@ -1,4 +1,4 @@
-import { Refused } from '../discourse/client.ts';
+import { Refused, Unreadable } from '../discourse/client.ts';
 import type { Watch } from '../job/cursor.ts';
 import { isAfter, type Place } from '../rules/history.ts';
 import { offerTopic } from './offer-topic.ts';
@@ -22,6 +22,10 @@ export async function sweepTag(round: Round, place: Place, watch: Watch): Promis
     watch.pass ??= { page: 0, head: cursor.head, listed: [], late: 0 };
     const { pass } = watch;
     const answer = await forum.topics(`/tag/${encodeURIComponent(place.name)}`, pass.page);
+    if (answer instanceof Refused && watch.seen.length > 0) {
+      const mend = 'If it was renamed, correct the rule; a hidden tag needs a key that can see it.';
+      throw new Unreadable('transient', `The forum no longer shows the bridge the tag "${place.name}". ${mend}`);
+    }
     // A tag that nobody has used yet does not exist.
     const { topics, hasMore } = answer instanceof Refused ? { topics: [], hasMore: false } : answer;
 
@@ -45,8 +49,9 @@ export async function sweepTag(round: Round, place: Place, watch: Watch): Promis
       watch.pass = { ...pass, page: pass.page + 1, listed };
       continue;
     }
-    if (!(answer instanceof Refused)) await accountForMissing(round, place, watch, new Set(listed));
+    await accountForMissing(round, place, watch, new Set(listed));
     delete watch.pass;
+    delete watch.hinted;
     // Pages shift while they are read, so a list of several is learnt twice.
     watch.baselinePasses = pass.page === 0 ? 0 : Math.max(0, watch.baselinePasses - 1);
     if (watch.baselinePasses > 0) continue;

@@ -2,9 +2,11 @@ import { isDeepStrictEqual } from 'node:util';
 import { Refused, Unreadable } from '../discourse/client.ts';
 import { MINUTE } from '../job/clock.ts';
 import { newWatch, type Start, type Watch } from '../job/cursor.ts';
+import { messageOf, Setback } from '../job/setback.ts';
 import { type Place, placesOf } from '../rules/history.ts';
+import { unknownExclusions } from '../rules/match.ts';
 import { offerTopic } from './offer-topic.ts';
-import type { Round } from './round.ts';
+import { type Round, Spent } from './round.ts';
 import { giveSecondChances, noteSkipped, RECENT } from './second-chance.ts';
 import { sweepTag } from './sweep-tag.ts';
 
@@ -70,10 +72,14 @@ export async function sweep(round: Round): Promise<void> {
         place.kind === 'tag' ? sweepTag(round, place, watch) : sweepNewest(round, place, start, watch),
       );
       delete cursor.judged[place.key];
+      const [slip] = unknownExclusions(place.account, await round.forum.categories());
+      if (slip) cursor.problems[place.key] ??= slip;
     } catch (error) {
-      // One list that fails must not keep the others from their turn.
-      if (!(error instanceof Unreadable)) throw error;
-      cursor.problems[place.key] = error.message;
+      // One list that cannot be read, or stored, must not keep the others from their turn.
+      if (error instanceof Spent || (error instanceof Setback && !(error instanceof Unreadable))) throw error;
+      const reason = bridge.telemetry.redactor.clean(messageOf(error));
+      cursor.problems[place.key] = reason;
+      bridge.telemetry.log('error', 'rules', { reason });
     }
     cursor.unswept = cursor.unswept.filter((key) => key !== place.key);
   }

@@ -35,5 +35,5 @@ export function commentNews(
       byMedia.set(value.media.id, mergeComments(byMedia.get(value.media.id), [comment]));
     }
   }
-  return [...byMedia].map(([mediaId, comments]) => ({ kind: 'comments', mediaId, comments }));
+  return [...byMedia].map(([mediaId, comments]) => ({ kind: 'comments', mediaId, comments: comments.toReversed() }));
 }

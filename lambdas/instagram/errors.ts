@@ -91,7 +91,7 @@ export function classify(fault: GraphFault, tokenName: string): GraphError {
   const [kind, words] = meaningOf(fault, tokenName);
   const numbers = [fault.code, fault.subcode].filter(Boolean).join('/');
   const least = isBlocked(fault) ? HOUR : isThrottled(fault) ? 2 * MINUTE : undefined;
-  return new GraphError(fault, kind, numbers ? `${words} (Meta ${numbers})` : words, {
+  return new GraphError(fault, kind, numbers ? `${words.replace(/\.$/, '')} (Meta ${numbers}).` : words, {
     badToken: isBadToken(fault),
     retryAfter: fault.retryAfter ?? least,
   });

@@ -15,6 +15,7 @@ export const accountStateSchema = z.object({
     .object({
       reason: z.string(),
       since: z.number(),
+      renewedAt: z.number().optional(),
       until: z.number(),
       badToken: z.boolean(),
       isTold: z.boolean().optional(),
@@ -80,7 +81,8 @@ export function settle(account: AccountState, job: Job, now: number): AccountSta
       const quota = account.quota && { ...account.quota, used: account.quota.used + 1 };
       next = { ...next, lastPublishedAt, quota, stumbled: [] };
       // A spam block can answer the very call that publishes, and must still be sat out.
-      if (!account.stop || account.stop.since < publication.intent.at) next = { ...next, stop: undefined, strikes: 0 };
+      if ((account.stop?.renewedAt ?? account.stop?.since ?? 0) < publication.intent.at)
+        next = { ...next, stop: undefined, strikes: 0 };
     }
   }
   if (account.slot && mayTakeSlot(account, job) && !intentOf(job)) next = { ...next, slot: undefined };
@@ -94,7 +96,14 @@ export function stop(account: AccountState, { message, detail }: Setback, now: n
   return {
     ...account,
     strikes,
-    stop: { ...account.stop, reason: message, since: account.stop?.since ?? now, until: now + wait, badToken },
+    stop: {
+      ...account.stop,
+      reason: message,
+      since: account.stop?.since ?? now,
+      renewedAt: now,
+      until: now + wait,
+      badToken,
+    },
     // A token is cheap to test, so its replacement is noticed within minutes.
     checkAt: badToken ? now + Math.min(strikes - 1, 5) * MINUTE : Math.min(account.checkAt, now + wait + HOUR),
   };

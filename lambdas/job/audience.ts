@@ -15,7 +15,7 @@ export type Insights = z.infer<typeof insightsSchema>;
 const COMMENTS_KEPT = 25;
 const LONGEST_COMMENT = 300;
 
-/** The newest comments, each once, newest first. */
+/** The newest comments, each once, newest first. Of `news` with one time, the later is the newer. */
 export function mergeComments(known: Comment[] | undefined, news: Comment[]): Comment[] {
   const shortened = news.map((comment) => ({ ...comment, text: [...comment.text].slice(0, LONGEST_COMMENT).join('') }));
   const byId = new Map([...shortened.toReversed(), ...(known ?? [])].map((comment) => [comment.id, comment]));

@@ -17,6 +17,8 @@ export const systemClock: Clock = {
   random: Math.random,
 };
 
+export const clamp = (wait: number, least: number, most: number): number => Math.min(most, Math.max(least, wait));
+
 /** The wait after the nth failure in a row: it doubles up to `most`, and its upper half is jitter. */
 export function backoff(failures: number, first: number, most: number, random: number): number {
   return Math.round((Math.min(most, first * 2 ** Math.max(0, failures - 1)) * (1 + random)) / 2);

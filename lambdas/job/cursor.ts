@@ -43,6 +43,8 @@ export const cursorSchema = z.object({
   sweptAt: z.number(),
   countedAt: z.number(),
   backoff: z.object({ until: z.number(), failures: z.number(), reason: z.string() }).optional(),
+  /** With a user key: the requests that sweeps and backfill had left at that time. */
+  spare: z.object({ requests: z.number(), at: z.number() }).optional(),
   /** What the rules name and the forum does not have. */
   problems: z.record(z.string(), z.string()),
 });
@@ -62,8 +64,12 @@ export const watchSchema = z.object({
   head: z.number(),
   /** A long list takes several sweeps. `late` counts the old topics that this pass has found newly tagged. */
   pass: z.object({ page: z.number(), head: z.number(), listed: z.array(z.number()), late: z.number() }).optional(),
+  /** Topics whose new tag a webhook has reported since the last whole pass. */
+  hinted: z.array(z.number()).optional(),
   /** Topics that were in a restricted category when they were last listed, as a shared draft is. */
   restricted: z.array(z.number()),
+  /** Topics that had an excluded tag when they were last listed. The tag is kept, so that an edited rule frees none. */
+  excluded: z.array(z.object({ id: z.number(), tag: z.string() })).optional(),
   /** Posts whose jobs were skipped lately, up to the time `skippedTo`. */
   skipped: z.array(z.object({ topicId: z.number(), postId: z.number(), at: z.number() })),
   skippedTo: z.number(),

@@ -79,6 +79,8 @@ export const jobSchema = z.object({
   accountId: z.string(),
   postId: z.number(),
   topicId: z.number().optional(),
+  /** As it was at the last attempt. */
+  categoryId: z.number().optional(),
   title: z.string(),
   username: z.string(),
   origin: z.enum(['rule', 'backfill', 'person']),
@@ -92,6 +94,8 @@ export const jobSchema = z.object({
   leasedUntil: z.number().optional(),
   /** Why a person must see it before it goes out. */
   needsReview: z.string().optional(),
+  /** It waits for its author’s yes. */
+  lacksConsent: z.boolean().optional(),
   /** Moderators have yet to be told that it needs a person. */
   alert: z.object({ since: z.number(), dueAt: z.number() }).optional(),
   /** The content key that a person approved. */

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from './clock.ts';
+import { clamp, DAY, HOUR, MINUTE } from './clock.ts';
 import {
   type FollowUp,
   type Intent,
@@ -17,7 +17,6 @@ import {
 export const SETTLE = 10 * MINUTE;
 export const MAX_ATTEMPTS = 8;
 const HISTORY = 20;
-const REVIEW_AGAIN = 6 * HOUR;
 
 /** Nothing of such a job can be live. */
 type Unsent = JobIn<'waiting' | 'review'>;
@@ -59,7 +58,8 @@ export function reopen(
   const past = isIn(job, 'published', 'removed')
     ? { earlier: [...job.earlier, job.status.publication], containers: undefined, lastIntent: undefined }
     : {};
-  return move({ ...job, ...past, attempts: 0, selectedAt: now }, { state: 'waiting', dueAt }, reason, now);
+  const fresh = { attempts: 0, selectedAt: now, lacksConsent: undefined };
+  return move({ ...job, ...past, ...fresh }, { state: 'waiting', dueAt }, reason, now);
 }
 
 /** The attempt counts from here, so that a job which crashes its function cannot do so for ever. */
@@ -81,15 +81,31 @@ export const retryLater = (job: Unsent, dueAt: number, reason: string, now: numb
 
 export const fail = (job: Unsent, reason: string, now: number): Job => move(job, { state: 'failed' }, reason, now);
 
+/** A job that was to be published again goes back to the post that it still has on Instagram, which needs watching. */
+function standDown(
+  job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>,
+  final: boolean,
+  reason: string,
+  now: number,
+) {
+  const publication = job.earlier.findLast(({ goneAt }) => !goneAt);
+  if (!publication) return move(job, { state: 'skipped', final }, reason, now);
+  const earlier = job.earlier.filter((other) => other !== publication);
+  const status: Status = { state: 'published', publication, followUps: [], dueAt: now, checkAt: now };
+  return move({ ...job, earlier }, status, `It was not published again. ${reason}`, now);
+}
+
 /** The forum's state rules it out, for now. */
-export const skip = (job: Unsent, reason: string, now: number): Job =>
-  move(job, { state: 'skipped', final: false }, reason, now);
+export const skip = (job: Unsent, reason: string, now: number): Job => standDown(job, false, reason, now);
 
 export const dismiss = (job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>, reason: string, now: number): Job =>
-  move(job, { state: 'skipped', final: true }, reason, now);
+  standDown(job, true, reason, now);
 
-export const review = (job: Unsent, reason: string, now: number): Job =>
-  move({ ...job, attempts: 0 }, { state: 'review', dueAt: now + REVIEW_AGAIN }, reason, now);
+/** What a person is shown is refreshed now and then: less often as it ages, so that a long list costs little. */
+export function review(job: Unsent, reason: string, now: number): Job {
+  const dueAt = now + clamp(now - job.selectedAt, 6 * HOUR, 7 * DAY);
+  return move({ ...job, attempts: 0 }, { state: 'review', dueAt }, reason, now);
+}
 
 export const approve = (job: JobIn<'review'>, contentKey: string, now: number): Job =>
   move({ ...job, approved: contentKey }, { state: 'waiting', dueAt: now }, 'Approved.', now);
@@ -143,16 +159,6 @@ export function goLive(job: Job, intent: Intent, found: Partial<Publication>, re
     reason,
     now,
   );
-}
-
-/** A job that was to be published again, as the post that it still has on Instagram. */
-export function backToLive(
-  job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>,
-  now: number,
-): JobIn<'published'> | undefined {
-  const publication = job.earlier.findLast(({ goneAt }) => !goneAt);
-  const earlier = job.earlier.filter((other) => other !== publication);
-  return publication && move({ ...job, earlier }, { state: 'published', publication, followUps: [] }, job.reason, now);
 }
 
 /** It should be off Instagram. Moderators are told once, when that first takes a person. */

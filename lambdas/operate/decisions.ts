@@ -2,22 +2,15 @@ import type { Bridge } from '../bridge/bridge.ts';
 import { dispatchPublishing } from '../bridge/dispatch.ts';
 import { record, recordAndSend, settleAccount } from '../bridge/record.ts';
 import { isIn, type Job, type JobIn, type State } from '../job/job.ts';
+import { NotNow, standing } from '../job/not-now.ts';
 import * as transitions from '../job/transitions.ts';
 import type { Account } from '../settings/schema.ts';
 import { SettingsError } from '../settings/settings-error.ts';
 
 /** A person's decisions about a job. Each is one conditional write, so it applies to the job as they saw it or not at all. */
 
-/** The job is not in a state that allows what was asked. */
-export class NotNow extends Error {
-  override name = 'NotNow';
-}
-
 function requireState<S extends State>(job: Job, verb: string, ...states: S[]): asserts job is JobIn<S> {
-  const { id, status } = job;
-  if (isIn(job, ...states)) return;
-  const mend = status.state === 'held' ? ' It may be live: look at the account, then use resolve.' : '';
-  throw new NotNow(`Job ${id} is ${status.state}, and only a ${states.join(' or ')} job can be ${verb}.${mend}`);
+  if (!isIn(job, ...states)) throw new NotNow(`It cannot be ${verb}. ${standing(job)}`);
 }
 
 /** `contentKey` is that of the content which the person was shown. */

@@ -1,6 +1,6 @@
 import type { Bridge } from '../bridge/bridge.ts';
 import type { AccountState } from '../job/account.ts';
-import type { Insights } from '../job/audience.ts';
+import { INSIGHTS, type Insights } from '../job/audience.ts';
 import { closedGate } from '../job/gates.ts';
 import { isIn, type Job, publicationOf, removalOf, type State } from '../job/job.ts';
 import { awaitsGates } from '../store/lanes.ts';
@@ -28,6 +28,9 @@ export interface JobView {
 
 export const isoTime = (time: number | undefined): string | null =>
   time === undefined ? null : new Date(time).toISOString();
+
+export const figures = (insights: JobView['insights']): string =>
+  INSIGHTS.flatMap((name) => (insights?.[name] === undefined ? [] : [`${insights[name]} ${name}`])).join(', ');
 
 /** A waiting job is not rewritten when a gate closes or opens, so what it waits for is worked out here. */
 function outlook(

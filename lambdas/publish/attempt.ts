@@ -1,17 +1,17 @@
 import { instagramOf, type Workshop } from '../bridge/bridge.ts';
 import { record } from '../bridge/record.ts';
 import { mayTakeSlot } from '../job/account.ts';
-import { HOUR, MINUTE, SECOND } from '../job/clock.ts';
+import { clamp, HOUR, MINUTE, SECOND } from '../job/clock.ts';
 import { closedGate } from '../job/gates.ts';
 import { type Intent, isIn, type Job, type JobIn } from '../job/job.ts';
 import { asSetback, Setback } from '../job/setback.ts';
 import { defer, dismiss, goLive, intend, review, skip } from '../job/transitions.ts';
-import { originKey, twinOf } from '../rules/copies.ts';
 import type { Account } from '../settings/schema.ts';
 import { awaitsGates } from '../store/lanes.ts';
 import { Overtaken } from '../store/ledger.ts';
 import { ContainerWork } from './containers.ts';
 import { type Draft, draft, type NoDraft } from './draft.ts';
+import { claimOrigin } from './origin.ts';
 import { reviewReason } from './review.ts';
 import { send } from './send.ts';
 import { absorb } from './setbacks.ts';
@@ -53,15 +53,17 @@ export class Attempt {
     if ('reason' in current) return this.#standAside(current);
     const { content, topic, post, rule } = current;
     const terms = { writeBack: rule.writeBack, onRemoved: rule.onRemoved, needsConsent: rule.needsConsent };
-    this.#job = { ...this.#job, content, terms, title: topic.title, topicId: topic.id, username: post.username };
+    const about = { title: topic.title, topicId: topic.id, categoryId: topic.categoryId, username: post.username };
+    const cameByGates = awaitsGates(this.#job);
+    this.#job = { ...this.#job, ...about, content, terms, lacksConsent: undefined };
 
     if (this.#job.earlier.some(({ intent }) => intent.contentKey === content.key)) {
       return dismiss(this.#job, 'This very content has been published before.', this.#now);
     }
     const why = reviewReason(this.#job, current, this.#now);
     if (why) return review({ ...this.#job, needsReview: why, approved: undefined }, why, this.#now);
-    if (!isIn(this.#job, 'waiting') || !awaitsGates(this.#job)) {
-      return defer({ ...this.#job, needsReview: undefined }, this.#now, 'It needs no review any more.', this.#now);
+    if (!isIn(this.#job, 'waiting') || !cameByGates) {
+      return defer({ ...this.#job, needsReview: undefined }, this.#now, 'It waits for nobody any more.', this.#now);
     }
 
     const quota = await this.#askQuota();
@@ -84,8 +86,13 @@ export class Attempt {
         return defer(this.#job, this.#now, 'The post was just edited.', this.#now);
     }
 
-    const twin = await this.#claimOrigin(current);
-    if (twin) return dismiss(this.#job, `A moderator’s move copied it: it is the same post as ${twin}.`, this.#now);
+    const twin = await claimOrigin(this.#bridge, this.#job, current);
+    if (twin) {
+      const reason = `A moderator’s move copied it: it is the same post as ${twin.postId}.`;
+      return twin.isSettled
+        ? dismiss(this.#job, reason, this.#now)
+        : defer(this.#job, this.#now + HOUR, reason, this.#now);
+    }
     const obstacle = await this.#claimSlot(quota);
     if (obstacle) return defer(this.#job, this.#job.status.dueAt, obstacle, this.#now);
     return intend(this.#job, this.#intent(current, ready.id));
@@ -98,7 +105,8 @@ export class Attempt {
   #standAside({ reason, consentWithin = 0 }: NoDraft): Job {
     const waited = this.#now - this.#job.selectedAt;
     if (waited >= consentWithin) return skip(this.#job, reason, this.#now);
-    return defer(this.#job, this.#now + Math.min(HOUR, Math.max(MINUTE, waited / 4)), reason, this.#now);
+    const dueAt = this.#now + clamp(waited / 4, MINUTE, HOUR);
+    return defer({ ...this.#job, lacksConsent: true }, dueAt, reason, this.#now);
   }
 
   async #askQuota() {
@@ -106,19 +114,6 @@ export class Attempt {
     if (quota.used < quota.total) return quota;
     await this.#bridge.ledger.changeAccount(this.#account.id, (state) => ({ ...state, quota }));
     throw new Setback('quota', `Instagram’s quota of ${quota.total} posts in 24 hours is used up.`);
-  }
-
-  /** The id of a post that has gone out and is this one under another id. A person may overrule that. */
-  async #claimOrigin({ post, body }: Draft): Promise<number | undefined> {
-    const { origins } = this.#bridge.ledger;
-    const key = originKey(this.#account.id, post);
-    let twin: number | undefined;
-    await origins.change((await origins.get(key)) ?? { version: 0, key, posts: [] }, (origin) => {
-      if (origin.posts.some(({ id }) => id === post.id)) return origin;
-      twin = this.#job.origin === 'person' ? undefined : twinOf(post, body, origin);
-      return twin ? origin : { ...origin, posts: [...origin.posts, { id: post.id, body }].slice(-100) };
-    });
-    return twin;
   }
 
   /** One write takes the slot and checks the gates. Gives what stands in the way, if anything does. */

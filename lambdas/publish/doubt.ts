@@ -1,6 +1,6 @@
 import type { Bridge } from '../bridge/bridge.ts';
 import { record } from '../bridge/record.ts';
-import { MINUTE, SECOND } from '../job/clock.ts';
+import { clamp, MINUTE, SECOND } from '../job/clock.ts';
 import type { Job, JobIn } from '../job/job.ts';
 import { askAgain, goLive, hold, SETTLE, tryAgain } from '../job/transitions.ts';
 import { verdict } from '../job/verdict.ts';
@@ -40,7 +40,7 @@ export async function settleDoubt(bridge: Bridge, account: Account, job: JobIn<'
       return record(bridge, hold(job, `The post may or may not be live. ${found.why} ${RESOLVE}`, now));
     case 'open': {
       const settledAt = intent.deadline + SETTLE;
-      const next = now + Math.min(5 * MINUTE, Math.max(5 * SECOND, now - intent.at));
+      const next = now + clamp(now - intent.at, 5 * SECOND, 5 * MINUTE);
       const dueAt = testimony.askedAt < settledAt ? Math.min(next, settledAt + 2 * SECOND) : next;
       return record(bridge, askAgain(job, dueAt, `Finding out whether it went live. ${found.why}${answer}`, now));
     }

@@ -1,7 +1,7 @@
 import type { Reach } from '../bridge/bridge.ts';
 import { compose } from '../compose/compose.ts';
 import { Forum } from '../discourse/forum.ts';
-import { readMember } from '../discourse/members.ts';
+import { readConsent, readHandle } from '../discourse/members.ts';
 import { readShowable, type Showable } from '../discourse/visibility.ts';
 import type { Content } from '../job/content.ts';
 import { allowsPrivate, judge } from '../rules/match.ts';
@@ -12,6 +12,8 @@ export interface Draft extends Showable {
   rule: Rule;
   content: Content;
   body: string;
+  /** Why the rules would not have taken it, where a person asked for it. */
+  overruled: string | undefined;
   /** When the privacy check began. */
   readAt: number;
 }
@@ -47,8 +49,7 @@ export async function draft(
       ? judgement
       : { reason: 'The post is not public, and no rule with allowPrivate takes it.' };
 
-  const member = await readMember(forum, post.username, rule.needsConsent);
-  if (rule.needsConsent && !member.consents) {
+  if (rule.needsConsent && !(await readConsent(forum, post.username))) {
     return { reason: `${post.username} has not consented in their profile.`, consentWithin: rule.maxWait };
   }
   const category = known.get(categoryId)?.name ?? '';
@@ -62,7 +63,8 @@ export async function draft(
     isPrivate,
     site,
     category,
-    handle: member.handle,
+    handle: await readHandle(forum, post.username, isPrivate),
   });
-  return 'reason' in composition ? composition : { ...showable, ...composition, rule, readAt };
+  const overruled = 'reason' in judgement ? judgement.reason : undefined;
+  return 'reason' in composition ? composition : { ...showable, ...composition, rule, readAt, overruled };
 }

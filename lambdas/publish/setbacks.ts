@@ -1,10 +1,11 @@
 import type { Bridge } from '../bridge/bridge.ts';
 import { GraphError } from '../instagram/errors.ts';
 import { type AccountState, stop, stumble } from '../job/account.ts';
-import { backoff, HOUR, MINUTE } from '../job/clock.ts';
-import type { Job, JobIn } from '../job/job.ts';
+import { backoff, clamp, HOUR, MINUTE } from '../job/clock.ts';
+import { isIn, type Job, type JobIn } from '../job/job.ts';
 import type { Setback } from '../job/setback.ts';
-import { defer, fail, retryLater } from '../job/transitions.ts';
+import { defer, fail, retryLater, review } from '../job/transitions.ts';
+import { awaitsGates } from '../store/lanes.ts';
 
 /** Instagram's quota answer has no reset time. */
 const ASK_QUOTA_AGAIN = 15 * MINUTE;
@@ -38,6 +39,17 @@ export async function absorb(bridge: Bridge, job: JobIn<'waiting' | 'review'>, s
   const reason = telemetry.redactor.clean(setback.message);
   setback.message = reason;
   if (setback.kind === 'permanent') return fail(job, reason, clock.now());
+  // These only looked at the forum, which says nothing about the account.
+  if (isIn(job, 'review')) return review(job, job.reason, clock.now());
+  if (!awaitsGates(job)) {
+    const age = clock.now() - job.selectedAt;
+    return defer(
+      job,
+      clock.now() + Math.max(setback.detail.retryAfter ?? 0, clamp(age, MINUTE, HOUR)),
+      reason,
+      clock.now(),
+    );
+  }
 
   const account = await burdenAccount(bridge, job, setback);
   const now = clock.now();

@@ -4,14 +4,10 @@ import { SECOND } from '../job/clock.ts';
 import { closedGate } from '../job/gates.ts';
 import { dueAt, isIn, type Job, type JobIn } from '../job/job.ts';
 import { defer, fail, hold, lease, MAX_ATTEMPTS } from '../job/transitions.ts';
-import { answerTrial } from '../operate/doctor/trial.ts';
 import { TIMEOUT_SECONDS } from '../settings/names.ts';
 import type { Account } from '../settings/schema.ts';
 import { awaitsGates } from '../store/lanes.ts';
-import { Overtaken } from '../store/ledger.ts';
-import type { Message } from '../store/queue.ts';
-import { checkAccount } from '../watch/account-check.ts';
-import { alertOfJob, alertOfStop } from '../watch/alerts.ts';
+import { alertOfJob } from '../watch/alerts.ts';
 import { tendPublished } from '../watch/chores.ts';
 import { Attempt } from './attempt.ts';
 import { settleDoubt } from './doubt.ts';
@@ -20,24 +16,8 @@ const LEASE = (TIMEOUT_SECONDS.publisher + 10) * SECOND;
 /** The dispatcher's clock is not this function's. */
 const EARLY = SECOND;
 
-/** Does what one queue message points to. */
-export async function work(workshop: Workshop, message: Message): Promise<void> {
-  if (!('accountId' in message)) return;
-  const account = workshop.settings.accounts.find(({ id }) => id === message.accountId);
-  if (!account) return;
-  try {
-    if (message.kind === 'trial') return await answerTrial(workshop, account, message.id);
-    if (message.kind === 'account') await checkAccount(workshop, account);
-    else await visit(workshop, account, message.id);
-    await alertOfStop(workshop, account);
-  } catch (error) {
-    // Whoever overtook us has the job now.
-    if (!(error instanceof Overtaken)) throw error;
-  }
-}
-
 /** An attempt, then its doubt or its follow-ups, as far as they are due at once. */
-async function visit(workshop: Workshop, account: Account, id: string): Promise<void> {
+export async function work(workshop: Workshop, account: Account, id: string): Promise<void> {
   const { ledger, clock, telemetry } = workshop;
   const stored = await ledger.jobs.get(id);
   if (!stored) return;

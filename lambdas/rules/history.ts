@@ -2,7 +2,8 @@ import { MINUTE } from '../job/clock.ts';
 import type { Start } from '../job/cursor.ts';
 import type { Post } from '../job/post.ts';
 import type { Account } from '../settings/schema.ts';
-import type { Match } from './match.ts';
+import type { Categories } from './categories.ts';
+import type { Candidate, Match } from './match.ts';
 
 /** A category or tag in an account's rules, or the whole forum. Each has its own start and its own sweep. */
 export interface Place {
@@ -28,6 +29,12 @@ export function placesOf(accounts: Account[]): Place[] {
     }
   }
   return [...places.values()];
+}
+
+/** Tags that are not known are taken to be there. */
+export function liesIn({ kind, name }: Place, { categoryId, tags }: Omit<Candidate, 'post'>, known: Categories) {
+  if (kind === 'tag') return tags?.includes(name) ?? true;
+  return kind === 'forum' || known.isWithin(categoryId, known.find(name));
 }
 
 /** The forum's clock is not ours, so a post with a later id gets this much benefit of the doubt. */

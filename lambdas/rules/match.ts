@@ -22,11 +22,14 @@ export type Judgement = { matches: [Match, ...Match[]] } | { reason: string };
 export const usesTags = ({ rules }: Account): boolean =>
   rules.some(({ tags, exclude }) => tags.length + exclude.tags.length > 0);
 
-function exclusion({ rules }: Account, { post, categoryId, tags }: Candidate, known: Categories): string | undefined {
-  for (const { exclude } of rules) {
+export const excludedTags = ({ rules }: Account, tags: string[] | undefined): string[] =>
+  tags?.filter((name) => rules.some(({ exclude }) => exclude.tags.includes(name))) ?? [];
+
+function exclusion(account: Account, { post, categoryId, tags }: Candidate, known: Categories): string | undefined {
+  const [tag] = excludedTags(account, tags);
+  if (tag) return `The rules exclude the tag "${tag}".`;
+  for (const { exclude } of account.rules) {
     if (exclude.users.includes(fold(post.username))) return `The rules exclude the user ${post.username}.`;
-    const tag = exclude.tags.find((name) => tags?.includes(name));
-    if (tag) return `The rules exclude the tag "${tag}".`;
     const category = exclude.categories.find((name) =>
       known.meanings(name).some((meaning) => known.isWithin(categoryId, meaning)),
     );
@@ -62,6 +65,21 @@ export function judge(account: Account, candidate: Candidate, known: Categories)
   const misses = results.filter((result) => Array.isArray(result)).sort(([a], [b]) => b - a);
   return { reason: misses[0]?.[1] ?? `The account "${account.name}" has no rule.` };
 }
+
+/** A mistyped or renamed exclusion lets out the very posts that it was meant to keep in. */
+export const unknownExclusions = ({ rules }: Account, known: Categories): string[] =>
+  rules
+    .flatMap(({ exclude }) => exclude.categories)
+    .filter((name) => known.meanings(name).length === 0)
+    .map((name) => `The forum shows the bridge no category "${name}" to exclude. Correct its slug, or take it out.`);
+
+/** In words, each category that the account's rules name and the forum does not show. */
+export const unknownCategories = (account: Account, known: Categories): string[] => [
+  ...account.rules.flatMap(({ categories }) =>
+    categories.flatMap((name) => (known.find(name) ? [] : known.problem(name))),
+  ),
+  ...unknownExclusions(account, known),
+];
 
 /** Only for the very categories that such a rule names. */
 export const allowsPrivate = (rule: Rule, categoryId: number | undefined, known: Categories): boolean =>

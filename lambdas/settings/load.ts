@@ -87,14 +87,14 @@ function swallowedHashes(document: Document): number[] {
 
 export function loadSettings(file: string): LoadedSettings {
   if (!existsSync(file) || !statSync(file).isFile()) {
-    throw new SettingsError(`There is no settings file at ${file}. Write one with \`ig-bridge init\`.`);
+    throw new SettingsError(`There is no settings file "${file}". Write one with \`ig-bridge init\`.`);
   }
   if (statSync(file).size > MAX_BYTES) throw new SettingsError(`${file} is over 256 KB, so it is not a settings file.`);
   const source = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   if (/[\0\uFFFD]/.test(source)) throw new SettingsError(`${file} is not UTF-8 text. Save it again as UTF-8.`);
 
   const lineCounter = new LineCounter();
-  const document = parseDocument(source, { lineCounter, intAsBigInt: true, prettyErrors: false });
+  const document = parseDocument(source, { lineCounter, intAsBigInt: true, prettyErrors: false, logLevel: 'error' });
   const place = (offset: number, message: string, below = 0) =>
     `${file}, line ${lineCounter.linePos(offset).line + below}: ${message}`;
   const name = ({ offset, mend }: Slip) => place(offset, mend);

@@ -1,6 +1,6 @@
 import * as z from 'zod';
+import { checkAccounts, checkRules, type Refuse } from './conflicts.ts';
 import { hours } from './hours.ts';
-import { tokenName } from './names.ts';
 import {
   address,
   categoryName,
@@ -181,47 +181,11 @@ export const relaySchema = z
     graphUrls: [...new Set(Object.values(accounts).map(({ graphUrl }) => graphUrl))],
   }));
 
-type Written = z.output<typeof written>;
+export type Written = z.output<typeof written>;
 export type Rule = Omit<z.output<typeof rule>, 'account' | 'minTrustLevel'> & { minTrustLevel: number };
 export type Account = z.output<typeof account> & { name: string; rules: Rule[] };
 export type Settings = Omit<Written, 'accounts' | 'rules'> & { accounts: Account[] };
 export type SettingsInput = z.input<typeof written>;
-
-type Refuse = (path: PropertyKey[], message: string) => void;
-
-function checkAccounts({ accounts }: Written, refuse: Refuse): void {
-  const all = Object.entries(accounts);
-  if (all.length === 0) refuse(['accounts'], 'needs at least one account');
-  for (const [index, [name, { id }]] of all.entries()) {
-    if (!/^[\w-]+$/.test(name)) refuse(['accounts', name], 'must be named with letters, digits, - and _');
-    for (const [earlier, other] of all.slice(0, index)) {
-      if (other.id === id) refuse(['accounts', name, 'id'], `is also the id of "${earlier}"; merge the two`);
-      if (tokenName(earlier) === tokenName(name)) {
-        refuse(['accounts', name], `would share ${tokenName(name)} with "${earlier}"; rename one`);
-      }
-    }
-  }
-}
-
-function checkRules({ accounts, rules, forum }: Written, refuse: Refuse): void {
-  const names = Object.keys(accounts);
-  for (const [index, { account, categories, tags, wholeForum, allowPrivate, delay, maxWait }] of rules.entries()) {
-    const here = ['rules', index];
-    if (account ? !names.map(fold).includes(fold(account)) : names.length > 1) {
-      refuse([...here, 'account'], `must be one of: ${names.join(', ')}`);
-    }
-    if (categories.length + tags.length === 0 && !wholeForum) {
-      refuse(here, 'would publish the whole forum; add `categories` or `tags`, or say `wholeForum: true`');
-    }
-    if (allowPrivate && categories.length === 0) {
-      refuse([...here, 'allowPrivate'], 'needs `categories`: name each restricted category that may be published');
-    }
-    if (rules[index]?.needsConsent && !forum.userFields.consent) {
-      refuse([...here, 'needsConsent'], 'needs `forum.userFields.consent`: the profile field in which members say yes');
-    }
-    if (maxWait <= delay) refuse([...here, 'maxWait'], 'must be longer than `delay`');
-  }
-}
 
 /** Hands each account its own rules, in their order. */
 function arrange({ accounts, rules, ...rest }: Written): Settings {

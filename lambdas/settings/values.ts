@@ -36,7 +36,7 @@ export const oneOf = <const Choices extends readonly [string, ...string[]]>(choi
     z.enum(choices, `must be one of: ${choices.join(', ')}`),
   );
 
-export const flag = z.boolean('must be true or false, without quotes');
+export const flag = z.boolean('must be the bare word true or false');
 export const text = z.string('must be text').trim().min(1, 'must not be empty');
 
 /** Without its trailing slash, query and fragment. */

@@ -19,8 +19,9 @@ export const shelf = (accountId: string, state: Shelf): Range => ({
 });
 export const shelfOf = (job: Job): Shelf => (removalOf(job) ? 'overstaying' : job.status.state);
 
-/** A job that a person has yet to see is prepared for them even while the account's gates are closed. */
-export const awaitsGates = (job: Job): boolean => isIn(job, 'waiting') && !(job.needsReview && !job.approved);
+/** A job that needs an approval or a consent first is looked at while the gates are closed, and takes no other's turn. */
+export const awaitsGates = (job: Job): boolean =>
+  isIn(job, 'waiting') && !job.lacksConsent && !(job.needsReview && !job.approved);
 
 export function indexKeys(job: Job) {
   const due = dueAt(job);

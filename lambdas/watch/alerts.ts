@@ -1,7 +1,7 @@
 import type { Bridge } from '../bridge/bridge.ts';
 import { Forum } from '../discourse/forum.ts';
 import { type GroupMessage, messageGroup, verbatim } from '../discourse/writes.ts';
-import { DAY, HOUR, MINUTE } from '../job/clock.ts';
+import { clamp, DAY, HOUR, MINUTE } from '../job/clock.ts';
 import { fingerprint } from '../job/content.ts';
 import type { Job, State } from '../job/job.ts';
 import { type Renewal, renewalTrouble } from '../job/renewal.ts';
@@ -43,7 +43,7 @@ export async function alertOfJob(bridge: Bridge, account: Account, job: Job): Pr
     raw: `[Post P${postId}](${settings.forum.url}/p/${postId}) ${news} (${verbatim(account.name)}).\n\n${verbatim(job.reason)}\n\n${ASK}`,
   });
   const age = clock.now() - alert.since;
-  const later = { ...alert, dueAt: clock.now() + Math.min(HOUR, Math.max(MINUTE, age)) };
+  const later = { ...alert, dueAt: clock.now() + clamp(age, MINUTE, HOUR) };
   return ledger.jobs.save({ ...job, alert: isTold || age > 2 * DAY ? undefined : later });
 }
 

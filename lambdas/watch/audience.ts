@@ -5,7 +5,7 @@ import { type Comment, mergeComments } from '../job/audience.ts';
 import { DAY, HOUR } from '../job/clock.ts';
 import type { Tending } from './tending.ts';
 
-/** Posts of these ages are asked about, at their checks: about eight times in all, with two calls each. */
+/** Posts of these ages are asked about, at their checks: ten times in all, with two calls each. */
 const [YOUNGEST, OLDEST] = [HOUR / 4, 7 * DAY];
 /** Webhooks can make checks frequent, and must not make these calls so. */
 const LEAST_SHARE_OF_AGE = 1 / 3;

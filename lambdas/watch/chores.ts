@@ -1,28 +1,27 @@
 import type { Bridge, Workshop } from '../bridge/bridge.ts';
 import { record } from '../bridge/record.ts';
-import { DAY, HOUR, MINUTE, SECOND } from '../job/clock.ts';
+import { clamp, DAY, HOUR, MINUTE, SECOND } from '../job/clock.ts';
 import { isIn, type Job, jobId } from '../job/job.ts';
 import { tend } from '../job/transitions.ts';
 import type { Account } from '../settings/schema.ts';
 import { sendJob } from '../store/queue.ts';
 import { readAudience } from './audience.ts';
 import { runFollowUps } from './follow-ups.ts';
-import { checkForum, SECOND_LOOK, takeDown } from './removal.ts';
+import { checkForum, SECOND_LOOK } from './removal.ts';
+import { takeDown } from './take-down.ts';
 import { type Live, Tending } from './tending.ts';
 
 /** After this a post is checked only when a webhook names it. */
 const WATCH_FOR = 30 * DAY;
 
-const clamp = (value: number, least: number, most: number) => Math.min(most, Math.max(least, value));
-
-/** Each wait is as long as the post's age, up to three days: 17 checks in all, unless something is amiss. */
+/** Each wait is as long as the post's age, up to three days: 18 checks in all, unless something is amiss. */
 function nextCheck({ status }: Live, now: number): number | undefined {
   const { publication, removal, missingSince } = status;
   if (removal) return now + clamp(now - removal.since, 5 * MINUTE, DAY);
   if (missingSince !== undefined)
     return Math.max(missingSince + SECOND_LOOK + 2 * SECOND, now + clamp((now - missingSince) / 2, MINUTE, DAY));
-  const age = now - publication.at;
-  return age < WATCH_FOR ? now + clamp(age, 16 * MINUTE, 3 * DAY) : undefined;
+  const next = now + clamp(now - publication.at, 16 * MINUTE, 3 * DAY);
+  return next < publication.at + WATCH_FOR ? next : undefined;
 }
 
 /** Does what is due for a published job: its follow-ups, and its checks on the forum and on Instagram. */

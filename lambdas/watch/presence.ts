@@ -1,8 +1,8 @@
 import type { Bridge } from '../bridge/bridge.ts';
-import { feedAnswer } from '../discourse/answers.ts';
+import { categoryAnswer, feedAnswer } from '../discourse/answers.ts';
 import { Refused } from '../discourse/client.ts';
 import { Forum } from '../discourse/forum.ts';
-import { readMember } from '../discourse/members.ts';
+import { readConsent } from '../discourse/members.ts';
 import { readShowable } from '../discourse/visibility.ts';
 import { DAY } from '../job/clock.ts';
 import { isIn, type Job } from '../job/job.ts';
@@ -26,11 +26,11 @@ export async function absenceOf(
   const forum = new Forum(bridge);
   const showable = await readShowable(forum, account, postId);
   if ('reason' in showable) {
-    const mayReadIt = content?.isPrivate ? showable.wasKeyAsked : !showable.loginRequired;
+    const mayReadIt = content?.isPrivate ? showable.wasKeyRefused : !showable.loginRequired;
     return { reason: showable.reason, isUnsure: showable.isBarred ? false : !mayReadIt };
   }
   if (!terms?.needsConsent || !bridge.settings.forum.userFields.consent) return undefined;
-  const { consents } = await readMember(forum, showable.post.username, true);
+  const consents = await readConsent(forum, showable.post.username);
   if (consents) return undefined;
   return consents === false
     ? { reason: 'The author has withdrawn their consent.', isUnsure: false }
@@ -45,8 +45,12 @@ const NEIGHBOURS = 8;
 /** Why a person should decide, before the bridge deletes a post by itself. Its other posts are checked now, out of turn. */
 export async function reasonToAsk(bridge: Bridge, account: Account, job: Job): Promise<string | undefined> {
   const { ledger, clock } = bridge;
-  const feed = await new Forum(bridge).get('/posts.json', feedAnswer, job.content?.isPrivate ? 'bridge' : 'anonymous');
+  const forum = new Forum(bridge);
+  const reader = job.content?.isPrivate ? 'bridge' : 'anonymous';
+  const feed = await forum.get('/posts.json', feedAnswer, reader);
   if (feed instanceof Refused || feed.length === 0) return 'The forum shows no posts at all.';
+  const category = job.categoryId && (await forum.get(`/c/${job.categoryId}/show.json`, categoryAnswer, reader));
+  if (category instanceof Refused) return 'Its whole category is out of sight.';
 
   const { deletions = [] } = await ledger.account(account.id);
   const since = clock.now() - DELETIONS_COUNT_FOR;

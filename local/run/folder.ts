@@ -35,6 +35,8 @@ export const notesIn = (folder: string) => ({
   running: new Note(join(folder, 'running.json'), services),
   /** The settings of the last `run`, for a command that is given none. */
   settings: new Note(join(folder, 'settings.json'), z.unknown()),
+  /** Marks a ledger whose publications are the sandbox's. */
+  rehearsal: new Note(join(folder, 'rehearsal.json'), z.literal(true)),
   bus: new Note(join(folder, 'bus.json'), z.object({ position: z.number() })),
   /** Refreshed tokens, each with the digest of the environment's token that it descends from. */
   tokens: new Note(

@@ -1,8 +1,8 @@
 import type { Workshop } from '../../lambdas/bridge/bridge.ts';
 import type { Studio } from '../../lambdas/compose/studio.ts';
 import { poll } from '../../lambdas/discover/poll.ts';
-import { receive } from '../../lambdas/discover/receive.ts';
 import { SECOND } from '../../lambdas/job/clock.ts';
+import { receive } from '../../lambdas/receive.ts';
 import { TIMEOUT_SECONDS } from '../../lambdas/settings/names.ts';
 import { s3Bucket } from '../../lambdas/store/bucket.ts';
 import { choresLane } from '../../lambdas/store/lanes.ts';

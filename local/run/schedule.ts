@@ -1,6 +1,6 @@
 import type { Bridge } from '../../lambdas/bridge/bridge.ts';
+import { requestsPerMinute } from '../../lambdas/discover/budget.ts';
 import { poll } from '../../lambdas/discover/poll.ts';
-import { requestsPerMinute } from '../../lambdas/discover/round.ts';
 import { MINUTE, SECOND } from '../../lambdas/job/clock.ts';
 import { messageOf } from '../../lambdas/job/setback.ts';
 import { Bell } from './bell.ts';

@@ -4,6 +4,12 @@ import { notesIn } from './folder.ts';
 
 export type Environment = Record<string, string | undefined>;
 
+/** All that a rehearsal may have of the real secrets. */
+export const forumKeysOf = ({ DISCOURSE_API_KEY, DISCOURSE_USER_API_KEY }: Environment): Environment => ({
+  DISCOURSE_API_KEY,
+  DISCOURSE_USER_API_KEY,
+});
+
 /** Secrets from the environment. A refreshed token is kept in the folder, until the environment gets a new one. */
 export function environmentVault(environment: Environment, folder?: string): Vault {
   const tokens = folder ? notesIn(folder).tokens : undefined;

@@ -98,3 +98,13 @@ describe('a full backlog', () => {
     expect(stage.published()).toEqual(ids(...posts));
   });
 });
+
+it('a backfill that needs approval does not keep a new post from its review', async () => {
+  const stage = await openStage({ running: false, rules: [{ categories: ['showcase'], approval: true, delay: '1m' }] });
+  for (let count = 0; count < 40; count++) stage.photoPost({ createdAt: stage.clock.now() - (count + 1) * 86_400_000 });
+  await stage.minute();
+  await backfillAll(stage);
+  const post = stage.photoPost();
+  await stage.minute(3);
+  expect(await stage.fate(post)).toMatch(/^review/);
+});

@@ -1,5 +1,6 @@
 import { describe, expect, it } from 'vitest';
 import { DAY, MINUTE } from '../../lambdas/job/clock.ts';
+import { readStatus } from '../../lambdas/operate/status.ts';
 import { ids, openStage, type Stage } from '../stage.ts';
 
 const TAGGED = { rules: [{ tags: ['instagram'] }] };
@@ -151,4 +152,57 @@ describe('a tag', () => {
     await stage.minute(2);
     expect(stage.published()).toEqual([]);
   });
+});
+
+describe('an excluded tag', () => {
+  async function unfinished() {
+    const stage = await openStage({ rules: [{ categories: ['showcase'], exclude: { tags: ['wip'] } }] });
+    const post = stage.photoPost({ tags: ['wip'] });
+    await stage.minute();
+    return { stage, post };
+  }
+
+  it.each([0, 1])('lets the post go out when it is taken off, %i sweeps later', async (sweeps) => {
+    const { stage, post } = await unfinished();
+    if (sweeps > 0) await settle(stage);
+    stage.forum.setTags(post.topicId, []);
+    await settle(stage);
+    expect(stage.published()).toEqual(ids(post));
+  });
+
+  it('releases nothing when it leaves the rules', async () => {
+    const { stage } = await unfinished();
+    await settle(stage);
+    stage.deploy();
+    await settle(stage);
+    expect(stage.feed()).toEqual([]);
+  });
+});
+
+it.each([
+  ['a tag that can no longer be seen', TAGGED, ({ forum }) => forum.hiddenTags.push('instagram'), /no longer shows/],
+  [
+    'an excluded category that is renamed',
+    { rules: [{ tags, exclude: { categories: 'general' } }] },
+    ({ forum }) => Object.assign(forum.category('general'), { slug: 'chat', name: 'Chat' }),
+    /"general" to exclude/,
+  ],
+  [
+    'a list that cannot be stored',
+    TAGGED,
+    (stage) => {
+      stage.photoPost({ tags });
+      stage.workshop.ledger.watches.trySave = () => Promise.reject(new Error('Item size has exceeded the maximum'));
+    },
+    /Item size/,
+  ],
+])('%s needs attention', async (_, settings, happen, words) => {
+  const stage = await openStage(settings);
+  stage.photoPost({ tags });
+  await settle(stage);
+  expect(stage.metrics.ForumUnreadable?.at(-1)).toBe(0);
+  happen(stage);
+  await stage.after(16 * MINUTE);
+  expect(stage.metrics.ForumUnreadable?.at(-1)).toBe(1);
+  expect((await readStatus(stage.workshop)).attention).toEqual([expect.stringMatching(words)]);
 });

@@ -3,7 +3,7 @@ import { startBackfill } from '../../lambdas/discover/backfill.ts';
 import { HOUR, MINUTE } from '../../lambdas/job/clock.ts';
 import { reject } from '../../lambdas/operate/decisions.ts';
 import type { Message } from '../../lambdas/store/queue.ts';
-import { unpublish } from '../../lambdas/watch/removal.ts';
+import { unpublish } from '../../lambdas/watch/unpublish.ts';
 import { openStage, type StageSettings } from '../stage.ts';
 import { type KeptTopic, writeTopic } from './fixture.ts';
 

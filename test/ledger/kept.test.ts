@@ -9,7 +9,7 @@ import { readStatus } from '../../lambdas/operate/status.ts';
 import { requestPost } from '../../lambdas/publish/request.ts';
 import { checkSettings } from '../../lambdas/settings/load.ts';
 import { messageSchema } from '../../lambdas/store/queue.ts';
-import { unpublish } from '../../lambdas/watch/removal.ts';
+import { unpublish } from '../../lambdas/watch/unpublish.ts';
 import { notesIn } from '../../local/run/folder.ts';
 import { openLocalBridge } from '../../local/run/local-bridge.ts';
 import { environmentVault } from '../../local/run/vault.ts';

@@ -20,7 +20,25 @@ describe('consent', () => {
     answer('true');
     stage.forum.setUserField('alice', 'Instagram', 'https://www.instagram.com/alice.draws/');
     await stage.after(HOUR);
+    await stage.minute();
     expect(stage.feed()).toMatchObject([{ caption: expect.stringContaining('@alice.draws') }]);
+  });
+
+  test('that others have not given takes no turn from a post that has it', async () => {
+    const { stage, post, answer } = await asking();
+    answer('true');
+    for (let count = 0; count < 5; count++) stage.photoPost({ username: 'bob' });
+    await stage.minute();
+    const forum = { userFields: { consent: 'Share my posts' } };
+    stage.deploy({
+      forum,
+      accounts: { main: { minGap: '15m' } },
+      rules: [{ categories: 'showcase', needsConsent: true }],
+    });
+    stage.clock.advance(HOUR);
+    const next = stage.photoPost();
+    await stage.minute();
+    expect(stage.published()).toEqual([post.id, next.id]);
   });
 
   test('that is withdrawn during a slow upload stops the post', async () => {
@@ -51,4 +69,14 @@ test.each([
   expect(stage.feed()[0].comments.map(({ text }) => text)).toEqual(Array(shown).fill(`More at P${post.id}`));
   expect(stage.instagram.calls.filter(isComment)).toHaveLength(1);
   expect(await stage.fate(post)).toMatch(/^published/);
+});
+
+test('a handle that only the key can read is not published', async () => {
+  const stage = await openStage({ forum: { userFields: { handle: 'Instagram' } } });
+  stage.forum.addUserField({ name: 'Instagram', public: false });
+  stage.useKey();
+  stage.photoPost();
+  stage.forum.setUserField('alice', 'Instagram', 'alice.unseen');
+  await stage.minute();
+  expect(stage.feed()).toMatchObject([{ caption: expect.not.stringContaining('unseen') }]);
 });

@@ -77,6 +77,7 @@ describe.each(TRANSPORTS)('a doubt that cannot be settled (%s)', (transport) => 
     const next = stage.photoPost();
     await wait(stage, 62, 60);
     expect(await stage.fate(post)).toMatch(/^held: The post may or may not be live/);
+    expect(stage.metrics.AccountsStopped?.at(-1)).toBe(1);
     expect(stage.metrics.HeldOrFailed?.at(-1)).toBe(1);
     await expect(retry(stage.workshop, await stage.job(post))).rejects.toThrow('use resolve');
     expect(stage.published()).toEqual(ids(post));

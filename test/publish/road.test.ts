@@ -93,14 +93,14 @@ describe('a person’s request', () => {
     const { cooked } = post;
     const ask = (again: boolean) => requestPost(stage.workshop, stage.account(), post.id, again);
     await stage.minute();
-    await expect(ask(true)).rejects.toThrow('these very pictures');
+    await expect(ask(true)).rejects.toThrow('this very content');
 
     stage.forum.edit(post.id, { cooked: stage.photo() });
     await expect(ask(false)).rejects.toThrow('--again');
     await ask(true);
     await stage.minute();
     stage.forum.edit(post.id, { cooked });
-    await expect(ask(true)).rejects.toThrow('these very pictures');
+    await expect(ask(true)).rejects.toThrow('this very content');
     expect(stage.published()).toEqual(ids(post, post));
   });
 });

@@ -117,3 +117,22 @@ describe.each(TRANSPORTS)('a follow-up that fails (%s)', (transport) => {
     expect(stage.published()).toEqual(ids(post));
   });
 });
+
+it('a spam block that answers posts which go live is sat out each time', async () => {
+  const stage = await openStage({ accounts: { main: { minGap: '1m' } } });
+  stage.instagram.switches.publishScript = () => ({ answer: 'spam', posts: true });
+  for (let count = 0; count < 3; count++) stage.photoPost();
+  for (const minutes of [1, 2, 61, 2, 2]) await stage.after(minutes * MINUTE);
+  expect(stage.feed()).toHaveLength(2);
+});
+
+it('a forum outage leaves jobs in review, and the account open', async () => {
+  const stage = await openStage({ rules: [{ categories: ['showcase'], approval: true }] });
+  const posts = [stage.photoPost(), stage.photoPost(), stage.photoPost()];
+  await stage.minute();
+  stage.forum.inject('plain-503', { times: 1000 });
+  await stage.after(7 * HOUR);
+  expect(stage.logs.filter(({ event, job }) => event === 'setback' && job)).toHaveLength(3);
+  for (const post of posts) expect(await stage.fate(post)).toMatch(/^review/);
+  expect((await stage.workshop.ledger.account(stage.account().id)).stop).toBeUndefined();
+});

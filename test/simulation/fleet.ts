@@ -1,11 +1,11 @@
 import type { Workshop } from '../../lambdas/bridge/bridge.ts';
 import { poll } from '../../lambdas/discover/poll.ts';
-import { receive } from '../../lambdas/discover/receive.ts';
 import type { Inbound } from '../../lambdas/inbound/exchange.ts';
 import { webhooks } from '../../lambdas/inbound/webhooks.ts';
 import { MINUTE, SECOND } from '../../lambdas/job/clock.ts';
+import { NotNow } from '../../lambdas/job/not-now.ts';
 import { messageOf, Setback } from '../../lambdas/job/setback.ts';
-import { NotNow } from '../../lambdas/operate/decisions.ts';
+import { receive } from '../../lambdas/receive.ts';
 import { QUEUE, TIMEOUT_SECONDS } from '../../lambdas/settings/names.ts';
 import { Ledger, Overtaken } from '../../lambdas/store/ledger.ts';
 import type { Message } from '../../lambdas/store/queue.ts';

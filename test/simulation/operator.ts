@@ -4,7 +4,7 @@ import { MINUTE, SECOND } from '../../lambdas/job/clock.ts';
 import { isIn, type Job, type JobIn, jobId, removalOf } from '../../lambdas/job/job.ts';
 import * as decisions from '../../lambdas/operate/decisions.ts';
 import { requestPost } from '../../lambdas/publish/request.ts';
-import { unpublish } from '../../lambdas/watch/removal.ts';
+import { unpublish } from '../../lambdas/watch/unpublish.ts';
 import { change, RETRACTIONS } from './activity.ts';
 import type { Story } from './chronicle.ts';
 import type { Fleet } from './fleet.ts';

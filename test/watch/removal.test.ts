@@ -8,14 +8,14 @@ const CONSENT = 'Share my posts';
 const PRIVATE = { categories: ['staff'], allowPrivate: true };
 
 /** Posts that are live under `onRemoved: delete`, on a forum that has others too. */
-async function published(rule = {}, { count = 1, ...more } = {}) {
+async function published(rule = {}, { count = 1, sandboxInstagram, ...more } = {}) {
   const settings = {
     forum: { userFields: { consent: CONSENT } },
     alerts: { forumGroup: 'staff' },
     rules: [{ categories: ['showcase'], onRemoved: 'delete', ...rule }],
     ...more,
   };
-  const stage = await openStage(settings);
+  const stage = await openStage({ ...settings, sandboxInstagram });
   const key = stage.useKey({ access: 'write' });
   stage.forum.setUserField('alice', CONSENT, 'true');
   stage.photoPost({ category: 'general' });
@@ -107,6 +107,13 @@ describe('`onRemoved: delete`', () => {
     await scene.look(3);
     expect(scene.live()).toBe(count);
     for (const post of scene.posts) expect(await scene.stage.fate(post)).toMatch(/^published: .*still on Instagram/);
+  });
+
+  it('asks a person when the category of a single post is restricted', async () => {
+    const { stage, post, live, look } = await published();
+    stage.forum.restrictCategory('showcase');
+    await look(3);
+    expect([live(), await stage.fate(post)]).toEqual([1, expect.stringContaining('whole category')]);
   });
 
   it('stops at the third post in a week, when they go one by one', async () => {

@@ -3,7 +3,7 @@ import { DAY, HOUR, MINUTE } from '../../lambdas/job/clock.ts';
 import { pause } from '../../lambdas/operate/decisions.ts';
 import { readStatus } from '../../lambdas/operate/status.ts';
 import { requestPost } from '../../lambdas/publish/request.ts';
-import { unpublish } from '../../lambdas/watch/removal.ts';
+import { unpublish } from '../../lambdas/watch/unpublish.ts';
 import { openStage, TRANSPORTS } from '../stage.ts';
 
 async function posted(options = {}) {

@@ -33,7 +33,7 @@ it('a reply whose answer was lost is found in a topic that has grown since', asy
   stage.forum.inject('dropped', { method: 'POST' });
   stage.forum.inject('lost-answer', { method: 'POST' });
   for (let run = 0; run < 3; run++) {
-    await stage.after(HOUR);
+    await stage.after(2 ** run * HOUR);
     chat();
   }
   expect(replies()).toHaveLength(1);

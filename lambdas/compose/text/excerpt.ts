@@ -18,25 +18,35 @@ const SALUTATION = new RegExp(
 /** A form's field or tick box: "Version: 3.1", "Camera:", "☑ I have searched". */
 const FIELD = /^(?:• )?(?:[☑☐]|[^\s:.!?]+(?: [^\s:.!?]+){0,3} ?[:：](?:$| \S+(?: \S+){0,3}(?<![.!?])$))/;
 const FORM_ADVICE = /^(?:please (?:fill|describe|provide|include|use|read|search)|before (?:posting|you post))\b/i;
+const SIGN_OFF =
+  /^(?:(?:many )?thanks?|thx|cheers|enjoy|(?:best |kind )?regards|danke|merci|gracias|спасибо)(?:\P{L}|$)/iu;
 /** Where the segmenter sees a sentence's end and a reader does not. */
 const UNFINISHED = /(?:\b(?:Mr|Mrs|Ms|Dr|Prof|St|vs|e\.g|i\.e|\p{Lu})\.|\n\d+\.|[:,：])$/u;
 
 const isPrompt = ({ text, isHeading }: Line) => isHeading && !/[.!。！]$/.test(text);
 const isBoilerplate = (line: Line) => isPrompt(line) || FIELD.test(line.text) || FORM_ADVICE.test(line.text);
 
-function withoutGreeting(line: Line): Line {
-  const rest = SALUTATION.test(line.text) ? '' : line.text.replace(GREETING, '');
-  if (rest === line.text) return line;
-  // "iPhone" and "example.com" keep their small letter.
-  return { ...line, text: rest.replace(/^\p{Ll}(?=[\p{Ll}'’]*(?:[ ,]|$))/u, (letter) => letter.toUpperCase()) };
+// "iPhone" and "example.com" keep their small letter.
+const capitalised = (text: string) =>
+  text.replace(/^\p{Ll}(?=[\p{Ll}'’]*(?:[ ,]|$))/u, (letter) => letter.toUpperCase());
+
+/** Whether the last words of a post say less than what was passed over, such as "Thanks!" under a list of fields. */
+function isAfterthought({ text }: Line, passed: Line[]): boolean {
+  const isStatement = (line: Line) =>
+    line.isHeading && !/[?？:：]$/.test(line.text) && line.text.length > 2 * text.length;
+  return text.length < LENGTH.least / 2 && (SIGN_OFF.test(text) || passed.some(isStatement));
 }
 
 /** From the first line that says something. A post that is all headings and fields has only those to say. */
 function opening(lines: Line[], title: string): Line[] {
   const passed: Line[] = [];
+  let wasGreeted = false;
   for (const [index, whole] of lines.entries()) {
-    const line = withoutGreeting(whole);
-    if (!line.text || line.text.toLowerCase() === title.toLowerCase()) continue;
+    const rest = SALUTATION.test(whole.text) ? '' : whole.text.replace(GREETING, '');
+    wasGreeted ||= rest !== whole.text;
+    if (!rest || rest.toLowerCase() === title.toLowerCase()) continue;
+    const line = { ...whole, text: wasGreeted ? capitalised(rest) : rest };
+    if (index === lines.length - 1 && isAfterthought(line, passed)) return [...passed, line];
     if (!isBoilerplate(line)) return [line, ...lines.slice(index + 1, index + LENGTH.most)];
     passed.push(line);
   }

@@ -47,7 +47,7 @@ export class Page {
     const text = this.#text && plainLine(this.#text);
     // A line of nothing but links into the post itself belongs to a table of contents.
     const isContents = (this.#hasJump && !this.#hasOwnText) || CONTENTS.test(text);
-    if (text && !isContents) {
+    if (/[^… ]/.test(text) && !isContents) {
       this.lines.push({
         text: this.bullet + text,
         opensParagraph: this.#opensParagraph,

@@ -1,3 +1,5 @@
+import { domainToUnicode } from 'node:url';
+
 /** Controls, direction overrides and invisible breaks. Joiners stay, since Persian and emoji need them. */
 const UNPRINTABLE =
   /[\p{Cc}\p{Cs}\p{Noncharacter_Code_Point}\u00AD\u200B\u202A-\u202E\u2060\u2066-\u2069\uFEFF\uFFFC]/gu;
@@ -15,7 +17,8 @@ const EMAIL = new RegExp(
 
 /** Links in a caption cannot be followed, so the host says all that is of use. */
 export function hostOf(address: string): string {
-  return URL.parse(address.includes('//') ? address : `https://${address}`)?.hostname.replace(/^www\./, '') ?? '';
+  const host = URL.parse(address.includes('//') ? address : `https://${address}`)?.hostname ?? '';
+  return domainToUnicode(host).replace(/^www\./, '');
 }
 
 export const printable = (text: string): string => text.replace(/[^\S\uFEFF]+/g, ' ').replace(UNPRINTABLE, '');
@@ -26,5 +29,9 @@ export function plainLine(text: string): string {
   const withoutEmail = line.includes('@') ? line.replace(EMAIL, '') : line;
   const tidy =
     withoutEmail === line ? line : withoutEmail.replace(/\(\)|<>/g, '').replace(/ {1,2}(?=[,.](?: |$))/g, '');
-  return tidy.replace(/ {2,}/g, ' ').trim();
+  // What followed the colon, such as a file's name, has been left out.
+  return tidy
+    .replace(/ {2,}/g, ' ')
+    .replace(/: \.(?= |$)/g, '.')
+    .trim();
 }

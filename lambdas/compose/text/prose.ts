@@ -1,13 +1,16 @@
 import { type AnyNode, type Element, isTag, isText } from 'domhandler';
+import { textContent } from 'domutils';
 import { isWithheld, matcher } from './cooked.ts';
 import { expandEmoji } from './emoji.ts';
 import { type Line, Page, type Within } from './page.ts';
 import { hostOf } from './plain.ts';
 
 const isWordless = matcher(
-  'a.lightbox, .meta, a.anchor, a.attachment, video, audio, button',
+  'a.lightbox, .meta, a.anchor, a.attachment, video, audio, button, .math',
   '.broken-image, .large-image-placeholder, .blocked-hotlinked-placeholder, .video-placeholder-container',
 );
+/** Within a sentence, which would read wrongly without a mark in their place. */
+const leavesGap = matcher('span.spoiler, span.spoiled, span.math');
 const isEmoji = matcher('img.emoji:not(.emoji-custom)');
 const isDate = matcher('.discourse-local-date[data-date]');
 const isBox = matcher('.chcklst-box');
@@ -25,10 +28,15 @@ function bareAddress({ name, attribs: { href = '' }, children: [only, more] }: E
   return isBare && href.startsWith('http') ? hostOf(label) : undefined;
 }
 
+/** Flattened, 10³ would read as 103. */
+const raised = (text: string) =>
+  /^\d+$/.test(text) ? text.replace(/\d/g, (digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'.charAt(Number(digit))) : undefined;
+
 /** The words for an element whose own content would not do. */
 function standIn(element: Element): string | undefined {
   const { attribs } = element;
   if (isEmoji(element)) return expandEmoji(attribs.alt ?? attribs.title ?? '', '');
+  if (element.name === 'sup') return raised(textContent(element));
   if (isBox(element)) return isTicked(element) ? '☑ ' : '☐ ';
   if (!isDate(element)) return bareAddress(element);
   const time = attribs['data-time']?.slice(0, 5);
@@ -56,6 +64,7 @@ function readElement(element: Element, page: Page, within: Within, bullet: strin
   const breaks = isParagraph || ROW.test(name);
   const endsParagraph = isParagraph && !within.isItem;
   if (breaks) page.endLine(endsParagraph);
+  if (leavesGap(element)) page.write('…', within);
   if (isWithheld(element) || isWordless(element)) return;
 
   const words = standIn(element);

@@ -1,6 +1,7 @@
 import { type AnyNode, type Element, isTag } from 'domhandler';
 import { findOne, textContent } from 'domutils';
 import type { Slide } from '../../job/content.ts';
+import type { Settings } from '../../settings/schema.ts';
 import { describedBy } from './alt.ts';
 import { isWithheld, matcher } from './cooked.ts';
 import { isIconOrStrip } from './sizes.ts';
@@ -43,8 +44,9 @@ function isUnresolved({ attribs }: Element): boolean {
 }
 
 /** The author's own photos and videos, in their order, each once. */
-export function findUploads(nodes: AnyNode[], forumUrl: string): Uploads {
+export function findUploads(nodes: AnyNode[], { url: forumUrl, mediaHosts }: Settings['forum']): Uploads {
   const found: Uploads = { photos: [], videos: [], unresolved: 0, broken: 0, iconsAndStrips: 0 };
+  const markedHosts: string[] = [];
   const seen = new Set<string>();
   const isNew = ({ fingerprint }: { fingerprint: string }) => !seen.has(fingerprint) && Boolean(seen.add(fingerprint));
 
@@ -54,7 +56,10 @@ export function findUploads(nodes: AnyNode[], forumUrl: string): Uploads {
     if (!upload) return;
     const meta = lightbox && findOne(isMeta, lightbox.children);
     if (isIconOrStrip(image.attribs, meta ? textContent(meta) : '')) found.iconsAndStrips++;
-    else if (isNew(upload)) found.photos.push({ kind: 'photo', ...upload, alt: describedBy(image.attribs.alt ?? '') });
+    else if (isNew(upload)) {
+      found.photos.push({ kind: 'photo', ...upload, alt: describedBy(image.attribs.alt ?? '') });
+      if (isMarked) markedHosts.push(new URL(upload.source).host);
+    }
   }
 
   function takeVideo({ attribs }: Element): void {
@@ -77,5 +82,8 @@ export function findUploads(nodes: AnyNode[], forumUrl: string): Uploads {
   }
 
   nodes.forEach(visit);
-  return found;
+  if (markedHosts.length === 0) return found;
+  // These show where the forum keeps its uploads. A picture that only has an upload's path, elsewhere, is another forum's.
+  const hosts = [new URL(forumUrl).host, ...mediaHosts, ...markedHosts];
+  return { ...found, photos: found.photos.filter(({ source }) => hosts.includes(new URL(source).host)) };
 }

@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Forum } from '../../discourse/forum.ts';
 import { userFieldId } from '../../discourse/members.ts';
-import { failed, ok, type Verdict } from './finding.ts';
+import { failed, ok, type Verdict, warning } from './finding.ts';
 import { keyUser } from './key.ts';
 
 const shown = z.boolean().optional();
@@ -15,11 +15,14 @@ export async function checkProfileField(forum: Forum, wanted: string): Promise<V
   const id = await userFieldId(forum, wanted);
   const field = (await forum.require('/site.json', fieldsAnswer)).user_fields?.find((each) => String(each.id) === id);
   if (!field) return failed(`The forum has no profile field with the id ${id}. Write the field’s name instead.`);
-  const isReadable =
-    field.show_on_profile || field.show_on_user_card || ((await forum.hasKey()) && (await keyUser(forum)).staff);
+  if (field.show_on_profile || field.show_on_user_card) return ok(`"${field.name}" can be read.`);
+  const isReadable = (await forum.hasKey()) && (await keyUser(forum)).staff;
+  if (wanted === forum.access.settings.forum.userFields.handle) {
+    const mend = `"${field.name}" is private, so no public post gets its handle. Show it on the public profile.`;
+    return isReadable ? warning(mend) : failed(mend);
+  }
+  const mend = 'Show it on the public profile, or use a moderator’s key.';
   return isReadable
     ? ok(`"${field.name}" can be read.`)
-    : failed(
-        `"${field.name}" is private, so it reads as empty. Show it on the public profile, or use a moderator’s key.`,
-      );
+    : failed(`"${field.name}" is private, so it reads as empty. ${mend}`);
 }

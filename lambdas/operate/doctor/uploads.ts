@@ -22,7 +22,7 @@ export async function sampleUploads(forum: Forum): Promise<[host: string, sample
   for (const { post, categoryId } of await forum.feed()) {
     const withKey = rules.some((rule) => allowsPrivate(rule, categoryId, known));
     if (!post || post.barred || (known.isRestricted(categoryId) && !withKey)) continue;
-    const { photos, videos } = findUploads(parseCooked(post.cooked).nodes, forum.url);
+    const { photos, videos } = findUploads(parseCooked(post.cooked).nodes, forum.access.settings.forum);
     for (const { source } of [...photos, ...videos]) {
       const { host } = new URL(source);
       byHost.set(host, [...(byHost.get(host) ?? []), { source, withKey }].slice(0, TRIES_FOR_A_HOST));

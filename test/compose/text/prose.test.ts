@@ -34,8 +34,13 @@ describe('text', () => {
     [
       'what is hidden',
       '<p>It is <span class="spoiler">x</span> <s>5</s> 4</p><details><summary>s</summary>d</details>',
-      'It is 4',
+      'It is … 4',
     ],
+    ['formulas', '<p>Cut <span class="math">\\frac{a}{b}</span> off</p><div class="math">x^2</div>', 'Cut … off'],
+    ['a line that is all spoiler', '<p><span class="spoiler">x</span></p><p>Guess</p>', 'Guess'],
+    ['powers', '<p>10<sup>3</sup> nails, the 2<sup>nd</sup></p>', '10³ nails, the 2nd'],
+    ['a file at a sentence’s end', '<p>The plan: <a class="attachment">a.pdf</a> (1 KB).</p>', 'The plan.'],
+    ['hosts in any script', '<p>https://bücher.de/x</p>', 'bücher.de'],
     [
       'contents',
       '<div data-theme-toc="true">t</div><h2>Contents</h2><ol><li><a href="#a">A</a></li></ol><p>See <a href="#a">A</a></p>',
@@ -117,6 +122,9 @@ describe('the excerpt', () => {
     ['<p><strong>Lathe</strong>: Mini 3<br>Wood: oak</p><h3>What happened?</h3><p>Hi, it split.</p>', 'It split.'],
     ['<p>Wood: oak<br>Finish: oil</p>', 'Wood: oak\nFinish: oil'],
     ['<p><strong>We won!</strong></p><p>At last.</p>', 'We won!\n\nAt last.'],
+    ['<p>Wood: oak</p><p>Thanks for looking!</p>', 'Wood: oak\n\nThanks for looking!'],
+    ['<p><b>We won first prize at the fair</b></p><p>More soon.</p>', 'We won first prize at the fair\n\nMore soon.'],
+    ['<p>Dear all,<br>here it is.</p>', 'Here it is.'],
     ['<p>Hi!</p>', ''],
   ])('of %s is %j', (cooked, excerpt) => expect(excerptOf(cooked)).toBe(excerpt));
 

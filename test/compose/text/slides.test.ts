@@ -24,6 +24,7 @@ describe('photos', () => {
     ['as the original of a linked thumbnail', `<a href="https://x.example"><img src="${a.thumbnailUrl}"></a>`, [a.url]],
     ['when secure', lightboxImage(secure), [secure.url]],
     ['on a foreign host, for the download to refuse', freshImage(foreign), [foreign.url]],
+    ['without one from another forum', `<img src="${foreign.url}">${lightboxImage(a)}`, [a.url]],
     ['when tall, and so shown narrow', freshImage(phone) + lightboxImage(phone), [phone.url]],
     ['when shown small', lightboxImage(a).replace('width="666" height="500"', 'width="66" height="50"'), [a.url]],
     ['when srcset shows more', `<img src="${a.url}" width="200" height="150" srcset="a, b 1.5x, c 2x">`, [a.url]],

@@ -1,0 +1,22 @@
+import { type Fields, type Level, type Sink, Telemetry } from '../lambdas/telemetry/telemetry.ts';
+import { remark } from './terminal.ts';
+
+function inWords(level: Level, event: string, fields: Fields): string | undefined {
+  const time = new Date().toTimeString().slice(0, 8);
+  if (event === 'job') return `${time}  P${fields.postId} on ${fields.account}: ${fields.state}. ${fields.reason}`;
+  return level === 'info' || event === 'call' ? undefined : `${time}  ${level}: ${fields.reason ?? fields.error}`;
+}
+
+/** `json` is every event, as in CloudWatch; `words` is what happens to posts; `silent` leaves the talking to the command. */
+export const terminalSink = (style: 'json' | 'words' | 'silent'): Sink => ({
+  log(level, event, fields) {
+    if (style === 'json')
+      remark(JSON.stringify({ timestamp: new Date(), level: level.toUpperCase(), message: event, ...fields }));
+    const line = style === 'words' && inWords(level, event, fields);
+    if (line) remark(line);
+  },
+  metric() {},
+});
+
+export const telemetryFor = ({ verbose }: { verbose?: boolean }): Telemetry =>
+  new Telemetry(terminalSink(verbose ? 'json' : 'silent'));

@@ -1,0 +1,36 @@
+import type { Bridge } from '../bridge/bridge.ts';
+import { Forum } from '../discourse/forum.ts';
+import { DAY } from '../job/clock.ts';
+import type { Round } from './round.ts';
+
+/** How many requests discovery may make of the forum. */
+
+/** Discourse allows a user key 2,880 requests a day, and the probes take half. The rest may be saved up a little. */
+const SPARE = { perDay: 900, most: 300, toBegin: 15 };
+
+/** An operator who sets `requestsPerMinute` knows the forum's limits better. */
+async function isRationed(bridge: Bridge): Promise<boolean> {
+  if (bridge.settings.forum.requestsPerMinute !== undefined) return false;
+  return 'user-api-key' in (await new Forum(bridge).credentials());
+}
+
+export const requestsPerMinute = async (bridge: Bridge): Promise<number> =>
+  bridge.settings.forum.requestsPerMinute ?? ((await isRationed(bridge)) ? 15 : 40);
+
+/** What sweeps and backfill may use now. */
+export async function spareRequests({ bridge, cursor: { spare } }: Round): Promise<number> {
+  if (!(await isRationed(bridge))) return Number.POSITIVE_INFINITY;
+  const saved = spare ? spare.requests + ((bridge.clock.now() - spare.at) * SPARE.perDay) / DAY : SPARE.most;
+  return saved < SPARE.toBegin ? 0 : Math.min(saved, SPARE.most);
+}
+
+/** Runs `work` on no more than `spare` requests, and notes in the cursor what is left of them. */
+export async function onSpare(round: Round, spare: number, work: () => Promise<void>): Promise<void> {
+  const { allowance, counts, cursor, bridge } = round;
+  const before = counts.requests;
+  allowance.requests = Math.min(allowance.requests, before + Math.floor(spare));
+  await work().finally(() => {
+    const used = counts.requests - before;
+    if (used > 0 && Number.isFinite(spare)) cursor.spare = { requests: spare - used, at: bridge.clock.now() };
+  });
+}

@@ -1,0 +1,41 @@
+import { tokenName } from './names.ts';
+import type { Written } from './schema.ts';
+import { fold } from './values.ts';
+
+/** Settings that are each valid, and do not go together. */
+
+export type Refuse = (path: PropertyKey[], message: string) => void;
+
+export function checkAccounts({ accounts }: Written, refuse: Refuse): void {
+  const all = Object.entries(accounts);
+  if (all.length === 0) refuse(['accounts'], 'needs at least one account');
+  for (const [index, [name, { id }]] of all.entries()) {
+    if (!/^[\w-]+$/.test(name)) refuse(['accounts', name], 'must be named with letters, digits, - and _');
+    for (const [earlier, other] of all.slice(0, index)) {
+      if (other.id === id) refuse(['accounts', name, 'id'], `is also the id of "${earlier}"; merge the two`);
+      if (tokenName(earlier) === tokenName(name)) {
+        refuse(['accounts', name], `would share ${tokenName(name)} with "${earlier}"; rename one`);
+      }
+    }
+  }
+}
+
+export function checkRules({ accounts, rules, forum }: Written, refuse: Refuse): void {
+  const names = Object.keys(accounts);
+  for (const [index, { account, categories, tags, wholeForum, allowPrivate, delay, maxWait }] of rules.entries()) {
+    const here = ['rules', index];
+    if (account ? !names.map(fold).includes(fold(account)) : names.length > 1) {
+      refuse([...here, 'account'], `must be one of: ${names.join(', ')}`);
+    }
+    if (categories.length + tags.length === 0 && !wholeForum) {
+      refuse(here, 'would publish the whole forum; add `categories` or `tags`, or say `wholeForum: true`');
+    }
+    if (allowPrivate && categories.length === 0) {
+      refuse([...here, 'allowPrivate'], 'needs `categories`: name each restricted category that may be published');
+    }
+    if (rules[index]?.needsConsent && !forum.userFields.consent) {
+      refuse([...here, 'needsConsent'], 'needs `forum.userFields.consent`: the profile field in which members say yes');
+    }
+    if (maxWait <= delay) refuse([...here, 'maxWait'], 'must be longer than `delay`');
+  }
+}
