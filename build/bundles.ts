@@ -1,6 +1,6 @@
 import { existsSync, mkdirSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { build, type OutputFile, type Plugin } from 'esbuild';
+import { type BuildOptions, build, type OutputFile, type Plugin } from 'esbuild';
 import { DIST, FUNCTIONS, PACKAGE_ROOT } from '../infra/dist.ts';
 
 /** Bundled CommonJS packages still call `require` for Node's own modules. */
@@ -25,28 +25,28 @@ function update(folder: string, files: OutputFile[]): void {
   }
 }
 
+export const BUNDLING = {
+  absWorkingDir: PACKAGE_ROOT,
+  outExtension: { '.js': '.mjs' },
+  bundle: true,
+  platform: 'node',
+  target: 'node24',
+  format: 'esm',
+  // The SDK's ES modules can be tree-shaken, and load faster than the copy in Lambda's runtime.
+  mainFields: ['module', 'main'],
+  external: ['sharp'],
+  plugins: [inlineUnicodeTable],
+  // Keeps each dynamic import out of the cold start.
+  splitting: true,
+  minify: true,
+  keepNames: true,
+  banner: { js: REQUIRE },
+} satisfies BuildOptions;
+
 async function bundle(name: string): Promise<void> {
-  const { outputFiles } = await build({
-    absWorkingDir: PACKAGE_ROOT,
-    entryPoints: { index: `lambdas/${name}.ts` },
-    outdir: DIST.bundle(name),
-    outExtension: { '.js': '.mjs' },
-    write: false,
-    bundle: true,
-    platform: 'node',
-    target: 'node24',
-    format: 'esm',
-    // The SDK's ES modules can be tree-shaken, and load faster than the copy in Lambda's runtime.
-    mainFields: ['module', 'main'],
-    external: ['sharp'],
-    plugins: [inlineUnicodeTable],
-    // Keeps each dynamic import out of the cold start.
-    splitting: true,
-    minify: true,
-    keepNames: true,
-    banner: { js: REQUIRE },
-  });
-  update(DIST.bundle(name), outputFiles);
+  const outdir = DIST.bundle(name);
+  const entryPoints = { index: `lambdas/${name}.ts` };
+  update(outdir, (await build({ ...BUNDLING, entryPoints, outdir, write: false })).outputFiles);
 }
 
 export async function bundleFunctions(): Promise<void> {

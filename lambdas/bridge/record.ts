@@ -35,8 +35,10 @@ export async function recordAndSend<J extends Job>(bridge: Bridge, job: J): Prom
  */
 export async function settleAccount({ ledger, clock }: Bridge, job: Job): Promise<void> {
   if (job.leasedUntil !== undefined) return;
+  const known = await ledger.account(job.accountId);
+  if (settle(known, job, clock.now()) === known) return;
   // Before the slot is free, so that the next job's doubt cannot take this post for its own.
   const mediaId = publicationOf(job)?.mediaId;
   if (mediaId) await ledger.claim(mediaId, job.id);
-  await ledger.changeAccount(job.accountId, (account) => settle(account, job, clock.now()));
+  await ledger.accounts.change(known, (account) => settle(account, job, clock.now()));
 }

@@ -1,5 +1,6 @@
 import { mediaHostOf, type Workshop } from '../bridge/bridge.ts';
 import { settleAccount } from '../bridge/record.ts';
+import { GraphError, isBadToken } from '../instagram/errors.ts';
 import { addComment, readPermalink } from '../instagram/live-posts.ts';
 import { DAY } from '../job/clock.ts';
 import type { FollowUp } from '../job/job.ts';
@@ -56,7 +57,9 @@ const STEPS: Record<FollowUp, Step> = {
     await tending.save();
     const outcome = await addComment(tending.instagram, mediaId, content.firstComment).catch(asSetback);
     if (typeof outcome === 'string') return true;
-    if (outcome.detail.badToken) tending.change({ followUps: status.followUps });
+    // The relay also refuses the repeat of a request that it has carried out, so only Meta's own refusal is definite.
+    const isUnsent = outcome instanceof GraphError ? isBadToken(outcome.fault) : outcome.detail.badToken;
+    if (isUnsent) tending.change({ followUps: status.followUps });
     else tending.note(`The first comment may be missing. ${outcome.message}`);
     throw outcome;
   },

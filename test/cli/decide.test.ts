@@ -1,5 +1,5 @@
 import { expect, test } from 'vitest';
-import { ACCOUNT, openDesk } from './desk.ts';
+import { ACCOUNT, openDesk, start } from './desk.ts';
 
 test('an operator reviews, pauses, resumes and retries from the terminal', async () => {
   const desk = await openDesk({ rule: { approval: true } });
@@ -43,6 +43,9 @@ test('a rehearsal reads the real forum, and touches neither Instagram, the ledge
   await desk.post('For review', { category: 'chat' });
 
   expect(await desk.json('run', '--rehearse', '--once')).toMatchObject([{ state: 'published' }, { state: 'review' }]);
+  const onItsLedger = (...args) => start(desk.folder, [...args, '--data', 'ledger/rehearsal'], { env: desk.env }).done;
+  expect(await onItsLedger('run', '--once')).toMatchObject({ code: 2, stderr: expect.stringContaining('--rehearse') });
+  expect((await onItsLedger('unpublish', '1')).code).toBe(1);
   expect(desk.instagram.calls).toEqual([]);
   expect(desk.forum.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
   expect(await desk.json('jobs')).toEqual([]);

@@ -72,7 +72,7 @@ describe('a backfill', () => {
 
   it('refuses a second one, and can be cancelled', async () => {
     const { stage } = await withHistory(2);
-    await backfillAll(stage);
+    await startBackfill(stage.workshop, { from: 1, to: 2, since: 0 });
     await expect(startBackfill(stage.workshop, { from: 2, to: 2, since: 0 })).rejects.toThrow('under way');
     await cancelBackfill(stage.workshop);
     await stage.minute();

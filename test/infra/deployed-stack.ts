@@ -46,6 +46,8 @@ const sqsRecord = (message: Message, eventSourceARN: string) => ({
 export class DeployedStack {
   readonly assembly: Assembly;
   readonly calls: RecordedCall[] = [];
+  /** How far the functions' clocks are ahead. */
+  skew = 0;
   readonly #processes = new Map<string, LambdaProcess>();
   readonly #sqs: SQSClient;
   #running: string | undefined;
@@ -63,7 +65,7 @@ export class DeployedStack {
   }
 
   invoke(name: string, event: unknown): Promise<unknown> {
-    return this.#as(name, (lambda) => lambda.invoke(event));
+    return this.#as(name, (lambda) => lambda.invoke(event, this.skew));
   }
 
   /** What Scheduler does each minute. */
@@ -86,7 +88,7 @@ export class DeployedStack {
         const receive = new ReceiveMessageCommand({ QueueUrl, MessageSystemAttributeNames: ['All'] });
         const [message] = (await this.#sqs.send(receive)).Messages ?? [];
         if (!message) return;
-        await lambda.invoke({ Records: [sqsRecord(message, arn)] });
+        await lambda.invoke({ Records: [sqsRecord(message, arn)] }, this.skew);
         await this.#sqs.send(new DeleteMessageCommand({ QueueUrl, ReceiptHandle: message.ReceiptHandle }));
       }
     });
@@ -95,6 +97,14 @@ export class DeployedStack {
   /** Those of the calls that their callers' roles would not allow. */
   denied(calls = this.calls): RecordedCall[] {
     return calls.filter((call) => !allows(statementsOf(this.assembly, this.assembly.function(call.caller).Role), call));
+  }
+
+  /** The function's warm instance. */
+  process(name: string): LambdaProcess {
+    const spec = this.assembly.function(name);
+    const lambda = this.#processes.get(spec.id) ?? new LambdaProcess(spec, this.aws.environment);
+    this.#processes.set(spec.id, lambda);
+    return lambda;
   }
 
   logs(): string {
@@ -107,12 +117,9 @@ export class DeployedStack {
   }
 
   async #as<T>(name: string, work: (lambda: LambdaProcess) => Promise<T>): Promise<T> {
-    const spec = this.assembly.function(name);
-    const lambda = this.#processes.get(spec.id) ?? new LambdaProcess(spec, this.aws.environment);
-    this.#processes.set(spec.id, lambda);
-    this.#running = spec.id;
+    this.#running = this.assembly.function(name).id;
     try {
-      return await work(lambda);
+      return await work(this.process(name));
     } finally {
       this.#running = undefined;
     }

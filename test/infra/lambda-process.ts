@@ -3,12 +3,15 @@ import { once } from 'node:events';
 import * as z from 'zod';
 import type { SynthesisedFunction } from './assembly.ts';
 
-const answer = z.object({ result: z.unknown().optional() });
+const report = z.object({ ms: z.number(), cpuMs: z.number(), peakMb: z.number() });
+const answer = z.object({ result: z.unknown().optional(), report });
 
 /** One warm instance of a synthesised function. It inherits nothing from the test's own process. */
 export class LambdaProcess {
   /** All that would have gone to its log group. */
   output = '';
+  /** One for each invocation, as in Lambda's REPORT line. */
+  readonly reports: z.infer<typeof report>[] = [];
   readonly #child: ChildProcess;
   readonly #closed: Promise<unknown>;
 
@@ -38,11 +41,14 @@ export class LambdaProcess {
     }
   }
 
-  async invoke(event: unknown): Promise<unknown> {
-    this.#child.send({ event, deadline: Date.now() + this.spec.Timeout * 1000 });
+  /** `skew` puts its clock ahead. */
+  async invoke(event: unknown, skew: number): Promise<unknown> {
+    this.#child.send({ event, skew, timeout: this.spec.Timeout * 1000 });
     const message = await Promise.race([once(this.#child, 'message'), this.#closed.then(() => undefined)]);
     if (!message) throw new Error(`${this.spec.id} crashed:\n${this.output.slice(-4000)}`);
-    return answer.parse(message[0]).result;
+    const { result, report } = answer.parse(message[0]);
+    this.reports.push(report);
+    return result;
   }
 
   async stop(): Promise<void> {

@@ -7,7 +7,11 @@ const { LAMBDA_TASK_ROOT, _HANDLER, AWS_LAMBDA_FUNCTION_NAME, AWS_LAMBDA_FUNCTIO
 const [file, name] = _HANDLER.split('.');
 const loading = import(pathToFileURL(join(LAMBDA_TASK_ROOT, `${file}.mjs`)).href);
 
-process.on('message', async ({ event, deadline }) => {
+const realNow = Date.now;
+
+process.on('message', async ({ event, timeout, skew }) => {
+  Date.now = () => realNow() + skew;
+  const deadline = Date.now() + timeout;
   const context = {
     awsRequestId: randomUUID(),
     functionName: AWS_LAMBDA_FUNCTION_NAME,
@@ -15,7 +19,12 @@ process.on('message', async ({ event, deadline }) => {
     memoryLimitInMB: AWS_LAMBDA_FUNCTION_MEMORY_SIZE,
     getRemainingTimeInMillis: () => deadline - Date.now(),
   };
+  const handler = (await loading)[name];
+  const [started, cpuBefore] = [performance.now(), process.cpuUsage()];
   // A handler's error ends the process, which is how the test hears of it.
-  process.send({ result: await (await loading)[name](event, context) });
+  const result = await handler(event, context);
+  const { user, system } = process.cpuUsage(cpuBefore);
+  const peakMb = process.resourceUsage().maxRSS / 1024;
+  process.send({ result, report: { ms: performance.now() - started, cpuMs: (user + system) / 1000, peakMb } });
 });
 process.on('disconnect', () => process.exit());
