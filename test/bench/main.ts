@@ -1,0 +1,30 @@
+import { availableParallelism, cpus } from 'node:os';
+import { Argument, Command } from 'commander';
+import type { Row } from './row.ts';
+
+// Whatever a part forgets to configure, no client can leave this machine.
+Object.assign(process.env, {
+  AWS_EC2_METADATA_DISABLED: 'true',
+  AWS_ACCESS_KEY_ID: 'test',
+  AWS_SECRET_ACCESS_KEY: 'test',
+  AWS_REGION: 'us-east-1',
+  AWS_ENDPOINT_URL: 'http://127.0.0.1:5555',
+  AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
+});
+
+const PARTS = ['publishing', 'wake-up', 'quiet', 'backfill', 'memory', 'imports', 'cost'];
+
+const { args } = new Command('npm run bench --')
+  .description('Measures the built functions beside their baselines. docs/performance.md has the method.')
+  .addArgument(new Argument('[part...]', 'only these').choices(PARTS))
+  .parse();
+
+console.log(`Node ${process.versions.node}, ${availableParallelism()} cores of ${cpus()[0]?.model}`);
+for (const part of args.length > 0 ? args : PARTS) {
+  const { measure }: { measure(): AsyncIterable<Row> } = await import(`./${part}.ts`);
+  console.log(`\n${part}`);
+  for await (const { what, found, target, holds } of measure()) {
+    const verdict = target === undefined ? '' : holds ? 'holds' : 'MISSED';
+    console.log(`  ${verdict.padEnd(7)}${what}: ${found}${target ? ` [target: ${target}]` : ''}`);
+  }
+}

@@ -1,0 +1,67 @@
+import { BatchWriteCommand, DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
+import pMap from 'p-map';
+import { DAY } from '../../lambdas/job/clock.ts';
+import { select } from '../../lambdas/job/transitions.ts';
+import { indexKeys } from '../../lambdas/store/lanes.ts';
+import { FORMAT } from '../../lambdas/store/ledger.ts';
+import { ACCOUNT, openRig, type Rig } from './rig.ts';
+import { median, type Row } from './row.ts';
+
+const JOBS = 100_000;
+const MINUTES = 45;
+
+/** Finished jobs, with one in twenty waiting for a later day. */
+async function fill({ dynamodb, aws, now }: Rig): Promise<void> {
+  const client = DynamoDBDocumentClient.from(dynamodb, { marshallOptions: { removeUndefinedValues: true } });
+  const put = (postId: number) => {
+    const selection = { accountId: ACCOUNT, postId, title: 'A bowl', username: 'alice', origin: 'rule' } as const;
+    const waiting = select(selection, now() + DAY, 'Selected.', now() - postId);
+    const job = postId % 20 === 0 ? waiting : { ...waiting, status: { state: 'skipped', final: true } as const };
+    return { PutRequest: { Item: { pk: `job#${job.id}`, format: FORMAT, version: 1, body: job, ...indexKeys(job) } } };
+  };
+  const batches = Array.from({ length: JOBS / 25 }, (_, batch) => batch * 25);
+  const write = (from: number) => {
+    const items = Array.from({ length: 25 }, (_, index) => put(1e6 + from + index));
+    return client.send(new BatchWriteCommand({ RequestItems: { [aws.table]: items } }));
+  };
+  await pMap(batches, write, { concurrency: 4 });
+}
+
+async function quietMinutes(rig: Rig, what: string): Promise<Row[]> {
+  const { forum, stack } = rig;
+  const minutes = [];
+  const secretReads = [];
+  for (let minute = 0; minute < MINUTES; minute++) {
+    const before = await rig.ledger.cursor();
+    stack.calls.length = forum.requests.length = 0;
+    await rig.run();
+    const count = (...actions: string[]) => stack.calls.filter(({ action }) => actions.includes(action)).length;
+    if (count('ssm:GetParameter') > 0) secretReads.push(minute);
+    if ((await rig.ledger.cursor())?.sweptAt !== before?.sweptAt) continue;
+    const { ms } = stack.process('Poller').reports.at(-1);
+    const [reads, writes] = [count('dynamodb:GetItem', 'dynamodb:Query'), count('dynamodb:PutItem')];
+    minutes.push({ requests: forum.requests.length, reads, writes, ms });
+  }
+  const [requests, writes, reads] = ['requests', 'writes', 'reads'].map((name) => Math.max(...minutes.map((each) => each[name])));
+  const gap = Math.min(MINUTES, ...secretReads.slice(1).map((minute, index) => minute - secretReads[index]));
+  const duration = median(minutes.map(({ ms }) => ms)).toFixed(0);
+  return [
+    {
+      what: `A quiet minute, ${what}, most in ${minutes.length}`,
+      found: `${requests} forum request, ${writes} write, ${reads} reads; median ${duration} ms`,
+      target: '1, 1 and 4',
+      holds: requests === 1 && writes <= 1 && reads <= 4,
+    },
+    { what: `Minutes between reads of the secrets, ${what}`, found: `${gap}`, target: '15', holds: gap >= 15 },
+  ];
+}
+
+export async function* measure(): AsyncGenerator<Row> {
+  const rig = await openRig();
+  for (let count = 0; count < 60; count++) rig.forum.createTopic({ title: 'Chat', category: 'general', cooked: '<p>Hi</p>' });
+  for (let minute = 0; minute < 5; minute++) await rig.run();
+  yield* await quietMinutes(rig, 'no jobs');
+  await fill(rig);
+  yield* await quietMinutes(rig, '100,000 jobs');
+  await rig.close();
+}

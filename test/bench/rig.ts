@@ -1,0 +1,109 @@
+import { mkdtempSync, rmSync, writeFileSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { App, Stack } from 'aws-cdk-lib';
+import { DiscourseInstagramBridge } from '../../infra/index.ts';
+import { parameterName } from '../../lambdas/settings/names.ts';
+import { dynamoTable } from '../../lambdas/store/dynamo-table.ts';
+import { Ledger } from '../../lambdas/store/ledger.ts';
+import { clientsFor } from '../../local/aws/access.ts';
+import { startEmbeddedAws } from '../../local/aws/embedded.ts';
+import { lightboxImage, startForum } from '../../local/forum/forum.ts';
+import { startInstagram } from '../../local/instagram/instagram.ts';
+import { DeployedStack } from '../infra/deployed-stack.ts';
+import type { Photo } from './photos.ts';
+
+export const ACCOUNT = '17841400000000001';
+export const SECRETS = { INSTAGRAM_TOKEN_MAIN: 'EAAtokenOfTheBench', DISCOURSE_WEBHOOK_SECRET: 'the-bench-hook-secret' };
+export const GRAPH_MS = 100;
+
+/** How long containers take, one after another: from 0.5 to 5 s. */
+export function processingTimes(seed: number, count: number): number[] {
+  let state = seed;
+  return Array.from({ length: count }, () => {
+    state = (state * 48_271) % 2_147_483_647;
+    return 500 + (state % 4501);
+  });
+}
+
+/** A sandbox forum and Instagram, and settings for them. `now` may run ahead. */
+export async function openSandboxes({ forum: own = {}, rule = {}, ...more } = {}, now = Date.now) {
+  const site = await startForum({ now });
+  const graph = await startInstagram({ now, switches: { latencyMs: (_, phase) => (phase === 'before' ? GRAPH_MS : 0) } });
+  const [{ forum }, { instagram }] = [site, graph];
+  for (const slug of ['showcase', 'general']) forum.addCategory({ slug });
+  instagram.addAccount({ id: ACCOUNT, username: 'club', token: SECRETS.INSTAGRAM_TOKEN_MAIN });
+  const folder = mkdtempSync(join(tmpdir(), 'bridge-bench-'));
+  const settings = {
+    name: 'bench',
+    forum: { url: site.url, ...own },
+    accounts: { main: { id: ACCOUNT, graphUrl: graph.url, minGap: '0s', dailyLimit: 50 } },
+    rules: [{ categories: ['showcase'], delay: '0s', ...rule }],
+    ...more,
+  };
+  writeFileSync(join(folder, 'bridge.yaml'), JSON.stringify(settings));
+
+  return {
+    forum,
+    instagram,
+    folder,
+    settings,
+    /** A new topic with that many photos, each a file of its own. */
+    post({ bytes, ...facts }: Photo, count = 1) {
+      const upload = () => forum.addUpload({ ...facts, bytes: Buffer.concat([bytes, Buffer.alloc(forum.uploads.size)]) });
+      const photos = Array.from({ length: count }, () => lightboxImage(upload()));
+      const cooked = `<p>${'It took a whole winter to dry, and a week to turn. '.repeat(10)}</p>${photos.join('')}`;
+      return forum.createTopic({ title: `Bowl ${forum.topics.size + 1}`, category: 'showcase', cooked });
+    },
+    async close() {
+      await Promise.all([site.close(), graph.close()]);
+      rmSync(folder, { recursive: true, force: true });
+    },
+  };
+}
+
+/** The synthesised functions, each in its own process, between those sandboxes and the embedded services. */
+export async function openRig(options = {}) {
+  let stack: DeployedStack | undefined;
+  const now = () => Date.now() + (stack?.skew ?? 0);
+  const sandboxes = await openSandboxes(options, now);
+  const outdir = join(sandboxes.folder, 'cdk.out');
+  const app = new App({ outdir });
+  new DiscourseInstagramBridge(new Stack(app, 'bench'), 'It', { ...sandboxes.settings, architecture: process.arch });
+  app.synth();
+
+  const aws = await startEmbeddedAws();
+  for (const [name, value] of Object.entries(SECRETS)) aws.parameters.set(parameterName('bench', name), value);
+  const { dynamodb } = clientsFor(aws.access);
+  const table = dynamoTable(dynamodb, aws.table);
+  const deployed = new DeployedStack(outdir, 'bench', aws);
+  stack = deployed;
+
+  const rig = {
+    ...sandboxes,
+    now,
+    aws,
+    dynamodb,
+    table,
+    ledger: new Ledger(table),
+    stack: deployed,
+    /** Lets that time pass, then runs the poller and leaves its messages in the queue. */
+    async tick(ms = 60_000) {
+      deployed.skew += ms;
+      await deployed.tick();
+    },
+    async run(ms?: number) {
+      await rig.tick(ms);
+      await deployed.drain();
+    },
+    async close() {
+      dynamodb.destroy();
+      await deployed.stop();
+      await Promise.all([aws.close(), sandboxes.close()]);
+    },
+  };
+  await rig.run(0);
+  return rig;
+}
+
+export type Rig = Awaited<ReturnType<typeof openRig>>;
