@@ -14,6 +14,25 @@ const inlineUnicodeTable: Plugin = {
     onResolve({ filter: /^#binary-trie$/ }, ({ resolveDir }) => ({ path: join(resolveDir, 'binaryTrie.browser.js') })),
 };
 
+/** undici's index loads fetch, WebSocket, caches and mocks, which take longer than all else that a function imports. */
+const LEAN_UNDICI = `
+  import send from 'undici/lib/api/api-request.js';
+  export { default as EnvHttpProxyAgent } from 'undici/lib/dispatcher/env-http-proxy-agent.js';
+  export function request(url, { dispatcher, ...options }) {
+    const { origin, pathname, search } = new URL(url);
+    return send.call(dispatcher, { ...options, origin, path: pathname + search });
+  }`;
+
+const leanUndici: Plugin = {
+  name: 'lean-undici',
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^undici$/ }, ({ path }) => ({ path, namespace: 'lean' }));
+    onLoad({ filter: /./, namespace: 'lean' }, () => ({ contents: LEAN_UNDICI, resolveDir: PACKAGE_ROOT }));
+    // Loaded only for a FormData body, which the bridge never sends.
+    onResolve({ filter: /^\.\.\/web\/fetch\/body\.js$/ }, ({ path }) => ({ path, external: true }));
+  },
+};
+
 /** Leaves what is up to date alone, since another synth may be reading it. */
 function update(folder: string, files: OutputFile[]): void {
   mkdirSync(folder, { recursive: true });
@@ -35,11 +54,12 @@ export const BUNDLING = {
   // The SDK's ES modules can be tree-shaken, and load faster than the copy in Lambda's runtime.
   mainFields: ['module', 'main'],
   external: ['sharp'],
-  plugins: [inlineUnicodeTable],
+  plugins: [inlineUnicodeTable, leanUndici],
   // Keeps each dynamic import out of the cold start.
   splitting: true,
-  minify: true,
-  keepNames: true,
+  // Names stay, for stack traces.
+  minifyWhitespace: true,
+  minifySyntax: true,
   banner: { js: REQUIRE },
 } satisfies BuildOptions;
 

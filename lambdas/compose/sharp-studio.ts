@@ -1,9 +1,5 @@
 import { brandFiles } from '../settings/brand-files.ts';
 import type { Settings } from '../settings/schema.ts';
-import type { Alphabet } from './pictures/alphabet.ts';
-import { openEasel } from './pictures/easel.ts';
-import { Logos } from './pictures/logo.ts';
-import { paletteOf } from './pictures/palette.ts';
 import type { Studio } from './studio.ts';
 
 export interface StudioOptions {
@@ -12,22 +8,14 @@ export interface StudioOptions {
   folder: string;
 }
 
-/** Throws a `SettingsError` if one of the brand's files is missing. */
+/** Throws a `SettingsError` if one of the brand's files is missing. sharp waits for the first picture. */
 export function sharpStudio({ brand, folder }: StudioOptions): Studio {
   const files = brandFiles(brand, folder);
-  const logos = new Logos(files.logo);
-  let loaded: Promise<Alphabet> | undefined;
-
-  /** The fonts and their reader wait for the first card. */
-  function alphabet(): Promise<Alphabet> {
-    loaded ??= import('./pictures/alphabet.ts').then(({ Alphabet }) => Alphabet.of(files.fonts));
-    return loaded;
-  }
-
+  let loaded: Promise<Studio> | undefined;
   return {
-    open(content, download) {
-      const palette = paletteOf(brand.background ?? content.look.background, brand.color ?? content.look.color);
-      return openEasel(content, download, { palette, logos, alphabet, stampCode: brand.stampCode });
+    async open(content, download) {
+      loaded ??= import('./pictures/branded-studio.ts').then(({ brandedStudio }) => brandedStudio(brand, files));
+      return (await loaded).open(content, download);
     },
   };
 }

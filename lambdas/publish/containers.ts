@@ -15,7 +15,7 @@ const REUSE_WITHIN = 20 * HOUR;
 const GIVE_UP_PROCESSING = HOUR;
 /** Pictures are ready within seconds. A video, or whatever takes longer, is awaited as a due time. */
 const WAIT_IN_FUNCTION = 20 * SECOND;
-const FIRST_POLL = 600;
+const FIRST_POLL = 700;
 const TRIES_FOR_A_SLIDE = 2;
 
 export interface Prepared {

@@ -1,5 +1,4 @@
 import type { Reach } from '../bridge/bridge.ts';
-import { compose } from '../compose/compose.ts';
 import { Forum } from '../discourse/forum.ts';
 import { readConsent, readHandle } from '../discourse/members.ts';
 import { readShowable, type Showable } from '../discourse/visibility.ts';
@@ -54,6 +53,8 @@ export async function draft(
   }
   const category = known.get(categoryId)?.name ?? '';
   const site = await forum.site();
+  // Most of the publisher's messages are chores, which need no parser and no templates.
+  const { compose } = await import('../compose/compose.ts');
   const composition = compose({
     settings: reach.settings,
     account,

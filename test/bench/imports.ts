@@ -17,8 +17,15 @@ const RUNS = 21;
 const CLIENTS = {
   ssm: { 'client-ssm': 'SSMClient, GetParameterCommand, PutParameterCommand' },
   sqs: { 'client-sqs': 'SQSClient, SendMessageCommand' },
-  dynamodb: { 'client-dynamodb': 'DynamoDBClient', 'lib-dynamodb': 'DynamoDBDocumentClient, GetCommand, PutCommand, QueryCommand' },
-  s3: { 'client-s3': 'S3Client, GetObjectCommand, DeleteObjectCommand', 'lib-storage': 'Upload', 's3-request-presigner': 'getSignedUrl' },
+  dynamodb: {
+    'client-dynamodb': 'DynamoDBClient',
+    'lib-dynamodb': 'DynamoDBDocumentClient, GetCommand, PutCommand, QueryCommand',
+  },
+  s3: {
+    'client-s3': 'S3Client, GetObjectCommand, DeleteObjectCommand',
+    'lib-storage': 'Upload',
+    's3-request-presigner': 'getSignedUrl',
+  },
 };
 
 const BUNDLES = [
@@ -28,12 +35,22 @@ const BUNDLES = [
   ['relay', 'relay', 'Handler', ['ssm', 'dynamodb', 's3']],
 ] as const;
 
-async function bareBundle(outdir: string, clients: readonly string[]): Promise<string> {
+/** The least use of the libraries that each function needs besides. */
+const LIBRARIES = `
+  import { Logger } from '@aws-lambda-powertools/logger';
+  import { Metrics } from '@aws-lambda-powertools/metrics';
+  import * as z from 'zod';
+  export const parts = [new Logger(), new Metrics(), z.object({ id: z.string() }).parse({ id: '' })];`;
+const UNDICI = `import { EnvHttpProxyAgent, request } from 'undici'; export const http = [new EnvHttpProxyAgent(), request];`;
+
+async function bareBundle(outdir: string, clients: readonly string[], more = ''): Promise<string> {
   const packages = clients.flatMap((client) => Object.entries<string>(CLIENTS[client]));
-  const made = packages.flatMap(([name, names]) => (name.startsWith('client-') ? `new ${names.split(',')[0]}({})` : []));
+  const made = packages.flatMap(([name, names]) =>
+    name.startsWith('client-') ? `new ${names.split(',')[0]}({})` : [],
+  );
   const contents = `${packages.map(([name, names]) => `import { ${names} } from '@aws-sdk/${name}';`).join('\n')}
     const clients = [${made}];
-    export const handler = () => [clients, ${packages.map(([, names]) => names)}];`;
+    export const handler = () => [clients, ${packages.map(([, names]) => names)}];${more}`;
   await build({ ...BUNDLING, stdin: { contents, resolveDir: PACKAGE_ROOT }, outdir });
   return join(outdir, 'stdin.mjs');
 }
@@ -59,20 +76,28 @@ export async function* measure(): AsyncGenerator<Row> {
     const aws = Object.entries(process.env).filter(([variable]) => variable.startsWith('AWS_'));
     const env = { ...Object.fromEntries(aws), ...Environment.Variables, LAMBDA_TASK_ROOT: asset };
     const bare = await bareBundle(join(folder, `bare-${name}`), clients);
-    // In turns, so that a busy moment hits both.
-    const runs = Array.from({ length: RUNS }, () => [importOnce(join(asset, 'index.mjs'), env), importOnce(bare, env)]);
-    const [ours, theirs] = [0, 1].map((side) => median(runs.map((run) => run[side].ms)));
+    const more = LIBRARIES + (name === 'webhook' ? '' : UNDICI);
+    const files = [join(asset, 'index.mjs'), bare, await bareBundle(join(folder, `more-${name}`), clients, more)];
+    // In turns, so that a busy moment hits all three.
+    const runs = Array.from({ length: RUNS }, () => files.map((file) => importOnce(file, env)));
+    const [ours, theirs, withLibraries] = files.map((_, side) => median(runs.map((run) => run[side].ms)));
     yield {
       what: `Import of the ${name}`,
-      found: `${ours.toFixed(0)} ms, ${times(ours / theirs)} the bare ${theirs.toFixed(0)} ms`,
+      found: `${ours.toFixed(0)} ms, ${times(ours / theirs)} the bare ${theirs.toFixed(0)} ms, ${times(ours / withLibraries)} the ${withLibraries.toFixed(0)} ms with its libraries`,
       target: '1.25×',
       holds: ours <= 1.25 * theirs,
     };
     if (name !== 'poller') continue;
-    const files = readdirSync(asset);
-    const draws = (file: string) => !/\.(?:mjs|json)$/.test(file) || /["']sharp["']|\.ttf/.test(readFileSync(join(asset, file), 'utf8'));
-    const isLean = !runs[0][0].hasSharp && !files.some(draws);
-    yield { what: 'sharp or fonts in the poller', found: isLean ? 'none' : files.join(', '), target: 'none', holds: isLean };
+    const held = readdirSync(asset);
+    const draws = (file: string) =>
+      !/\.(?:mjs|json)$/.test(file) || /["']sharp["']|\.ttf/.test(readFileSync(join(asset, file), 'utf8'));
+    const isLean = !runs[0][0].hasSharp && !held.some(draws);
+    yield {
+      what: 'sharp or fonts in the poller',
+      found: isLean ? 'none' : held.join(', '),
+      target: 'none',
+      holds: isLean,
+    };
   }
   await close();
 }

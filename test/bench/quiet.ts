@@ -42,7 +42,9 @@ async function quietMinutes(rig: Rig, what: string): Promise<Row[]> {
     const [reads, writes] = [count('dynamodb:GetItem', 'dynamodb:Query'), count('dynamodb:PutItem')];
     minutes.push({ requests: forum.requests.length, reads, writes, ms });
   }
-  const [requests, writes, reads] = ['requests', 'writes', 'reads'].map((name) => Math.max(...minutes.map((each) => each[name])));
+  const [requests, writes, reads] = ['requests', 'writes', 'reads'].map((name) =>
+    Math.max(...minutes.map((each) => each[name])),
+  );
   const gap = Math.min(MINUTES, ...secretReads.slice(1).map((minute, index) => minute - secretReads[index]));
   const duration = median(minutes.map(({ ms }) => ms)).toFixed(0);
   return [
@@ -58,7 +60,8 @@ async function quietMinutes(rig: Rig, what: string): Promise<Row[]> {
 
 export async function* measure(): AsyncGenerator<Row> {
   const rig = await openRig();
-  for (let count = 0; count < 60; count++) rig.forum.createTopic({ title: 'Chat', category: 'general', cooked: '<p>Hi</p>' });
+  for (let count = 0; count < 60; count++)
+    rig.forum.createTopic({ title: 'Chat', category: 'general', cooked: '<p>Hi</p>' });
   for (let minute = 0; minute < 5; minute++) await rig.run();
   yield* await quietMinutes(rig, 'no jobs');
   await fill(rig);

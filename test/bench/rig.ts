@@ -14,7 +14,10 @@ import { DeployedStack } from '../infra/deployed-stack.ts';
 import type { Photo } from './photos.ts';
 
 export const ACCOUNT = '17841400000000001';
-export const SECRETS = { INSTAGRAM_TOKEN_MAIN: 'EAAtokenOfTheBench', DISCOURSE_WEBHOOK_SECRET: 'the-bench-hook-secret' };
+export const SECRETS = {
+  INSTAGRAM_TOKEN_MAIN: 'EAAtokenOfTheBench',
+  DISCOURSE_WEBHOOK_SECRET: 'the-bench-hook-secret',
+};
 export const GRAPH_MS = 100;
 
 /** How long containers take, one after another: from 0.5 to 5 s. */
@@ -29,7 +32,10 @@ export function processingTimes(seed: number, count: number): number[] {
 /** A sandbox forum and Instagram, and settings for them. `now` may run ahead. */
 export async function openSandboxes({ forum: own = {}, rule = {}, ...more } = {}, now = Date.now) {
   const site = await startForum({ now });
-  const graph = await startInstagram({ now, switches: { latencyMs: (_, phase) => (phase === 'before' ? GRAPH_MS : 0) } });
+  const graph = await startInstagram({
+    now,
+    switches: { latencyMs: (_, phase) => (phase === 'before' ? GRAPH_MS : 0) },
+  });
   const [{ forum }, { instagram }] = [site, graph];
   for (const slug of ['showcase', 'general']) forum.addCategory({ slug });
   instagram.addAccount({ id: ACCOUNT, username: 'club', token: SECRETS.INSTAGRAM_TOKEN_MAIN });
@@ -50,7 +56,8 @@ export async function openSandboxes({ forum: own = {}, rule = {}, ...more } = {}
     settings,
     /** A new topic with that many photos, each a file of its own. */
     post({ bytes, ...facts }: Photo, count = 1) {
-      const upload = () => forum.addUpload({ ...facts, bytes: Buffer.concat([bytes, Buffer.alloc(forum.uploads.size)]) });
+      const upload = () =>
+        forum.addUpload({ ...facts, bytes: Buffer.concat([bytes, Buffer.alloc(forum.uploads.size)]) });
       const photos = Array.from({ length: count }, () => lightboxImage(upload()));
       const cooked = `<p>${'It took a whole winter to dry, and a week to turn. '.repeat(10)}</p>${photos.join('')}`;
       return forum.createTopic({ title: `Bowl ${forum.topics.size + 1}`, category: 'showcase', cooked });

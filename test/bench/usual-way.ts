@@ -29,7 +29,9 @@ export async function publishTheUsualWay(picture: Photo, count: number, processi
   const children: string[] = [];
   while (children.length < count) {
     jpeg = await bareSharp(picture);
-    children.push(await container({ image_url: `${host.url}/photo.jpg`, ...(count > 1 && { is_carousel_item: true }) }));
+    children.push(
+      await container({ image_url: `${host.url}/photo.jpg`, ...(count > 1 && { is_carousel_item: true }) }),
+    );
   }
   const id = count > 1 ? await container({ media_type: 'CAROUSEL', children: children.join() }) : children[0];
   await call('POST', `${ACCOUNT}/media_publish`, { creation_id: id });

@@ -61,7 +61,10 @@ async function byBus(picture) {
 export async function* measure(): AsyncGenerator<Row> {
   const picture = await photo(4000, 3000);
   const sharpMs = await bareSharpMs(picture, 1);
-  for (const [what, way] of [['Webhook', byWebhook], ['Bus message', byBus]] as const) {
+  for (const [what, way] of [
+    ['Webhook', byWebhook],
+    ['Bus message', byBus],
+  ] as const) {
     const [first, ...warm] = await way(picture);
     const worst = (name: string) => Math.max(...warm.map((lag) => lag[name]));
     yield {

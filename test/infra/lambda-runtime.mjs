@@ -1,5 +1,6 @@
 // Stands in for Lambda's runtime, under plain Node: loads the handler once, then runs each event that it is sent.
 import { randomUUID } from 'node:crypto';
+import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { pathToFileURL } from 'node:url';
 
@@ -24,7 +25,8 @@ process.on('message', async ({ event, timeout, skew }) => {
   // A handler's error ends the process, which is how the test hears of it.
   const result = await handler(event, context);
   const { user, system } = process.cpuUsage(cpuBefore);
-  const peakMb = process.resourceUsage().maxRSS / 1024;
+  // maxRSS would count the parent's memory too.
+  const peakMb = Number(/VmHWM:\s*(\d+)/.exec(readFileSync('/proc/self/status', 'utf8'))[1]) / 1024;
   process.send({ result, report: { ms: performance.now() - started, cpuMs: (user + system) / 1000, peakMb } });
 });
 process.on('disconnect', () => process.exit());

@@ -1,0 +1,109 @@
+import { MINUTE } from '../../lambdas/job/clock.ts';
+import { dueAt } from '../../lambdas/job/job.ts';
+import { MEMORY_MB, METRICS } from '../../lambdas/settings/names.ts';
+import { photo } from './photos.ts';
+import { IDLE_RECEIVES_IN_A_DAY, LATENCY_MS, MB_FOR_A_CORE, PLATFORM_LOG_BYTES, PRICE } from './prices.ts';
+import { ACCOUNT, openRig, processingTimes, type Rig } from './rig.ts';
+import { type Row, sum } from './row.ts';
+
+const DAYS = 30;
+const POSTS_IN_A_DAY = 10;
+const POSTS = 3;
+const GB = 2 ** 30;
+
+type Bill = Record<string, number>;
+
+const dollars = (amount: number) => `$${amount.toFixed(2)}`;
+
+/** Gives the bill for what one function has done since this was called. */
+function meter(rig: Rig, name: 'Poller' | 'Publisher') {
+  const { stack } = rig;
+  const lambda = stack.process(name);
+  const caller = stack.assembly.function(name).id;
+  const start = { calls: stack.calls.length, reports: lambda.reports.length, log: lambda.output.length };
+  const memory = MEMORY_MB[name.toLowerCase()];
+
+  /** Every item is priced as one of `itemBytes`; `indexWrites` are the units that each write adds. */
+  return (itemBytes: number, indexWrites: number): Bill => {
+    const calls = stack.calls.slice(start.calls).filter((call) => call.caller === caller);
+    const count = (pattern: RegExp) => calls.filter(({ action }) => pattern.test(action)).length;
+    const reports = lambda.reports.slice(start.reports);
+    const log = lambda.output.slice(start.log);
+    const forumRequests = log.match(/"callee":"(?:discourse|uploads)"/g)?.length ?? 0;
+
+    const slowness = Math.max(0, MB_FOR_A_CORE / memory - 1);
+    const measured = sum(reports.map(({ ms, cpuMs }) => ms + slowness * cpuMs));
+    const ms = measured + forumRequests * LATENCY_MS.forum + calls.length * LATENCY_MS.aws;
+    const writeUnits = count(/PutItem/) * (Math.ceil(itemBytes / 1024) + indexWrites);
+    const readUnits = count(/GetItem|Query/) * Math.ceil(itemBytes / 4096);
+    return {
+      Lambda: (ms / 1000) * (memory / 1024) * PRICE.lambdaGbSecond + reports.length * PRICE.lambdaRequest,
+      DynamoDB: writeUnits * PRICE.writeUnit + readUnits * PRICE.readUnit,
+      SQS: count(/^sqs:/) * PRICE.sqsRequest,
+      S3: count(/PutObject/) * PRICE.s3Put + count(/GetObject/) * PRICE.s3Get,
+      KMS: count(/^ssm:/) * PRICE.kmsRequest,
+      logs: ((Buffer.byteLength(log) + reports.length * PLATFORM_LOG_BYTES) / GB) * PRICE.logGb,
+    };
+  };
+}
+
+const bytesOf = async ({ table }: Rig, pk: string) => Buffer.byteLength(JSON.stringify(await table.get(pk)));
+
+/** The poller's hour, on a forum that gets a post every three minutes. */
+async function anHour(rig: Rig): Promise<Bill> {
+  const minutes = async (count: number) => {
+    for (let minute = 0; minute < count; minute++) {
+      const cooked = `<p>${'Some words about the weather. '.repeat(30)}</p>`;
+      if (minute % 3 === 0) rig.forum.createTopic({ title: 'Chat', category: 'general', cooked });
+      await rig.run();
+    }
+  };
+  await minutes(150);
+  const bill = meter(rig, 'Poller');
+  await minutes(60);
+  return bill(await bytesOf(rig, 'cursor'), 0);
+}
+
+/** The publisher's work for posts of three photos, each from its job to its last check. */
+async function wholeLives(rig: Rig): Promise<Bill> {
+  const picture = await photo(4000, 3000);
+  const waits = processingTimes(31, 4 * POSTS);
+  rig.instagram.switches.processingMs = () => waits.shift() ?? 0;
+  const bill = meter(rig, 'Publisher');
+  const ids = Array.from({ length: POSTS }, () => `${ACCOUNT}-${rig.post(picture, 3).id}`);
+  for (let next = rig.now(); Number.isFinite(next); ) {
+    await rig.run(Math.max(0, next - rig.now()) + MINUTE);
+    const jobs = await Promise.all(ids.map((id) => rig.ledger.jobs.get(id)));
+    next = Math.min(...jobs.map((job) => dueAt(job) ?? Number.POSITIVE_INFINITY));
+  }
+  const slides = rig.instagram.feed(ACCOUNT).flatMap((post) => post.slides);
+  if (slides.length !== 3 * POSTS) throw new Error('The posts did not go out.');
+
+  const jobBytes = await bytesOf(rig, `job#${ids[0]}`);
+  // A job that moves in both indexes is deleted from each, and written again.
+  const lives = bill(jobBytes, 4);
+  lives.S3 += (sum(slides.map(({ bytes }) => bytes.length)) / GB) * PRICE.egressGb;
+  lives.DynamoDB += ((12 * POSTS * jobBytes) / GB) * PRICE.tableGbMonth;
+  return lives;
+}
+
+export async function* measure(): AsyncGenerator<Row> {
+  const rig = await openRig();
+  const [hour, lives] = [await anHour(rig), await wholeLives(rig)];
+  const alarms = rig.stack.assembly.all('AWS::CloudWatch::Alarm', {}).length;
+  await rig.close();
+
+  const month: Bill = {
+    Scheduler: DAYS * 1440 * PRICE.schedule,
+    'idle polling': DAYS * IDLE_RECEIVES_IN_A_DAY * PRICE.sqsRequest,
+  };
+  for (const name of Object.keys(hour))
+    month[name] = hour[name] * 24 * DAYS + (lives[name] / POSTS) * POSTS_IN_A_DAY * DAYS;
+  const total = sum(Object.values(month));
+  const parts = Object.entries(month).sort(([, a], [, b]) => b - a);
+  const watching = Object.keys(METRICS).length * PRICE.metric + alarms * PRICE.alarm + PRICE.dashboard;
+  yield { what: 'A month at 10 posts a day', found: dollars(total), target: 'under $1', holds: total < 1 };
+  yield { what: 'Its parts', found: parts.map(([name, amount]) => `${name} ${dollars(amount)}`).join(', ') };
+  yield { what: 'A thousand more posts', found: dollars((1000 * sum(Object.values(lives))) / POSTS) };
+  yield { what: 'With dashboard, metrics and alarms', found: dollars(total + watching) };
+}
