@@ -10,7 +10,12 @@ const CHORES_AT_ONCE = 10;
 const LOOK_AHEAD = 50;
 
 /** Sends as many due jobs as could pass the account's gates: oldest first, and new posts before backfill. */
-export async function dispatchPublishing({ ledger, queue, clock }: Bridge, account: Account, state: AccountState) {
+export async function dispatchPublishing(
+  { ledger, queue, clock }: Bridge,
+  account: Account,
+  state: AccountState,
+  isThorough = true,
+) {
   const now = clock.now();
   const most = room(account, state, now);
   if (most === 0) return;
@@ -18,15 +23,15 @@ export async function dispatchPublishing({ ledger, queue, clock }: Bridge, accou
   const entries = await ledger.list({ ...lane, to: BACKFILL + now }, { limit: LOOK_AHEAD });
   const due = entries.filter(({ order }) => order <= now || order >= BACKFILL);
   // Only a crowd of new posts that are not due yet can hide the backfill from that one read.
-  if (due.length < most && entries.length === LOOK_AHEAD) {
+  if (isThorough && due.length < most && entries.length === LOOK_AHEAD) {
     const backfill = await ledger.list({ ...lane, from: BACKFILL, to: BACKFILL + now }, { limit: most });
     due.push(...backfill.filter(({ id }) => !due.some((entry) => entry.id === id)));
   }
   for (const entry of due.slice(0, most)) await sendJob(queue, account.id, entry);
 }
 
-/** Sends all that is due for one account. It makes three reads, however many jobs there are. */
-export async function dispatch(bridge: Bridge, account: Account): Promise<AccountState> {
+/** Sends all that is due for one account. Unless it is thorough, it makes three reads however many jobs there are. */
+export async function dispatch(bridge: Bridge, account: Account, isThorough: boolean): Promise<AccountState> {
   const { ledger, queue, clock } = bridge;
   const { id: accountId } = account;
   const now = clock.now();
@@ -38,7 +43,7 @@ export async function dispatch(bridge: Bridge, account: Account): Promise<Accoun
   // A crash can leave the slot with a job that has no due time any more.
   const holder = state.slot?.job;
   if (holder) await queue.send({ kind: 'job', accountId, id: holder }, accountId, `${holder}.slot.${minute}`);
-  await dispatchPublishing(bridge, account, state);
+  await dispatchPublishing(bridge, account, state, isThorough);
   const chores = await ledger.list({ ...choresLane(accountId), to: now }, { limit: CHORES_AT_ONCE });
   for (const entry of chores) await sendJob(queue, accountId, entry);
   return state;

@@ -46,7 +46,7 @@ export async function poll(bridge: Bridge, options: PollOptions): Promise<number
   // The jobs are recorded by now. If another poller has moved the cursor meanwhile, its version stands.
   if (!isDeepStrictEqual(cursor, stored)) await ledger.cursors.trySave(cursor);
 
-  const accounts = await Promise.all(settings.accounts.map((account) => dispatch(bridge, account)));
+  const accounts = await Promise.all(settings.accounts.map((account) => dispatch(bridge, account, isCounting)));
   await report(bridge, cursor, accounts, isCounting);
   if (round.counts.requests > 0) telemetry.log('info', 'poll', round.counts);
   return round.counts.requests;

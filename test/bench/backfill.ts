@@ -1,39 +1,68 @@
 import { DAY } from '../../lambdas/job/clock.ts';
+import { MEMORY_MB } from '../../lambdas/settings/names.ts';
 import { startCommand } from './command.ts';
-import { openSandboxes } from './rig.ts';
-import { type Row, seconds, times } from './row.ts';
+import { ACCOUNT, openRig, openSandboxes } from './rig.ts';
+import { type Row, seconds, timed, times } from './row.ts';
 
 const COOKED = `<p>${'It took a whole winter to dry, and a week to turn. '.repeat(20)}</p>`;
+const UNLIMITED = { forum: { requestsPerMinute: 1_000_000 } };
 
 /** Topics of ten posts each. The rule takes one post in a thousand. */
-async function backfill(posts: number) {
-  const { forum, folder, close } = await openSandboxes({ forum: { requestsPerMinute: 1_000_000 } });
+function writeHistory(forum, posts: number): void {
   const old = { cooked: COOKED, createdAt: Date.now() - 400 * DAY };
   for (let topic = 0; topic < posts / 10; topic++) {
     const { topicId } = forum.createTopic({ ...old, title: 'A bowl', category: topic % 100 ? 'general' : 'showcase' });
     for (let reply = 1; reply < 10; reply++) forum.reply(topicId, old);
   }
-  const started = performance.now();
-  const { out, peakMb } = await startCommand(folder, 'backfill', '--from-id', '1', '--yes', '--json').done;
-  const ms = performance.now() - started;
-  await close();
-  const { queued } = JSON.parse(out);
-  if (queued !== posts / 1000) throw new Error(`The backfill queued ${queued} of ${posts / 1000} posts.`);
-  return { posts, ms, peakMb, requests: forum.requests.length };
 }
 
+async function byCommand(posts: number) {
+  const { forum, folder, close } = await openSandboxes(UNLIMITED);
+  writeHistory(forum, posts);
+  const { done } = startCommand(folder, 'backfill', '--from-id', '1', '--yes', '--json');
+  const ms = await timed(() => done);
+  const { out, peakMb } = await done;
+  await close();
+  return { ms, peakMb, requests: forum.requests.length, queued: JSON.parse(out).queued };
+}
+
+async function byPoller(posts: number) {
+  const { forum, ledger, stack, tick, close } = await openRig(UNLIMITED, (site) => writeHistory(site, posts));
+  const replays = [{ kind: 'backfill', accountId: ACCOUNT, from: 1, position: 0, to: posts, since: 0, queued: 0 }];
+  await ledger.cursors.save({ ...(await ledger.cursor()), replays });
+  forum.requests.length = 0;
+  const replay = async () => (await ledger.cursor()).replays[0];
+  const ms = await timed(async () => {
+    while ((await replay()).position < posts) await tick();
+  });
+  const { peakMb } = stack.process('Poller').reports.at(-1);
+  const { queued } = await replay();
+  await close();
+  return { ms, peakMb, requests: forum.requests.length, queued };
+}
+
+const WAYS = [
+  [`the poller of ${MEMORY_MB.poller} MB`, byPoller],
+  ['the command', byCommand],
+] as const;
+
 export async function* measure(): AsyncGenerator<Row> {
-  const [small, large] = [await backfill(10_000), await backfill(100_000)];
-  for (const { posts, ms, peakMb, requests } of [small, large]) {
-    const over = requests / (posts / 49) - 1;
-    yield {
-      what: `Backfill of ${posts.toLocaleString('en')} posts`,
-      found: `${requests} requests, ${(100 * over).toFixed(1)}% over ids / 49; ${seconds(ms)}, ${peakMb.toFixed(0)} MB`,
-      target: '5%',
-      holds: over <= 0.05,
-    };
+  for (const [who, way] of WAYS) {
+    const results = [];
+    for (const posts of [10_000, 100_000]) {
+      const { ms, peakMb, requests, queued } = await way(posts);
+      if (queued !== posts / 1000) throw new Error(`The backfill queued ${queued} of ${posts / 1000} posts.`);
+      results.push({ ms, peakMb });
+      const over = requests / (posts / 49) - 1;
+      yield {
+        what: `${posts.toLocaleString('en')} posts, by ${who}`,
+        found: `${requests} requests, ${(100 * over).toFixed(1)}% over ids / 49; ${seconds(ms)}, ${peakMb.toFixed(0)} MB`,
+        target: '5%',
+        holds: over <= 0.05,
+      };
+    }
+    const [time, memory] = ['ms', 'peakMb'].map((name) => results[1][name] / results[0][name]);
+    yield { what: 'Time for the tenfold size', found: times(time), target: '11×', holds: time <= 11 };
+    yield { what: 'Memory for the tenfold size', found: times(memory), target: '1.3×', holds: memory <= 1.3 };
   }
-  const [time, memory] = [large.ms / small.ms, large.peakMb / small.peakMb];
-  yield { what: 'Time for the tenfold size', found: times(time), target: '11×', holds: time <= 11 };
-  yield { what: 'Memory for the tenfold size', found: times(memory), target: '1.3×', holds: memory <= 1.3 };
 }

@@ -8,7 +8,7 @@ import { dynamoTable } from '../../lambdas/store/dynamo-table.ts';
 import { Ledger } from '../../lambdas/store/ledger.ts';
 import { clientsFor } from '../../local/aws/access.ts';
 import { startEmbeddedAws } from '../../local/aws/embedded.ts';
-import { lightboxImage, startForum } from '../../local/forum/forum.ts';
+import { lightboxImage, type SandboxForum, startForum } from '../../local/forum/forum.ts';
 import { startInstagram } from '../../local/instagram/instagram.ts';
 import { DeployedStack } from '../infra/deployed-stack.ts';
 import type { Photo } from './photos.ts';
@@ -70,10 +70,11 @@ export async function openSandboxes({ forum: own = {}, rule = {}, ...more } = {}
 }
 
 /** The synthesised functions, each in its own process, between those sandboxes and the embedded services. */
-export async function openRig(options = {}) {
+export async function openRig(options = {}, writeHistory?: (forum: SandboxForum) => void) {
   let stack: DeployedStack | undefined;
   const now = () => Date.now() + (stack?.skew ?? 0);
   const sandboxes = await openSandboxes(options, now);
+  writeHistory?.(sandboxes.forum);
   const outdir = join(sandboxes.folder, 'cdk.out');
   const app = new App({ outdir });
   new DiscourseInstagramBridge(new Stack(app, 'bench'), 'It', { ...sandboxes.settings, architecture: process.arch });

@@ -21,7 +21,11 @@ export class LambdaProcess {
   ) {
     this.#child = fork(new URL('lambda-runtime.mjs', import.meta.url), {
       cwd: spec.asset,
-      execArgv: [],
+      // As Lambda's bootstrap sizes the heap.
+      execArgv: [
+        `--max-semi-space-size=${Math.floor(spec.MemorySize / 20)}`,
+        `--max-old-space-size=${Math.ceil(spec.MemorySize * 0.9)}`,
+      ],
       silent: true,
       env: {
         ...spec.Environment.Variables,
