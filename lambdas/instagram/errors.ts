@@ -59,7 +59,7 @@ export const isForbidden = ({ code = 0 }: GraphFault): boolean =>
   code === 3 || code === 10 || (code >= 200 && code < 300);
 /** Missing, or only not visible to this token. */
 export const isUnknownObject = ({ code, subcode }: GraphFault): boolean => code === 100 && subcode === 33;
-export const isNotReady = ({ subcode }: GraphFault): boolean => subcode === NOT_READY;
+const isNotReady = ({ subcode }: GraphFault): boolean => subcode === NOT_READY;
 export const isFetchFailure = ({ subcode = 0 }: GraphFault): boolean => BY_SUBCODE[subcode] === FETCH_FAILED;
 export const isContainerGone = ({ subcode = 0 }: GraphFault): boolean => BY_SUBCODE[subcode] === CONTAINER_GONE;
 

@@ -33,13 +33,6 @@ function blockedFor({ headers }: GraphAnswer): number | undefined {
   return Math.max(0, ...minutes) * MINUTE || undefined;
 }
 
-/** The call was not made, because its deadline had passed. */
-export class TooLate extends Setback {
-  constructor() {
-    super('transient', 'The moment for publishing passed before the call was made.', { local: true });
-  }
-}
-
 type Options = Partial<Pick<GraphCall, 'parameters' | 'deadline'>> & { unversioned?: boolean };
 
 /** Calls to the Graph API for one account: signed, logged, classified, and never retried. */
@@ -90,7 +83,9 @@ export class Graph {
     };
 
     const started = clock.now();
-    if (options.deadline !== undefined && started >= options.deadline) throw new TooLate();
+    if (options.deadline !== undefined && started >= options.deadline) {
+      throw new Setback('transient', 'The moment for publishing passed before the call was made.', { local: true });
+    }
     const call = () => ({ service: 'instagram', endpoint: `${method} ${path}`, durationMs: clock.now() - started });
     const failure = (fault: GraphFault, traceId?: string) => {
       const message = telemetry.redactor.clean(fault.message).slice(0, 300);

@@ -13,7 +13,7 @@ export const RELAY_HEADERS = {
 export const relaySignature = (secret: string, timestamp: string, nonce: string, body: string | Buffer): string =>
   createHmac('sha256', secret).update(`${timestamp}\n${nonce}\n`).update(body).digest('hex');
 
-export const MAX_FILE_BYTES = 300 * 2 ** 20;
+const MAX_FILE_BYTES = 300 * 2 ** 20;
 
 export const operationSchema = z.discriminatedUnion('op', [
   z.object({

@@ -10,7 +10,7 @@ const Children = z.array(z.string());
 const CREATION_FAILED = 2207032;
 
 /** How far processing has got, whatever publishing has done since. */
-export function progressOf(container: Container, now: number): 'IN_PROGRESS' | 'FINISHED' | 'ERROR' | 'EXPIRED' {
+function progressOf(container: Container, now: number): 'IN_PROGRESS' | 'FINISHED' | 'ERROR' | 'EXPIRED' {
   if (now >= container.createdAt + DAY_MS) return 'EXPIRED';
   if (container.fetching || now < container.readyAt) return 'IN_PROGRESS';
   return container.failure ? 'ERROR' : 'FINISHED';

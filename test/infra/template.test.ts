@@ -64,6 +64,11 @@ describe('the stack', () => {
     expect(theirs.assembly.all('AWS::DynamoDB::Table', {})).toEqual([{ id: 'Ledgerneighbour' }]);
   });
 
+  it('has no public URL, since the settings ask for none', () => {
+    template.resourceCountIs('AWS::Lambda::Url', 0);
+    template.resourceCountIs('AWS::Lambda::Function', 2);
+  });
+
   it('hands the publisher one message at a time, hidden for longer than it can run', () => {
     template.allResourcesProperties('AWS::SQS::Queue', { FifoQueue: true });
     template.hasResourceProperties('AWS::SQS::Queue', {
