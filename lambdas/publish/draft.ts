@@ -23,6 +23,14 @@ export interface NoDraft {
   consentWithin?: number;
 }
 
+let composer: Promise<typeof import('../compose/compose.ts')> | undefined;
+
+/** Most of the publisher's messages are chores, which need no parser and no templates. */
+export function loadComposer() {
+  composer ??= import('../compose/compose.ts');
+  return composer;
+}
+
 /** Reloads a post, checks that it may be shown, applies today's rules and composes. A person's request needs no rule. */
 export async function draft(
   reach: Reach,
@@ -53,8 +61,7 @@ export async function draft(
   }
   const category = known.get(categoryId)?.name ?? '';
   const site = await forum.site();
-  // Most of the publisher's messages are chores, which need no parser and no templates.
-  const { compose } = await import('../compose/compose.ts');
+  const { compose } = await loadComposer();
   const composition = compose({
     settings: reach.settings,
     account,

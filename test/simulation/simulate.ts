@@ -1,5 +1,6 @@
 import { HOUR, MINUTE, SECOND } from '../../lambdas/job/clock.ts';
 import { intentOf, isIn } from '../../lambdas/job/job.ts';
+import { loadComposer } from '../../lambdas/publish/draft.ts';
 import type { Account } from '../../lambdas/settings/schema.ts';
 import { act, openTopic, stirForum } from './activity.ts';
 import { react } from './aftermath.ts';
@@ -95,6 +96,8 @@ function count({ evidence, instagram, forum, accounts }: World, violations: Viol
 
 /** One life of a bridge: some history, a storm of activity and faults, then calm until all has come to rest. */
 export async function simulate(seed: number, { trace, mutant }: Options = {}): Promise<Outcome> {
+  // Loading it takes real time, for which the virtual clock would not wait.
+  await loadComposer();
   const stamp = () => new Date(world.now()).toISOString().slice(8, 23).replace('T', ' ');
   const world: World = new World(seed, trace && ((line) => trace(`${stamp()} ${line}`)));
   const { timeline, chance } = world;
