@@ -4,6 +4,7 @@ import { Refused, Unreadable } from '../discourse/client.ts';
 import { SECOND } from '../job/clock.ts';
 import { isIn, type Job, jobId, NEEDS_APPROVAL } from '../job/job.ts';
 import type { Post } from '../job/post.ts';
+import { Setback } from '../job/setback.ts';
 import { fail, reopen, select } from '../job/transitions.ts';
 import { type Judgement, judge, type Match } from '../rules/match.ts';
 import type { Account, Rule } from '../settings/schema.ts';
@@ -40,6 +41,8 @@ export async function choose(round: Round, account: Account, { post, categoryId 
     const topic = await round.topic(post.topicId).catch((error: unknown) => {
       if (!(error instanceof Unreadable)) throw error;
     });
+    // The forum has closed since it gave this row, which says nothing about the topic.
+    if (topic instanceof Refused && topic.loginRequired) throw new Setback('transient', 'The forum requires login.');
     if (topic instanceof Refused) return { tags: [] };
     tags = topic?.tags;
     matches = taken(judge(account, { post, categoryId, tags }, known));

@@ -63,6 +63,8 @@ const status = z.discriminatedUnion('state', [
     hurriedAt: z.number().optional(),
     /** The first of two answers that the forum no longer shows it. */
     missingSince: z.number().optional(),
+    /** That answer may not have been the post's own doing. */
+    wasUnsure: z.boolean().optional(),
     removal: removal.optional(),
     /** A person has decided that it stays up, whatever the forum shows. */
     isKept: z.boolean().optional(),

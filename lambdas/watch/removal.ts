@@ -13,7 +13,7 @@ export const allowsDeleting = ({ rules }: Account): boolean => rules.some((rule)
 /** Looks whether the forum still shows a published post, and acts as its rule says when it has twice not. */
 export async function checkForum(tending: Tending): Promise<void> {
   const { bridge, account, job, now } = tending;
-  const { missingSince, removal, isKept } = job.status;
+  const { missingSince, wasUnsure, removal, isKept } = job.status;
   const onRemoved = job.terms?.onRemoved ?? 'notify';
   if (onRemoved === 'ignore' || isKept || removal?.by === 'person') return;
 
@@ -23,8 +23,10 @@ export async function checkForum(tending: Tending): Promise<void> {
     if (removal) tending.job = stayUp(tending.job, 'The post is back on the forum.', now);
     return;
   }
-  tending.change({ missingSince: missingSince ?? now });
-  if (removal || now < (missingSince ?? now) + SECOND_LOOK) return;
+  // A definite answer starts the count afresh after one that was not.
+  const since = missingSince === undefined || (wasUnsure && !absence.isUnsure) ? now : missingSince;
+  tending.change({ missingSince: since, wasUnsure: absence.isUnsure });
+  if (removal || now < since + SECOND_LOOK) return;
 
   const mayDelete = onRemoved === 'delete' && allowsDeleting(account);
   const hesitation =

@@ -15,7 +15,18 @@ function isTrue({ evidence, stories }: World, account: Account, job: Job, story:
   const { status, reason } = job;
   if (status.state === 'failed') {
     const visits = evidence.invocations.filter((invocation) => invocation.job === job.id);
-    if (reason.startsWith('Gave up')) return visits.filter(wasTroubled).length >= MAX_ATTEMPTS;
+    if (reason.startsWith('Gave up')) {
+      // A visit that sends the post and then dies while asking the witnesses has taken two leases.
+      const diedAsking = (visit: Invocation) => {
+        const writes = evidence.jobWrites.filter(({ by }) => by === visit).map((write) => write.job);
+        return (
+          writes[0]?.status.state === 'waiting' &&
+          writes.at(-1)?.leasedUntil &&
+          writes.at(-1)?.status.state === 'publishing'
+        );
+      };
+      return visits.filter(wasTroubled).length + visits.filter(diedAsking).length >= MAX_ATTEMPTS;
+    }
     const uploads = visits.flatMap(({ exchanges }) => exchanges.filter(({ path }) => path.includes('/uploads/')));
     return /proportions/.test(reason) ? story.isRefused : uploads.some(isBad);
   }
