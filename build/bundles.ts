@@ -16,8 +16,11 @@ const inlineUnicodeTable: Plugin = {
 
 /** undici's index loads fetch, WebSocket, caches and mocks, which take longer than all else that a function imports. */
 const LEAN_UNDICI = `
+  import connect from 'undici/lib/api/api-connect.js';
+  import Dispatcher from 'undici/lib/dispatcher/dispatcher.js';
   import send from 'undici/lib/api/api-request.js';
   export { default as EnvHttpProxyAgent } from 'undici/lib/dispatcher/env-http-proxy-agent.js';
+  Dispatcher.prototype.connect = connect;
   export function request(url, { dispatcher, ...options }) {
     const { origin, pathname, search } = new URL(url);
     return send.call(dispatcher, { ...options, origin, path: pathname + search });

@@ -69,6 +69,8 @@ export interface Row {
   post?: Post;
   title?: string | undefined;
   categoryId?: number | undefined;
+  /** The feed does not give these. They are here once its topic has been read. */
+  tags?: string[] | undefined;
 }
 
 const row = z.union([

@@ -5,6 +5,7 @@ import { Forum } from '../discourse/forum.ts';
 import { type Cursor, newCursor, type Replay } from '../job/cursor.ts';
 import { jobId } from '../job/job.ts';
 import { NotNow } from '../job/not-now.ts';
+import { Setback } from '../job/setback.ts';
 import { requestsPerMinute } from './budget.ts';
 import { choose } from './offer.ts';
 import { advance, asBackfill, isDone } from './replay.ts';
@@ -24,10 +25,6 @@ export interface BackfillPlan extends Pick<Replay, 'from' | 'to' | 'since'> {
 
 /** However many requests are allowed, the preview stays a preview. */
 const LOOK_AT = 2000;
-
-function unlessSpent(error: unknown): void {
-  if (!(error instanceof Spent)) throw error;
-}
 
 /** What a backfill would queue. It writes nothing. */
 export async function planBackfill(bridge: Bridge, start: BackfillStart): Promise<BackfillPlan> {
@@ -52,8 +49,9 @@ export async function planBackfill(bridge: Bridge, start: BackfillStart): Promis
     for await (const { rows, upTo } of walk(round.forum, from - 1, Math.min(to, from + LOOK_AT))) {
       for (const row of rows) {
         for (const { account, offer } of offers) {
-          const isTaken = !row.post || (await choose(round, account, row, offer)).rule !== undefined;
-          if (!isTaken || (await ledger.jobs.get(jobId(account.id, row.id)))) continue;
+          const { rule, tags } = await choose(round, account, row, offer);
+          row.tags ??= tags;
+          if ((row.post && !rule) || (await ledger.jobs.get(jobId(account.id, row.id)))) continue;
           if (plan.rows.at(-1) !== row) plan.rows.push(row);
           plan.posts.push({
             postId: row.id,
@@ -67,7 +65,7 @@ export async function planBackfill(bridge: Bridge, start: BackfillStart): Promis
       plan.lookedTo = upTo;
     }
   } catch (error) {
-    unlessSpent(error);
+    if (!(error instanceof Spent)) throw error;
   }
   return plan;
 }
@@ -97,7 +95,10 @@ export async function startBackfill(bridge: Bridge, plan: Stretch & Partial<Back
   for (const account of settings.accounts) {
     const replay: Replay = { kind: 'backfill', accountId: account.id, from, position: from - 1, to, since, queued: 0 };
     replays.push(replay);
-    await advance(round, account, replay, [{ rows, upTo: lookedTo }]).catch(unlessSpent);
+    await advance(round, account, replay, [{ rows, upTo: lookedTo }]).catch((error: unknown) => {
+      // The poller goes on from where this has got to.
+      if (!(error instanceof Spent || error instanceof Setback)) throw error;
+    });
   }
   await ledger.cursors.change(stored, (cursor) =>
     isUnderWay(cursor, plan)

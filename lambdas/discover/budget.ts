@@ -17,6 +17,10 @@ async function isRationed(bridge: Bridge): Promise<boolean> {
 export const requestsPerMinute = async (bridge: Bridge): Promise<number> =>
   bridge.settings.forum.requestsPerMinute ?? ((await isRationed(bridge)) ? 15 : 40);
 
+/** On top of the poller's, within Discourse's default limits of 20 for a user key and 60 for admin keys. */
+export const hintRequestsPerMinute = async (bridge: Bridge): Promise<number> =>
+  (await isRationed(bridge)) ? 4 : Math.ceil((await requestsPerMinute(bridge)) / 2);
+
 /** What sweeps and backfill may use now. */
 export async function spareRequests({ bridge, cursor: { spare } }: Round): Promise<number> {
   if (!(await isRationed(bridge))) return Number.POSITIVE_INFINITY;

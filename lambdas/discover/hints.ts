@@ -4,7 +4,7 @@ import { MINUTE } from '../job/clock.ts';
 import { Setback } from '../job/setback.ts';
 import { liesIn, placesOf } from '../rules/history.ts';
 import { hurry } from '../watch/chores.ts';
-import { requestsPerMinute } from './budget.ts';
+import { hintRequestsPerMinute } from './budget.ts';
 import { asNewPost } from './follow.ts';
 import { offerTo } from './offer.ts';
 import { offerTopic } from './offer-topic.ts';
@@ -57,7 +57,7 @@ export async function followHint(bridge: Bridge, { kind, id }: { kind: 'post' | 
   // The forum's limit is shared with the poller, and with every other user of an admin key.
   const now = clock.now();
   if (now >= (memory.hints?.until ?? 0)) memory.hints = undefined;
-  memory.hints ??= { left: Math.ceil((await requestsPerMinute(bridge)) / 2), until: now + MINUTE };
+  memory.hints ??= { left: await hintRequestsPerMinute(bridge), until: now + MINUTE };
   const { hints } = memory;
   const cursor = hints.left > 0 ? await ledger.cursor() : undefined;
   if (!cursor?.probedAt || now < (cursor.backoff?.until ?? 0)) return;

@@ -25,8 +25,9 @@ export interface Offer {
 }
 
 /** The rule that takes a row, if one does, and the tags that it was judged with. */
-export async function choose(round: Round, account: Account, { post, categoryId }: Row, offer: Offer) {
-  let { tags } = offer;
+export async function choose(round: Round, account: Account, row: Row, offer: Offer) {
+  const { post, categoryId } = row;
+  let tags = offer.tags ?? row.tags;
   if (!post || post.barred) return { tags };
   const known = await round.forum.categories(categoryId);
   const taken = (judgement: Judgement) =>

@@ -1,4 +1,5 @@
 import type { TopicList } from '../discourse/answers.ts';
+import { Refused } from '../discourse/client.ts';
 import { DAY, SECOND } from '../job/clock.ts';
 import type { Watch } from '../job/cursor.ts';
 import { isIn } from '../job/job.ts';
@@ -11,6 +12,7 @@ import type { Round } from './round.ts';
 /** How far back the sweeps care. */
 export const RECENT = 7 * DAY;
 const REMEMBERED = 1000;
+const MANY = 3;
 const INDEX_LAG = 10 * SECOND;
 
 /** Notes the jobs skipped since the last sweep, whose topics may come back into the list. */
@@ -30,9 +32,20 @@ export async function noteSkipped({ bridge }: Round, { account }: Place, watch: 
   watch.skipped = watch.skipped.filter(({ at }) => at > now - RECENT).slice(-REMEMBERED);
 }
 
+/** To rename or delete a tag takes it off every topic, and is no wish to publish them. */
+async function doubtAboutFreeing(round: Round, watch: Watch, tag: string, topics: TopicList['topics']) {
+  const hasLostIt = ({ id, tags }: (typeof topics)[number]) =>
+    !tags?.includes(tag) && watch.excluded?.some((each) => each.id === id && each.tag === tag);
+  const isSweeping =
+    topics.filter(hasLostIt).length >= MANY ||
+    (await round.forum.topics(`/tag/${encodeURIComponent(tag)}`, 0)) instanceof Refused;
+  return isSweeping ? `The excluded tag "${tag}" is gone from the forum, or from several topics at once.` : undefined;
+}
+
 /** Offers again a listed topic that was seen while it could not go out: restricted, excluded by a tag, or skipped. */
 export async function giveSecondChances(round: Round, place: Place, watch: Watch, topics: TopicList['topics']) {
   const known = await round.forum.categories();
+  const before = { ...watch };
   for (const { id, categoryId, createdAt, tags = [] } of topics) {
     if (known.isRestricted(categoryId)) {
       if (!watch.restricted.includes(id)) watch.restricted = [...watch.restricted, id].slice(-REMEMBERED);
@@ -49,7 +62,9 @@ export async function giveSecondChances(round: Round, place: Place, watch: Watch
 
     const skipped = watch.skipped.filter(({ topicId }) => topicId === id).map(({ postId }) => postId);
     const hasOpened = watch.restricted.includes(id) && createdAt > round.bridge.clock.now() - RECENT;
-    if ((hasOpened || exclusion || skipped.length > 0) && !(await offerTopic(round, place, id, { skipped }))) continue;
+    const needsReview = exclusion && (await doubtAboutFreeing(round, before, exclusion.tag, topics));
+    const isDue = hasOpened || exclusion || skipped.length > 0;
+    if (isDue && !(await offerTopic(round, place, id, { skipped, needsReview }))) continue;
     watch.restricted = watch.restricted.filter((other) => other !== id);
     watch.skipped = watch.skipped.filter(({ topicId }) => topicId !== id);
     if (others) watch.excluded = others;

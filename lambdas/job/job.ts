@@ -32,6 +32,15 @@ const containers = z.object({
   at: z.number(),
   slides: z.array(z.string().nullable()),
   parent: z.string().optional(),
+  /** When the newest of them was made. */
+  madeAt: z.number().optional(),
+});
+
+/** What a job's rule asks for once it is live. By then the post may be unreadable, and match no rule. */
+const terms = z.object({
+  writeBack: z.enum(['off', 'reply', 'whisper']),
+  onRemoved: z.enum(['notify', 'delete', 'ignore']),
+  needsConsent: z.boolean(),
 });
 
 const followUp = z.enum(['mediaId', 'permalink', 'firstComment', 'writeBack', 'cleanUp', 'listUnderTopic']);
@@ -56,6 +65,8 @@ const status = z.discriminatedUnion('state', [
     dueAt: z.number().optional(),
     publication,
     followUps: z.array(followUp),
+    /** While its media id was unknown, more than one post could have been it. */
+    wasAmbiguous: z.boolean().optional(),
     /** The last try at the reply with the link, and the topic's newest post before the first. */
     replyTry: z.object({ at: z.number(), after: z.number() }).optional(),
     /** When the forum and Instagram are next asked about it, and when a webhook last brought that forward. */
@@ -103,13 +114,10 @@ export const jobSchema = z.object({
   /** The content key that a person approved. */
   approved: z.string().optional(),
   content: contentSchema.optional(),
-  /** What its rule asks for once it is live. By then the post may be unreadable, and match no rule. */
-  terms: z
-    .object({
-      writeBack: z.enum(['off', 'reply', 'whisper']),
-      onRemoved: z.enum(['notify', 'delete', 'ignore']),
-      needsConsent: z.boolean(),
-    })
+  terms: terms.optional(),
+  /** While `publish --again` is under way: what the job goes back to if that comes to nothing. */
+  live: z
+    .object({ content: contentSchema.optional(), terms: terms.optional(), isKept: z.boolean().optional() })
     .optional(),
   insights: insightsSchema.optional(),
   comments: z.array(commentSchema).optional(),

@@ -58,7 +58,10 @@ export function reopen(
   const past = isIn(job, 'published', 'removed')
     ? { earlier: [...job.earlier, job.status.publication], containers: undefined, lastIntent: undefined }
     : {};
-  const fresh = { attempts: 0, selectedAt: now, lacksConsent: undefined };
+  const live = isIn(job, 'published')
+    ? { content: job.content, terms: job.terms, isKept: job.status.isKept }
+    : job.live;
+  const fresh = { attempts: 0, selectedAt: now, lacksConsent: undefined, live };
   return move({ ...job, ...past, ...fresh }, { state: 'waiting', dueAt }, reason, now);
 }
 
@@ -91,8 +94,9 @@ function standDown(
   const publication = job.earlier.findLast(({ goneAt }) => !goneAt);
   if (!publication) return move(job, { state: 'skipped', final }, reason, now);
   const earlier = job.earlier.filter((other) => other !== publication);
-  const status: Status = { state: 'published', publication, followUps: [], dueAt: now, checkAt: now };
-  return move({ ...job, earlier }, status, `It was not published again. ${reason}`, now);
+  const { isKept, ...before } = job.live ?? {};
+  const status: Status = { state: 'published', publication, followUps: [], dueAt: now, checkAt: now, isKept };
+  return move({ ...job, ...before, earlier, live: undefined }, status, `It was not published again. ${reason}`, now);
 }
 
 /** The forum's state rules it out, for now. */
@@ -148,7 +152,7 @@ export function goLive(job: Job, intent: Intent, found: Partial<Publication>, re
   ];
   const audience = { insights: undefined, comments: undefined, audienceAt: undefined };
   return move(
-    { ...job, ...audience, containers: undefined, lastIntent: undefined, attempts: 0 },
+    { ...job, ...audience, live: undefined, containers: undefined, lastIntent: undefined, attempts: 0 },
     {
       state: 'published',
       dueAt: now,

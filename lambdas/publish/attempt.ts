@@ -86,13 +86,8 @@ export class Attempt {
         return defer(this.#job, this.#now, 'The post was just edited.', this.#now);
     }
 
-    const twin = await claimOrigin(this.#bridge, this.#job, current);
-    if (twin) {
-      const reason = `A moderator’s move copied it: it is the same post as ${twin.postId}.`;
-      return twin.isSettled
-        ? dismiss(this.#job, reason, this.#now)
-        : defer(this.#job, this.#now + HOUR, reason, this.#now);
-    }
+    const asTwin = await claimOrigin(this.#bridge, this.#job, current);
+    if (asTwin) return asTwin;
     const obstacle = await this.#claimSlot(quota);
     if (obstacle) return defer(this.#job, this.#job.status.dueAt, obstacle, this.#now);
     return intend(this.#job, this.#intent(current, ready.id));
@@ -106,7 +101,7 @@ export class Attempt {
     const waited = this.#now - this.#job.selectedAt;
     if (waited >= consentWithin) return skip(this.#job, reason, this.#now);
     const dueAt = this.#now + clamp(waited / 4, MINUTE, HOUR);
-    return defer({ ...this.#job, lacksConsent: true }, dueAt, reason, this.#now);
+    return defer({ ...this.#job, lacksConsent: true, attempts: 0 }, dueAt, reason, this.#now);
   }
 
   async #askQuota() {

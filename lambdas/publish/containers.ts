@@ -1,6 +1,5 @@
 import { instagramOf, mediaHostOf, type Workshop } from '../bridge/bridge.ts';
 import type { Easel, MediaFile } from '../compose/studio.ts';
-
 import { GraphError } from '../instagram/errors.ts';
 import type { Instagram } from '../instagram/instagram.ts';
 import { HOUR, SECOND } from '../job/clock.ts';
@@ -57,12 +56,14 @@ export class ContainerWork {
       if (unready) return unready;
       if (first && slides.length === 1) return first;
       const children = slides.map(({ id }) => id).join(',');
-      containers.parent = await this.#instagram
-        .createContainer({ media_type: 'CAROUSEL', children, caption: this.content.caption })
-        .catch((error: unknown) => {
-          if (asSetback(error).kind === 'permanent') containers.slides.fill(null);
-          throw error;
-        });
+      containers.parent = await this.#container({
+        media_type: 'CAROUSEL',
+        children,
+        caption: this.content.caption,
+      }).catch((error: unknown) => {
+        if (asSetback(error).kind === 'permanent') containers.slides.fill(null);
+        throw error;
+      });
     }
     return this.#await(containers.parent, () => {
       containers.parent = undefined;
@@ -116,14 +117,19 @@ export class ContainerWork {
     this.progress.objects.push(key);
     const slide = slides[index];
     if (slide?.kind === 'video') {
-      return this.#instagram.createContainer({ media_type: 'REELS', video_url: url, share_to_feed: 'true', caption });
+      return this.#container({ media_type: 'REELS', video_url: url, share_to_feed: 'true', caption });
     }
     const alt = slide?.alt;
-    return this.#instagram.createContainer({
+    return this.#container({
       image_url: url,
       ...(slides.length > 1 ? { is_carousel_item: 'true' } : { caption }),
       ...(alt && { alt_text: alt }),
     });
+  }
+
+  #container(parameters: Record<string, string>): Promise<string> {
+    this.progress.containers.madeAt = this.workshop.clock.now();
+    return this.#instagram.createContainer(parameters);
   }
 
   /** `discard` is called for a container that will never be ready. */
@@ -139,13 +145,13 @@ export class ContainerWork {
         throw container.failure();
       }
       const waited = clock.now() - started;
+      const { at, madeAt = at } = this.progress.containers;
       if (waited < WAIT_IN_FUNCTION && this.content.slides[0]?.kind !== 'video') {
         await clock.sleep(Math.max(FIRST_POLL, waited - 5 * SECOND));
-      } else if (clock.now() - this.progress.containers.at < GIVE_UP_PROCESSING) {
+      } else if (clock.now() - madeAt < GIVE_UP_PROCESSING) {
         return { id, state: 'IN_PROGRESS' };
       } else {
         discard();
-        this.progress.containers.at = clock.now();
         throw new Setback('transient', 'Instagram has not finished processing the upload in an hour.', { local: true });
       }
     }

@@ -1,7 +1,7 @@
 import type { Bridge } from '../bridge/bridge.ts';
 import { GraphError } from '../instagram/errors.ts';
 import { type AccountState, stop, stumble } from '../job/account.ts';
-import { backoff, clamp, HOUR, MINUTE } from '../job/clock.ts';
+import { backoff, HOUR, MINUTE } from '../job/clock.ts';
 import { isIn, type Job, type JobIn } from '../job/job.ts';
 import type { Setback } from '../job/setback.ts';
 import { defer, fail, retryLater, review } from '../job/transitions.ts';
@@ -42,13 +42,12 @@ export async function absorb(bridge: Bridge, job: JobIn<'waiting' | 'review'>, s
   // These only looked at the forum, which says nothing about the account.
   if (isIn(job, 'review')) return review(job, job.reason, clock.now());
   if (!awaitsGates(job)) {
-    const age = clock.now() - job.selectedAt;
-    return defer(
-      job,
-      clock.now() + Math.max(setback.detail.retryAfter ?? 0, clamp(age, MINUTE, HOUR)),
-      reason,
-      clock.now(),
+    // No stop of the account shields these from an outage, so their attempts are spread over half a day.
+    const wait = Math.max(
+      setback.detail.retryAfter ?? 0,
+      backoff(job.attempts, 10 * MINUTE, 12 * HOUR, clock.random()),
     );
+    return retryLater(job, clock.now() + wait, reason, clock.now());
   }
 
   const account = await burdenAccount(bridge, job, setback);

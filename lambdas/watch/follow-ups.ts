@@ -27,8 +27,10 @@ const STEPS: Record<FollowUp, Step> = {
     if (publication.mediaId) return true;
     const { testimony, isAnotherInFlight } = await hearWitnesses(bridge, account, job, intent);
     const { sure, possible } = identify(intent, testimony, at);
+    // If one of them is deleted later, the other is still not known to be ours.
+    if (possible.length > 1) tending.change({ wasAmbiguous: true });
     // Once the list has settled, a lone post from that time is ours even if Instagram dropped its caption.
-    const isSettled = testimony.askedAt > intent.deadline + SETTLE;
+    const isSettled = testimony.askedAt > intent.deadline + SETTLE && !job.status.wasAmbiguous;
     const isLone = isSettled && possible.length === 1 && testimony.nameless.length === 0 && !possible[0]?.caption;
     const post = sure ?? (isLone ? possible[0] : undefined);
     const mayBeAnothers = isAnotherInFlight && testimony.askedAt < at + SETTLE + CLOCK_SKEW;

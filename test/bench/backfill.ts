@@ -11,7 +11,8 @@ const UNLIMITED = { forum: { requestsPerMinute: 1_000_000 } };
 function writeHistory(forum, posts: number): void {
   const old = { cooked: COOKED, createdAt: Date.now() - 400 * DAY };
   for (let topic = 0; topic < posts / 10; topic++) {
-    const { topicId } = forum.createTopic({ ...old, title: 'A bowl', category: topic % 100 ? 'general' : 'showcase' });
+    const place = topic % 100 ? { category: 'general' } : { category: 'showcase', tags: ['gram'] };
+    const { topicId } = forum.createTopic({ ...old, ...place, title: 'A bowl' });
     for (let reply = 1; reply < 10; reply++) forum.reply(topicId, old);
   }
 }
@@ -26,8 +27,10 @@ async function byCommand(posts: number) {
   return { ms, peakMb, requests: forum.requests.length, queued: JSON.parse(out).queued };
 }
 
-async function byPoller(posts: number) {
-  const { forum, ledger, stack, tick, close } = await openRig(UNLIMITED, (site) => writeHistory(site, posts));
+async function byPoller(posts: number, rule = {}) {
+  const { forum, ledger, stack, tick, close } = await openRig({ ...UNLIMITED, rule }, (site) =>
+    writeHistory(site, posts),
+  );
   const replays = [{ kind: 'backfill', accountId: ACCOUNT, from: 1, position: 0, to: posts, since: 0, queued: 0 }];
   await ledger.cursors.save({ ...(await ledger.cursor()), replays });
   forum.requests.length = 0;
@@ -43,6 +46,7 @@ async function byPoller(posts: number) {
 
 const WAYS = [
   [`the poller of ${MEMORY_MB.poller} MB`, byPoller],
+  ['the poller, under a rule for a tag', (posts: number) => byPoller(posts, { categories: [], tags: ['gram'] })],
   ['the command', byCommand],
 ] as const;
 
@@ -53,7 +57,8 @@ export async function* measure(): AsyncGenerator<Row> {
       const { ms, peakMb, requests, queued } = await way(posts);
       if (queued !== posts / 1000) throw new Error(`The backfill queued ${queued} of ${posts / 1000} posts.`);
       results.push({ ms, peakMb });
-      const over = requests / (posts / 49) - 1;
+      // Under a rule for a tag, each selected post needs its topic read.
+      const over = (requests - (who.includes('tag') ? queued : 0)) / (posts / 49) - 1;
       yield {
         what: `${posts.toLocaleString('en')} posts, by ${who}`,
         found: `${requests} requests, ${(100 * over).toFixed(1)}% over ids / 49; ${seconds(ms)}, ${peakMb.toFixed(0)} MB`,

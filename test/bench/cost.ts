@@ -2,7 +2,14 @@ import { MINUTE } from '../../lambdas/job/clock.ts';
 import { dueAt } from '../../lambdas/job/job.ts';
 import { MEMORY_MB, METRICS } from '../../lambdas/settings/names.ts';
 import { photo } from './photos.ts';
-import { IDLE_RECEIVES_IN_A_DAY, LATENCY_MS, MB_FOR_A_CORE, PLATFORM_LOG_BYTES, PRICE } from './prices.ts';
+import {
+  COLD_START_MS,
+  IDLE_RECEIVES_IN_A_DAY,
+  LATENCY_MS,
+  MB_FOR_A_CORE,
+  PLATFORM_LOG_BYTES,
+  PRICE,
+} from './prices.ts';
 import { ACCOUNT, openRig, processingTimes, type Rig } from './rig.ts';
 import { type Row, sum } from './row.ts';
 
@@ -33,7 +40,8 @@ function meter(rig: Rig, name: 'Poller' | 'Publisher') {
 
     const slowness = Math.max(0, MB_FOR_A_CORE / memory - 1);
     const measured = sum(reports.map(({ ms, cpuMs }) => ms + slowness * cpuMs));
-    const ms = measured + forumRequests * LATENCY_MS.forum + calls.length * LATENCY_MS.aws;
+    const starting = name === 'Publisher' ? reports.length * COLD_START_MS : 0;
+    const ms = measured + starting + forumRequests * LATENCY_MS.forum + calls.length * LATENCY_MS.aws;
     const writeUnits = count(/PutItem/) * (Math.ceil(itemBytes / 1024) + indexWrites);
     const readUnits = count(/GetItem|Query/) * Math.ceil(itemBytes / 4096);
     return {

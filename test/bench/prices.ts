@@ -20,6 +20,8 @@ export const PRICE = {
 
 /** Assumed, since the sandboxes answer over loopback. The bench's Instagram has a delay of its own. */
 export const LATENCY_MS = { forum: 200, aws: 15 };
+/** Assumed for each invocation of the publisher, whose messages are mostly hours apart. */
+export const COLD_START_MS = 400;
 /** A function gets one whole core at this much memory, and less in proportion. */
 export const MB_FOR_A_CORE = 1769;
 /** Lambda's own START, END and REPORT lines. */

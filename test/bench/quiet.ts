@@ -35,36 +35,48 @@ async function quietMinutes(rig: Rig, what: string): Promise<Row[]> {
     const before = await rig.ledger.cursor();
     stack.calls.length = forum.requests.length = 0;
     await rig.run();
-    const count = (...actions: string[]) => stack.calls.filter(({ action }) => actions.includes(action)).length;
-    if (count('ssm:GetParameter') > 0) secretReads.push(minute);
+    const count = (pattern: RegExp) => stack.calls.filter(({ action }) => pattern.test(action)).length;
+    if (count(/^ssm:/) > 0) secretReads.push(minute);
     if ((await rig.ledger.cursor())?.sweptAt !== before?.sweptAt) continue;
     const { ms } = stack.process('Poller').reports.at(-1);
-    const [reads, writes] = [count('dynamodb:GetItem', 'dynamodb:Query'), count('dynamodb:PutItem')];
+    const writes = count(/^dynamodb:(?:Put|Update|Delete|BatchWrite)/);
+    const reads = count(/^dynamodb:/) - writes;
     minutes.push({ requests: forum.requests.length, reads, writes, ms });
   }
   const [requests, writes, reads] = ['requests', 'writes', 'reads'].map((name) =>
     Math.max(...minutes.map((each) => each[name])),
   );
-  const gap = Math.min(MINUTES, ...secretReads.slice(1).map((minute, index) => minute - secretReads[index]));
+  const gap = Math.min(...secretReads.slice(1).map((minute, index) => minute - secretReads[index]));
+  const allowed = 1 + 3 * Object.keys(rig.settings.accounts).length;
   const duration = median(minutes.map(({ ms }) => ms)).toFixed(0);
   return [
     {
       what: `A quiet minute, ${what}, most in ${minutes.length}`,
       found: `${requests} forum request, ${writes} write, ${reads} reads; median ${duration} ms`,
-      target: '1, 1 and 4',
-      holds: requests === 1 && writes <= 1 && reads <= 4,
+      target: `1, 1 and ${allowed}`,
+      holds: requests === 1 && writes <= 1 && reads <= allowed,
     },
-    { what: `Minutes between reads of the secrets, ${what}`, found: `${gap}`, target: '15', holds: gap >= 15 },
+    { what: `Minutes between reads of the secrets, ${what}`, found: `${gap}`, target: '15', holds: gap === 15 },
   ];
 }
 
-export async function* measure(): AsyncGenerator<Row> {
-  const rig = await openRig();
-  for (let count = 0; count < 60; count++)
-    rig.forum.createTopic({ title: 'Chat', category: 'general', cooked: '<p>Hi</p>' });
+async function openQuiet(options = {}) {
+  const rig = await openRig(options, (forum) => {
+    for (let count = 0; count < 60; count++)
+      forum.createTopic({ title: 'Chat', category: 'general', cooked: '<p>Hi</p>' });
+  });
   for (let minute = 0; minute < 5; minute++) await rig.run();
+  return rig;
+}
+
+export async function* measure(): AsyncGenerator<Row> {
+  const rig = await openQuiet();
   yield* await quietMinutes(rig, 'no jobs');
   await fill(rig);
   yield* await quietMinutes(rig, '100,000 jobs');
   await rig.close();
+
+  const twofold = await openQuiet({ names: ['main', 'other'] });
+  yield* await quietMinutes(twofold, 'two accounts');
+  await twofold.close();
 }

@@ -14,8 +14,10 @@ import { DeployedStack } from '../infra/deployed-stack.ts';
 import type { Photo } from './photos.ts';
 
 export const ACCOUNT = '17841400000000001';
+const TOKEN = 'EAAtokenOfTheBench';
 export const SECRETS = {
-  INSTAGRAM_TOKEN_MAIN: 'EAAtokenOfTheBench',
+  INSTAGRAM_TOKEN_MAIN: TOKEN,
+  INSTAGRAM_TOKEN_OTHER: TOKEN,
   DISCOURSE_WEBHOOK_SECRET: 'the-bench-hook-secret',
 };
 export const GRAPH_MS = 100;
@@ -30,7 +32,7 @@ export function processingTimes(seed: number, count: number): number[] {
 }
 
 /** A sandbox forum and Instagram, and settings for them. `now` may run ahead. */
-export async function openSandboxes({ forum: own = {}, rule = {}, ...more } = {}, now = Date.now) {
+export async function openSandboxes({ forum: own = {}, rule = {}, names = ['main'], ...more } = {}, now = Date.now) {
   const site = await startForum({ now });
   const graph = await startInstagram({
     now,
@@ -38,13 +40,16 @@ export async function openSandboxes({ forum: own = {}, rule = {}, ...more } = {}
   });
   const [{ forum }, { instagram }] = [site, graph];
   for (const slug of ['showcase', 'general']) forum.addCategory({ slug });
-  instagram.addAccount({ id: ACCOUNT, username: 'club', token: SECRETS.INSTAGRAM_TOKEN_MAIN });
+  const accounts = names.map((name, index) => {
+    const { id } = instagram.addAccount({ id: `${BigInt(ACCOUNT) + BigInt(index)}`, username: name, token: TOKEN });
+    return [name, { id, graphUrl: graph.url, minGap: '0s', dailyLimit: 50 }];
+  });
   const folder = mkdtempSync(join(tmpdir(), 'bridge-bench-'));
   const settings = {
     name: 'bench',
     forum: { url: site.url, ...own },
-    accounts: { main: { id: ACCOUNT, graphUrl: graph.url, minGap: '0s', dailyLimit: 50 } },
-    rules: [{ categories: ['showcase'], delay: '0s', ...rule }],
+    accounts: Object.fromEntries(accounts),
+    rules: names.map((account) => ({ account, categories: ['showcase'], delay: '0s', ...rule })),
     ...more,
   };
   writeFileSync(join(folder, 'bridge.yaml'), JSON.stringify(settings));

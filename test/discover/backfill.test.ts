@@ -108,3 +108,12 @@ it('a backfill that needs approval does not keep a new post from its review', as
   await stage.minute(3);
   expect(await stage.fate(post)).toMatch(/^review/);
 });
+
+it('a backfill asks the forum for nothing that its preview has read', async () => {
+  const { stage, old } = await withHistory(3, { rules: [{ categories: ['showcase'], exclude: { tags: ['wip'] } }] });
+  const plan = await planBackfill(stage.workshop, { fromId: 1 });
+  stage.forum.requests.length = 0;
+  await startBackfill(stage.workshop, plan);
+  expect(stage.forum.requests).toEqual([]);
+  for (const post of old) expect(await stage.hasJob(post)).toBe(true);
+});

@@ -170,6 +170,19 @@ describe('an excluded tag', () => {
     expect(stage.published()).toEqual(ids(post));
   });
 
+  it.each([
+    ['leaves several topics at once', 2, () => {}],
+    ['is deleted', 0, ({ forum }) => forum.tagIds.delete('wip')],
+  ])('asks a person when it %s', async (_, more, happen) => {
+    const { stage, post } = await unfinished();
+    const posts = [post, ...Array.from({ length: more }, () => stage.photoPost({ tags: ['wip'] }))];
+    await settle(stage);
+    for (const { topicId } of posts) stage.forum.setTags(topicId, []);
+    happen(stage);
+    await settle(stage);
+    for (const each of posts) expect(await stage.fate(each)).toMatch(/^review: The excluded tag/);
+  });
+
   it('releases nothing when it leaves the rules', async () => {
     const { stage } = await unfinished();
     await settle(stage);

@@ -1,6 +1,11 @@
+import { mkdtempSync, rmSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { connect } from 'node:net';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { build } from 'esbuild';
 import { expect, it, onTestFinished, vi } from 'vitest';
+import { BUNDLING } from '../../build/bundles.ts';
 import { network } from '../../lambdas/http/network.ts';
 import { listen } from '../../local/exchange.ts';
 import { ids, openStage } from '../stage.ts';
@@ -41,12 +46,23 @@ it('a bridge reaches the relay and its bucket through HTTP_PROXY, and a forum in
   expect(asked).toEqual(new Set(outside));
 });
 
-it('an https address is asked of HTTPS_PROXY, and never reached around it', async () => {
+/** With the part of undici that the functions hold. */
+async function bundledNetwork() {
+  const outdir = mkdtempSync(join(tmpdir(), 'bridge-network-'));
+  onTestFinished(() => rmSync(outdir, { recursive: true }));
+  await build({ ...BUNDLING, entryPoints: ['lambdas/http/network.ts'], outdir });
+  return (await import(join(outdir, 'network.mjs'))).network();
+}
+
+it.each([
+  ['the command', network],
+  ['a function', bundledNetwork],
+])('%s asks HTTPS_PROXY for an https address, and never goes around it', async (_, open) => {
   let connections = 0;
   const target = await listen(createServer().on('connection', () => connections++));
   onTestFinished(target.close);
   const asked = await useProxy('HTTPS_PROXY', []);
   const url = `https://${hostOf(target.url)}/`;
-  await expect(network()({ method: 'GET', url, timeout: 20_000 })).rejects.toThrow('403');
+  await expect((await open())({ method: 'GET', url, timeout: 20_000 })).rejects.toThrow('403');
   expect({ asked, connections }).toEqual({ asked: new Set([hostOf(url)]), connections: 0 });
 });

@@ -111,6 +111,12 @@ export class DeployedStack {
     return [...this.#processes.values()].map(({ output }) => output).join('');
   }
 
+  /** Ends every instance, with its logs. The next invocation starts cold. */
+  async cool(): Promise<void> {
+    await Promise.all([...this.#processes.values()].map((lambda) => lambda.stop()));
+    this.#processes.clear();
+  }
+
   async stop(): Promise<void> {
     this.#sqs.destroy();
     await Promise.all([...this.#processes.values()].map((lambda) => lambda.stop()));

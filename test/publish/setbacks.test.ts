@@ -136,3 +136,11 @@ it('a forum outage leaves jobs in review, and the account open', async () => {
   for (const post of posts) expect(await stage.fate(post)).toMatch(/^review/);
   expect((await stage.workshop.ledger.account(stage.account().id)).stop).toBeUndefined();
 });
+
+it('a post that needs approval, and can never be read, fails in the end', async () => {
+  const stage = await openStage({ rules: [{ categories: ['showcase'], approval: true }] });
+  const post = stage.photoPost();
+  stage.forum.inject({ status: 500, headers: {}, body: '' }, { path: `/posts/${post.id}.json`, times: 1000 });
+  for (let run = 0; run < 8; run++) await stage.after(12 * HOUR);
+  expect(await stage.fate(post)).toMatch(/^failed: Gave up/);
+});

@@ -81,6 +81,8 @@ export class Fleet {
 
   #invoke(role: Role, task: Task, job?: string, onSuccess?: () => void): void {
     const { evidence, scenario } = this.world;
+    // A call that outlived its invocation may have crashed the instance since.
+    this.#warm[role] = this.#warm[role].filter(({ instance }) => !instance.isDead);
     const warm = this.#warm[role].pop() ?? coldStart(this.world);
     const { instance, kept } = warm;
     const name = `${role} ${evidence.invocations.length}`;

@@ -11,6 +11,10 @@ export class Instance {
 
   constructor(readonly world: World) {}
 
+  get isDead(): boolean {
+    return this.#isDead;
+  }
+
   begin(invocation: Invocation, timeout: number, onEnd: () => void): void {
     this.invocation = invocation;
     this.#endsAt = this.world.now() + timeout;

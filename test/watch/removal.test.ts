@@ -153,12 +153,14 @@ describe('`onRemoved: delete`', () => {
 
   it('still covers a post whose `--again` never went out', async () => {
     const { stage, post, live, look } = await published({}, { accounts: { main: { minGap: '1h' } } });
+    const { content } = await stage.job(post);
     stage.forum.edit(post.id, { cooked: stage.photo() });
     await requestPost(stage.workshop, stage.account(), post.id, true);
     await stage.drain();
     stage.forum.deletePost(post.id);
     await look(3);
     expect(live()).toBe(0);
+    expect(await stage.job(post)).toMatchObject({ content, earlier: [] });
   });
 });
 
