@@ -4,7 +4,7 @@ import { MUTANTS } from './mutants.ts';
 import { addTo, noTotals, simulate } from './simulate.ts';
 
 /** These reach rare corners, such as a repeat at the relay, or a forum that closes between two requests. */
-const RARE = [851, 1350, 16_456, 26_320, 102_722, 112_211];
+const RARE = [851, 1350, 16_456, 26_320, 86_579, 102_722, 112_211];
 const SEEDS = [...Array.from({ length: 300 }, (_, index) => index + 1), ...RARE];
 
 it('keeps its promises under every fixed seed, and those reach what is hard', async () => {

@@ -1,11 +1,19 @@
 import { jobId } from '../../../lambdas/job/job.ts';
 import type { Account } from '../../../lambdas/settings/schema.ts';
-import { isEligible, type Story } from '../chronicle.ts';
+import { isEligible, PUBLIC_CATEGORIES, type Story } from '../chronicle.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 
+/** An old post above the newest id that the bridge first saw turns up just as an import does, and those stay history. */
+function looksImported({ stories, scenario }: World, { post }: Story): boolean {
+  const wasSeen = ({ isOld, standings: [oldest] }: Story) =>
+    isOld && (scenario.hasKey || PUBLIC_CATEGORIES.includes(oldest?.category ?? ''));
+  return !stories.some((other) => other.post.id >= post.id && wasSeen(other));
+}
+
 /** Whether the bridge promises to find the post. It does not for one that came and went, or an old one moved in. */
-function isOwed({ stories, evidence }: World, account: Account, story: Story): boolean {
+function isOwed(world: World, account: Account, story: Story): boolean {
+  const { stories, evidence } = world;
   // A spell of required login excuses nothing.
   const history = (of: Story) =>
     of.standings.map((each) => Number(isEligible(account, of, { ...each, isWalled: false }))).join('');
@@ -18,7 +26,7 @@ function isOwed({ stories, evidence }: World, account: Account, story: Story): b
   const cameOnce = (of: Story) => /^0+1+$/.test(history(of)) && of.standings.every(({ isIntact }) => isIntact);
   const [oldest] = story.standings;
   const isNewlyTagged = story === first && account.rules.some(({ tags }) => tags.length > 0) && !oldest?.tags.length;
-  return cameOnce(story) && cameOnce(first) && (!first.isOld || isNewlyTagged);
+  return cameOnce(story) && cameOnce(first) && (!first.isOld || (isNewlyTagged && !looksImported(world, story)));
 }
 
 /** Each post that a rule selects has a job. reasons.ts checks how that job ended. */
