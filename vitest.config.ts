@@ -1,8 +1,14 @@
 import { defineConfig } from 'vitest/config';
 
+/** These keep all their state in a stage, so they share workers, and load the SDK and the services once. */
+const STAGED = 'test/{discourse,discover,inbound,operate,publish,rules,telemetry,watch}/**/*.test.ts';
+
 export default defineConfig({
   test: {
-    include: ['test/**/*.test.ts'],
+    projects: [
+      { extends: true, test: { name: 'isolated', include: ['test/**/*.test.ts'], exclude: [STAGED] } },
+      { extends: true, test: { name: 'staged', include: [STAGED], isolate: false } },
+    ],
     maxWorkers: '100%',
     testTimeout: 90_000,
     hookTimeout: 120_000,

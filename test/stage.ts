@@ -1,5 +1,6 @@
+import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import sharp from 'sharp';
-import { afterAll, onTestFinished } from 'vitest';
+import { onTestFinished } from 'vitest';
 import type { Workshop } from '../lambdas/bridge/bridge.ts';
 import { sharpStudio } from '../lambdas/compose/sharp-studio.ts';
 import { type PollOptions, poll } from '../lambdas/discover/poll.ts';
@@ -25,7 +26,7 @@ import { Secrets } from '../lambdas/store/secrets.ts';
 import { ssmVault } from '../lambdas/store/ssm-vault.ts';
 import { type Fields, Telemetry } from '../lambdas/telemetry/telemetry.ts';
 import { clientsFor } from '../local/aws/access.ts';
-import { startEmbeddedAws } from '../local/aws/embedded.ts';
+import { type EmbeddedAws, startEmbeddedAws } from '../local/aws/embedded.ts';
 import { createTable } from '../local/aws/resources.ts';
 import { type ForumOptions, lightboxImage, type Post, type SandboxForum, startForum } from '../local/forum/forum.ts';
 import type { NewReply, NewTopic } from '../local/forum/posting.ts';
@@ -34,9 +35,9 @@ import { RELAY_SECRET, type StageRelay, startRelay } from './stage-relay.ts';
 
 /** The real use cases and adapters between a sandbox forum and a sandbox Instagram, on a clock that the test moves. */
 
-const aws = await startEmbeddedAws();
-afterAll(() => aws.close());
-let tables = 0;
+/** For every stage in this worker, and until it ends. */
+const services = await startEmbeddedAws();
+let stages = 0;
 
 const PHOTO = await sharp({ create: { width: 400, height: 300, channels: 3, background: 'teal' } })
   .jpeg()
@@ -94,7 +95,7 @@ class StageQueue implements Queue {
 }
 
 export class Stage {
-  readonly aws = aws;
+  readonly table: string;
   readonly queue: StageQueue;
   readonly logs: ({ level: string; event: string } & Fields)[] = [];
   /** Each metric's values, oldest first. */
@@ -106,10 +107,11 @@ export class Stage {
     readonly clock: StageClock,
     readonly forum: SandboxForum,
     readonly instagram: SandboxInstagram,
-    readonly table: string,
+    readonly aws: EmbeddedAws,
     settings: StageSettings,
     readonly relay?: StageRelay,
   ) {
+    this.table = aws.table;
     if (relay) this.setSecret('RELAY_SECRET', RELAY_SECRET);
     this.queue = new StageQueue(clock);
     this.workshop = this.deploy(settings);
@@ -117,7 +119,7 @@ export class Stage {
 
   /** Starts the functions cold, with these settings, on the same ledger. */
   deploy({ forum, accounts = { main: {} }, rules = [{ categories: ['showcase'] }], ...rest }: StageSettings = {}) {
-    const { clock, queue, table } = this;
+    const { aws, clock, queue, table } = this;
     const way = { graphUrl: this.instagram.baseUrl, relayUrl: this.relay?.url };
     const settings = checkSettings({
       ...rest,
@@ -168,7 +170,7 @@ export class Stage {
 
   /** Behind the functions' backs, as `secret set` does it: they may have the old value cached. */
   setSecret(name: SecretName, value: string): void {
-    aws.parameters.set(parameterName('discourse-instagram', name), value);
+    this.aws.parameters.set(parameterName('discourse-instagram', name), value);
   }
 
   /** Gives the bridge a forum key; by default an admin's. */
@@ -258,7 +260,16 @@ export const tokenOf = (account: string): string => `EAA${Buffer.from(`${account
 
 export const ids = (...posts: Pick<Post, 'id'>[]): number[] => posts.map(({ id }) => id);
 
-/** A fresh stage, which ends with the test. Tests of one file share its secrets, so they cannot be concurrent. */
+async function emptyResources(): Promise<EmbeddedAws> {
+  const name = `stage-${++stages}`;
+  const { dynamodb, s3 } = clientsFor(services.access);
+  await Promise.all([createTable(dynamodb, name), s3.send(new CreateBucketCommand({ Bucket: name }))]);
+  for (const client of [dynamodb, s3]) client.destroy();
+  services.parameters.clear();
+  return { ...services, table: name, bucket: name };
+}
+
+/** A fresh stage, which ends with the test. The stages of a worker share their secrets, so they cannot be concurrent. */
 export async function openStage(options: StageOptions = {}): Promise<Stage> {
   const {
     sandboxForum,
@@ -276,13 +287,11 @@ export async function openStage(options: StageOptions = {}): Promise<Stage> {
   onTestFinished(closeInstagram);
   for (const slug of ['showcase', 'general', 'staff']) forum.addCategory({ slug, restricted: slug === 'staff' });
 
-  const table = `ledger-${++tables}`;
-  const { dynamodb } = clientsFor(aws.access);
-  await createTable(dynamodb, table).finally(() => dynamodb.destroy());
-  aws.parameters.clear();
-
-  const relay = transport === 'relay' ? await startRelay(aws, clock, instagram.baseUrl) : undefined;
-  const stage = new Stage(clock, forum, instagram, table, settings, relay);
+  const aws = await emptyResources();
+  // The relay's nonces are in a table of their own.
+  const relayAws = { ...aws, table: services.table };
+  const relay = transport === 'relay' ? await startRelay(relayAws, clock, instagram.baseUrl) : undefined;
+  const stage = new Stage(clock, forum, instagram, aws, settings, relay);
   if (running) await stage.after(0);
   return stage;
 }
