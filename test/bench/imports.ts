@@ -11,7 +11,7 @@ import { Assembly } from '../infra/assembly.ts';
 import { openSandboxes } from './rig.ts';
 import { median, type Row, times } from './row.ts';
 
-const RUNS = 21;
+const RUNS = 61;
 
 /** What a handler with nothing of its own would import for the same calls. */
 const CLIENTS = {
