@@ -23,7 +23,7 @@ export async function answerTo<T>({ ask, tell }: Person, { flag, given, text, re
       return await read((isAsked ? await ask(`${text}: `) : (given ?? '')).trim());
     } catch (error) {
       if (!(error instanceof SettingsError)) throw error;
-      if (!isAsked) throw new SettingsError(`${flag}: ${error.message}`);
+      if (!isAsked) throw new SettingsError(`${flag}${given === undefined ? ' is missing.' : ':'} ${error.message}`);
       tell(error.message);
     }
   }

@@ -82,7 +82,9 @@ test('a forum that requires login takes a key, and a plain yes', async () => {
 test('among a token’s several accounts, one must be chosen', async () => {
   const { init, url, instagram, env, read } = await newcomer();
   instagram.addAccount({ id: '17841400000000002', username: 'shop', token: TOKEN });
-  await expect(init({ forum: url, tag: 'gram' }, undefined, env)).rejects.toThrow(/--account-id: .*@club.*@shop/);
+  await expect(init({ forum: url, tag: 'gram' }, undefined, env)).rejects.toThrow(
+    /--account-id is missing\. .*@club.*@shop/,
+  );
   await init({ forum: url, tag: 'gram', accountId: '@Shop' }, undefined, env);
   expect(read().settings.accounts[0]?.id).toBe('17841400000000002');
 });
