@@ -47,7 +47,10 @@ export function noteStandings(stories: Story[], forum: SandboxForum): void {
 export const standingsBetween = ({ standings }: Story, from: number, to: number): Standing[] =>
   standings.filter((each, index) => each.from <= to && (standings[index + 1]?.from ?? to) >= from);
 
-export const PUBLIC_CATEGORIES = ['showcase', 'prints', 'lounge'];
+const PUBLIC_CATEGORIES = ['showcase', 'prints', 'lounge'];
+
+/** Whether the forum shows the bridge this category, which says nothing of publishing from it. */
+export const isInView = (hasKey: boolean, category = ''): boolean => hasKey || PUBLIC_CATEGORIES.includes(category);
 
 /** `allowPrivate` names `showcase` and `staff`, which does not cover their children. */
 export function mayRead({ rules }: Account, { isIntact, isWalled, category = '' }: Standing): boolean {

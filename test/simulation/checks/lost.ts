@@ -1,13 +1,12 @@
 import { jobId } from '../../../lambdas/job/job.ts';
 import type { Account } from '../../../lambdas/settings/schema.ts';
-import { isEligible, PUBLIC_CATEGORIES, type Story } from '../chronicle.ts';
+import { isEligible, isInView, type Story } from '../chronicle.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 
 /** An old post above the newest id that the bridge first saw turns up just as an import does, and those stay history. */
 function looksImported({ stories, scenario }: World, { post }: Story): boolean {
-  const wasSeen = ({ isOld, standings: [oldest] }: Story) =>
-    isOld && (scenario.hasKey || PUBLIC_CATEGORIES.includes(oldest?.category ?? ''));
+  const wasSeen = ({ isOld, standings: [oldest] }: Story) => isOld && isInView(scenario.hasKey, oldest?.category);
   return !stories.some((other) => other.post.id >= post.id && wasSeen(other));
 }
 

@@ -1,5 +1,5 @@
 import { SECOND } from '../../../lambdas/job/clock.ts';
-import { isSelected, mayRead, PUBLIC_CATEGORIES, type Story, standingsBetween } from '../chronicle.ts';
+import { isInView, isSelected, mayRead, type Story, standingsBetween } from '../chronicle.ts';
 import type { Check, Publication } from './publications.ts';
 
 /** The last check is no earlier than 30 s before the containers were ready, nor than 90 s before the call. */
@@ -25,9 +25,7 @@ export const privacy: Check = function* ({ stories }, account, publications) {
 
 /** Without a key, the tag of a restricted topic first shows when the topic is made public, and is new only then. */
 function gainedTag({ standings }: Story, hasKey: boolean): boolean {
-  const shown = standings.map(
-    ({ tags, category = '' }) => tags.length > 0 && (hasKey || PUBLIC_CATEGORIES.includes(category)),
-  );
+  const shown = standings.map(({ tags, category }) => tags.length > 0 && isInView(hasKey, category));
   const isAdded = standings.some(({ tags }, index) => tags.length > (standings[index - 1]?.tags ?? tags).length);
   return isAdded || (!shown[0] && shown.includes(true));
 }
