@@ -1,4 +1,3 @@
-import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
 import type { Workshop } from '../lambdas/bridge/bridge.ts';
@@ -27,7 +26,7 @@ import { ssmVault } from '../lambdas/store/ssm-vault.ts';
 import { type Fields, Telemetry } from '../lambdas/telemetry/telemetry.ts';
 import { clientsFor } from '../local/aws/access.ts';
 import { type EmbeddedAws, startEmbeddedAws } from '../local/aws/embedded.ts';
-import { createTable } from '../local/aws/resources.ts';
+import { createResources } from '../local/aws/resources.ts';
 import { type ForumOptions, lightboxImage, type Post, type SandboxForum, startForum } from '../local/forum/forum.ts';
 import type { NewReply, NewTopic } from '../local/forum/posting.ts';
 import { type InstagramOptions, type SandboxInstagram, startInstagram } from '../local/instagram/instagram.ts';
@@ -95,7 +94,6 @@ class StageQueue implements Queue {
 }
 
 export class Stage {
-  readonly table: string;
   readonly queue: StageQueue;
   readonly logs: ({ level: string; event: string } & Fields)[] = [];
   /** Each metric's values, oldest first. */
@@ -111,7 +109,6 @@ export class Stage {
     settings: StageSettings,
     readonly relay?: StageRelay,
   ) {
-    this.table = aws.table;
     if (relay) this.setSecret('RELAY_SECRET', RELAY_SECRET);
     this.queue = new StageQueue(clock);
     this.workshop = this.deploy(settings);
@@ -119,7 +116,7 @@ export class Stage {
 
   /** Starts the functions cold, with these settings, on the same ledger. */
   deploy({ forum, accounts = { main: {} }, rules = [{ categories: ['showcase'] }], ...rest }: StageSettings = {}) {
-    const { aws, clock, queue, table } = this;
+    const { aws, clock, queue } = this;
     const way = { graphUrl: this.instagram.baseUrl, relayUrl: this.relay?.url };
     const settings = checkSettings({
       ...rest,
@@ -139,7 +136,7 @@ export class Stage {
     onTestFinished(() => {
       for (const client of [dynamodb, s3, ssm]) client.destroy();
     });
-    const items = dynamoTable(logCalls(dynamodb, 'dynamodb', telemetry), table);
+    const items = dynamoTable(logCalls(dynamodb, 'dynamodb', telemetry), aws.table);
     // A write takes time, or jobs recorded in one run would have no order.
     const put: typeof items.put = (item) => items.put(item).finally(() => clock.advance(1));
     this.workshop = {
@@ -260,15 +257,6 @@ export const tokenOf = (account: string): string => `EAA${Buffer.from(`${account
 
 export const ids = (...posts: Pick<Post, 'id'>[]): number[] => posts.map(({ id }) => id);
 
-async function emptyResources(): Promise<EmbeddedAws> {
-  const name = `stage-${++stages}`;
-  const { dynamodb, s3 } = clientsFor(services.access);
-  await Promise.all([createTable(dynamodb, name), s3.send(new CreateBucketCommand({ Bucket: name }))]);
-  for (const client of [dynamodb, s3]) client.destroy();
-  services.parameters.clear();
-  return { ...services, table: name, bucket: name };
-}
-
 /** A fresh stage, which ends with the test. The stages of a worker share their secrets, so they cannot be concurrent. */
 export async function openStage(options: StageOptions = {}): Promise<Stage> {
   const {
@@ -287,7 +275,10 @@ export async function openStage(options: StageOptions = {}): Promise<Stage> {
   onTestFinished(closeInstagram);
   for (const slug of ['showcase', 'general', 'staff']) forum.addCategory({ slug, restricted: slug === 'staff' });
 
-  const aws = await emptyResources();
+  const name = `stage-${++stages}`;
+  const aws = { ...services, ...(await createResources(services.access, { table: name, queue: name, bucket: name })) };
+  aws.parameters.clear();
+
   // The relay's nonces are in a table of their own.
   const relayAws = { ...aws, table: services.table };
   const relay = transport === 'relay' ? await startRelay(relayAws, clock, instagram.baseUrl) : undefined;

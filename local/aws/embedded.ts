@@ -1,12 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { join } from 'node:path';
-import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import type { Listening } from '../exchange.ts';
-import { type AwsAccess, clientsFor, environmentFor } from './access.ts';
+import { type AwsAccess, environmentFor } from './access.ts';
 import type { AwsCall, Door } from './door.ts';
 import { startDynamoDb } from './dynamodb.ts';
 import { holdFolder } from './folder.ts';
-import { createQueues, createTable } from './resources.ts';
+import { createResources } from './resources.ts';
 import { startSqsAndS3 } from './sqs-and-s3.ts';
 import { startSsm } from './ssm.ts';
 
@@ -37,17 +36,6 @@ export interface EmbeddedOptions {
   onCall?: EmbeddedAws['onCall'];
 }
 
-async function createResources(access: AwsAccess) {
-  const clients = clientsFor(access);
-  try {
-    await createTable(clients.dynamodb, NAMES.table);
-    await clients.s3.send(new CreateBucketCommand({ Bucket: NAMES.bucket }));
-    return { table: NAMES.table, bucket: NAMES.bucket, ...(await createQueues(clients.sqs, NAMES.queue)) };
-  } finally {
-    for (const client of Object.values(clients)) client.destroy();
-  }
-}
-
 export async function startEmbeddedAws({ folder, onCall }: EmbeddedOptions = {}): Promise<EmbeddedAws> {
   const closers = folder ? [await holdFolder(folder)] : [];
   const opened = ({ url, close }: Listening) => {
@@ -72,7 +60,7 @@ export async function startEmbeddedAws({ folder, onCall }: EmbeddedOptions = {})
     const sqs = opened(await startSqsAndS3(door, REGION));
     const ssm = opened(await startSsm(door, parameters));
     const access = { endpoints: { dynamodb, sqs, s3: sqs, ssm }, region: REGION, credentials };
-    const resources = await createResources(access);
+    const resources = await createResources(access, NAMES);
     aws = { access, ...resources, parameters, environment: environmentFor(access), onCall, close };
     return aws;
   } catch (error) {

@@ -5,8 +5,10 @@ import {
   type DynamoDBClient,
   ResourceInUseException,
 } from '@aws-sdk/client-dynamodb';
+import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import { CreateQueueCommand, GetQueueAttributesCommand, type SQSClient } from '@aws-sdk/client-sqs';
 import { QUEUE, TABLE } from '../../lambdas/settings/names.ts';
+import { type AwsAccess, clientsFor } from './access.ts';
 
 async function untilActive(client: DynamoDBClient, name: string): Promise<void> {
   // The SDK's waiter sleeps for whole seconds; dynalite needs a millisecond or two.
@@ -19,29 +21,27 @@ async function untilActive(client: DynamoDBClient, name: string): Promise<void> 
 }
 
 /** Creates the ledger's table as the stack does, unless it is there. */
-export async function createTable(client: DynamoDBClient, name: string, { indexes = true } = {}): Promise<void> {
-  const wanted = indexes ? Object.entries(TABLE.indexes) : [];
+async function createTable(client: DynamoDBClient, name: string): Promise<void> {
+  const indexes = Object.entries(TABLE.indexes);
   const command = new CreateTableCommand({
     TableName: name,
     BillingMode: 'PAY_PER_REQUEST',
     KeySchema: [{ AttributeName: TABLE.key, KeyType: 'HASH' }],
     AttributeDefinitions: [
       { AttributeName: TABLE.key, AttributeType: 'S' },
-      ...wanted.flatMap(([, { partition, sort }]) => [
+      ...indexes.flatMap(([, { partition, sort }]) => [
         { AttributeName: partition, AttributeType: 'S' as const },
         { AttributeName: sort, AttributeType: 'N' as const },
       ]),
     ],
-    GlobalSecondaryIndexes: indexes
-      ? wanted.map(([IndexName, { partition, sort }]) => ({
-          IndexName,
-          KeySchema: [
-            { AttributeName: partition, KeyType: 'HASH' },
-            { AttributeName: sort, KeyType: 'RANGE' },
-          ],
-          Projection: { ProjectionType: 'INCLUDE', NonKeyAttributes: [TABLE.version] },
-        }))
-      : undefined,
+    GlobalSecondaryIndexes: indexes.map(([IndexName, { partition, sort }]) => ({
+      IndexName,
+      KeySchema: [
+        { AttributeName: partition, KeyType: 'HASH' },
+        { AttributeName: sort, KeyType: 'RANGE' },
+      ],
+      Projection: { ProjectionType: 'INCLUDE', NonKeyAttributes: [TABLE.version] },
+    })),
   });
   try {
     await client.send(command);
@@ -59,7 +59,7 @@ async function createFifo(client: SQSClient, name: string, attributes: Record<st
   return QueueUrl;
 }
 
-export async function createQueues(
+async function createQueues(
   client: SQSClient,
   name: string,
 ): Promise<{ queueUrl: string; deadLetterQueueUrl: string }> {
@@ -72,4 +72,15 @@ export async function createQueues(
     RedrivePolicy: JSON.stringify({ deadLetterTargetArn: Attributes?.QueueArn, maxReceiveCount: QUEUE.maxReceives }),
   });
   return { queueUrl, deadLetterQueueUrl };
+}
+
+export async function createResources(access: AwsAccess, names: Record<'table' | 'queue' | 'bucket', string>) {
+  const clients = clientsFor(access);
+  try {
+    await createTable(clients.dynamodb, names.table);
+    await clients.s3.send(new CreateBucketCommand({ Bucket: names.bucket }));
+    return { table: names.table, bucket: names.bucket, ...(await createQueues(clients.sqs, names.queue)) };
+  } finally {
+    for (const client of Object.values(clients)) client.destroy();
+  }
 }

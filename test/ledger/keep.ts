@@ -67,7 +67,7 @@ test(`keeps the ledger of ${manifest.version}`, async () => {
       .feed(account)
       .flatMap(({ id, caption, timestamp, deleted }) => (deleted ? [] : { account, id, caption, timestamp })),
   );
-  const items = await readItems(stage.aws.access, stage.table);
+  const items = await readItems(stage.aws.access, stage.aws.table);
   const text = replaceEach(JSON.stringify({ at: stage.clock.now(), ...history, feed, items }, null, 2), [
     [stage.forum.baseUrl, KEPT_URLS.forum],
     [stage.instagram.baseUrl, KEPT_URLS.instagram],

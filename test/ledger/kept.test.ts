@@ -57,14 +57,14 @@ describe.each(releases)('what release %s stored', (release) => {
       ...mediaIds,
     ]);
     const { items, messages } = fixtureSchema.parse(JSON.parse(here));
-    await writeItems(stage.aws.access, stage.table, items);
+    await writeItems(stage.aws.access, stage.aws.table, items);
     stage.queue.messages.push(...messages.map((message) => messageSchema.parse(message)));
     return stage;
   }
 
   it('opens whole, with no item or field lost', async () => {
     const stage = await openStage({ running: false });
-    await writeItems(stage.aws.access, stage.table, kept.items);
+    await writeItems(stage.aws.access, stage.aws.table, kept.items);
     const opened = Object.values(await openAll(stage.workshop.ledger)).flat();
     expect(opened).toHaveLength(kept.items.length);
     for (const { pk, body } of kept.items) expect(opened, pk).toContainEqual(expect.objectContaining(body));

@@ -44,7 +44,7 @@ describe('the log', () => {
     await stage.after(5 * MINUTE);
     expect(stage.published()).toEqual(ids(post));
 
-    const { Items } = await clientsFor(stage.aws.access).dynamodb.send(new ScanCommand({ TableName: stage.table }));
+    const { Items } = await clientsFor(stage.aws.access).dynamodb.send(new ScanCommand({ TableName: stage.aws.table }));
     const kept = JSON.stringify([stage.logs, Items]);
     const signatures = addresses.map((address) => new URL(address).searchParams.get('X-Amz-Signature') ?? '');
     for (const secret of [key, tokenOf('main'), stage.aws.access.credentials.accessKeyId, 'X-Amz', ...signatures]) {
