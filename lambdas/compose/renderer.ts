@@ -1,3 +1,4 @@
+import { buffer } from 'node:stream/consumers';
 import type { Content } from '../job/content.ts';
 
 export const EXTENSIONS = { 'image/jpeg': 'jpg', 'video/mp4': 'mp4', 'video/quicktime': 'mov' } as const;
@@ -11,6 +12,11 @@ export interface MediaFile {
   notes?: string[];
   /** Frees a video's space on disk before its session is closed. */
   close?(): Promise<void>;
+}
+
+export async function readWholeFile(file: MediaFile): Promise<Buffer> {
+  const opened = file.open();
+  return Buffer.isBuffer(opened) ? opened : buffer(opened);
 }
 
 /** Downloads an upload. Fails if the host is not allowed or the file is larger than `maxBytes`. */

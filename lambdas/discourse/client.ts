@@ -39,7 +39,7 @@ export class BadResponseError extends BridgeError {
   }
 }
 
-interface ForumResponse extends Pick<HttpResponse, 'status' | 'headers'> {
+export interface ForumResponse extends Pick<HttpResponse, 'status' | 'headers'> {
   isEmpty: boolean;
   json: unknown;
 }
@@ -72,6 +72,11 @@ export class ForumClient {
 
   async hasKey(): Promise<boolean> {
     return Object.keys(await this.credentials()).length > 0;
+  }
+
+  /** Whether the key is DISCOURSE_API_KEY, which an admin made. Discourse stores `external_id` only for such a key. */
+  async hasAdminApiKey(): Promise<boolean> {
+    return 'api-key' in (await this.credentials());
   }
 
   async get<T>(path: string, schema: z.ZodType<T>, reader: Reader): Promise<T | NotAccessible> {

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import { BridgeError } from '../errors/bridge-error.ts';
 import { NotAccessible } from './client.ts';
 import type { Forum } from './forum.ts';
-import { refusalResponse } from './writes.ts';
+import { readRefusal } from './refusal.ts';
 
 const revisionResponse = z.object({ previous_hidden: z.boolean().nullish() });
 
@@ -11,9 +11,7 @@ async function put(forum: Forum, path: string, fields: object, forbidden: string
   const headers = { ...(await forum.credentials()), 'content-type': 'application/json' };
   const response = await forum.send('PUT', path, { headers, body: JSON.stringify(fields) });
   if (response.status === 200 && (response.json !== undefined || response.isEmpty)) return;
-  const errors = refusalResponse.safeParse(response.json).data?.errors;
-  if (!errors || ![400, 403, 404, 422].includes(response.status)) throw forum.toError(path, response);
-  const refusal = `The forum refused the change. ${errors.join(' ').slice(0, 200)}`;
+  const refusal = `The forum refused the change. ${readRefusal(forum, path, response)}`;
   throw new BridgeError('permanent', response.status === 403 ? forbidden : refusal);
 }
 

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Forum } from './forum.ts';
+import { timestamp } from './responses.ts';
 
 /** Reads what is new for the bot: posts in its personal messages, and mentions. Each is one request unless much is new. */
 
@@ -15,15 +16,19 @@ export interface InboxEntry {
   at: number;
 }
 
-const time = z.string().transform(Date.parse).pipe(z.number());
+export interface PrivatePost extends InboxEntry {
+  raw: string;
+}
 
 const privatePostsResponse = z.object({
-  private_posts: z.array(z.object({ id: z.int(), topic_id: z.int(), created_at: time, raw: z.string().nullish() })),
+  private_posts: z.array(
+    z.object({ id: z.int(), topic_id: z.int(), created_at: timestamp, raw: z.string().nullish() }),
+  ),
 });
 
 /** Replies are read here and not from notifications, because Discourse keeps only one of those for each topic. */
-export async function fetchPrivatePosts(forum: Forum, since: number): Promise<(InboxEntry & { raw: string })[]> {
-  const entries = new Map<number, InboxEntry & { raw: string }>();
+export async function fetchPrivatePosts(forum: Forum, since: number): Promise<PrivatePost[]> {
+  const entries = new Map<number, PrivatePost>();
   for (let page = 0, query = ''; page < MAX_PAGES; page++) {
     const { private_posts: posts } = await forum.require(`/private-posts.json${query}`, privatePostsResponse);
     const recent = posts.filter(({ created_at }) => created_at >= since);
@@ -39,7 +44,7 @@ const notificationsResponse = z.object({
   notifications: z.array(
     z.object({
       notification_type: z.number(),
-      created_at: time,
+      created_at: timestamp,
       topic_id: z.int().nullish(),
       data: z.object({ original_post_id: z.int().nullish() }).nullish().catch(undefined),
     }),

@@ -5,6 +5,7 @@ import type { Account } from '../settings/schema.ts';
 import { NotAccessible } from './client.ts';
 import type { Forum } from './forum.ts';
 import { externalIdOf } from './personal-messages.ts';
+import { isForumRefusal } from './refusal.ts';
 import { postResponse, topicResponse } from './responses.ts';
 import { createPost } from './writes.ts';
 
@@ -44,7 +45,7 @@ export async function createLinkPage(forum: Forum, account: Account, categoryId:
   const title = forum.deps.settings.accounts.length > 1 ? `${TITLE} (${account.name})` : TITLE;
   const fields = { title, raw, category: categoryId, unlist_topic: 'true', external_id: externalId(account) };
   const response = await createPost(forum, fields).catch((error: unknown) => {
-    if (!(error instanceof BridgeError && error.kind === 'permanent')) throw error;
+    if (!isForumRefusal(error)) throw error;
     throw new BridgeError(
       'permanent',
       `${error.message} If the topic was deleted, it is not created again. ${RECOVER}`,

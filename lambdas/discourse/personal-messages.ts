@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Post } from '../forum/types.ts';
 import { NotAccessible } from './client.ts';
 import type { Forum } from './forum.ts';
-import { postResponse } from './responses.ts';
+import { topicPostsResponse } from './responses.ts';
 
 /** Reads the bot's personal messages. */
 
@@ -32,8 +32,6 @@ export async function findMessage(forum: Forum, id: string): Promise<PersonalMes
   return message instanceof NotAccessible ? undefined : message;
 }
 
-const postsResponse = z.object({ post_stream: z.object({ posts: z.array(postResponse) }) });
-
 /** The message's posts with an id above `after`, oldest first, with their Markdown. */
 export async function fetchMessagePosts(forum: Forum, message: PersonalMessage, after: number): Promise<Post[]> {
   const ids = message.postIds.filter((id) => id > after);
@@ -42,7 +40,7 @@ export async function fetchMessagePosts(forum: Forum, message: PersonalMessage, 
     const query = ids.slice(from, from + POSTS_PER_REQUEST).map((id) => `post_ids[]=${id}`);
     const response = await forum.require(
       `/t/${message.id}/posts.json?include_raw=true&${query.join('&')}`,
-      postsResponse,
+      topicPostsResponse,
     );
     posts.push(...response.post_stream.posts);
   }

@@ -4,7 +4,7 @@ import { colour, normalizeName } from '../settings/values.ts';
 
 /** Schemas for Discourse's responses. They check only the fields that the bridge needs, in old and new formats. */
 
-const time = z.string().transform(Date.parse).pipe(z.number());
+export const timestamp = z.string().transform(Date.parse).pipe(z.number());
 const maybe = <T extends z.ZodType>(schema: T) => schema.nullish().transform((value) => value ?? undefined);
 
 export const errorResponse = z.object({
@@ -49,8 +49,8 @@ const postFields = z.object({
   user_id: maybe(z.number()),
   username: maybe(z.string()),
   name: maybe(z.string()),
-  created_at: time,
-  updated_at: maybe(time),
+  created_at: timestamp,
+  updated_at: maybe(timestamp),
   cooked: maybe(z.string()),
   raw: maybe(z.string()),
   event: maybe(eventFields).catch(undefined),
@@ -103,6 +103,8 @@ const toPost = (post: z.infer<typeof postFields>): Post => ({
 });
 
 export const postResponse = postFields.transform(toPost);
+
+export const topicPostsResponse = z.object({ post_stream: z.object({ posts: z.array(postResponse) }) });
 
 /** A row of the feed. If `post` is missing, the row could not be parsed and only its id is known. */
 export interface FeedRow {
@@ -172,7 +174,7 @@ export const topicListResponse = z
       topics: z.array(
         z.object({
           id: z.int(),
-          created_at: time,
+          created_at: timestamp,
           category_id: maybe(z.number()),
           visible: maybe(z.boolean()),
           like_count: maybe(z.number()).catch(undefined),

@@ -3,6 +3,7 @@ import type { Post } from '../forum/types.ts';
 import { normalizeName } from '../settings/values.ts';
 import { NotAccessible } from './client.ts';
 import type { Forum } from './forum.ts';
+import { timestamp } from './responses.ts';
 
 const MAX_REVISIONS = 12;
 
@@ -26,7 +27,7 @@ const DIFF_MARKUP = /<(?:ins|del)\b|<[^<>]*class="[^"]*diff-(?:ins|del)/;
 const revisionResponse = z
   .object({
     username: z.string(),
-    created_at: z.string().transform(Date.parse).pipe(z.number()),
+    created_at: timestamp,
     previous_revision: z.number().nullish(),
     tags_changes: z.object({ previous: tagNames, current: tagNames }).nullish(),
     body_changes: z.object({ side_by_side_markdown: z.string() }).nullish(),

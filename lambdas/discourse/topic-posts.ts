@@ -1,13 +1,10 @@
-import * as z from 'zod';
 import type { Post } from '../forum/types.ts';
 import { NotAccessible, type Reader } from './client.ts';
 import type { Forum } from './forum.ts';
-import { postResponse } from './responses.ts';
+import { topicPostsResponse } from './responses.ts';
 
 /** The address stays under 3 KB, which proxies accept. */
 const IDS_PER_REQUEST = 100;
-
-const postsResponse = z.object({ post_stream: z.object({ posts: z.array(postResponse) }) });
 
 /**
  * Reads the first of a topic's posts with these ids, in one request, and returns the ids that remain.
@@ -21,7 +18,7 @@ export async function fetchNextPosts(
 ): Promise<{ posts: Post[]; remainingIds: number[] } | NotAccessible> {
   const asked = ids.slice(0, IDS_PER_REQUEST);
   const query = asked.map((id) => `post_ids[]=${id}`).join('&');
-  const response = await forum.get(`/t/${topicId}/posts.json?${query}`, postsResponse, reader);
+  const response = await forum.get(`/t/${topicId}/posts.json?${query}`, topicPostsResponse, reader);
   if (response instanceof NotAccessible) return response;
   const posts = response.post_stream.posts.filter(({ id }) => asked.includes(id));
   const done = new Set(posts.length > 0 ? posts.map(({ id }) => id) : asked);

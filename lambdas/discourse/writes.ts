@@ -3,8 +3,7 @@ import { BridgeError } from '../errors/bridge-error.ts';
 import { NotAccessible } from './client.ts';
 import type { Forum } from './forum.ts';
 import { externalIdOf } from './personal-messages.ts';
-
-export const refusalResponse = z.object({ errors: z.array(z.string()) });
+import { readRefusal } from './refusal.ts';
 
 /**
  * Returns the forum's response. A `permanent` error means that nothing was posted. After any other error, the post may
@@ -21,9 +20,7 @@ export async function createPost(
     throw new BridgeError('transient', 'The deadline for posting to the forum passed before the request was sent.');
   const response = await forum.send('POST', '/posts.json', { headers, body: JSON.stringify(fields) });
   if (response.status === 200 && response.json !== undefined) return response.json;
-  const errors = refusalResponse.safeParse(response.json).data?.errors;
-  if (!errors || ![400, 403, 404, 422].includes(response.status)) throw forum.toError('/posts.json', response);
-  const forumSays = errors.join(' ').slice(0, 200);
+  const forumSays = readRefusal(forum, '/posts.json', response);
   throw new BridgeError(
     'permanent',
     `The forum refused the bridge’s post. Its key must be allowed to write. (${forumSays})`,
@@ -44,8 +41,8 @@ export interface GroupMessage {
 
 /** Sends a personal message, unless an earlier attempt already sent it. */
 export async function messageGroup(forum: Forum, { id, group, title, raw }: GroupMessage): Promise<void> {
-  // Discourse stores `external_id` only for an admin API key. That id shows whether an earlier attempt succeeded.
-  if (!('api-key' in (await forum.credentials())))
+  // The message's `external_id` shows whether an earlier attempt succeeded.
+  if (!(await forum.hasAdminApiKey()))
     throw new BridgeError('permanent', 'A message to a forum group needs DISCOURSE_API_KEY.');
   const external_id = externalIdOf(id);
   const earlier = await forum.get(`/t/external_id/${external_id}.json`, topicIdResponse, 'bridge');

@@ -1,4 +1,4 @@
-/** A line that the writer says herself, outside quotes, code blocks and hidden text. */
+/** A line of the writer's own words, outside quotes, code blocks and hidden text. */
 export interface OwnLine {
   /** The line's position in `splitLines(raw)`. */
   index: number;

@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import { shortTitle } from '../compose/text/short-title.ts';
 import { Forum } from '../discourse/forum.ts';
 import { uploadPicture } from '../discourse/upload-picture.ts';
@@ -22,13 +21,9 @@ function chooseSlide(link: Link, { slides }: Content, forum: string): Slide {
   return photo ?? { kind: 'card', ...card, fingerprint: hashOf(card) };
 }
 
-async function upload(deps: PublisherDeps, content: Content): Promise<string | undefined> {
-  const [markdown] = await renderSlides(deps, content, async (drawn) => {
-    const file = drawn.open();
-    const jpeg = Buffer.isBuffer(file) ? file : await buffer(file);
-    const { short_url, width, height } = await uploadPicture(new Forum(deps), 'thumbnail.jpg', jpeg);
-    return `![${content.style.code}|${SHOWN_WIDTH}x${Math.round((SHOWN_WIDTH * height) / width)}](${short_url})`;
-  });
+async function uploadThumbnail(deps: PublisherDeps, content: Content): Promise<string | undefined> {
+  const options = { fileName: 'thumbnail.jpg', alt: content.style.code, shownWidth: SHOWN_WIDTH };
+  const [markdown] = await renderSlides(deps, content, (file) => uploadPicture(new Forum(deps), file, options));
   return markdown;
 }
 
@@ -58,7 +53,7 @@ export async function uploadThumbnails(
     let markdown = known[hash];
     if (!markdown && clock.now() >= until) result.isComplete = false;
     else if (!markdown) {
-      markdown = await upload(deps, { ...content, slides: [slide] }).catch((caught: unknown) => {
+      markdown = await uploadThumbnail(deps, { ...content, slides: [slide] }).catch((caught: unknown) => {
         const error = toServiceError(caught);
         telemetry.log('warn', 'linkInBio', { postId: link.post.id, reason: error.message });
         if (error.kind !== 'permanent') result.isComplete = false;

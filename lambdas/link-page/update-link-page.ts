@@ -62,8 +62,8 @@ class LinkPageUpdate {
   /** The topic starts empty. Only its address is needed at once, and a title that the forum refuses cannot hold it up. */
   async #create(): Promise<Post> {
     const forum = this.#forum;
-    // Discourse stores `external_id` only for an admin API key. Without it, a lost response would make a second topic.
-    if (!('api-key' in (await forum.credentials())))
+    // Without an `external_id`, a lost response would make a second topic.
+    if (!(await forum.hasAdminApiKey()))
       throw new BridgeError('permanent', 'The setting linkInBio needs DISCOURSE_API_KEY.');
     const { id } = await findLinkPageCategory(forum, this.category);
     return createLinkPage(forum, this.account, id, writePage(this.deps.settings, [], [], { hasTitles: true }));

@@ -1,5 +1,6 @@
 import { fetchBotUser } from '../discourse/bot-user.ts';
 import type { PersonalMessage } from '../discourse/personal-messages.ts';
+import { isForumRefusal } from '../discourse/refusal.ts';
 import { BridgeError, toServiceError } from '../errors/bridge-error.ts';
 import { hashOf } from '../hash/hash.ts';
 import { readProfile } from '../instagram/identity.ts';
@@ -13,15 +14,15 @@ import type { Account } from '../settings/schema.ts';
 import { DAY } from '../time/clock.ts';
 import { describeQuestion, questionTitle } from './author-text.ts';
 import { uploadPreviewPictures } from './preview-pictures.ts';
-import { isForumRefusal, THREAD_LEASE, type ThreadTurn } from './thread-turn.ts';
+import { THREAD_LEASE_DURATION, type ThreadLease } from './thread-lease.ts';
 
 /** A question is recorded first, and can be sent at any time in the lease. */
-const BETWEEN_QUESTIONS = DAY + THREAD_LEASE;
+const BETWEEN_QUESTIONS = DAY + THREAD_LEASE_DURATION;
 
 export interface AskContext {
   deps: PublisherDeps;
   account: Account;
-  turn: ThreadTurn;
+  lease: ThreadLease;
   /** Undefined if the question opens the message. */
   message: PersonalMessage | undefined;
 }
@@ -34,15 +35,15 @@ export function markAsked(job: Job, { userId, question, answer }: Consent, notic
 }
 
 /** Takes the member's one question of the day. If another question has it, returns the time of the next. */
-async function claimQuestion({ deps, turn }: AskContext, userId: number): Promise<number | undefined> {
+async function claimQuestion({ deps, lease }: AskContext, userId: number): Promise<number | undefined> {
   // The id stays the same until a question has appeared in the thread, so a failed try does not cost a day.
-  const id = hashOf(turn.messageId, turn.thread.previews.at(-1)?.postNumber);
+  const id = hashOf(lease.messageId, lease.thread.previews.at(-1)?.postNumber);
   const now = deps.clock.now();
   const { lastQuestion } = await deps.ledger.changeMember(userId, (member) => {
     const last = member.lastQuestion;
     if (!last || last.id === id || last.at + BETWEEN_QUESTIONS <= now)
       return { ...member, lastQuestion: { id, at: now } };
-    return last.at > now + THREAD_LEASE ? { ...member, lastQuestion: { ...last, at: now } } : member;
+    return last.at > now + THREAD_LEASE_DURATION ? { ...member, lastQuestion: { ...last, at: now } } : member;
   });
   return lastQuestion && lastQuestion.id !== id ? lastQuestion.at + BETWEEN_QUESTIONS : undefined;
 }
@@ -54,24 +55,24 @@ async function fetchAccountHandle({ deps, account }: AskContext): Promise<string
 }
 
 async function sendQuestion(context: AskContext, job: Job, content: Content, userId: number, tells: string) {
-  const { deps, turn, message } = context;
-  if ((await fetchBotUser(deps, turn.forum)).id === userId)
+  const { deps, lease, message } = context;
+  if ((await fetchBotUser(deps, lease.forum)).id === userId)
     throw new BridgeError('permanent', 'That is the bridge’s own user.');
-  const pictures = await uploadPreviewPictures(deps, content, turn.thread.pictures);
-  turn.thread.pictures = pictures;
-  const earlier = turn.thread.previews.at(-1);
+  const pictures = await uploadPreviewPictures(deps, content, lease.thread.pictures);
+  lease.thread.pictures = pictures;
+  const earlier = lease.thread.previews.at(-1);
   const text = describeQuestion(deps, job, content, {
     pictures,
     occasion: !earlier ? 'first' : isSameVersion(earlier, content) ? 'reminder' : 'changed',
     handle: await fetchAccountHandle(context),
   });
   const preview = { key: content.key, drawingHash: content.drawingHash, forUserId: userId };
-  const fields = message ? { topic_id: message.id } : turn.openingFields(job.username, questionTitle(deps, job));
-  await turn.send(fields, { text, marker: { preview, tells } });
-  if (!message) await turn.findOpened();
+  const fields = message ? { topic_id: message.id } : lease.openingFields(job.username, questionTitle(deps, job));
+  await lease.send(fields, { text, marker: { preview, tells } });
+  if (!message) await lease.requireOpenedMessage();
 }
 
-/** Shows the author what would go out, and asks. Returns the job's next state. An error that may pass is thrown. */
+/** Shows the author what would go out, and asks. Returns the job's next state. Throws a transient error. */
 export async function askAuthor(context: AskContext, job: Job, consent: Consent, notice: AuthorNotice): Promise<Job> {
   const { ledger, clock, telemetry } = context.deps;
   const { content, username } = job;

@@ -1,25 +1,26 @@
 import { fetchBotUser } from '../discourse/bot-user.ts';
 import { fetchMessagePosts, type PersonalMessage } from '../discourse/personal-messages.ts';
+import { isForumRefusal } from '../discourse/refusal.ts';
 import { BridgeError } from '../errors/bridge-error.ts';
 import type { Post } from '../forum/types.ts';
 import { type AuthorNotice, authorNoticeOf, type Consent } from '../job/consent.ts';
 import { cancelYes, recordNo, recordYes } from '../job/consent-transitions.ts';
 import { isIn, type Job } from '../job/job.ts';
-import { recheckNow } from '../published/post-publish-tasks.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
+import { recheckPost } from '../runtime/recheck-job.ts';
 import { saveAndEnqueue } from '../runtime/save-job.ts';
 import type { Account } from '../settings/schema.ts';
 import { askAuthor, markAsked } from './ask-author.ts';
+import { type AuthorReply, interpretAuthorReply, isOwnUneditedReply } from './author-reply.ts';
 import { describeHint, describeLive, describeNo, describeYes, REMOVED } from './author-text.ts';
 import { readMarker } from './marker.ts';
-import { isOwnUneditedReply, type ReadReply, readReply } from './read-answers.ts';
+import type { PostFields, ThreadLease } from './thread-lease.ts';
 import type { ThreadPost } from './thread-post.ts';
-import { isForumRefusal, type PostFields, type ThreadTurn } from './thread-turn.ts';
 
 /** After this many posts, the bridge responds only to answers. Otherwise it could talk to an autoresponder for ever. */
 const MAX_POSTS_WITH_HINTS = 8;
 
-/** One worker's turn at the message to a job's author. The whole thread is read each time, because a yes may have been edited. */
+/** Updates the message to a job's author. The whole thread is read each time, because a yes may have been edited. */
 export class AuthorThread {
   #message: PersonalMessage | undefined;
   #botPostCount = 0;
@@ -27,7 +28,7 @@ export class AuthorThread {
   constructor(
     private readonly deps: PublisherDeps,
     private readonly account: Account,
-    private readonly turn: ThreadTurn,
+    private readonly lease: ThreadLease,
     private readonly authorId: number,
     private job: Job,
   ) {}
@@ -39,42 +40,42 @@ export class AuthorThread {
 
   /** Stores the author's latest answer, and then responds to it. */
   async readAnswers(): Promise<void> {
-    const { turn, deps, authorId } = this;
-    if (!('api-key' in (await turn.forum.credentials())))
+    const { lease, deps, authorId } = this;
+    if (!(await lease.forum.hasAdminApiKey()))
       throw new BridgeError('transient', 'The setting `askConsent` needs DISCOURSE_API_KEY.');
-    this.#message = await turn.find();
-    const posts = this.#message ? await fetchMessagePosts(turn.forum, this.#message, 0) : [];
+    this.#message = await lease.findMessage();
+    const posts = this.#message ? await fetchMessagePosts(lease.forum, this.#message, 0) : [];
     const unread = await this.#readMarkers(posts);
-    const context = { authorId, previews: turn.thread.previews, wording: deps.settings.consentMessage };
-    const replies = unread.flatMap((post) => readReply(post, context) ?? []);
+    const context = { authorId, previews: lease.thread.previews, wording: deps.settings.consentMessage };
+    const replies = unread.flatMap((post) => interpretAuthorReply(post, context) ?? []);
     this.job = (await deps.ledger.jobs.get(this.job.id)) ?? this.job;
     if (this.#consent.userId !== authorId) return;
 
     const answer = replies.findLast(({ kind }) => kind !== 'hint');
     if (answer) await this.#record(answer);
     const later = replies.filter(({ reply }) => reply.id > (answer?.reply.id ?? 0));
-    const stopper = later.findLast((each) => each.kind === 'hint' && each.stopsYes);
-    const wasCancelled = await this.#cancelYesInDoubt(posts, stopper !== undefined);
+    const objection = later.findLast((each) => each.kind === 'hint' && each.stopsYes);
+    const wasCancelled = await this.#cancelYesInDoubt(posts, objection !== undefined);
     await this.#reviseQuestion();
 
-    const last = stopper ?? answer ?? later.at(-1);
+    const last = objection ?? answer ?? later.at(-1);
     if (last) await this.#respond(last);
     else if (wasCancelled) await this.#send({}, { text: describeHint(deps, this.job, 'yesChanged'), marker: {} });
-    turn.thread.readTo = Math.max(turn.thread.readTo, posts.at(-1)?.id ?? 0);
+    lease.thread.readTo = Math.max(lease.thread.readTo, posts.at(-1)?.id ?? 0);
   }
 
   /** Asks the question, or tells that the post is live or gone. */
   async tellNews(): Promise<void> {
-    const { deps, turn, job } = this;
+    const { deps, lease, job } = this;
     const notice = authorNoticeOf(job);
     if (!notice || notice.id === this.#consent.told || this.#consent.userId !== this.authorId) return;
     if (notice.kind === 'question') {
       await this.#save(
-        await askAuthor({ deps, account: this.account, turn, message: this.#message }, job, this.#consent, notice),
+        await askAuthor({ deps, account: this.account, lease, message: this.#message }, job, this.#consent, notice),
       );
       return;
     }
-    if (turn.thread.told !== notice.id) await this.#send({}, this.#newsPost(notice));
+    if (lease.thread.told !== notice.id) await this.#send({}, this.#newsPost(notice));
     await deps.ledger.jobs.change(job, (current) =>
       current.consent && current.leasedUntil === undefined
         ? { ...current, consent: { ...current.consent, told: notice.id, retryAt: undefined, failingSince: undefined } }
@@ -86,9 +87,9 @@ export class AuthorThread {
     return { text: kind === 'live' ? describeLive(this.deps, this.job) : REMOVED, marker: { tells: id } };
   }
 
-  /** Takes from the bot's own posts what it has shown and told. Returns the others' posts that it has not handled. */
+  /** Reads from the bot's own posts what it has shown and told. Returns the other posts that are not handled yet. */
   async #readMarkers(posts: Post[]): Promise<Post[]> {
-    const { thread, forum } = this.turn;
+    const { thread, forum } = this.lease;
     const bot = await fetchBotUser(this.deps, forum);
     const own = posts.filter(({ userId }) => userId === bot.id).map((post) => ({ post, ...readMarker(post.raw) }));
     this.#botPostCount = own.length;
@@ -101,7 +102,7 @@ export class AuthorThread {
   }
 
   /** A no is stored with the member first. From then on it stops the post for every account, whatever happens to this job. */
-  async #record(answer: ReadReply): Promise<void> {
+  async #record(answer: AuthorReply): Promise<void> {
     const { ledger, clock } = this.deps;
     const { id: jobId, postId } = this.job;
     const isNo = answer.kind === 'no';
@@ -117,7 +118,7 @@ export class AuthorThread {
       return;
     }
     if (known?.agrees !== false) await this.#save(recordNo(this.job, this.#consent, clock.now()));
-    await recheckNow(this.deps, postId);
+    await recheckPost(this.deps, postId);
     this.job = (await ledger.jobs.get(jobId)) ?? this.job;
   }
 
@@ -135,28 +136,27 @@ export class AuthorThread {
   async #reviseQuestion(): Promise<void> {
     const consent = this.#consent;
     const notice = authorNoticeOf(this.job);
-    if (notice?.kind === 'question' && notice.id === this.turn.thread.told)
+    if (notice?.kind === 'question' && notice.id === this.lease.thread.told)
       await this.#save(markAsked(this.job, consent, notice, this.deps.clock.now()));
     else if (!this.#message && consent.question?.state === 'asked' && isIn(this.job, 'waiting'))
       await this.#save({ ...this.job, consent: { ...consent, question: undefined } });
   }
 
-  async #respond(read: ReadReply): Promise<void> {
-    const { deps, job } = this;
+  async #respond(read: AuthorReply): Promise<void> {
     if (read.kind === 'hint' && this.#botPostCount >= MAX_POSTS_WITH_HINTS) return;
-    const text =
-      read.kind === 'hint'
-        ? describeHint(deps, job, read.hint)
-        : read.kind === 'yes'
-          ? describeYes(deps, job)
-          : describeNo(this.account, job);
+    const text = this.#describeResponse(read);
     await this.#send({ reply_to_post_number: read.reply.number }, { text, marker: { answers: read.reply.id } });
+  }
+
+  #describeResponse(read: AuthorReply): string {
+    if (read.kind === 'hint') return describeHint(this.deps, this.job, read.hint);
+    return read.kind === 'yes' ? describeYes(this.deps, this.job) : describeNo(this.account, this.job);
   }
 
   /** Only a question opens a message. Other news is dropped if the message is gone, or the forum refuses the post. */
   async #send(fields: PostFields, post: ThreadPost): Promise<void> {
     if (!this.#message) return;
-    await this.turn.send({ ...fields, topic_id: this.#message.id }, post).catch((error: unknown) => {
+    await this.lease.send({ ...fields, topic_id: this.#message.id }, post).catch((error: unknown) => {
       if (!isForumRefusal(error)) throw error;
       this.deps.telemetry.logError(error);
     });

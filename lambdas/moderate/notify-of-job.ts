@@ -12,8 +12,8 @@ export async function notifyOfJob(deps: PublisherDeps, account: Account, job: Jo
   const isSent = await sendJobAlert(deps, account, job);
   if (settings.moderators) {
     // Most bridges and most messages need none of the code that draws a preview.
-    const { updateThread } = await import('./update-thread.ts');
-    return updateThread(deps, account, settings.moderators, job);
+    const { updateModeratorThread } = await import('./update-moderator-thread.ts');
+    return updateModeratorThread(deps, account, settings.moderators, job);
   }
   const age = clock.now() - (job.alert?.since ?? 0);
   const alert =

@@ -1,4 +1,3 @@
-import { buffer } from 'node:stream/consumers';
 import type { MediaFile } from '../compose/renderer.ts';
 import { Forum } from '../discourse/forum.ts';
 import { inlineText } from '../discourse/markdown.ts';
@@ -19,15 +18,8 @@ type Pictures = NonNullable<Thread['pictures']>;
 const videoMarkdown = (source: string) =>
   `![Video|video](<${new URL(source).href.replace(/[<>\\]/g, encodeURIComponent)}>)`;
 
-async function uploadToForum(forum: Forum, file: MediaFile, name: string, label: string): Promise<string> {
-  const bytes = file.open();
-  const { short_url, width, height } = await uploadPicture(
-    forum,
-    `${name}.jpg`,
-    Buffer.isBuffer(bytes) ? bytes : await buffer(bytes),
-  );
-  return `![${label}|${SHOWN_WIDTH}x${Math.round((SHOWN_WIDTH * height) / width)}](${short_url})`;
-}
+const uploadToForum = (forum: Forum, file: MediaFile, name: string, alt: string) =>
+  uploadPicture(forum, file, { fileName: `${name}.jpg`, alt, shownWidth: SHOWN_WIDTH });
 
 /**
  * Draws the pictures as they will be published, and uploads them to the forum. Each video is checked, so that a

@@ -1,9 +1,10 @@
 import { Forum } from '../discourse/forum.ts';
-import { fetchMentions, fetchPrivatePosts, type InboxEntry } from '../discourse/inbox.ts';
+import { fetchMentions, fetchPrivatePosts, type InboxEntry, type PrivatePost } from '../discourse/inbox.ts';
 import { BridgeError } from '../errors/bridge-error.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { anyRuleAsksConsent } from '../settings/consent-message.ts';
 import type { Inbox, InboxPosition } from '../store/inbox.ts';
+import type { ThreadTopic } from '../store/thread.ts';
 import { backoff, DAY, MINUTE, SECOND } from '../time/clock.ts';
 import { hasMarker } from './marker.ts';
 
@@ -43,10 +44,19 @@ function advance(position: InboxPosition, added: InboxEntry[], now: number): Inb
   return { newestAt, seen: seen.filter(({ at }) => at >= newestAt - LATE_COMMIT) };
 }
 
-async function storeNewEntries(deps: Deps, stored: Inbox, moderatedSince: number | undefined): Promise<Inbox> {
+/** What one read of the forum found. */
+interface InboxRead {
+  posts: PrivatePost[];
+  mentions: InboxEntry[];
+  /** The threads of jobs that have new posts. */
+  threads: ThreadTopic[];
+  now: number;
+}
+
+async function fetchEntries(deps: Deps, stored: Inbox, moderatedSince: number | undefined): Promise<InboxRead> {
   const { ledger, clock, settings } = deps;
   const forum = new Forum(deps);
-  if (!('api-key' in (await forum.credentials())))
+  if (!(await forum.hasAdminApiKey()))
     throw new BridgeError(
       'transient',
       `The setting \`${settings.moderators ? 'moderators' : 'askConsent'}\` needs DISCOURSE_API_KEY.`,
@@ -62,41 +72,52 @@ async function storeNewEntries(deps: Deps, stored: Inbox, moderatedSince: number
     unseen(posts, stored.replies, stored, now).flatMap(({ topicId, raw }) => (hasMarker(raw) ? [] : topicId)),
   );
   const threads = await Promise.all([...topicIds].map((id) => ledger.threadTopics.get(String(id))));
+  return { posts, mentions, threads: threads.filter((thread) => thread !== undefined), now };
+}
 
-  return ledger.inbox.change(stored, (inbox) => {
-    const [newPosts, newMentions] = [
-      unseen(posts, inbox.replies, inbox, now),
-      unseen(mentions, inbox.mentions, inbox, now),
-    ];
-    const isCurrent = ({ since }: { since: number }) => since > now - GIVE_UP_AFTER;
-    const isUnchanged =
-      newPosts.length + newMentions.length === 0 &&
-      [...inbox.pendingReplies, ...inbox.pendingMentions].every(isCurrent);
-    if (isUnchanged && !inbox.readProblem) return inbox;
-
-    const replies = newPosts.flatMap(({ postId, topicId, raw }) => {
-      const thread = threads.find((each) => each?.topicId === topicId);
-      if (!thread || hasMarker(raw)) return [];
-      const { accountId, jobId, authorId } = thread;
-      return settings.moderators || authorId !== undefined ? { postId, accountId, jobId, authorId, since: now } : [];
-    });
-    // Discourse sends no notification for a mention in a message that the bot watches. The publisher checks the name.
-    const inMessages = newPosts.filter(({ raw }) => settings.moderators && raw.includes('@') && !hasMarker(raw));
-    const mentionIds = [...new Set([...newMentions, ...inMessages].map(({ postId }) => postId))]
-      .filter((postId) => !inbox.pendingMentions.some((each) => each.postId === postId))
-      .sort((a, b) => a - b);
-    return {
-      ...inbox,
-      replies: advance(inbox.replies, newPosts, now),
-      mentions: advance(inbox.mentions, newMentions, now),
-      pendingReplies: [...inbox.pendingReplies.filter(isCurrent), ...replies].slice(-MAX_PENDING),
-      pendingMentions: [
-        ...inbox.pendingMentions.filter(isCurrent),
-        ...mentionIds.map((postId) => ({ postId, since: now })),
-      ].slice(-MAX_PENDING),
-      readProblem: undefined,
-    };
+function toPendingReplies(
+  posts: PrivatePost[],
+  { threads, now }: InboxRead,
+  hasModerators: boolean,
+): Inbox['pendingReplies'] {
+  return posts.flatMap(({ postId, topicId, raw }) => {
+    const thread = threads.find((each) => each.topicId === topicId);
+    if (!thread || hasMarker(raw)) return [];
+    const { accountId, jobId, authorId } = thread;
+    return hasModerators || authorId !== undefined ? { postId, accountId, jobId, authorId, since: now } : [];
   });
+}
+
+/** Adds the new entries as pending, and drops the entries that have been pending for too long. */
+function withNewEntries(inbox: Inbox, read: InboxRead, hasModerators: boolean): Inbox {
+  const { now } = read;
+  const newPosts = unseen(read.posts, inbox.replies, inbox, now);
+  const newMentions = unseen(read.mentions, inbox.mentions, inbox, now);
+  const isCurrent = ({ since }: { since: number }) => since > now - GIVE_UP_AFTER;
+  const isUnchanged =
+    newPosts.length + newMentions.length === 0 && [...inbox.pendingReplies, ...inbox.pendingMentions].every(isCurrent);
+  if (isUnchanged && !inbox.readProblem) return inbox;
+
+  const replies = toPendingReplies(newPosts, read, hasModerators);
+  // Discourse sends no notification for a mention in a message that the bot watches. The publisher checks the name.
+  const inMessages = newPosts.filter(({ raw }) => hasModerators && raw.includes('@') && !hasMarker(raw));
+  const mentions = [...new Set([...newMentions, ...inMessages].map(({ postId }) => postId))]
+    .filter((postId) => !inbox.pendingMentions.some((each) => each.postId === postId))
+    .sort((a, b) => a - b)
+    .map((postId) => ({ postId, since: now }));
+  return {
+    ...inbox,
+    replies: advance(inbox.replies, newPosts, now),
+    mentions: advance(inbox.mentions, newMentions, now),
+    pendingReplies: [...inbox.pendingReplies.filter(isCurrent), ...replies].slice(-MAX_PENDING),
+    pendingMentions: [...inbox.pendingMentions.filter(isCurrent), ...mentions].slice(-MAX_PENDING),
+    readProblem: undefined,
+  };
+}
+
+async function storeNewEntries(deps: Deps, stored: Inbox, moderatedSince: number | undefined): Promise<Inbox> {
+  const read = await fetchEntries(deps, stored, moderatedSince);
+  return deps.ledger.inbox.change(stored, (inbox) => withNewEntries(inbox, read, Boolean(deps.settings.moderators)));
 }
 
 function recordReadProblem({ ledger, clock, telemetry }: Deps, stored: Inbox, error: unknown): Promise<Inbox> {
@@ -136,7 +157,7 @@ export async function readInbox(deps: Deps): Promise<void> {
   if (!settings.moderators && !asksConsent) return;
   const [cursor, stored] = await Promise.all([settings.moderators ? ledger.cursor() : undefined, ledger.inbox.get('')]);
   const moderatedSince = cursor?.moderatedSince;
-  // An author's answer must be heard whenever `moderators` is turned on or off, so then the inbox never starts again.
+  // With `askConsent`, turning `moderators` on or off must not start the inbox again. An author's answer could be lost.
   const startedAt = asksConsent ? Math.min(stored?.startedAt ?? clock.now(), clock.now()) : moderatedSince;
   if (startedAt === undefined) return;
 

@@ -94,7 +94,7 @@ async function edit({ deps, account, job, reply, previews }: ReplyContext, edits
   return { lead: lead.filter(Boolean).join(' '), show: 'preview', isOwnEdit };
 }
 
-/** An error that may pass is thrown, so that the reply is handled again later. */
+/** A transient error is thrown, so that the reply is handled again later. */
 export async function runReply(context: ReplyContext, command: Command): Promise<ReplyResult> {
   if (hasActedOn(actorOf(context.reply), context.job)) {
     return { lead: 'That is done.', show: command.kind === 'edit' ? 'preview' : 'state' };

@@ -54,9 +54,9 @@ async function buildPreview(
     return { text: describeContent(shown, pictures), marker: { preview }, pictures };
   } catch (caught) {
     const error = toServiceError(caught);
-    const mayPass =
+    const isWorthRetrying =
       error.kind !== 'permanent' && deps.clock.now() - (alert?.since ?? deps.clock.now()) < WAIT_FOR_PICTURES;
-    if (mayPass && isIn(job, 'review')) throw error;
+    if (isWorthRetrying && isIn(job, 'review')) throw error;
     const problem = isIn(job, 'review')
       ? describeMissingPictures(deps.telemetry.redactor.clean(error.message))
       : undefined;

@@ -8,36 +8,37 @@ import { hasCome } from '../publish/process-job.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
 import { saveJob } from '../runtime/save-job.ts';
 import type { Account } from '../settings/schema.ts';
-import { clamp, DAY, HOUR, MINUTE } from '../time/clock.ts';
+import { DAY } from '../time/clock.ts';
 import { AuthorThread } from './author-thread.ts';
 import { listPendingReplies, markRepliesHandled } from './pending-replies.ts';
-import { ThreadTurn } from './thread-turn.ts';
+import { ThreadLease } from './thread-lease.ts';
+import { threadRetryAt } from './thread-retry.ts';
 
 const GIVE_UP_AFTER = 2 * DAY;
 
 interface Failure {
   problem: string;
-  leastWait?: number | undefined;
+  minWait?: number | undefined;
   /** The thread could be read, so the error is not one that every post would meet. */
   wasTelling: boolean;
 }
 
 /** A job whose thread cannot be read is not published meanwhile, because the thread may hold a no. */
-function afterFailure(deps: PublisherDeps, job: Job, { problem, leastWait = 0, wasTelling }: Failure): Job {
+function afterFailure(deps: PublisherDeps, job: Job, { problem, minWait, wasTelling }: Failure): Job {
   const now = deps.clock.now();
   if (!job.consent) return job;
   const failingSince = Math.min(job.consent.failingSince ?? now, now);
-  const retryAt = now + Math.max(leastWait, clamp((now - failingSince) / 2, MINUTE / 2, HOUR));
+  const retryAt = threadRetryAt(failingSince, now, minWait);
   const notice = authorNoticeOf(job);
-  const isHopeless = now - failingSince > GIVE_UP_AFTER && (wasTelling || !isIn(job, 'waiting'));
-  const told = isHopeless && notice && notice.kind !== 'question' ? notice.id : job.consent.told;
+  const givesUp = now - failingSince > GIVE_UP_AFTER && (wasTelling || !isIn(job, 'waiting'));
+  const told = givesUp && notice && notice.kind !== 'question' ? notice.id : job.consent.told;
   const next = { ...job, consent: { ...job.consent, failingSince, retryAt, told } };
   const isQuestion = notice?.kind === 'question';
   if (!isIn(next, 'waiting') || !(isQuestion || hasCome(deps, stepDueAt(job))))
     return job.leasedUntil === undefined ? next : job;
 
   const reason = `The request to ${job.username} for consent could not be sent or read. ${problem}`;
-  if (isHopeless) return giveUpAsking(next, 'undeliverable', reason, now);
+  if (givesUp) return giveUpAsking(next, 'undeliverable', reason, now);
   return startWaiting(next, { notBefore: retryAt, waitingFor: job.lacksConsent ? 'consent' : 'retry' }, reason, now);
 }
 
@@ -54,17 +55,17 @@ export async function updateAuthorThread(
   const { ledger, telemetry } = deps;
   const reload = async () => (await ledger.jobs.get(job.id)) ?? job;
   let wasTelling = false;
-  const fail = async (problem: string, leastWait?: number) => {
+  const fail = async (problem: string, minWait?: number) => {
     const current = await reload();
-    const next = afterFailure(deps, current, { problem, leastWait, wasTelling });
+    const next = afterFailure(deps, current, { problem, minWait, wasTelling });
     return next === current ? current : saveJob(deps, next);
   };
   const pending = await listPendingReplies(deps, job.id, 'author');
   const authorId = job.consent?.userId ?? pending.at(-1)?.authorId;
   if (authorId === undefined) return job;
   try {
-    const thread = await ThreadTurn.take(deps, job, authorId, async (turn) => {
-      const conversation = new AuthorThread(deps, account, turn, authorId, job);
+    const thread = await ThreadLease.hold(deps, job, authorId, async (lease) => {
+      const conversation = new AuthorThread(deps, account, lease, authorId, job);
       await conversation.readAnswers();
       wasTelling = tellsNews;
       if (tellsNews) await conversation.tellNews();

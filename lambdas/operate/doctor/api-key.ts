@@ -14,9 +14,6 @@ const scopesResponse = z.object({ scopes: z.array(z.object({ resource: z.string(
 
 export const keyUser = (forum: Forum) => forum.require('/session/current.json', currentUser);
 
-/** Whether the key is one that an admin made, and not a user key. */
-export const hasApiKey = async (forum: Forum): Promise<boolean> => 'api-key' in (await forum.credentials());
-
 /** Scopes are written as `topics: write`. Returns undefined if the forum does not list the key's scopes. */
 export async function findMissingScopes(forum: Forum, needed: string[]): Promise<string[] | undefined> {
   const response = await forum.get('/session/scopes.json', scopesResponse, 'bridge');
@@ -38,7 +35,7 @@ export async function checkKey(forum: Forum): Promise<CheckResult> {
         )
       : ok('There is no API key, so the forum is read anonymously. That is enough for public posts.');
   }
-  if ((await hasApiKey(forum)) && (await findMissingScopes(forum, ['global: read']))?.length) {
+  if ((await forum.hasAdminApiKey()) && (await findMissingScopes(forum, ['global: read']))?.length) {
     return failed('The key lacks the scope global: read. Make a key that has it, and set DISCOURSE_API_KEY to that.');
   }
   const { username, admin } = await keyUser(forum);

@@ -1,7 +1,7 @@
 import type { Forum } from '../../discourse/forum.ts';
 import { alertGroups } from '../../settings/alert-groups.ts';
 import { anyRuleAsksConsent } from '../../settings/consent-message.ts';
-import { hasApiKey, keyUser } from './api-key.ts';
+import { keyUser } from './api-key.ts';
 import { type CheckResult, type Finding, ok, runCheck, unchecked, warning } from './finding.ts';
 
 async function checkAsking(forum: Forum): Promise<CheckResult> {
@@ -29,6 +29,6 @@ async function checkAsking(forum: Forum): Promise<CheckResult> {
 export async function* runConsentChecks(forum: Forum): AsyncGenerator<Finding> {
   if (!anyRuleAsksConsent(forum.deps.settings)) return;
   yield runCheck('askConsent', null, async () =>
-    (await hasApiKey(forum)) ? checkAsking(forum) : unchecked('Fix the key first.'),
+    (await forum.hasAdminApiKey()) ? checkAsking(forum) : unchecked('Fix the key first.'),
   );
 }

@@ -4,12 +4,13 @@ import { findLinkPage, findLinkPageCategory } from '../../discourse/link-page-to
 import { feedResponse } from '../../discourse/responses.ts';
 import { publicForumUrl } from '../../settings/public-url.ts';
 import type { Account } from '../../settings/schema.ts';
-import { hasApiKey, keyUser } from './api-key.ts';
+import { keyUser } from './api-key.ts';
 import { type CheckResult, failed, ok } from './finding.ts';
 
 /** Checks what `linkInBio` needs, apart from the key's scopes. */
 export async function checkLinkInBio(forum: Forum, account: Account, categoryName: string): Promise<CheckResult> {
-  if (!(await hasApiKey(forum))) return failed('linkInBio needs a key that an admin made. Set DISCOURSE_API_KEY.');
+  if (!(await forum.hasAdminApiKey()))
+    return failed('linkInBio needs a key that an admin made. Set DISCOURSE_API_KEY.');
   const { username, staff } = await keyUser(forum);
   if (!staff) {
     return failed(

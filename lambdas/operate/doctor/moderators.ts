@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import { NotAccessible } from '../../discourse/client.ts';
 import type { Forum } from '../../discourse/forum.ts';
-import { hasApiKey, keyUser } from './api-key.ts';
+import { keyUser } from './api-key.ts';
 import { type CheckResult, type Finding, failed, ok, runCheck, unchecked, warning } from './finding.ts';
 import { checkMessaging } from './write-access.ts';
 
@@ -94,7 +94,7 @@ function checkNotifications(name: string, { default_notification_level: level }:
 export async function* runModeratorChecks(forum: Forum): AsyncGenerator<Finding> {
   const name = forum.deps.settings.moderators;
   if (!name) return;
-  if (!(await hasApiKey(forum)))
+  if (!(await forum.hasAdminApiKey()))
     return yield { check: 'moderators', subject: name, ...unchecked('Fix the key first.') };
   yield runCheck('bot', null, () => checkBotRole(forum));
   yield runCheck('moderators', name, () => checkGroup(forum, name));

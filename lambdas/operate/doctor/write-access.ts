@@ -3,7 +3,7 @@ import { NotAccessible } from '../../discourse/client.ts';
 import type { Forum } from '../../discourse/forum.ts';
 import { anyRuleAsksConsent } from '../../settings/consent-message.ts';
 import type { Settings } from '../../settings/schema.ts';
-import { findMissingScopes, hasApiKey, keyUser } from './api-key.ts';
+import { findMissingScopes, keyUser } from './api-key.ts';
 import { type CheckResult, failed, ok, unchecked } from './finding.ts';
 
 const messageableResponse = z.object({ messageable: z.boolean() });
@@ -47,7 +47,7 @@ export async function checkWriting(forum: Forum): Promise<CheckResult> {
   ];
   const fix = `Set DISCOURSE_API_KEY to a global key, or one with the scopes ${listOf(needed)}.`;
   if (!(await forum.hasKey())) return failed(`There is no key to write with. ${fix}`);
-  if ((sendsPreviews || alerts.forumGroup) && !(await hasApiKey(forum))) {
+  if ((sendsPreviews || alerts.forumGroup) && !(await forum.hasAdminApiKey())) {
     return failed(`The bridge cannot send its messages with a user key. ${fix}`);
   }
   const missing = await findMissingScopes(forum, needed);

@@ -10,20 +10,17 @@ import { MINUTE } from '../time/clock.ts';
 import { withMarker } from './marker.ts';
 import type { ThreadPost } from './thread-post.ts';
 
-export const THREAD_LEASE = 3 * MINUTE;
+export const THREAD_LEASE_DURATION = 3 * MINUTE;
 /** No post is sent in the lease's last part, so that it has appeared before the next worker reads the thread. */
 const LEASE_MARGIN = MINUTE;
 
 export type PostFields = Record<string, string | number>;
 
-export const isForumRefusal = (error: unknown): error is BridgeError =>
-  error instanceof BridgeError && error.kind === 'permanent';
-
 const storeOf = ({ ledger }: Deps, authorId: number | undefined) =>
   authorId === undefined ? ledger.threads : ledger.authorThreads;
 
-/** One worker's lease on a job's personal message: that to the moderators or, with `authorId`, that to the author. */
-export class ThreadTurn {
+/** One worker's lease on a job's message thread. With `authorId` the thread is the author's, and otherwise the moderators'. */
+export class ThreadLease {
   readonly forum: Forum;
 
   private constructor(
@@ -35,23 +32,23 @@ export class ThreadTurn {
     this.forum = new Forum(deps);
   }
 
-  /** Returns the thread as it is after `work`, or undefined if another worker has its lease. */
-  static async take(
+  /** Holds the lease while `work` runs. Returns the thread as it is afterwards, or undefined if another worker has the lease. */
+  static async hold(
     deps: Deps,
     job: Job,
     authorId: number | undefined,
-    work: (turn: ThreadTurn) => Promise<void>,
+    work: (lease: ThreadLease) => Promise<void>,
   ): Promise<Thread | undefined> {
     const store = storeOf(deps, authorId);
     const stored = (await store.get(job.id)) ?? { version: 0, jobId: job.id, replaced: 0, readTo: 0, previews: [] };
     const leaseLeft = (stored.leasedUntil ?? 0) - deps.clock.now();
-    if (leaseLeft > 0 && leaseLeft < 2 * THREAD_LEASE) return undefined;
-    const leased = await store.trySave<Thread>({ ...stored, leasedUntil: deps.clock.now() + THREAD_LEASE });
+    if (leaseLeft > 0 && leaseLeft < 2 * THREAD_LEASE_DURATION) return undefined;
+    const leased = await store.trySave<Thread>({ ...stored, leasedUntil: deps.clock.now() + THREAD_LEASE_DURATION });
     if (!leased) return undefined;
 
-    const turn = new ThreadTurn(deps, job, authorId, leased);
-    await work(turn).finally(() => store.trySave({ ...turn.thread, leasedUntil: undefined }));
-    return turn.thread;
+    const lease = new ThreadLease(deps, job, authorId, leased);
+    await work(lease).finally(() => store.trySave({ ...lease.thread, leasedUntil: undefined }));
+    return lease.thread;
   }
 
   get messageId(): string {
@@ -60,7 +57,7 @@ export class ThreadTurn {
   }
 
   /** Returns undefined if the message has yet to be opened. */
-  async find(): Promise<PersonalMessage | undefined> {
+  async findMessage(): Promise<PersonalMessage | undefined> {
     let message = await findMessage(this.forum, this.messageId);
     // The thread was deleted, made public or lost in a restore. Nothing more may be written there.
     if (message ? !message.isPrivate : this.thread.topicId !== undefined) {
@@ -88,7 +85,7 @@ export class ThreadTurn {
     };
   }
 
-  async findOpened(): Promise<PersonalMessage> {
+  async requireOpenedMessage(): Promise<PersonalMessage> {
     const message = await findMessage(this.forum, this.messageId);
     if (message) return this.#register(message);
     throw new BridgeError(

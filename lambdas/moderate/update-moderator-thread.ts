@@ -5,9 +5,9 @@ import type { PublisherDeps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import type { Inbox } from '../store/inbox.ts';
 import type { Thread } from '../store/thread.ts';
-import { clamp, HOUR, MINUTE } from '../time/clock.ts';
-import { JobThread } from './job-thread.ts';
+import { ModeratorThread } from './moderator-thread.ts';
 import { changeInbox, listPendingReplies, withoutReplies } from './pending-replies.ts';
+import { threadRetryAt } from './thread-retry.ts';
 
 async function recordSuccess(
   deps: PublisherDeps,
@@ -29,23 +29,25 @@ async function recordSuccess(
   });
 }
 
-async function tryAgainLater({ ledger, clock }: PublisherDeps, job: Job, leastWait = 0): Promise<void> {
+async function tryAgainLater({ ledger, clock }: PublisherDeps, job: Job, minWait?: number): Promise<void> {
   await ledger.jobs.change((await ledger.jobs.get(job.id)) ?? job, (current) => {
     if (current.leasedUntil !== undefined) return current;
     const since = current.alert?.since ?? clock.now();
-    return {
-      ...current,
-      alert: { since, dueAt: clock.now() + Math.max(leastWait, clamp((clock.now() - since) / 2, MINUTE / 2, HOUR)) },
-    };
+    return { ...current, alert: { since, dueAt: threadRetryAt(since, clock.now(), minWait) } };
   });
 }
 
 /** Brings a job's thread up to date. After an error it is tried again later, and the job's own work is not affected. */
-export async function updateThread(deps: PublisherDeps, account: Account, group: string, job: Job): Promise<void> {
+export async function updateModeratorThread(
+  deps: PublisherDeps,
+  account: Account,
+  group: string,
+  job: Job,
+): Promise<void> {
   const { clock, telemetry } = deps;
   const pending = await listPendingReplies(deps, job.id, 'moderators');
   try {
-    const thread = await JobThread.update(deps, account, group, job);
+    const thread = await ModeratorThread.update(deps, account, group, job);
     await (thread ? recordSuccess(deps, job, thread, pending) : tryAgainLater(deps, job));
   } catch (caught) {
     const error = toBridgeError(caught);

@@ -1,5 +1,6 @@
 import { messageTitle } from '../discourse/markdown.ts';
 import { fetchMessagePosts, type PersonalMessage } from '../discourse/personal-messages.ts';
+import { isForumRefusal } from '../discourse/refusal.ts';
 import type { Post } from '../forum/types.ts';
 import { parseReply } from '../forum-commands/parse-reply.ts';
 import { isIn, type Job } from '../job/job.ts';
@@ -11,34 +12,36 @@ import type { Thread } from '../store/thread.ts';
 import { CommandAuthorizer, EDITED_COMMAND, isEdited } from './authorize.ts';
 import { readMarker } from './marker.ts';
 import { type ReplyResult, runReply } from './run-reply.ts';
+import { type PostFields, ThreadLease } from './thread-lease.ts';
 import { buildRefusedPost, buildThreadPost, type ThreadPost } from './thread-post.ts';
-import { isForumRefusal, type PostFields, ThreadTurn } from './thread-turn.ts';
 
 const MAX_PREVIEWS = 10;
 
-/** One worker's turn at a job's message thread: it opens the thread, responds to new replies, and tells what has changed. */
-export class JobThread {
+/** Updates a job's message to the moderators: opens it, responds to new replies, and tells what has changed. */
+export class ModeratorThread {
   private constructor(
     private readonly deps: PublisherDeps,
     private readonly account: Account,
     private readonly group: string,
     private job: Job,
-    private readonly turn: ThreadTurn,
+    private readonly lease: ThreadLease,
   ) {}
 
   /** Returns the thread as it is afterwards, or undefined if another worker has its lease. */
   static update(deps: PublisherDeps, account: Account, group: string, job: Job): Promise<Thread | undefined> {
-    return ThreadTurn.take(deps, job, undefined, (turn) => new JobThread(deps, account, group, job, turn).#run());
+    return ThreadLease.hold(deps, job, undefined, (lease) =>
+      new ModeratorThread(deps, account, group, job, lease).#run(),
+    );
   }
 
   private get thread(): Thread {
-    return this.turn.thread;
+    return this.lease.thread;
   }
 
   async #run(): Promise<void> {
-    const message = (await this.turn.find()) ?? (await this.#open());
+    const message = (await this.lease.findMessage()) ?? (await this.#open());
     const authorizer = await CommandAuthorizer.create(this.deps, this.group);
-    const posts = await fetchMessagePosts(this.turn.forum, message, this.thread.readTo);
+    const posts = await fetchMessagePosts(this.lease.forum, message, this.thread.readTo);
     const markerOf = (post: Post) => (post.userId === authorizer.bot.id ? readMarker(post.raw) : undefined);
     const answered = new Set(posts.map((post) => markerOf(post)?.answers));
     this.thread.told = posts.map((post) => markerOf(post)?.tells).findLast(Boolean) ?? this.thread.told;
@@ -67,13 +70,13 @@ export class JobThread {
     await this.#reloadJob();
     const withPreview = !isIn(this.job, 'failed');
     const post = await buildThreadPost(this.deps, this.account, this.job, this.thread, { withPreview, isFirst: true });
-    // From here on the thread may exist. So every change of the job must be told, even if this turn ends in a crash.
+    // From here on the thread may exist. So every change of the job must be told, even if this worker crashes.
     await this.deps.ledger.jobs.change(this.job, (job) =>
       job.thread || job.leasedUntil !== undefined ? job : { ...job, thread: { told: '' } },
     );
-    const fields = this.turn.openingFields(this.group, messageTitle('For Instagram:', this.job.title));
+    const fields = this.lease.openingFields(this.group, messageTitle('For Instagram:', this.job.title));
     await this.#send(fields, post, { title: `For Instagram: post ${this.job.postId}` });
-    return this.turn.findOpened();
+    return this.lease.requireOpenedMessage();
   }
 
   async #respond(message: PersonalMessage, reply: Post, authorizer: CommandAuthorizer): Promise<void> {
@@ -122,9 +125,9 @@ export class JobThread {
 
   async #send(fields: PostFields, post: ThreadPost, fieldsIfRefused = {}): Promise<void> {
     this.thread.pictures = post.pictures ?? this.thread.pictures;
-    await this.turn.send(fields, post).catch((error: unknown) => {
+    await this.lease.send(fields, post).catch((error: unknown) => {
       if (!isForumRefusal(error)) throw error;
-      return this.turn.send({ ...fields, ...fieldsIfRefused }, buildRefusedPost(this.deps, this.job, post.marker));
+      return this.lease.send({ ...fields, ...fieldsIfRefused }, buildRefusedPost(this.deps, this.job, post.marker));
     });
   }
 }

@@ -8,7 +8,7 @@ import { isEdited } from './authorize.ts';
 import { findSeenPreview } from './seen-preview.ts';
 
 /** What one reply in an author's thread means. `stopsYes` marks a reply that is no valid no, but is reason enough to wait. */
-export type ReadReply = { reply: Post } & (
+export type AuthorReply = { reply: Post } & (
   | { kind: 'yes'; yes: Yes }
   | { kind: 'no' }
   | { kind: 'hint'; hint: Hint; stopsYes?: boolean }
@@ -25,7 +25,10 @@ export const isOwnUneditedReply = (post: Post, authorId: number): boolean =>
   post.userId === authorId && !post.isWithdrawn && !isEdited(post);
 
 /** Returns undefined for a reply that needs no response. */
-export function readReply(reply: Post, { authorId, previews, wording }: AnswerContext): ReadReply | undefined {
+export function interpretAuthorReply(
+  reply: Post,
+  { authorId, previews, wording }: AnswerContext,
+): AuthorReply | undefined {
   const answer = parseAnswer(reply.raw ?? '', wording);
   if (reply.isWithdrawn || answer === 'courtesy') return undefined;
   if (answer === 'unclear') return reply.userId === authorId ? { reply, kind: 'hint', hint: 'unclear' } : undefined;
