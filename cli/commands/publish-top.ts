@@ -1,9 +1,9 @@
 import { findTopicId } from '../../lambdas/discourse/find-post-id.ts';
 import { Forum } from '../../lambdas/discourse/forum.ts';
 import { waitForRateLimit } from '../../lambdas/discourse/wait-for-rate-limit.ts';
-import { describeLikes } from '../../lambdas/job/review.ts';
 import { ContestRunner, describeContestNotes, isDecided } from '../../lambdas/operate/contest.ts';
 import { oneAccount } from '../../lambdas/operate/find-accounts.ts';
+import { describeLikes } from '../../lambdas/rules/likes.ts';
 import { SECOND } from '../../lambdas/time/clock.ts';
 import { commandActor } from '../actor.ts';
 import { printJobs } from '../job-table.ts';

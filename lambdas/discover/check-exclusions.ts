@@ -1,6 +1,7 @@
 import { BadResponseError } from '../discourse/client.ts';
 import { resolveName } from '../discourse/resolve-names.ts';
 import { isIn } from '../job/job.ts';
+import { makeReviewDue } from '../job/transitions.ts';
 import {
   describeUnknownExclusion,
   exclusionsOf,
@@ -43,8 +44,7 @@ async function recheckJobsInReview({ ledger, clock }: Deps, accountId: string): 
     const job = await ledger.jobs.get(id);
     if (!job || !isIn(job, 'review') || job.review.state !== 'needed' || job.leasedUntil !== undefined) continue;
     if (!['exclusionUnreadable', 'exclusionRemoved'].includes(job.review.reason.code)) continue;
-    if (job.status.dueAt > clock.now())
-      await ledger.jobs.trySave({ ...job, status: { ...job.status, dueAt: clock.now() } });
+    if (job.status.dueAt > clock.now()) await ledger.jobs.trySave(makeReviewDue(job, clock.now()));
   }
 }
 

@@ -1,14 +1,15 @@
 import { isBridgeConversation } from '../discourse/bridge-conversation.ts';
-import { BadResponseError, NotAccessible } from '../discourse/client.ts';
+import { NotAccessible } from '../discourse/client.ts';
+import { ignoreBadResponse } from '../discourse/feed.ts';
 import { recordAuthor } from '../discourse/resolve-names.ts';
 import type { FeedRow } from '../discourse/responses.ts';
-import { BridgeError } from '../errors/bridge-error.ts';
 import type { Post } from '../forum/types.ts';
 import type { Job } from '../job/job.ts';
 import type { ReviewReason } from '../job/review.ts';
 import type { LikeCount } from '../rules/likes.ts';
-import { type Match, type MatchResult, matchRules } from '../rules/match.ts';
+import { type Match, matchRules } from '../rules/match.ts';
 import type { Account } from '../settings/schema.ts';
+import { throwIfLoginRequired } from './login-required.ts';
 import type { PollRun } from './poll-run.ts';
 
 export interface SelectionOptions {
@@ -51,13 +52,13 @@ export async function evaluatePost(run: PollRun, account: Account, row: FeedRow,
   }
   const likes = countLikes(post, options, run.deps.clock.now());
   const isNew = (match: Match) => options.isEligibleByDate(match, post);
-  const eligibleMatches = (matchResult: MatchResult) =>
-    'matches' in matchResult &&
-    matchResult.matches.some((match) => isNew(match) || options.looksImported?.(match, post))
-      ? matchResult.matches
-      : [];
+  const findMatches = (knownTags: string[] | undefined): Match[] => {
+    const result = matchRules(account, { post, categoryId, tags: knownTags, likes }, forumCategories, names);
+    const all = 'matches' in result ? result.matches : [];
+    return all.some((match) => isNew(match) || options.looksImported?.(match, post)) ? all : [];
+  };
 
-  let matches = eligibleMatches(matchRules(account, { post, categoryId, tags, likes }, forumCategories, names));
+  let matches = findMatches(tags);
   // An import can have thousands of topics. So no topic is fetched for it, and a rule's tag is left to the tag's sweep.
   if (!tags && !matches.some(isNew)) return { tags, isImport: matches.some(({ rule }) => rule.tags.length === 0) };
   const dependsOnTags =
@@ -65,15 +66,13 @@ export async function evaluatePost(run: PollRun, account: Account, row: FeedRow,
     (matches.length > 0 && account.rules.some(({ exclude }) => exclude.tags.length > 0));
   if (!tags && dependsOnTags) {
     // One unreadable topic must not stop the cursor. The post gets a job, and the publisher checks the rules again.
-    const topic = await run.topic(post.topicId).catch((error: unknown) => {
-      if (!(error instanceof BadResponseError)) throw error;
-    });
-    // The forum began to require login after it returned this row. The topic itself may still be eligible.
-    if (topic instanceof NotAccessible && topic.loginRequired)
-      throw new BridgeError('transient', 'The forum requires login.');
-    if (topic instanceof NotAccessible) return { tags: [] };
+    const topic = await run.topic(post.topicId).catch(ignoreBadResponse);
+    if (topic instanceof NotAccessible) {
+      throwIfLoginRequired(topic);
+      return { tags: [] };
+    }
     tags = topic?.tags;
-    matches = eligibleMatches(matchRules(account, { post, categoryId, tags, likes }, forumCategories, names));
+    matches = findMatches(tags);
   }
   if (matches.length > 0 && (await isBridgeConversation(run.deps, run.forum, post))) return { tags };
   return matches.some(isNew) ? { rule: matches[0]?.rule, tags } : { tags, isImport: matches.length > 0 };

@@ -1,4 +1,5 @@
-import { BadResponseError, NotAccessible } from '../discourse/client.ts';
+import { NotAccessible } from '../discourse/client.ts';
+import { ignoreBadResponse } from '../discourse/feed.ts';
 import type { ReviewReason } from '../job/review.ts';
 import { enqueueIfMatched } from './enqueue-post.ts';
 import type { SelectionOptions } from './evaluate-post.ts';
@@ -26,9 +27,7 @@ export async function evaluateTopic(
   id: number,
   { head = 0, untaggedAt, skipped = [], needsReview }: SelectionTrigger = {},
 ): Promise<boolean> {
-  const topic = await run.topic(id).catch((error: unknown) => {
-    if (!(error instanceof BadResponseError)) throw error;
-  });
+  const topic = await run.topic(id).catch(ignoreBadResponse);
   if (!topic || topic instanceof NotAccessible || topic.ineligibleReason) return false;
 
   const options: SelectionOptions = {

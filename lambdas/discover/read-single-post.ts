@@ -1,14 +1,14 @@
 import { NotAccessible } from '../discourse/client.ts';
 import { ignoreBadResponse } from '../discourse/feed.ts';
 import { basicInfoResponse, type FeedRow } from '../discourse/responses.ts';
-import { BridgeError } from '../errors/bridge-error.ts';
 import type { KnownPost } from '../store/cursor.ts';
+import { throwIfLoginRequired } from './login-required.ts';
 import type { PollRun } from './poll-run.ts';
 import { accountsWithReplies } from './reply-rules.ts';
 
 const POSTS_TO_COMPARE = 3;
 
-/** Throws unless the forum can show other posts. A fault that hits every post must not fail any post. */
+/** Throws unless the forum can show other posts. An error that affects every post must not fail any post. */
 async function requireWorkingForum(run: PollRun, knownPosts: readonly KnownPost[], badTopicId?: number): Promise<void> {
   let failure: unknown;
   for (const [id] of knownPosts.slice(0, POSTS_TO_COMPARE)) {
@@ -33,8 +33,7 @@ async function readTwice<T>(read: () => Promise<T | NotAccessible>, checkForum: 
     await checkForum();
     result = await read().catch(ignoreBadResponse);
   }
-  if (result instanceof NotAccessible && result.loginRequired)
-    throw new BridgeError('transient', 'The forum requires login.');
+  if (result instanceof NotAccessible) throwIfLoginRequired(result);
   return result;
 }
 

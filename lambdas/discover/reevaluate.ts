@@ -1,5 +1,4 @@
 import { NotAccessible } from '../discourse/client.ts';
-import type { TopicList } from '../discourse/responses.ts';
 import type { ReviewReason } from '../job/review.ts';
 import { excludedTags } from '../rules/match.ts';
 import type { SweepState } from '../store/sweep-state.ts';
@@ -8,6 +7,7 @@ import { evaluateTopic } from './evaluate-topic.ts';
 import type { PollRun } from './poll-run.ts';
 import { readSkippedJobs, waitBeforeReopening } from './skipped-jobs.ts';
 import type { SweepContext } from './sweep-context.ts';
+import type { ListedTopic } from './topic-lists.ts';
 
 const MAX_ENTRIES = 1000;
 const BULK_UNTAG_THRESHOLD = 3;
@@ -17,11 +17,8 @@ export async function recordSkippedPosts(
   { deps }: PollRun,
   { source, state, recentSince }: SweepContext,
 ): Promise<void> {
-  for await (const { at, job } of readSkippedJobs(
-    deps,
-    source.account.id,
-    Math.max(state.skippedReadTo, recentSince),
-  )) {
+  const after = Math.max(state.skippedReadTo, recentSince);
+  for await (const { at, job } of readSkippedJobs(deps, source.account.id, after)) {
     state.skippedReadTo = at;
     if (job?.topicId)
       state.skippedPosts.push({ topicId: job.topicId, postId: job.postId, at, wait: waitBeforeReopening(job) });
@@ -30,13 +27,13 @@ export async function recordSkippedPosts(
 }
 
 /** Renaming or deleting a tag removes it from every topic. That is not a request to publish, so a person must review. */
-async function bulkUntagWarning(
+async function checkForBulkUntag(
   run: PollRun,
   state: SweepState,
   tag: string,
-  topics: TopicList['topics'],
+  topics: ListedTopic[],
 ): Promise<ReviewReason | undefined> {
-  const hasLostTag = ({ id, tags }: (typeof topics)[number]) =>
+  const hasLostTag = ({ id, tags }: ListedTopic) =>
     !tags.includes(tag) && state.excludedTopics?.some((each) => each.id === id && each.tag === tag);
   const [address] = (await run.knownNames()).tagAddresses(tag);
   const isBulkChange =
@@ -53,7 +50,7 @@ async function findHiddenFirstPost(run: PollRun, topicId: number): Promise<numbe
 }
 
 /** Evaluates again the listed topics that could not be published earlier: restricted, excluded by a tag, or skipped. */
-export async function reevaluateTopics(run: PollRun, context: SweepContext, listed: TopicList['topics']) {
+export async function reevaluateTopics(run: PollRun, context: SweepContext, listed: ListedTopic[]) {
   const names = await run.knownNames();
   const topics = listed.map((topic) => ({ ...topic, tags: names.tagsOf(topic) }));
   const { source, state } = context;
@@ -78,7 +75,7 @@ export async function reevaluateTopics(run: PollRun, context: SweepContext, list
     const due = state.skippedPosts.filter(({ topicId, at, wait = 0 }) => topicId === id && at + wait <= now);
     const skipped = due.map(({ postId }) => postId);
     const hasBecomePublic = state.restrictedTopicIds.includes(id) && createdAt > context.recentSince;
-    const needsReview = exclusion && (await bulkUntagWarning(run, before, exclusion.tag, topics));
+    const needsReview = exclusion && (await checkForBulkUntag(run, before, exclusion.tag, topics));
     const isDue = hasBecomePublic || exclusion || skipped.length > 0;
     if (isDue && !(await evaluateTopic(run, context, id, { skipped, needsReview }))) continue;
     state.restrictedTopicIds = state.restrictedTopicIds.filter((other) => other !== id);

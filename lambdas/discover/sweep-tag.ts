@@ -1,5 +1,4 @@
 import { NotAccessible } from '../discourse/client.ts';
-import type { TopicList } from '../discourse/responses.ts';
 import type { ReviewReason } from '../job/review.ts';
 import { isAfterStart } from '../rules/rule-sources.ts';
 import { recheckReview } from '../runtime/recheck-job.ts';
@@ -9,9 +8,9 @@ import type { PollRun } from './poll-run.ts';
 import { reevaluateTopics } from './reevaluate.ts';
 import type { SweepContext } from './sweep-context.ts';
 import { findTagLists, type TagLists } from './tag-lists.ts';
+import type { ListedTopic } from './topic-lists.ts';
 
 type Pass = NonNullable<SweepState['pass']>;
-type ListedTopic = TopicList['topics'][number];
 
 const MAX_PAGES_PER_SWEEP = 10;
 const MAX_MUTED_LISTS_PER_SWEEP = 20;

@@ -11,6 +11,7 @@ import { BudgetExhaustedError, type PollRun } from './poll-run.ts';
 import { reevaluateTopics } from './reevaluate.ts';
 import { type SweepContext, withSweepContext } from './sweep-context.ts';
 import { sweepTag } from './sweep-tag.ts';
+import { categoryListPath } from './topic-lists.ts';
 
 /** A sweep reads all topics that are newer than the last sweep, and this many pages of older topics. */
 const MAX_OLD_PAGES = 3;
@@ -47,7 +48,7 @@ async function sweepSource(
   const forumCategories = await run.forum.categories();
   const category = forumCategories.find(name);
   if (!category) return reportProblem(forumCategories.problem(name));
-  return sweepNewestTopics(run, context, `/c/${encodeURI(forumCategories.path(category.id))}/${category.id}/l/latest`);
+  return sweepNewestTopics(run, context, categoryListPath(forumCategories, category.id));
 }
 
 /** Whether an error concerns the whole run, and not only the list that was being read. */

@@ -27,7 +27,7 @@ function isCovered({ account, name }: RuleSource, { id }: Category, categories: 
   );
 }
 
-function tagIsGone(name: string): BadResponseError {
+function missingTagError(name: string): BadResponseError {
   const fix = 'If the tag was replaced, correct the rule. If it is hidden, use an API key whose user can see it.';
   return new BadResponseError('transient', `The forum no longer shows the tag "${name}" to the bridge. ${fix}`);
 }
@@ -49,7 +49,7 @@ export async function findTagLists(run: PollRun, { source, state }: SweepContext
     firstPages.set(`/tag/${address}`, page);
     addresses.push(address);
   }
-  if (addresses.length === 0 && tagIds.length + state.seenTopicIds.length > 0) throw tagIsGone(source.name);
+  if (addresses.length === 0 && tagIds.length + state.seenTopicIds.length > 0) throw missingTagError(source.name);
 
   const categories = await forum.categories();
   const muted = categories.all.filter(({ id }) => categories.isMuted(id));
@@ -64,7 +64,7 @@ export async function findTagLists(run: PollRun, { source, state }: SweepContext
       const response = (page === 0 && firstPages.get(path)) || (await forum.topics(path, page));
       firstPages.delete(path);
       if (!(response instanceof NotAccessible)) return response;
-      if (path.startsWith('/tag/')) throw tagIsGone(source.name);
+      if (path.startsWith('/tag/')) throw missingTagError(source.name);
       // The category was deleted or restricted after the categories were last read.
       return { topics: [], hasMore: false };
     },

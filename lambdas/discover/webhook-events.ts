@@ -1,8 +1,8 @@
 import { NotAccessible } from '../discourse/client.ts';
 import { BridgeError } from '../errors/bridge-error.ts';
-import { recheckNow } from '../published/post-publish-tasks.ts';
 import { belongsTo, ruleSourcesOf } from '../rules/rule-sources.ts';
 import type { Deps } from '../runtime/deps.ts';
+import { recheckPost } from '../runtime/recheck-job.ts';
 import { MINUTE } from '../time/clock.ts';
 import { isBackingOff } from './cursor/backoff.ts';
 import type { FeedPosition } from './cursor/feed-position.ts';
@@ -55,22 +55,27 @@ async function evaluateChangedTopic(run: PollRun, parts: WebhookParts, id: numbe
   }
 }
 
+/** Webhooks share the forum's rate limit with the poller, and with every other user of an admin key. */
+async function currentBudget(deps: Deps, now: number) {
+  const { forumCache } = deps;
+  const wait = (forumCache.webhookBudget?.until ?? 0) - now;
+  // A longer wait was stored while the clock was ahead.
+  if (wait <= 0 || wait > MAX_WAIT) forumCache.webhookBudget = undefined;
+  forumCache.webhookBudget ??= { left: await webhookRequestsPerMinute(deps), until: now + MINUTE };
+  return forumCache.webhookBudget;
+}
+
 /** Does now what the feed or a sweep would do soon. It never does more, because a webhook can be delivered again. */
 export async function handleWebhookEvent(
   deps: Deps,
   { kind, id }: { kind: 'post' | 'topic'; id: number },
 ): Promise<void> {
-  const { ledger, clock, telemetry, forumCache } = deps;
+  const { ledger, clock, telemetry } = deps;
   const postIds = kind === 'post' ? [id] : ((await ledger.topics.get(String(id)))?.postIds ?? []);
-  for (const postId of postIds) await recheckNow(deps, postId);
+  for (const postId of postIds) await recheckPost(deps, postId);
 
-  // Webhooks share the forum's rate limit with the poller, and with every other user of an admin key.
   const now = clock.now();
-  const wait = (forumCache.webhookBudget?.until ?? 0) - now;
-  // A longer wait was stored while the clock was ahead.
-  if (wait <= 0 || wait > MAX_WAIT) forumCache.webhookBudget = undefined;
-  forumCache.webhookBudget ??= { left: await webhookRequestsPerMinute(deps), until: now + MINUTE };
-  const budget = forumCache.webhookBudget;
+  const budget = await currentBudget(deps, now);
   const cursor = budget.left > 0 ? await ledger.cursor() : undefined;
   if (!cursor || isBackingOff(cursor.backoff, now)) return;
   const parts = splitCursor(cursor);
@@ -83,10 +88,8 @@ export async function handleWebhookEvent(
   } catch (error) {
     if (!(error instanceof BridgeError || error instanceof BudgetExhaustedError)) throw error;
     const pause = error instanceof BridgeError ? Math.min(error.detail.retryAfter ?? 0, MAX_WAIT) : 0;
-    Object.assign(
-      budget,
-      pause ? { left: 0, until: clock.now() + pause } : { left: budget.left - run.counts.requests },
-    );
+    budget.left = pause ? 0 : budget.left - run.counts.requests;
+    if (pause) budget.until = clock.now() + pause;
     telemetry.log('info', 'hint', { reason: `The poller will handle this webhook’s event later. ${error.message}` });
   }
 }

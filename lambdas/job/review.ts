@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { ruleNameSchema } from '../rules/known-names.ts';
+import { describeLikes } from '../rules/likes.ts';
 import { actorSchema } from './actor.ts';
 
 const reviewReason = z.discriminatedUnion('code', [
@@ -51,8 +52,6 @@ export const lastingReason = (review: Review): ReviewReason | undefined =>
 
 export const reviewFor = (reason: ReviewReason | undefined): Review =>
   reason ? { state: 'needed', reason } : { state: 'notNeeded' };
-
-export const describeLikes = (likes: number): string => (likes === 1 ? '1 like' : `${likes} likes`);
 
 export function describeReviewReason(reason: ReviewReason): string {
   switch (reason.code) {

@@ -177,6 +177,12 @@ export function keepInReview(job: Unsent, reason: string, now: number): Job {
   return changeStatus({ ...job, attempts: 0 }, { state: 'review', dueAt }, reason, now);
 }
 
+/** The publisher then applies the rules to the job again, and refreshes its preview. */
+export const makeReviewDue = (job: JobIn<'review'>, now: number): JobIn<'review'> => ({
+  ...job,
+  status: { ...job.status, dueAt: now },
+});
+
 export const requestReview = (job: Unsent, reason: ReviewReason, now: number): Job =>
   keepInReview({ ...job, review: reviewFor(reason) }, describeReviewReason(reason), now);
 

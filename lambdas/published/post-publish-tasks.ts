@@ -1,9 +1,8 @@
 import { isIn, type Job } from '../job/job.ts';
 import { updatePublished } from '../job/publish-transitions.ts';
-import type { Deps, PublisherDeps } from '../runtime/deps.ts';
+import type { PublisherDeps } from '../runtime/deps.ts';
 import { saveJob } from '../runtime/save-job.ts';
 import type { Account } from '../settings/schema.ts';
-import { enqueueJob } from '../store/queue.ts';
 import { clamp, DAY, HOUR, MINUTE, SECOND } from '../time/clock.ts';
 import { CONFIRM_REMOVAL_AFTER, checkSourcePost } from './check-source-post.ts';
 import { deleteFromInstagram } from './delete-from-instagram.ts';
@@ -67,18 +66,4 @@ export async function runPostPublishTasks(
     job = updatePublished(job, { checkAt, dueAt: times.length > 0 ? Math.min(...times) : undefined });
   }
   return job.reason === published.reason ? deps.ledger.jobs.save(job) : saveJob(deps, job);
-}
-
-/** Makes a post's published and in-review jobs due now. Called when the forum reports that the post has changed. */
-export async function recheckNow({ ledger, queue, clock, settings }: Deps, postId: number): Promise<void> {
-  const now = clock.now();
-  for (const account of settings.accounts) {
-    const stored = await ledger.newestJob(account.id, postId);
-    if (!stored || !isIn(stored, 'published', 'review')) continue;
-    const dueJob = await ledger.jobs.change(stored, (job) => {
-      if (isIn(job, 'published')) return updatePublished(job, { checkAt: now, dueAt: now, webhookCheckAt: now });
-      return isIn(job, 'review') && !job.leasedUntil ? { ...job, status: { ...job.status, dueAt: now } } : job;
-    });
-    await enqueueJob(queue, account.id, dueJob);
-  }
 }

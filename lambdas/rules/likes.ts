@@ -13,6 +13,8 @@ export const likeCountSchema = z.object({
 
 export type LikeCount = z.infer<typeof likeCountSchema>;
 
+export const describeLikes = (likes: number): string => (likes === 1 ? '1 like' : `${likes} likes`);
+
 /** How long before a time slot its post is picked. A moderator or an author needs a day to answer. */
 export const pickLead = ({ delay, approval, needsConsent, askConsent }: Rule): number =>
   approval || needsConsent || askConsent ? Math.max(delay, DAY) : delay;
@@ -28,8 +30,7 @@ export function describeLikesMiss(account: Account, rule: Rule, post: Post, like
   if (!rule.likes) return undefined;
   const { min = 0, top, within } = rule.likes;
   if (likes.at - post.createdAt > within) return 'The post is older than the rule’s likes.within.';
-  if (likes.count < min)
-    return `The post has ${likes.count} ${likes.count === 1 ? 'like' : 'likes'}, and the rule asks for ${min}.`;
+  if (likes.count < min) return `The post has ${describeLikes(likes.count)}, and the rule asks for ${min}.`;
   return top && !isPickOf(account, rule, likes.pickedFor)
     ? 'The rule picks the most-liked post for each time slot, and has not picked this one.'
     : undefined;

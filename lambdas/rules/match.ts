@@ -53,27 +53,35 @@ function exclusionReason(
   return undefined;
 }
 
-/** Returns a match, or else the number of checks that the post passed and the reason why the next check failed. */
+/** Why a rule does not select a post. The rule that has passed the most checks is the closest. */
+interface Miss {
+  checksPassed: number;
+  reason: string;
+}
+
+const miss = (checksPassed: number, reason: string): Miss => ({ checksPassed, reason });
+
 function tryRule(
   account: Account,
   rule: Rule,
   { post, categoryId, tags, likes }: Candidate,
   forumCategories: Categories,
-): Match | [number, string] {
+): Match | Miss {
   const categories = rule.categories.filter((name) => forumCategories.isWithin(categoryId, forumCategories.find(name)));
   if (rule.categories.length > 0 && categories.length === 0) {
-    return [0, `No rule covers the category "${forumCategories.get(categoryId)?.slug ?? categoryId}".`];
+    return miss(0, `No rule covers the category "${forumCategories.get(categoryId)?.slug ?? categoryId}".`);
   }
   const found = rule.tags.filter((name) => tags?.includes(name) ?? true);
-  if (rule.tags.length > 0 && found.length === 0) return [1, `The topic lacks the tag ${rule.tags.join(' or ')}.`];
-  if (rule.posts === 'first' && post.number !== 1) return [2, 'It is a reply, and the rule takes first posts only.'];
+  if (rule.tags.length > 0 && found.length === 0) return miss(1, `The topic lacks the tag ${rule.tags.join(' or ')}.`);
+  if (rule.posts === 'first' && post.number !== 1)
+    return miss(2, 'It is a reply, and the rule takes first posts only.');
   // Whoever adds a tag has seen the topic's first post, but not the replies that come later.
   const minTrustLevel = rule.minTrustLevel ?? (rule.tags.length > 0 && post.number === 1 ? 0 : 1);
   if (!post.staff && post.trustLevel < minTrustLevel) {
-    return [3, `The author’s trust level is ${post.trustLevel}, and the rule asks for ${minTrustLevel}.`];
+    return miss(3, `The author’s trust level is ${post.trustLevel}, and the rule asks for ${minTrustLevel}.`);
   }
   const likesMiss = describeLikesMiss(account, rule, post, likes);
-  return likesMiss ? [4, likesMiss] : { rule, categories, tags: found };
+  return likesMiss ? miss(4, likesMiss) : { rule, categories, tags: found };
 }
 
 /** Returns the account's rules that select the post, in order. If none does, the reason comes from the closest rule. */
@@ -88,10 +96,10 @@ export function matchRules(
   if (excluded) return { reason: excluded, isExcluded: true };
 
   const results = account.rules.map((rule) => tryRule(account, rule, candidate, forumCategories));
-  const [first, ...rest] = results.filter((result): result is Match => !Array.isArray(result));
+  const [first, ...rest] = results.filter((result) => 'rule' in result);
   if (first) return { matches: [first, ...rest] };
-  const misses = results.filter((result) => Array.isArray(result)).sort(([a], [b]) => b - a);
-  return { reason: misses[0]?.[1] ?? `The account "${account.name}" has no rule.` };
+  const [closest] = results.filter((result) => 'reason' in result).sort((a, b) => b.checksPassed - a.checksPassed);
+  return { reason: closest?.reason ?? `The account "${account.name}" has no rule.` };
 }
 
 /** Describes each category that the rules select and the bridge cannot find. */

@@ -2,6 +2,7 @@ import { CLOCK_TOLERANCE } from '../account/future-times.ts';
 import { dueAt, isIn, type Job } from '../job/job.ts';
 import { hold, updatePublished } from '../job/publish-transitions.ts';
 import { BACKFILL_OFFSET } from '../job/queue-position.ts';
+import { makeReviewDue } from '../job/transitions.ts';
 import { maintenanceQueue, statePartition } from '../store/index-keys.ts';
 import { DAY } from '../time/clock.ts';
 import type { Deps } from './deps.ts';
@@ -47,7 +48,7 @@ function moveToPresent(stored: Job, now: number): Job {
     const delay = job.status.waitingFor === 'delay' ? Math.max(0, job.status.notBefore - stored.selectedAt) : 0;
     return { ...job, status: { ...job.status, notBefore: now + delay } };
   }
-  if (isIn(job, 'review')) return { ...job, status: { ...job.status, dueAt: now } };
+  if (isIn(job, 'review')) return makeReviewDue(job, now);
   // The true time of the call is unknown, so Instagram's list of posts cannot show that the post is not there.
   if (isIn(job, 'publishing'))
     return hold(

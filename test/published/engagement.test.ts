@@ -1,7 +1,7 @@
 import { expect, it } from 'vitest';
 import { presentJobs } from '../../lambdas/operate/job-view.ts';
 import { readStatus } from '../../lambdas/operate/status.ts';
-import { recheckNow } from '../../lambdas/published/post-publish-tasks.ts';
+import { recheckPost } from '../../lambdas/runtime/recheck-job.ts';
 import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import { createHarness, ids } from '../harness.ts';
 
@@ -55,7 +55,7 @@ it('webhooks raise that to 34 Graph calls at most', async () => {
   for (let age = 15 * MINUTE + 1000; age < 12 * DAY; age *= 1.5005) {
     for (const at of [age, age * 1.1]) {
       harness.clock.advance(media.timestamp + Math.round(at) - harness.clock.now());
-      await recheckNow(harness.deps, post.id);
+      await recheckPost(harness.deps, post.id);
       await harness.drain();
     }
   }

@@ -11,7 +11,7 @@ const CLOCK_TOLERANCE = 5 * MINUTE;
 export const isInFuture = (time: number, now: number): boolean => time > now + CLOCK_TOLERANCE;
 
 /** Each is a time at which something has happened. A due time is moved back by its longest possible wait. */
-function pastTimesOf({ feed, sweeps, dailyBudget, backoff, missingReplies, ...rest }: Cursor): number[] {
+function pastTimesOf({ feed, sweeps, dailyBudget, backoff, missingReplies, jobsCountedAt }: Cursor): number[] {
   return [
     feed.probedAt,
     feed.caughtUpAt,
@@ -24,7 +24,7 @@ function pastTimesOf({ feed, sweeps, dailyBudget, backoff, missingReplies, ...re
     (backoff?.until ?? 0) - MAX_BACKOFF,
     ...Object.values(missingReplies?.skippedReadTo ?? {}),
     ...(missingReplies?.gaps ?? []).map(([, , , checkAt]) => checkAt - MAX_RECHECK_WAIT),
-    rest.jobsCountedAt,
+    jobsCountedAt,
   ];
 }
 

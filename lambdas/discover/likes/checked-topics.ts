@@ -1,12 +1,13 @@
-import { BadResponseError, NotAccessible } from '../../discourse/client.ts';
+import { NotAccessible } from '../../discourse/client.ts';
+import { ignoreBadResponse } from '../../discourse/feed.ts';
 import type { FeedRow } from '../../discourse/responses.ts';
 import type { Post } from '../../forum/types.ts';
 import type { CheckedTopic } from '../../store/likes-state.ts';
 import { HOUR } from '../../time/clock.ts';
+import { throwIfLoginRequired } from '../login-required.ts';
 import type { PollRun } from '../poll-run.ts';
-import type { ListedTopic } from './liked-lists.ts';
+import type { ListedTopic } from '../topic-lists.ts';
 import type { LikesContext } from './likes-context.ts';
-import { requireOpenForum } from './open-forum.ts';
 
 /** A list does not show a first post's likes or its author, so its topic is read. This limits how often. */
 
@@ -40,11 +41,9 @@ export type FirstPost = FeedRow & { post: Post };
 
 /** Undefined if the post is hidden or deleted. `unreadable` means that the forum gave a bad response. */
 export async function readFirstPost(run: PollRun, topicId: number): Promise<FirstPost | 'unreadable' | undefined> {
-  const topic = await run.topic(topicId).catch((error: unknown) => {
-    if (!(error instanceof BadResponseError)) throw error;
-  });
+  const topic = await run.topic(topicId).catch(ignoreBadResponse);
   if (!topic) return 'unreadable';
-  if (topic instanceof NotAccessible) requireOpenForum(topic);
+  if (topic instanceof NotAccessible) throwIfLoginRequired(topic);
   if (topic instanceof NotAccessible || topic.ineligibleReason) return undefined;
   const post = topic.posts.find(({ number, ineligibleReason }) => number === 1 && !ineligibleReason);
   return post && { id: post.id, post, title: topic.title, categoryId: topic.categoryId, tags: topic.tags };

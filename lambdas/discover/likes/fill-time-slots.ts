@@ -15,19 +15,19 @@ import { findMostLiked } from './find-most-liked.ts';
 import type { LikesContext } from './likes-context.ts';
 
 /** The publisher would notice a hidden pick only at its time slot, which is too late to have another one approved. */
-async function isGone(run: PollRun, { postId }: Job): Promise<boolean> {
+async function isHiddenOrDeleted(run: PollRun, { postId }: Job): Promise<boolean> {
   const post = await run.forum.post(postId, 'bridge');
   return post instanceof NotAccessible ? !post.loginRequired : post.ineligibleReason !== undefined;
 }
 
 /** Skips a pick that would only keep its time slot empty. */
-async function skipIfHopeless(run: PollRun, { rule }: LikesContext, job: Job, checksForum: boolean): Promise<Job> {
+async function skipIfUnpublishable(run: PollRun, { rule }: LikesContext, job: Job, checksForum: boolean): Promise<Job> {
   if (!isIn(job, 'waiting', 'review') || job.leasedUntil !== undefined) return job;
   const skipFor = (reason: string) => saveAndEnqueue(run.deps, skip(job, reason, run.deps.clock.now()));
   // Nobody asks this author, so no answer will come.
   if (!rule.askConsent && isIn(job, 'waiting') && job.status.waitingFor === 'consent')
     return skipFor('The author has not agreed in their profile, so the next best post takes the time slot.');
-  return checksForum && (await isGone(run, job))
+  return checksForum && (await isHiddenOrDeleted(run, job))
     ? skipFor('The post was hidden or deleted before its time slot.')
     : job;
 }
@@ -37,7 +37,7 @@ async function hasPick(run: PollRun, context: LikesContext, picks: Picks, checks
   const postId = picks.postIds.at(-1);
   const stored = postId === undefined ? undefined : await run.deps.ledger.newestJob(context.account.id, postId);
   if (!stored || !scheduleOf(stored)) return false;
-  const job = await skipIfHopeless(run, context, stored, checksForum);
+  const job = await skipIfUnpublishable(run, context, stored, checksForum);
   const publication = publicationOf(job);
   return publication ? publication.intent.at >= picks.at : !isIn(job, 'skipped', 'failed');
 }

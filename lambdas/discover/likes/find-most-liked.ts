@@ -5,6 +5,7 @@ import { MINUTE } from '../../time/clock.ts';
 import { evaluatePost, type SelectionOptions } from '../evaluate-post.ts';
 import type { PollRun } from '../poll-run.ts';
 import { mayReopen } from '../skipped-jobs.ts';
+import type { ListedTopic } from '../topic-lists.ts';
 import {
   type FirstPost,
   lastCheckOf,
@@ -13,10 +14,10 @@ import {
   recordCheck,
   validCheckOf,
 } from './checked-topics.ts';
-import { type LikedLists, type ListedTopic, readLikedLists } from './liked-lists.ts';
+import { type LikedLists, readLikedLists } from './liked-lists.ts';
 import type { LikesContext } from './likes-context.ts';
 
-/** A passing error of the forum must not cost a post its time slot. A topic that stays broken must not block the others. */
+/** A brief error of the forum must not cost a post its time slot. A topic that stays broken must not block the others. */
 const WAIT_FOR_UNREADABLE_TOPIC = 15 * MINUTE;
 
 const isSettled = (job: Job): boolean =>
@@ -54,7 +55,11 @@ async function checkTopic(
  * The topic whose first post may have the most likes, by what is known so far. An unread first post has no more likes
  * than its whole topic, nor than any first post above it in the ranked list. In a tie, the older topic wins.
  */
-function findFavourite(context: LikesContext, { ranked, others }: LikedLists, now: number): ListedTopic | undefined {
+function findBestCandidate(
+  context: LikesContext,
+  { ranked, others }: LikedLists,
+  now: number,
+): ListedTopic | undefined {
   const open: { topic: ListedTopic; mostLikes: number }[] = [];
   for (const list of [ranked, ...others.map((topic) => [topic])]) {
     let ceiling = Number.POSITIVE_INFINITY;
@@ -83,7 +88,7 @@ export async function findMostLiked(
   const lists = { ...all, ranked: all.ranked.filter(isOldEnough), others: all.others.filter(isOldEnough) };
 
   const read = new Map<number, FirstPost | undefined>();
-  for (let topic = findFavourite(context, lists, now); topic; topic = findFavourite(context, lists, now)) {
+  for (let topic = findBestCandidate(context, lists, now); topic; topic = findBestCandidate(context, lists, now)) {
     const row = read.get(topic.id);
     if (row) {
       // The search for another pick reads the topics again.

@@ -11,12 +11,12 @@ type Parts = Pick<CursorParts, 'ruleStarts' | 'sweeps'>;
 async function forEachRule(
   run: PollRun,
   { ruleStarts, sweeps }: Parts,
-  top: boolean,
+  kind: 'top' | 'min',
   task: (context: LikesContext) => Promise<void>,
 ): Promise<void> {
   const { settings, clock, telemetry } = run.deps;
   for (const account of settings.accounts) {
-    for (const rule of account.rules.filter(goesByLikes).filter(({ likes }) => likes.top === top)) {
+    for (const rule of account.rules.filter(goesByLikes).filter(({ likes }) => likes.top === (kind === 'top'))) {
       const since = Math.max(clock.now() - rule.likes.within, ruleStarts.earliestLikedPostAt(account, rule));
       const selection = ruleStarts.newPostSelection(account);
       const { roundStartedAt } = sweeps;
@@ -33,10 +33,10 @@ async function forEachRule(
 
 /** For the rules with `likes.top`. This is done in every run, because a time slot does not wait for the next sweep. */
 export const pickTopPosts = (run: PollRun, parts: Parts): Promise<void> =>
-  forEachRule(run, parts, true, async (context) => {
+  forEachRule(run, parts, 'top', async (context) => {
     if (context.rule.schedule) await fillTimeSlots(run, context, context.rule.schedule);
   });
 
 /** For the rules with only `likes.min`, once in each round of sweeps. */
 export const sweepLikes = (run: PollRun, parts: Parts): Promise<void> =>
-  forEachRule(run, parts, false, (context) => selectLikedPosts(run, context));
+  forEachRule(run, parts, 'min', (context) => selectLikedPosts(run, context));

@@ -1,15 +1,13 @@
 import { NotAccessible } from '../../discourse/client.ts';
-import type { TopicList } from '../../discourse/responses.ts';
 import type { Category } from '../../forum/types.ts';
-import type { Categories } from '../../rules/categories.ts';
 import type { KnownNames } from '../../rules/known-names.ts';
 import { allowsPrivate, excludedTags } from '../../rules/match.ts';
 import { DAY } from '../../time/clock.ts';
+import { throwIfLoginRequired } from '../login-required.ts';
 import type { PollRun } from '../poll-run.ts';
+import type { ListedTopic } from '../topic-lists.ts';
+import { categoryListPath } from '../topic-lists.ts';
 import type { LikesContext } from './likes-context.ts';
-import { requireOpenForum } from './open-forum.ts';
-
-export type ListedTopic = TopicList['topics'][number];
 
 /** The topics that a rule could select. A row's `likes` count all posts, so its first post has at most that many. */
 export interface LikedLists {
@@ -49,7 +47,7 @@ async function readFilter(run: PollRun, query: string, firstPage: number) {
   for (let page = firstPage; page < firstPage + MAX_FILTER_PAGES; page++) {
     const response = await run.forum.filterTopics(query, page);
     if (response instanceof NotAccessible) {
-      requireOpenForum(response);
+      throwIfLoginRequired(response);
       return undefined;
     }
     topics.push(...response.topics);
@@ -73,19 +71,19 @@ async function readNewest(run: PollRun, paths: string[], since: number): Promise
   return [...new Map(topics.map((topic) => [topic.id, topic])).values()];
 }
 
-const listPath = (all: Categories, { id }: Category) => `/c/${encodeURI(all.path(id))}/${id}/l/latest`;
-
 /**
  * Lists the topics that may have enough likes, in a bounded number of requests. The filter page leaves out muted
  * categories, and older forums have none, so those topics come from the lists of newest topics.
  */
 export async function readLikedLists(run: PollRun, context: LikesContext, firstPage = 0): Promise<LikedLists> {
   const { account, rule, since } = context;
-  const [all, names] = [await run.forum.categories(), await run.knownNames()];
-  const named = rule.categories.flatMap((name) => all.find(name) ?? []);
+  const categories = await run.forum.categories();
+  const names = await run.knownNames();
+  const named = rule.categories.flatMap((name) => categories.find(name) ?? []);
   // The sweep of each category reports a name that the forum does not have.
   if (rule.categories.length > 0 && named.length === 0) return { ranked: [], others: [], nextPage: undefined };
-  const isCovered = (id: number | undefined) => named.length === 0 || named.some((each) => all.isWithin(id, each));
+  const isCovered = (id: number | undefined) =>
+    named.length === 0 || named.some((each) => categories.isWithin(id, each));
 
   // The forum ignores a filter that it does not understand, so every row is checked.
   const isCandidate = (topic: ListedTopic) => {
@@ -94,17 +92,17 @@ export async function readLikedLists(run: PollRun, context: LikesContext, firstP
       topic.createdAt >= since &&
       topic.likes >= (rule.likes.min ?? 0) &&
       isCovered(topic.categoryId) &&
-      (!all.isRestricted(topic.categoryId) || allowsPrivate(rule, topic.categoryId, all)) &&
+      (!categories.isRestricted(topic.categoryId) || allowsPrivate(rule, topic.categoryId, categories)) &&
       (rule.tags.length === 0 || rule.tags.some((tag) => tags.includes(tag))) &&
       excludedTags(account, tags).length === 0
     );
   };
 
   const filtered = await readFilter(run, filterQuery(context, named, names), firstPage);
+  const listPathOf = ({ id }: Category) => categoryListPath(categories, id);
   const tagLists = rule.tags.flatMap((name) => names.tagAddresses(name).map((address) => `/tag/${address}`));
-  const ownLists =
-    named.length > 0 ? named.map((each) => listPath(all, each)) : tagLists.length > 0 ? tagLists : ['/latest'];
-  const mutedLists = all.all.filter(({ id }) => all.isMuted(id) && isCovered(id)).map((each) => listPath(all, each));
+  const ownLists = named.length > 0 ? named.map(listPathOf) : tagLists.length > 0 ? tagLists : ['/latest'];
+  const mutedLists = categories.all.filter(({ id }) => categories.isMuted(id) && isCovered(id)).map(listPathOf);
   const newest = await readNewest(run, [...new Set([...(filtered ? [] : ownLists), ...mutedLists])], since);
   const ranked = (filtered?.topics ?? []).filter(isCandidate);
   const others = newest.filter((topic) => isCandidate(topic) && !ranked.some(({ id }) => id === topic.id));
