@@ -17,9 +17,14 @@ import type { Message } from './store/queue.ts';
 import { checkAccount } from './token/check-account.ts';
 
 /** Most bridges and most messages need none of the code that talks to an author. */
-async function talkToAuthor(deps: PublisherDeps, account: Account, job: Job, tellsNews: boolean): Promise<Job> {
+async function talkToAuthor(
+  deps: PublisherDeps,
+  account: Account,
+  job: Job,
+  options: { tellsNews: boolean },
+): Promise<Job> {
   const { updateAuthorThread } = await import('./moderate/update-author-thread.ts');
-  return updateAuthorThread(deps, account, job, { tellsNews });
+  return updateAuthorThread(deps, account, job, options);
 }
 
 async function handleJob(deps: PublisherDeps, account: Account, id: string): Promise<void> {
@@ -29,10 +34,10 @@ async function handleJob(deps: PublisherDeps, account: Account, id: string): Pro
     let job = stored;
     // The inbox may be behind, so the author's thread is read before each attempt.
     if (job.consent && isIn(job, 'waiting') && hasCome(deps, stepDueAt(job)))
-      job = await talkToAuthor(deps, account, job, false);
+      job = await talkToAuthor(deps, account, job, { tellsNews: false });
     job = await processJob(deps, account, job);
     if (job.leasedUntil === undefined && hasCome(deps, authorNoticeDueAt(job)))
-      job = await talkToAuthor(deps, account, job, true);
+      job = await talkToAuthor(deps, account, job, { tellsNews: true });
     if (job.leasedUntil === undefined && hasCome(deps, noticeDueAt(job))) await notifyOfJob(deps, account, job);
   });
 }
@@ -41,7 +46,7 @@ async function handleThread(deps: PublisherDeps, account: Account, id: string, w
   const job = await deps.ledger.jobs.get(id);
   if (!job) return;
   await deps.telemetry.withContext({ job: id }, async () => {
-    if (withAuthor) await talkToAuthor(deps, account, job, false);
+    if (withAuthor) await talkToAuthor(deps, account, job, { tellsNews: false });
     else if (deps.settings.moderators) await notifyOfJob(deps, account, job);
   });
 }

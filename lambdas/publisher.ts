@@ -10,11 +10,11 @@ import { s3Bucket } from './store/bucket.ts';
 import { messageSchema } from './store/queue.ts';
 
 const aws = functionClientOptions('publisher');
-const base = createLambdaDeps(aws);
-const s3 = logCalls(new S3Client({ ...aws, ...S3_OPTIONS }), 's3', base.telemetry);
-const renderer = createSharpRenderer({ ...base.settings, folder: requireEnv('LAMBDA_TASK_ROOT') });
+const lambdaDeps = createLambdaDeps(aws);
+const s3 = logCalls(new S3Client({ ...aws, ...S3_OPTIONS }), 's3', lambdaDeps.telemetry);
+const renderer = createSharpRenderer({ ...lambdaDeps.settings, folder: requireEnv('LAMBDA_TASK_ROOT') });
 const bucket = s3Bucket(s3, requireEnv(ENVIRONMENT.bucket), process.env[ENVIRONMENT.mediaUrl]);
-const deps = { ...base, bucket, renderer };
+const deps = { ...lambdaDeps, bucket, renderer };
 
 export async function handler({ Records }: SQSEvent): Promise<void> {
   for (const { body } of Records) await handleMessage(deps, messageSchema.parse(JSON.parse(body)));

@@ -1,9 +1,7 @@
 import * as z from 'zod';
 import type { BridgeError } from '../errors/bridge-error.ts';
-import { hashOf } from '../hash/hash.ts';
-import { intentOf, type Job, publicationOf } from '../job/job.ts';
-import { backoff, DAY, HOUR, MINUTE } from '../time/clock.ts';
-import { returnTimeSlot } from './time-slots.ts';
+import type { Job } from '../job/job.ts';
+import { backoff, HOUR, MINUTE } from '../time/clock.ts';
 import { tokenExpirySchema } from './token-expiry.ts';
 import { tokenRefreshSchema } from './token-refresh-state.ts';
 
@@ -91,58 +89,9 @@ export const newAccountState = (id: string): AccountState => ({
   checkAt: 0,
 });
 
-export const hashCaption = (caption: string): string => hashOf(caption.normalize('NFC').replace(/\s+/g, ' ').trim());
-
-/** Instagram can list a caption without its `@` signs. */
-export const hashBareCaption = (caption: string): string => hashCaption(caption.replaceAll('@', ''));
-
-/** An account has nothing to report until the month of its first post is over. Time zones run from UTC−12 to UTC+14. */
-function earliestMonthEnd(time: number): number {
-  const westernmost = new Date(time - 12 * HOUR);
-  return Date.UTC(westernmost.getUTCFullYear(), westernmost.getUTCMonth() + 1) - 14 * HOUR;
-}
-
 /** A worker that stalled must not take the slot back from a later worker of the same job. */
 export const mayTakeSlot = ({ slot }: AccountState, job: Job): boolean =>
   !slot || (slot.job === job.id && slot.lease <= job.lease);
-
-/**
- * Counts a job's publication and frees its slot, as one change. `job` is as its worker last wrote it.
- * Returns the same object when there is nothing to do.
- */
-export function releaseSlotAndCount(account: AccountState, job: Job, now: number): AccountState {
-  let next = account;
-  const publication = publicationOf(job);
-  if (publication) {
-    const { containerId, caption } = publication.intent;
-    const captionHashWithoutMediaId = publication.mediaId ? undefined : hashCaption(caption);
-    const bareCaptionHash = publication.mediaId ? undefined : hashBareCaption(caption);
-    const known = account.recent.find((each) => each.containerId === containerId);
-    const isNew = !known && (publication.at > now - DAY || publication.at > (account.lastPublishedAt ?? 0));
-    if (isNew || (known && known.captionHashWithoutMediaId !== captionHashWithoutMediaId)) {
-      const others = account.recent.filter((each) => each !== known && each.at > now - DAY);
-      next = {
-        ...next,
-        recent: [
-          ...others,
-          { containerId, at: known?.at ?? publication.at, captionHashWithoutMediaId, bareCaptionHash },
-        ],
-      };
-    }
-    if (isNew) {
-      const lastPublishedAt = Math.max(publication.at, account.lastPublishedAt ?? 0);
-      const quota = account.quota && { ...account.quota, used: account.quota.used + 1 };
-      next = { ...next, lastPublishedAt, quota, failedJobIds: [] };
-      if (account.lastPublishedAt === undefined) next = { ...next, reportDueAt: earliestMonthEnd(publication.at) };
-      // The call that published the post may also have returned a spam block. That stop must stay.
-      if ((account.stop?.renewedAt ?? account.stop?.since ?? 0) < publication.intent.at)
-        next = { ...next, stop: undefined, consecutiveStops: 0 };
-    }
-  }
-  if (account.slot && mayTakeSlot(account, job) && !intentOf(job))
-    next = { ...(publication ? next : returnTimeSlot(next)), slot: undefined };
-  return next;
-}
 
 export function stopAccount(
   account: AccountState,

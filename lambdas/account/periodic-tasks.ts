@@ -7,17 +7,17 @@ import type { AccountState } from './account-state.ts';
 /** A new publication can take a moment to show in the index. */
 const INDEX_LAG = MINUTE / 2;
 
-/** A later time was set by a run with a wrong clock. */
-const hasCome = (time: number, now: number, longestWait: number) => time <= now || time > now + longestWait;
+/** A due time beyond the longest wait was set by a run with a wrong clock, so it counts as due too. */
+const isDue = (time: number, now: number, longestWait: number) => time <= now || time > now + longestWait;
 
 export function isLinkPageDue(account: Account, { linkPage, lastPublishedAt = 0 }: AccountState, now: number): boolean {
   if (!account.linkInBio) return false;
-  if (!linkPage || hasCome(linkPage.dueAt, now, DAY)) return true;
+  if (!linkPage || isDue(linkPage.dueAt, now, DAY)) return true;
   return linkPage.notBefore <= now && lastPublishedAt > linkPage.checkedAt - INDEX_LAG;
 }
 
 export function isReportDue({ moderators }: Settings, state: AccountState, now: number): boolean {
   return (
-    moderators !== undefined && state.lastPublishedAt !== undefined && hasCome(state.reportDueAt ?? 0, now, 32 * DAY)
+    moderators !== undefined && state.lastPublishedAt !== undefined && isDue(state.reportDueAt ?? 0, now, 32 * DAY)
   );
 }

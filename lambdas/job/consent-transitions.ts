@@ -7,20 +7,29 @@ import { reopen, skipPermanently, startWaiting, turnOf } from './transitions.ts'
 
 /** The changes of a job that come from asking its author. */
 
-type Unsent = JobIn<'waiting' | 'review' | 'failed'>;
-type Ending = NonNullable<JobIn<'skipped'>['status']['consent']>;
+type SkipCause = NonNullable<JobIn<'skipped'>['status']['consent']>;
 
 export const describeWaitForAnswer = ({ username }: Job): string =>
   `Waiting for ${username} to answer the request for consent.`;
 
 /** The skip is final, so that no sweep starts the job and asks again. */
-export function skipWithoutConsent(job: Unsent, consent: Ending, reason: string, now: number): Job {
+export function skipWithoutConsent(
+  job: JobIn<'waiting' | 'review' | 'failed'>,
+  consent: SkipCause,
+  reason: string,
+  now: number,
+): Job {
   const next = skipPermanently({ ...job, lacksConsent: undefined }, reason, now);
   return isIn(next, 'skipped') ? { ...next, status: { ...next.status, consent } } : next;
 }
 
 /** Skips a job whose author gave no answer, and has the moderators told. */
-export function giveUpAsking(job: Unsent, state: 'unanswered' | 'undeliverable', reason: string, now: number): Job {
+export function giveUpAsking(
+  job: JobIn<'waiting' | 'review' | 'failed'>,
+  state: 'unanswered' | 'undeliverable',
+  reason: string,
+  now: number,
+): Job {
   const consent = job.consent && {
     ...job.consent,
     question: job.consent.question && { ...job.consent.question, state, at: now },
@@ -34,7 +43,7 @@ export interface Yes extends ContentVersion {
   replyId: number;
 }
 
-/** A yes also starts a job again that had ended for want of it. It never overrules a moderator. */
+/** A yes also reopens a job that was skipped for lack of consent. A yes never overrules a moderator. */
 export function recordYes(job: Job, consent: Consent, { key, drawingHash, replyId }: Yes, now: number): Job {
   const answer = { agrees: true, at: now, replyId, key, drawingHash } as const;
   const agreed = { ...job, consent: { ...consent, answer } };

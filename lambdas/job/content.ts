@@ -106,3 +106,6 @@ export type ContentVersion = Pick<Content, 'key' | 'drawingHash'>;
 
 export const isSameVersion = (a: ContentVersion, b: ContentVersion): boolean =>
   a.key === b.key && a.drawingHash === b.drawingHash;
+
+/** The key of what shows on Instagram. Unlike `key`, it never covers the forum post behind an edit. */
+export const visibleKeyOf = ({ visibleKey, key }: Content): string => visibleKey ?? key;

@@ -1,5 +1,5 @@
-import { hashBareCaption, hashCaption } from '../account/account-state.ts';
 import { HOUR, MINUTE, SECOND } from '../time/clock.ts';
+import { hashBareCaption, hashCaption } from './caption-hash.ts';
 import type { Intent } from './publication.ts';
 import { CONSISTENCY_WINDOW } from './publish-transitions.ts';
 

@@ -45,13 +45,17 @@ export type Review = z.infer<typeof reviewSchema>;
 export type ReviewReason = z.infer<typeof reviewReason>;
 
 /** These follow today's settings and today's forum. Any other reason stays until a person decides. */
-const PASSING_REASONS: ReviewReason['code'][] = ['approvalRule', 'exclusionUnreadable'];
+const TEMPORARY_REASONS: ReviewReason['code'][] = ['approvalRule', 'exclusionUnreadable'];
 
 export const lastingReason = (review: Review): ReviewReason | undefined =>
-  review.state === 'needed' && !PASSING_REASONS.includes(review.reason.code) ? review.reason : undefined;
+  review.state === 'needed' && !TEMPORARY_REASONS.includes(review.reason.code) ? review.reason : undefined;
 
 export const reviewFor = (reason: ReviewReason | undefined): Review =>
   reason ? { state: 'needed', reason } : { state: 'notNeeded' };
+
+/** Drops the need for a review, and keeps an approval. */
+export const withoutNeededReview = (review: Review): Review =>
+  review.state === 'needed' ? { state: 'notNeeded' } : review;
 
 export function describeReviewReason(reason: ReviewReason): string {
   switch (reason.code) {

@@ -11,7 +11,7 @@ import { scheduleAfterWait } from './schedule.ts';
 export const MAX_ATTEMPTS = 8;
 
 /** A job in one of these states has no intent, so nothing of it can be live. */
-type Unsent = JobIn<'waiting' | 'review'>;
+export type UnsentJob = JobIn<'waiting' | 'review'>;
 
 export interface Wait {
   notBefore: number;
@@ -124,19 +124,19 @@ export const takeLease = <J extends Job>(job: J, until: number): J => ({
 });
 
 /** Makes a leased job wait. Waiting is not a failure, so the attempt that the lease counted is given back. */
-export const defer = (job: Unsent, wait: Wait, reason: string, now: number): JobIn<'waiting'> =>
+export const defer = (job: UnsentJob, wait: Wait, reason: string, now: number): JobIn<'waiting'> =>
   startWaiting({ ...job, attempts: Math.max(0, job.attempts - 1) }, wait, reason, now);
 
 /** Returns a leased job to its place in the queue, until the account lets it through. */
-export const deferToAccount = (job: Unsent, reason: string, now: number): JobIn<'waiting'> =>
+export const deferToAccount = (job: UnsentJob, reason: string, now: number): JobIn<'waiting'> =>
   defer(job, { ...turnOf(job, now), waitingFor: 'account' }, reason, now);
 
-export const retryWithBackoff = (job: Unsent, notBefore: number, reason: string, now: number): Job =>
+export const retryWithBackoff = (job: UnsentJob, notBefore: number, reason: string, now: number): Job =>
   job.attempts >= MAX_ATTEMPTS
     ? fail(job, `Gave up after ${MAX_ATTEMPTS} attempts. ${reason}`, now)
     : startWaiting(job, { notBefore, waitingFor: 'retry' }, reason, now);
 
-export const fail = (job: Unsent, reason: string, now: number): Job =>
+export const fail = (job: UnsentJob, reason: string, now: number): Job =>
   changeStatus(job, { state: 'failed' }, reason, now);
 
 /** If the job was to be published again, it returns to `published`, because its earlier post is still on Instagram. */
@@ -156,7 +156,7 @@ function skipOrRestore(
 }
 
 /** The post cannot be published as it is now. A change on the forum can reopen the job. */
-export const skip = (job: Unsent, reason: string, now: number): Job => skipOrRestore(job, false, reason, now);
+export const skip = (job: UnsentJob, reason: string, now: number): Job => skipOrRestore(job, false, reason, now);
 
 export const skipPermanently = (
   job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>,
@@ -172,7 +172,7 @@ export function reject(job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>, 
 }
 
 /** The preview of a job in review is refreshed less often as the job ages, so that a long list costs little. */
-export function keepInReview(job: Unsent, reason: string, now: number): Job {
+export function keepInReview(job: UnsentJob, reason: string, now: number): Job {
   const dueAt = now + clamp(now - job.selectedAt, 6 * HOUR, 7 * DAY);
   return changeStatus({ ...job, attempts: 0 }, { state: 'review', dueAt }, reason, now);
 }
@@ -183,7 +183,7 @@ export const makeReviewDue = (job: JobIn<'review'>, now: number): JobIn<'review'
   status: { ...job.status, dueAt: now },
 });
 
-export const requestReview = (job: Unsent, reason: ReviewReason, now: number): Job =>
+export const requestReview = (job: UnsentJob, reason: ReviewReason, now: number): Job =>
   keepInReview({ ...job, review: reviewFor(reason) }, describeReviewReason(reason), now);
 
 export function approve(job: JobIn<'review'>, shown: ContentVersion, by: Actor, now: number): Job {

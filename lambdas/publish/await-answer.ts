@@ -1,7 +1,7 @@
 import { type Consent, coversContent } from '../job/consent.ts';
 import { describeWaitForAnswer, giveUpAsking } from '../job/consent-transitions.ts';
-import type { Job, JobIn } from '../job/job.ts';
-import { defer } from '../job/transitions.ts';
+import type { Job } from '../job/job.ts';
+import { defer, type UnsentJob } from '../job/transitions.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { HOUR, MINUTE } from '../time/clock.ts';
 import type { ComposedPost } from './compose-post.ts';
@@ -12,11 +12,7 @@ const CHECK_PROFILE_AFTER = 15 * MINUTE;
 const CHECK_POST_EVERY = 6 * HOUR;
 
 /** The next state of a job whose author has not agreed to its content. The question itself is sent afterwards. */
-export async function awaitAnswer(
-  deps: Deps,
-  job: JobIn<'waiting' | 'review'>,
-  { post, content, rule }: ComposedPost,
-): Promise<Job> {
+export async function awaitAnswer(deps: Deps, job: UnsentJob, { post, content, rule }: ComposedPost): Promise<Job> {
   const now = deps.clock.now();
   if (post.userId === undefined || post.userId < 0)
     return giveUpAsking(job, 'undeliverable', 'The post has no author who could be asked for consent.', now);

@@ -6,7 +6,8 @@ import { fingerprintPost, isSamePost } from '../job/source.ts';
 import { withoutUnusableUploads } from '../job/unusable-uploads.ts';
 import type { Deps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
-import { type ComposedPost, composePost, type NotPublishable, type Selector } from './compose-post.ts';
+import { type ComposedPost, composePost, type NotPublishable } from './compose-post.ts';
+import type { Selector } from './rule-selection.ts';
 
 /** A command has no renderer. Its content then has no drawing hash, and the publisher adds one. */
 export type ComposeJobDeps = Deps & { renderer?: Renderer };

@@ -9,10 +9,11 @@ import type { Content } from '../job/content.ts';
 import { fingerprintPost } from '../job/source.ts';
 import { KnownNames, type RuleName } from '../rules/known-names.ts';
 import type { LikeCount } from '../rules/likes.ts';
-import { ruleForRequest } from '../rules/rule-for-request.ts';
 import type { ClientDeps, Deps } from '../runtime/deps.ts';
 import type { Account, Rule } from '../settings/schema.ts';
-import { RuleSelection } from './rule-selection.ts';
+import { RuleSelection, type Selector } from './rule-selection.ts';
+
+type ComposePostDeps = ClientDeps & Partial<Pick<Deps, 'ledger'>>;
 
 /** A post as it would go out now. */
 export interface ComposedPost extends VisiblePost {
@@ -63,15 +64,26 @@ function hashInput({ settings, rule, post, topic, site, category, handle }: Comp
   return hashOf(byAuthor, byRule, [topic.tags, category, site.title, publicUrl, mediaHosts], ...optional);
 }
 
-/**
- * Who asks for a post. A `request` needs no matching rule, and skips the exclusions.
- * A `suggestion` needs no matching rule either, but the exclusions apply.
- */
-export type Selector = 'rules' | 'request' | 'suggestion';
+/** Stops a post whose author has said no, or lacks a consent that the rule does not ask for by message. */
+async function checkConsent(
+  { ledger }: ComposePostDeps,
+  forum: Forum,
+  visible: VisiblePost,
+  rule: Rule,
+): Promise<{ needsAnswer: boolean } | NotPublishable> {
+  const { username } = visible.post;
+  if (await ledger?.isRefusedByAuthor(visible.post))
+    return { reason: describeRefusal(username), visible, isRefused: true };
+  const hasConsent = rule.needsConsent || rule.askConsent ? await fetchConsent(forum, username) : true;
+  if (hasConsent || rule.askConsent) return { needsAnswer: !hasConsent };
+  const reason =
+    hasConsent === false ? `${username} has not consented in their profile.` : describeUnreadableConsent(username);
+  return { reason, visible, consentRule: rule };
+}
 
 /** Reloads a post, checks that it may be shown, applies today's rules and composes. `keptLikes` are those of its job. */
 export async function composePost(
-  deps: ClientDeps & Partial<Pick<Deps, 'ledger'>>,
+  deps: ComposePostDeps,
   account: Account,
   postId: number,
   selector: Selector,
@@ -93,25 +105,12 @@ export async function composePost(
   const selection = new RuleSelection(forum, account, visible, categories, names, likes);
   await selection.resolveNames();
   await deps.ledger?.knownNames.saveChanges(names, accounts);
-  const selected = selection.result();
-  const overruled = 'reason' in selected ? selected.reason : undefined;
-  const applicable = account.rules.filter((each) => selection.applies(each));
-  const mayOverrule = selector === 'request' || (selector === 'suggestion' && !selection.exclusion());
-  const requested = mayOverrule ? ruleForRequest(applicable, categoryId, categories) : undefined;
-  const outcome = 'reason' in selected && requested ? { rule: requested } : selected;
-  if ('reason' in outcome) return outcome;
-  const { rule } = outcome;
+  const selected = selection.ruleFor(selector);
+  if ('reason' in selected) return selected;
+  const { rule, overruled } = selected;
 
-  if (await deps.ledger?.isRefusedByAuthor(post))
-    return { reason: describeRefusal(post.username), visible, isRefused: true };
-  const hasConsent = rule.needsConsent || rule.askConsent ? await fetchConsent(forum, post.username) : true;
-  if (!hasConsent && !rule.askConsent) {
-    const reason =
-      hasConsent === false
-        ? `${post.username} has not consented in their profile.`
-        : describeUnreadableConsent(post.username);
-    return { reason, visible, consentRule: rule };
-  }
+  const consent = await checkConsent(deps, forum, visible, rule);
+  if ('reason' in consent) return consent;
   // This comes after the consent, so that a long wait for consent costs no more requests.
   if (selector !== 'request') {
     await selection.confirmExclusions();
@@ -141,6 +140,6 @@ export async function composePost(
     readAt,
     overruled,
     unreadableExclusion,
-    needsAnswer: !hasConsent,
+    needsAnswer: consent.needsAnswer,
   };
 }

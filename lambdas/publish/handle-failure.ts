@@ -9,14 +9,21 @@ import { BridgeError, toBridgeError } from '../errors/bridge-error.ts';
 import { GraphError } from '../instagram/errors.ts';
 import { isIn, type Job, type JobIn } from '../job/job.ts';
 import { awaitsGates } from '../job/queue-position.ts';
-import { defer, deferToAccount, fail, keepInReview, retryWithBackoff, turnOf, type Wait } from '../job/transitions.ts';
+import {
+  defer,
+  deferToAccount,
+  fail,
+  keepInReview,
+  retryWithBackoff,
+  turnOf,
+  type UnsentJob,
+  type Wait,
+} from '../job/transitions.ts';
 import type { Deps, PublisherDeps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import { backoff, clamp, HOUR, MINUTE } from '../time/clock.ts';
 import { type AttributedFailure, attributeFailure } from './attribute-failure.ts';
 import { probeQuota } from './probes.ts';
-
-type Unsent = JobIn<'waiting' | 'review'>;
 
 /** Instagram does not say when its quota is reset. */
 const ASK_QUOTA_AGAIN = 15 * MINUTE;
@@ -67,7 +74,12 @@ export function waitAfterSharedFailure(state: AccountState, job: JobIn<'publishi
 }
 
 /** A job that does not wait for the gates has only read the forum, so its error never stops the account. */
-function retryOutsideQueue({ clock }: Deps, job: Unsent, { affects, failure }: AttributedFailure, reason: string): Job {
+function retryOutsideQueue(
+  { clock }: Deps,
+  job: UnsentJob,
+  { affects, failure }: AttributedFailure,
+  reason: string,
+): Job {
   const now = clock.now();
   const after = (wait: number) => now + Math.max(failure.detail.retryAfter ?? 0, wait);
   if (affects !== 'everyPost')
@@ -76,7 +88,7 @@ function retryOutsideQueue({ clock }: Deps, job: Unsent, { affects, failure }: A
   return defer(job, { notBefore, waitingFor: 'retry' }, reason, now);
 }
 
-async function retryInQueue(deps: Deps, job: Unsent, { affects, failure }: AttributedFailure, reason: string) {
+async function retryInQueue(deps: Deps, job: UnsentJob, { affects, failure }: AttributedFailure, reason: string) {
   const { ledger, clock } = deps;
   const { kind, detail } = failure;
   await ledger.changeAccount(job.accountId, (state) => {
@@ -95,7 +107,7 @@ async function retryInQueue(deps: Deps, job: Unsent, { affects, failure }: Attri
 }
 
 /** Returns the next state of a job after an error. The job must have no intent. */
-export async function handleFailure(deps: PublisherDeps, job: Unsent, error: BridgeError): Promise<Job> {
+export async function handleFailure(deps: PublisherDeps, job: UnsentJob, error: BridgeError): Promise<Job> {
   const { ledger, clock, telemetry, settings } = deps;
   telemetry.logError(error);
   if (isIn(job, 'review') && error.kind !== 'permanent') return keepInReview(job, job.reason, clock.now());

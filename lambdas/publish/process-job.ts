@@ -2,7 +2,7 @@ import { findObstacle } from '../account/gates.ts';
 import { isIn, type Job, type JobIn, stepDueAt } from '../job/job.ts';
 import { hold } from '../job/publish-transitions.ts';
 import { awaitsGates, scheduleOf } from '../job/queue-position.ts';
-import { deferToAccount, fail, MAX_ATTEMPTS, takeLease } from '../job/transitions.ts';
+import { deferToAccount, fail, MAX_ATTEMPTS, takeLease, type UnsentJob } from '../job/transitions.ts';
 import { runPostPublishTasks } from '../published/post-publish-tasks.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
 import { isAnotherJobFirst } from '../runtime/publishing-queue.ts';
@@ -33,7 +33,7 @@ export async function processJob(deps: PublisherDeps, account: Account, stored: 
   return job;
 }
 
-async function attemptPublish(deps: PublisherDeps, account: Account, job: JobIn<'waiting' | 'review'>): Promise<Job> {
+async function attemptPublish(deps: PublisherDeps, account: Account, job: UnsentJob): Promise<Job> {
   const { ledger, clock } = deps;
   const now = clock.now();
   if (job.attempts >= MAX_ATTEMPTS) {

@@ -5,15 +5,22 @@ import { VersionConflictError } from '../errors/version-conflict-error.ts';
 import { GraphError } from '../instagram/errors.ts';
 import { hasAgreed } from '../job/consent.ts';
 import { skipWithoutConsent } from '../job/consent-transitions.ts';
-import { isSameVersion } from '../job/content.ts';
-import { isIn, type Job, type JobIn } from '../job/job.ts';
+import { type Content, isSameVersion, visibleKeyOf } from '../job/content.ts';
+import { isIn, type Job } from '../job/job.ts';
 import { type Intent, isRepeatOf } from '../job/publication.ts';
 import { markPublished, recordIntent } from '../job/publish-transitions.ts';
 import { awaitsGates, scheduleOf } from '../job/queue-position.ts';
-import type { ReviewReason } from '../job/review.ts';
-import { reviewFor } from '../job/review.ts';
+import { type ReviewReason, withoutNeededReview } from '../job/review.ts';
 import { fingerprintPost, sourceOf } from '../job/source.ts';
-import { defer, deferToAccount, requestReview, skip, skipPermanently, turnOf } from '../job/transitions.ts';
+import {
+  defer,
+  deferToAccount,
+  requestReview,
+  skip,
+  skipPermanently,
+  turnOf,
+  type UnsentJob,
+} from '../job/transitions.ts';
 import { findUnusableUpload } from '../job/unusable-uploads.ts';
 import { createInstagramClient, type PublisherDeps } from '../runtime/deps.ts';
 import { saveJob } from '../runtime/save-job.ts';
@@ -24,7 +31,7 @@ import { awaitAnswer } from './await-answer.ts';
 import { composeJob } from './compose-job.ts';
 import type { ComposedPost, NotPublishable } from './compose-post.ts';
 import { consentCheckDelay } from './consent-check-delay.ts';
-import { ContainerUploader } from './container-uploader.ts';
+import { ContainerUploader, type PreparedContainer } from './container-uploader.ts';
 import { handleFailure } from './handle-failure.ts';
 import { callMediaPublish } from './media-publish.ts';
 import { checkForMovedCopy } from './moved-copy-check.ts';
@@ -43,13 +50,13 @@ type Quota = NonNullable<AccountState['quota']>;
 
 /** One attempt to publish a leased job. Each step either continues or returns the job's next state. */
 export class PublishAttempt {
-  #job: JobIn<'waiting' | 'review'>;
+  #job: UnsentJob;
 
   constructor(
     private readonly deps: PublisherDeps,
     private readonly account: Account,
     private readonly accountState: AccountState,
-    leased: JobIn<'waiting' | 'review'>,
+    leased: UnsentJob,
   ) {
     this.#job = leased;
   }
@@ -69,7 +76,7 @@ export class PublishAttempt {
     return this.deps.clock.now();
   }
 
-  /** Starts again without an upload that cannot be drawn. Instagram's refusal of a drawn picture is not the file's fault. */
+  /** Starts again without an upload that cannot be drawn. Instagram's refusal of a drawn picture does not count. */
   async #runWithUsableUploads(): Promise<Job> {
     try {
       return await this.#runUpToIntent();
@@ -83,8 +90,7 @@ export class PublishAttempt {
   }
 
   async #runUpToIntent(): Promise<Job> {
-    const hasPassedGates = awaitsGates(this.#job);
-    const scheduleId = scheduleOf(this.#job)?.id;
+    const leased = this.#job;
     let current = await this.#composePost();
     if ('reason' in current) return this.#skipOrAwaitConsent(current);
     const { content, post } = current;
@@ -97,21 +103,15 @@ export class PublishAttempt {
     const reviewReason = await this.#findReviewReason(current);
     if (reviewReason) return requestReview(this.#job, reviewReason, this.#now);
     if (this.#job.lacksConsent) return this.#awaitAnswer(current);
-    if (!isIn(this.#job, 'waiting') || !hasPassedGates) {
-      const review = this.#job.review.state === 'needed' ? reviewFor(undefined) : this.#job.review;
+    if (!isIn(this.#job, 'waiting') || !awaitsGates(leased)) {
+      const review = withoutNeededReview(this.#job.review);
       return this.#returnToQueue('It no longer needs an approval or a consent.', { review });
     }
-    if ((this.#job.edits?.at ?? 0) > this.#now) return this.#returnToQueue('A person chose its time.');
-    const schedule = scheduleOf(this.#job);
-    if (schedule?.id !== scheduleId)
-      return this.#returnToQueue(schedule ? WAITING_FOR_TIME_SLOT : 'Its rule has no schedule any more.');
+    const newWait = this.#findNewWait(leased);
+    if (newWait) return this.#returnToQueue(newWait);
 
     const quota = await this.#readQuota();
-    const uploader = new ContainerUploader(this.deps, this.account, this.#job, content);
-    const container = await uploader.prepare().finally(() => {
-      const notes = [...content.notes, ...(uploader.progress.containers.notes ?? [])];
-      this.#job = { ...this.#job, ...uploader.progress, content: { ...content, notes } };
-    });
+    const container = await this.#upload(content);
     if (container.state === 'IN_PROGRESS') {
       const wait = { notBefore: this.#now + CHECK_PROCESSING_EVERY, waitingFor: 'processing' } as const;
       return defer(this.#job, wait, 'Instagram is processing the upload.', this.#now);
@@ -124,11 +124,8 @@ export class PublishAttempt {
     if (this.#now - current.readAt > PRIVACY_CHECK_TTL) {
       current = await this.#composePost();
       if ('reason' in current) return this.#skipOrAwaitConsent(current);
-      if (current.unreadableExclusion && this.#job.review.state !== 'approved')
-        return this.#returnToQueue('An exclusion cannot be read.');
-      if (current.needsAnswer && !hasAgreed(this.#job, current.post.userId, content))
-        return this.#returnToQueue('The author’s consent was just withdrawn.');
-      if (!isSameVersion(current.content, content)) return this.#returnToQueue('The post was just edited.');
+      const change = this.#findChangeSinceUpload(content, current);
+      if (change) return this.#returnToQueue(change);
     }
 
     const asCopy = await checkForMovedCopy(this.deps, this.#job, current);
@@ -136,6 +133,31 @@ export class PublishAttempt {
     const obstacle = await this.#claimSlot(quota);
     if (obstacle) return deferToAccount(this.#job, obstacle, this.#now);
     return recordIntent(this.#job, this.#createIntent(current, container.id));
+  }
+
+  /** Why the job must wait again: its chosen time has not come, or today's rules give it another schedule. */
+  #findNewWait(leased: Job): string | undefined {
+    if ((this.#job.edits?.at ?? 0) > this.#now) return 'A person chose its time.';
+    const schedule = scheduleOf(this.#job);
+    if (schedule?.id === scheduleOf(leased)?.id) return undefined;
+    return schedule ? WAITING_FOR_TIME_SLOT : 'Its rule has no schedule any more.';
+  }
+
+  /** The job keeps its containers and files even after an error, so that a retry can reuse them. */
+  #upload(content: Content): Promise<PreparedContainer> {
+    const uploader = new ContainerUploader(this.deps, this.account, this.#job, content);
+    return uploader.prepare().finally(() => {
+      const notes = [...content.notes, ...(uploader.progress.containers.notes ?? [])];
+      this.#job = { ...this.#job, ...uploader.progress, content: { ...content, notes } };
+    });
+  }
+
+  /** Why the uploaded content must not be published any more, or undefined if it still may be. */
+  #findChangeSinceUpload(uploaded: Content, current: ComposedPost): string | undefined {
+    if (current.unreadableExclusion && this.#job.review.state !== 'approved') return 'An exclusion cannot be read.';
+    if (current.needsAnswer && !hasAgreed(this.#job, current.post.userId, uploaded))
+      return 'The author’s consent was just withdrawn.';
+    return isSameVersion(current.content, uploaded) ? undefined : 'The post was just edited.';
   }
 
   #composePost(): Promise<ComposedPost | NotPublishable> {
@@ -158,8 +180,7 @@ export class PublishAttempt {
 
   /** A moved copy waits for its original, so that the author is not asked twice about one post. */
   async #awaitAnswer(composed: ComposedPost): Promise<Job> {
-    const review = this.#job.review.state === 'needed' ? reviewFor(undefined) : this.#job.review;
-    const job = { ...this.#job, review };
+    const job = { ...this.#job, review: withoutNeededReview(this.#job.review) };
     const asCopy = isIn(job, 'waiting') && (await checkForMovedCopy(this.deps, job, composed));
     return asCopy || awaitAnswer(this.deps, job, composed);
   }
@@ -196,7 +217,7 @@ export class PublishAttempt {
   #createIntent({ content, readAt }: ComposedPost, containerId: string): Intent {
     return {
       containerId,
-      contentKey: content.visibleKey ?? content.key,
+      contentKey: visibleKeyOf(content),
       inputHash: content.inputHash,
       caption: content.caption,
       mediaType: content.slides.length > 1 ? 'CAROUSEL_ALBUM' : content.slides[0]?.kind === 'video' ? 'VIDEO' : 'IMAGE',

@@ -3,13 +3,13 @@ import { VersionConflictError } from '../errors/version-conflict-error.ts';
 import { GraphError, isAmbiguousRefusal } from '../instagram/errors.ts';
 import { UnknownOutcomeError } from '../instagram/instagram.ts';
 import { deletePost } from '../instagram/live-posts.ts';
-import { type Content, isSameVersion } from '../job/content.ts';
+import { type Content, isSameVersion, visibleKeyOf } from '../job/content.ts';
 import { isIn, removalOf } from '../job/job.ts';
 import type { Story } from '../job/publication.ts';
 import { addPublicationNote } from '../job/publish-transitions.ts';
 import { changePublication } from '../job/story.ts';
-import { isGone } from '../published/delete-from-instagram.ts';
-import { GIVE_UP_AFTER } from '../published/follow-ups.ts';
+import { isOffInstagram } from '../published/delete-from-instagram.ts';
+import { RETRY_FOLLOW_UPS_FOR } from '../published/follow-ups.ts';
 import type { PublishedJobContext } from '../published/published-job-context.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
 import { MINUTE } from '../time/clock.ts';
@@ -24,7 +24,7 @@ type Context = PublishedJobContext<PublisherDeps>;
 type PendingStory = Extract<Story, { state: 'pending' }>;
 
 /** Each attempt makes a container, and the feed's posts need Instagram's daily allowance of containers too. */
-const MAX_ATTEMPTS = 5;
+const MAX_STORY_ATTEMPTS = 5;
 /** The five attempts are spread over about an hour and a half. */
 const retryDelay = (attempts: number) => 4 ** (attempts - 1) * MINUTE;
 
@@ -51,7 +51,7 @@ async function checkPost(context: Context): Promise<{ content: Content; readAt: 
   const current = await composeJob(deps, account, job);
   if ('reason' in current) return void dropStory(context, current.reason);
   const { content } = current;
-  const isAsPublished = (content.visibleKey ?? content.key) === job.status.publication.intent.contentKey;
+  const isAsPublished = visibleKeyOf(content) === job.status.publication.intent.contentKey;
   if (!isAsPublished || !job.content || !isSameVersion(content, job.content))
     return void dropStory(context, 'The forum post or the settings changed after the post went out.');
   return current.unreadableExclusion && job.review.state !== 'approved' ? undefined : current;
@@ -104,7 +104,7 @@ function recordFailure(context: Context, pending: PendingStory, error: BridgeErr
   if (error instanceof GraphError && isAmbiguousRefusal(error)) {
     const hint = 'Only Business accounts can post stories through the API, and Creator accounts cannot.';
     dropStory(context, `Instagram refused it. ${hint} Instagram said: ${error.info.message}`);
-  } else if (error.kind === 'permanent' || pending.attempts >= MAX_ATTEMPTS) {
+  } else if (error.kind === 'permanent' || pending.attempts >= MAX_STORY_ATTEMPTS) {
     dropStory(context, context.deps.telemetry.redactor.clean(error.message));
   } else {
     setStory(context, {
@@ -118,7 +118,7 @@ async function attemptStory(context: Context, story: PendingStory): Promise<void
   const { deps, account, instagram } = context;
   const quota = await instagram.quota();
   if (quota.used >= quota.total) return;
-  if (await isGone(context, context.job.status.publication))
+  if (await isOffInstagram(context, context.job.status.publication))
     return dropStory(context, 'The post is no longer on Instagram.');
   const first = await checkPost(context);
   if (!first) return;
@@ -149,8 +149,9 @@ export async function publishStory(context: Context): Promise<void> {
   if (story?.state === 'sent' && !story.mediaId && context.now > story.deadline + 2 * MINUTE)
     context.job = addPublicationNote(context.job, OUTCOME_UNKNOWN);
   if (story?.state !== 'pending' || context.now < story.notBefore) return;
-  if (story.attempts >= MAX_ATTEMPTS) return dropStory(context, `The bridge gave up after ${MAX_ATTEMPTS} attempts.`);
-  if (context.now - at >= GIVE_UP_AFTER)
+  if (story.attempts >= MAX_STORY_ATTEMPTS)
+    return dropStory(context, `The bridge gave up after ${MAX_STORY_ATTEMPTS} attempts.`);
+  if (context.now - at >= RETRY_FOLLOW_UPS_FOR)
     return dropStory(context, 'A pause, Instagram’s quota or an outage held it up for two days.');
   if (await isAccountOpen(context)) await attemptStory(context, story);
 }

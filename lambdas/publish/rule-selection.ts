@@ -5,10 +5,17 @@ import type { Categories } from '../rules/categories.ts';
 import { exclusionsOf, type KnownNames, keyOfName, type RuleName } from '../rules/known-names.ts';
 import type { LikeCount } from '../rules/likes.ts';
 import { allowsPrivate, type MatchResult, matchRules } from '../rules/match.ts';
+import { ruleForRequest } from '../rules/rule-for-request.ts';
 import type { Account, Rule } from '../settings/schema.ts';
 
 /** The sweeps follow every rule's tag. The publisher only covers the minutes since the last sweep. */
 const MAX_CONFIRMED_RULE_TAGS = 5;
+
+/**
+ * Who asks for a post. A `request` needs no matching rule, and skips the exclusions.
+ * A `suggestion` needs no matching rule either, but the exclusions apply.
+ */
+export type Selector = 'rules' | 'request' | 'suggestion';
 
 /** Applies today's rules to one post. It asks the forum about the names in the rules where the result depends on them. */
 export class RuleSelection {
@@ -24,7 +31,7 @@ export class RuleSelection {
   ) {}
 
   /** Only a rule that allows the post's restricted category applies to a private post. */
-  applies(rule: Rule): boolean {
+  #applies(rule: Rule): boolean {
     return !this.visible.isPrivate || allowsPrivate(rule, this.visible.topic.categoryId, this.categories);
   }
 
@@ -32,8 +39,18 @@ export class RuleSelection {
   result(): { rule: Rule } | { reason: string } {
     const result = this.#match(this.#tags);
     if ('reason' in result) return result;
-    const match = result.matches.find(({ rule }) => this.applies(rule));
+    const match = result.matches.find(({ rule }) => this.#applies(rule));
     return match ?? { reason: 'The post is not public, and no rule with allowPrivate takes it.' };
+  }
+
+  /** The rule to compose with. If a person's wish overrules the rules, `overruled` says why they select nothing. */
+  ruleFor(selector: Selector): { rule: Rule; overruled?: string } | { reason: string } {
+    const selected = this.result();
+    if (!('reason' in selected)) return selected;
+    const mayOverrule = selector === 'request' || (selector === 'suggestion' && !this.exclusion());
+    const applicable = this.account.rules.filter((each) => this.#applies(each));
+    const rule = mayOverrule && ruleForRequest(applicable, this.visible.topic.categoryId, this.categories);
+    return rule ? { rule, overruled: selected.reason } : selected;
   }
 
   /** Why the rules exclude the post, if they do. */

@@ -1,7 +1,8 @@
 import { cancelRemoval, requestRemoval } from '../job/publish-transitions.ts';
 import type { Account } from '../settings/schema.ts';
 import { MINUTE } from '../time/clock.ts';
-import { findMissingSource, MASS_DELETION_WINDOW, massDeletionGuard, restoreGuard } from './missing-source.ts';
+import { countDeletion, findReasonNotToDelete } from './deletion-guards.ts';
+import { findMissingSource } from './missing-source.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
 
 /** A post counts as removed only when two checks, at least this far apart, find it missing. */
@@ -29,30 +30,11 @@ export async function checkSourcePost(context: PublishedJobContext): Promise<voi
   if (removal || now < since + CONFIRM_REMOVAL_AFTER) return;
 
   const mayDelete = onRemoved === 'delete' && allowsDeleting(account);
-  const reasonNotToDelete =
-    mayDelete &&
-    (missing.isUnsure
-      ? 'The cause may be the forum or the settings, and not the post.'
-      : ((await massDeletionGuard(deps, account, job)) ?? (await restoreGuard(deps, job))));
+  const reasonNotToDelete = mayDelete ? await findReasonNotToDelete(context, missing) : undefined;
   const deletes = mayDelete && !reasonNotToDelete;
   if (deletes) await countDeletion(context);
-  const next = deletes
-    ? 'Taking it off Instagram.'
-    : `${reasonNotToDelete ? `${reasonNotToDelete} ` : ''}It is still on Instagram.`;
-  context.job = requestRemoval(
-    context.job,
-    { by: 'forum', cause: missing.reason, deletes },
-    `${missing.reason} ${next}`,
-    now,
-  );
+  const action = deletes ? 'Taking it off Instagram.' : 'It is still on Instagram.';
+  const reason = [missing.reason, reasonNotToDelete, action].filter(Boolean).join(' ');
+  context.job = requestRemoval(context.job, { by: 'forum', cause: missing.reason, deletes }, reason, now);
   await context.save();
-}
-
-async function countDeletion({ deps, account, job, now }: PublishedJobContext): Promise<void> {
-  await deps.ledger.changeAccount(account.id, (state) => {
-    const others = (state.deletions ?? []).filter(
-      (each) => each.job !== job.id && each.at > now - MASS_DELETION_WINDOW,
-    );
-    return { ...state, deletions: [...others, { job: job.id, at: now }] };
-  });
 }

@@ -11,7 +11,7 @@ import { allowsDeleting } from './check-source-post.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
 
 /** Meta also says "unknown" when the token cannot read a post. So the account's list must lack the post too. */
-export async function isGone(
+export async function isOffInstagram(
   { instagram, now }: PublishedJobContext,
   { mediaId, intent, at }: Publication,
 ): Promise<boolean> {
@@ -22,25 +22,29 @@ export async function isGone(
   return now > at + CONSISTENCY_WINDOW && !listed.some(({ id }) => id === mediaId);
 }
 
-/** Returns undefined if the post is off Instagram. Otherwise returns the reason, or '' if there is no new reason. */
-async function removePublication(
+/** A publication after an attempt to remove it or its story. `problem` says why a deletion failed. */
+interface RemovalResult {
+  publication: Publication;
+  problem?: string;
+}
+
+/** Deletes the post if `deletes` is set. Otherwise only checks whether a person has deleted it in the app. */
+async function removePost(
   context: PublishedJobContext,
   publication: Publication,
   deletes: boolean,
-): Promise<string | undefined> {
-  const { mediaId } = publication;
-  if (!deletes) return (await isGone(context, publication)) ? undefined : '';
-  if (!mediaId) return 'Its media id is unknown.';
+): Promise<RemovalResult> {
+  const { mediaId, goneAt } = publication;
+  if (goneAt) return { publication };
+  const removed = () => ({ publication: { ...publication, goneAt: context.now } });
+  if (!deletes) return (await isOffInstagram(context, publication)) ? removed() : { publication };
+  if (!mediaId) return { publication, problem: 'Its media id is unknown.' };
   const refusal = await deletePost(context.instagram, mediaId).catch(toServiceError);
-  const isOff = !refusal || (await context.runTask('isGone', () => isGone(context, publication)));
-  return isOff ? undefined : refusal.message;
+  const isOff = !refusal || (await context.runTask('isGone', () => isOffInstagram(context, publication)));
+  return isOff ? removed() : { publication, problem: refusal.message };
 }
 
-/** Returns the publication after an attempt to delete its story, and the reason if the story is still there. */
-async function removeStory(
-  { instagram, now }: PublishedJobContext,
-  publication: Publication,
-): Promise<{ publication: Publication; problem?: string }> {
+async function removeStory({ instagram, now }: PublishedJobContext, publication: Publication): Promise<RemovalResult> {
   const { story, goneAt } = publication;
   if (!mayBeLive(story, now) || !story.mediaId) return { publication };
   const refusal = await deletePost(instagram, story.mediaId).catch(toServiceError);
@@ -56,11 +60,11 @@ export async function deleteFromInstagram(context: PublishedJobContext): Promise
   if (!removal) return context.job;
   const all = [...context.job.previousPublications, context.job.status.publication];
   const deletes = removal.deletes && (removal.by === 'person' || allowsDeleting(context.account));
-  let problem = '';
+  let problem: string | undefined;
   for (const [index, publication] of all.entries()) {
-    const why = publication.goneAt ? undefined : await removePublication(context, publication, deletes);
-    if (why === undefined) all[index] = { ...publication, goneAt: publication.goneAt ?? context.now };
-    else problem ||= why;
+    const result = await removePost(context, publication, deletes);
+    all[index] = result.publication;
+    problem ||= result.problem;
   }
   let storyProblem: string | undefined;
   for (const [index, publication] of deletes ? all.entries() : []) {

@@ -14,7 +14,7 @@ import { writeBack } from './write-back.ts';
 /** Returns false if the step must be tried again later. */
 type Step = (context: PublishedJobContext<PublisherDeps>) => Promise<boolean>;
 
-export const GIVE_UP_AFTER = 2 * DAY;
+export const RETRY_FOLLOW_UPS_FOR = 2 * DAY;
 
 const markDone = (context: PublishedJobContext, name: FollowUp) =>
   context.change({ followUps: context.job.status.followUps.filter((other) => other !== name) });
@@ -104,7 +104,7 @@ export async function runFollowUps(context: PublishedJobContext<PublisherDeps>):
     if (await context.runTask(name, () => STEPS[name](context))) markDone(context, name);
   }
   const { followUps, publication } = context.job.status;
-  if (followUps.length === 0 || context.now - publication.at < GIVE_UP_AFTER) return;
+  if (followUps.length === 0 || context.now - publication.at < RETRY_FOLLOW_UPS_FOR) return;
   context.addNote(`Given up after two days: ${followUps.join(', ')}.`);
   context.change({ followUps: [] });
 }

@@ -9,11 +9,11 @@ import type { Account } from '../settings/schema.ts';
 export type PublishedJob = JobIn<'published'>;
 
 /** Holds a published job and its dependencies while the post-publish tasks change the job. */
-export class PublishedJobContext<B extends Deps = Deps> {
+export class PublishedJobContext<D extends Deps = Deps> {
   readonly instagram: Instagram;
 
   constructor(
-    readonly deps: B,
+    readonly deps: D,
     readonly account: Account,
     public job: PublishedJob,
   ) {

@@ -73,8 +73,8 @@ export async function writeBack(context: PublishedJobContext): Promise<boolean> 
   const post = await forum.post(job.postId, 'bridge');
   const topic = post instanceof NotAccessible ? post : await forum.topic(post.topicId, 'bridge');
   if (post instanceof NotAccessible || topic instanceof NotAccessible || post.ineligibleReason) return true;
-  const since = topic.postIds.filter((id) => replyTry && id > replyTry.after);
-  const earlier = await findReplies(forum, topic.id, since, permalink);
+  const newPostIds = topic.postIds.filter((id) => replyTry && id > replyTry.after);
+  const earlier = await findReplies(forum, topic.id, newPostIds, permalink);
   if (earlier.length > 0) {
     await checkWhisper(context, forum, earlier.find(isOwn));
     return true;

@@ -10,9 +10,9 @@ import { createBaseDeps, createDeployedQueue, readDeployedSettings, requireEnv }
 /** The dependencies of the deployed poller and publisher. */
 export function createLambdaDeps(aws: AwsClientOptions): Deps {
   const settings = readDeployedSettings();
-  const basics = createBaseDeps(settings.name, aws);
-  const dynamo = logCalls(new DynamoDBClient(aws), 'dynamodb', basics.telemetry);
+  const baseDeps = createBaseDeps(settings.name, aws);
+  const dynamo = logCalls(new DynamoDBClient(aws), 'dynamodb', baseDeps.telemetry);
   const ledger = new Ledger(dynamoTable(dynamo, requireEnv(ENVIRONMENT.table)));
-  const queue = createDeployedQueue(basics.telemetry, aws);
-  return { ...basics, settings, http: network(), forumCache: {}, ledger, queue };
+  const queue = createDeployedQueue(baseDeps.telemetry, aws);
+  return { ...baseDeps, settings, http: network(), forumCache: {}, ledger, queue };
 }

@@ -1,4 +1,4 @@
-import { releaseSlotAndCount } from '../account/account-state.ts';
+import { releaseSlotAndCount } from '../account/release-slot.ts';
 import { dueAt, type Job, publicationOf } from '../job/job.ts';
 import { alertGroups } from '../settings/alert-groups.ts';
 import { enqueueJob } from '../store/queue.ts';

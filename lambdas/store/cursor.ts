@@ -112,7 +112,7 @@ const backoffSchema = z.object({ until: z.number(), failures: z.number(), reason
  * Everything that the poller remembers between runs. Each part has one owner in discover/cursor/.
  * The parts share one item, so that a quiet minute costs one read and one write.
  */
-export const cursorSchema = z.object({
+const cursorSchema = z.object({
   version: z.number(),
   feed: feedSchema,
   ruleStarts: z.record(z.string(), sourceStartSchema),

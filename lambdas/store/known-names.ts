@@ -9,7 +9,7 @@ import type { Account } from '../settings/schema.ts';
 import { type ItemKind, ItemStore } from './item-store.ts';
 import type { Table } from './table.ts';
 
-export const KNOWN_NAMES_ITEM: ItemKind<KnownNamesState> = {
+const KNOWN_NAMES_ITEM: ItemKind<KnownNamesState> = {
   prefix: 'names',
   schema: knownNamesSchema,
   idOf: () => '',

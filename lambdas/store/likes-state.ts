@@ -34,7 +34,7 @@ const ruleLikesSchema = z.object({
 });
 
 /** What the poller remembers about one account's rules that go by likes. Release 0.1 never touches it. */
-export const likesStateSchema = z.object({
+const likesStateSchema = z.object({
   version: z.number(),
   accountId: z.string(),
   rules: z.array(ruleLikesSchema),

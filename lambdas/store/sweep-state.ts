@@ -3,7 +3,7 @@ import { sweepStateCodec } from './format/sweep-state-codec.ts';
 import type { ItemKind } from './item-store.ts';
 
 /** What the sweeps remember about one rule source of one account. */
-export const sweepStateSchema = z.object({
+const sweepStateSchema = z.object({
   version: z.number(),
   key: z.string(),
   /** The source's start time and, for a tag, the forum user who reads it. If either changes, the state starts again. */

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
-import { hashBareCaption, hashCaption } from '../../lambdas/account/account-state.ts';
 import { hashOf } from '../../lambdas/hash/hash.ts';
+import { hashBareCaption, hashCaption } from '../../lambdas/job/caption-hash.ts';
 import { matchListedPosts } from '../../lambdas/job/publish-outcome.ts';
 import { createHarness } from '../harness.ts';
 
