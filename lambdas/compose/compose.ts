@@ -1,6 +1,6 @@
 import type { Post, Site, Topic } from '../forum/types.ts';
 import { hashOf } from '../hash/hash.ts';
-import { type Content, contentKey } from '../job/content.ts';
+import { type Content, contentKey, type Slide } from '../job/content.ts';
 import type { Variables } from '../settings/liquid.ts';
 import type { Account, Rule, Settings } from '../settings/schema.ts';
 import { DEFAULT_CAPTION, renderCaption } from './text/caption.ts';
@@ -11,7 +11,7 @@ import { findUploads } from './text/find-uploads.ts';
 import { parseInstagramHandle } from './text/instagram-handle.ts';
 import { parseCooked } from './text/parse-cooked-html.ts';
 import { toPlainTitle } from './text/plain-title.ts';
-import { readWords } from './text/read-words.ts';
+import { readWords, type Words } from './text/read-words.ts';
 import { sanitizeLine } from './text/sanitize.ts';
 import { hasPhoneNumber } from './text/signature.ts';
 
@@ -32,6 +32,47 @@ export interface ComposeInput {
 /** `body` is a hash of the post's text and uploads. It does not depend on the post's id or topic. */
 export type Composition = { content: Content; body: string } | { reason: string };
 
+function toVariables(
+  { settings, post, topic, site, category, handle }: ComposeInput,
+  title: string,
+  words: Words,
+): Variables {
+  const publicUrl = settings.forum.publicUrl ?? settings.forum.url;
+  return {
+    title,
+    text: words.text,
+    excerpt: words.excerpt,
+    author: sanitizeLine(expandEmoji(post.name ?? '')) || post.username,
+    username: post.username,
+    instagram: parseInstagramHandle(handle ?? ''),
+    category: sanitizeLine(expandEmoji(category)),
+    tags: topic.tags,
+    url: publicUrl === 'none' ? '' : `${publicUrl}/p/${post.id}`,
+    code: `P${post.id}`,
+    likes: post.likes,
+    forum: sanitizeLine(expandEmoji(site.title)),
+  };
+}
+
+function noteCaptionProblems(
+  { rule, handle }: ComposeInput,
+  caption: string,
+  variables: Variables,
+  words: Words,
+  slides: Slide[],
+): string[] {
+  const notes: string[] = [];
+  const template = `${rule.caption ?? DEFAULT_CAPTION} ${rule.firstComment ?? ''}`;
+  const isShownWhole = /\btext\b/.test(template) || slides.filter(({ kind }) => kind === 'card').length > 1;
+  if (words.isExcerptCut && /\bexcerpt\b/.test(template) && !isShownWhole)
+    notes.push('The post is long, so the caption has only an excerpt of it.');
+  if (hasPhoneNumber(caption.replace(variables.url, '')) && hasPhoneNumber(variables.text))
+    notes.push('The caption seems to hold a phone number.');
+  if (handle && !variables.instagram)
+    notes.push('The author’s Instagram field does not hold a single valid handle, so nobody is tagged.');
+  return notes;
+}
+
 /** Builds the caption, slides and first comment. Throws a permanent `BridgeError` if a person must fix something. */
 export function compose(input: ComposeInput): Composition {
   const { settings, account, post, topic, isPrivate, rule, site } = input;
@@ -41,22 +82,7 @@ export function compose(input: ComposeInput): Composition {
   const words = readWords(cooked.nodes, post, title, dates);
   const uploads = findUploads(cooked.nodes, settings.forum, site.logoUrl, words.event && post.event?.picture);
 
-  const publicUrl = settings.forum.publicUrl ?? settings.forum.url;
-  const variables: Variables = {
-    title,
-    text: words.text,
-    excerpt: words.excerpt,
-    author: sanitizeLine(expandEmoji(post.name ?? '')) || post.username,
-    username: post.username,
-    instagram: parseInstagramHandle(input.handle ?? ''),
-    category: sanitizeLine(expandEmoji(input.category)),
-    tags: topic.tags,
-    url: publicUrl === 'none' ? '' : `${publicUrl}/p/${post.id}`,
-    code: `P${post.id}`,
-    likes: post.likes,
-    forum: sanitizeLine(expandEmoji(site.title)),
-  };
-
+  const variables = toVariables(input, title, words);
   const { text, author, forum, instagram, code } = variables;
   const chosen = chooseSlides(uploads, rule, { title, author, forum }, words);
   const notes = [...cooked.notes, ...chosen.notes, ...words.notes];
@@ -71,14 +97,7 @@ export function compose(input: ComposeInput): Composition {
   const caption = renderCaption('caption', rule.caption ?? DEFAULT_CAPTION, variables);
   const comment = rule.firstComment ? renderCaption('firstComment', rule.firstComment, variables) : undefined;
   notes.push(...caption.notes, ...(comment?.notes ?? []));
-  const template = `${rule.caption ?? DEFAULT_CAPTION} ${rule.firstComment ?? ''}`;
-  const isShownWhole = /\btext\b/.test(template) || chosen.slides.filter(({ kind }) => kind === 'card').length > 1;
-  if (words.isExcerptCut && /\bexcerpt\b/.test(template) && !isShownWhole)
-    notes.push('The post is long, so the caption has only an excerpt of it.');
-  if (hasPhoneNumber(caption.text.replace(variables.url, '')) && hasPhoneNumber(text))
-    notes.push('The caption seems to hold a phone number.');
-  if (input.handle && !instagram)
-    notes.push('The author’s Instagram field does not hold a single valid handle, so nobody is tagged.');
+  notes.push(...noteCaptionProblems(input, caption.text, variables, words, chosen.slides));
 
   const { background, color, logoUrl, locale } = site;
   const content = {

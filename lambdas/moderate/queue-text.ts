@@ -1,6 +1,6 @@
 import { inlineText } from '../discourse/markdown.ts';
 import type { Job } from '../job/job.ts';
-import { presentJobs } from '../operate/job-view.ts';
+import { expectedTimeOf, type JobView, presentJobs } from '../operate/job-view.ts';
 import type { Deps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import { type ListState, statePartition } from '../store/index-keys.ts';
@@ -47,7 +47,7 @@ async function describeAccountQueue(deps: Deps, account: Account): Promise<strin
 
   const coming = await describeList(deps, account, 'waiting', 'Coming', async (jobs) => {
     const views = await presentJobs(deps, jobs);
-    const timeOf = (view: (typeof views)[number]) => view.expectedAt ?? view.expectedIfResumedAt ?? 'unknown';
+    const timeOf = (view: JobView) => expectedTimeOf(view) ?? 'unknown';
     return views
       .toSorted((a, b) => timeOf(a).localeCompare(timeOf(b)))
       .map(

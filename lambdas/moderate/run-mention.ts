@@ -8,7 +8,7 @@ import { hasActedOn } from '../job/actor.ts';
 import { isIn, type Job } from '../job/job.ts';
 import { isSamePost } from '../job/source.ts';
 import { pause, resume } from '../operate/pause.ts';
-import { isOpenToSuggestion, isRefusal, requestPost } from '../operate/request-post.ts';
+import { isOpenToSuggestion, isRequestRefusal, requestPost } from '../operate/request-post.ts';
 import { unpublish } from '../operate/unpublish.ts';
 import type { Deps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
@@ -72,7 +72,7 @@ async function suggest(deps: Deps, account: Account, post: Post, mention: Post):
     const job = isDone ? existing : await requestPost(deps, account, post.id, actor, { isSuggestion: true });
     return job.lacksConsent && !job.thread ? [await summarize(deps, account, job)] : [];
   } catch (error) {
-    if (!isRefusal(error)) throw error;
+    if (!isRequestRefusal(error)) throw error;
     return [
       `[That post](${deps.settings.forum.url}/p/${post.id}) cannot go to Instagram. ${inlineText(error.message)}`,
     ];

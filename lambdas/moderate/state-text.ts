@@ -2,7 +2,7 @@ import { inlineText } from '../discourse/markdown.ts';
 import { isIn, type Job, type JobIn } from '../job/job.ts';
 import { STORY_MAY_REMAIN } from '../job/story.ts';
 import { approve } from '../job/transitions.ts';
-import { type JobView, presentJobs } from '../operate/job-view.ts';
+import { expectedTimeOf, type JobView, presentJobs } from '../operate/job-view.ts';
 import { findLiveCopies } from '../operate/live-copies.ts';
 import type { Deps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
@@ -20,7 +20,7 @@ export const postLink = ({ settings }: Deps, { postId, title }: Pick<Job, 'postI
 
 /** Completes "It goes out …". Undefined if the time is unknown. */
 export function describeExpectedTime(deps: Deps, account: Account, view: JobView | undefined): string | undefined {
-  const iso = view?.expectedAt ?? view?.expectedIfResumedAt;
+  const iso = view && expectedTimeOf(view);
   if (!iso) return undefined;
   const at = Date.parse(iso);
   const when =
@@ -95,24 +95,25 @@ async function describeReview(deps: Deps, account: Account, job: JobIn<'review'>
   return { summary: [summary, ...warnings].join('\n\n') };
 }
 
+async function describeWaiting(deps: Deps, account: Account, job: Job): Promise<StateText> {
+  const { review, consent, lacksConsent } = job;
+  const approval =
+    review.state === 'approved' ? `**Approved${review.by?.name ? ` by ${inlineText(review.by.name)}` : ''}.** ` : '';
+  const agreement = consent?.answer?.agrees && !lacksConsent ? `**${inlineText(job.username)} has agreed.** ` : '';
+  const timing =
+    review.state === 'needed' && !lacksConsent
+      ? '**I will show it here again in a moment, for approval.**'
+      : await describeTiming(deps, account, job, 'It goes out');
+  return { summary: approval + agreement + timing, replies: 'To stop it, reply `reject this`.' };
+}
+
 export async function describeStateToModerators(deps: Deps, account: Account, job: Job): Promise<StateText> {
   if (isIn(job, 'published')) return describePublished(job);
   if (isIn(job, 'review')) return describeReview(deps, account, job);
-  const { status, review, reason } = job;
+  const { status, reason } = job;
   switch (status.state) {
-    case 'waiting': {
-      const approval =
-        review.state === 'approved'
-          ? `**Approved${review.by?.name ? ` by ${inlineText(review.by.name)}` : ''}.** `
-          : '';
-      const timing =
-        review.state === 'needed' && !job.lacksConsent
-          ? '**I will show it here again in a moment, for approval.**'
-          : await describeTiming(deps, account, job, 'It goes out');
-      const agreement =
-        job.consent?.answer?.agrees && !job.lacksConsent ? `**${inlineText(job.username)} has agreed.** ` : '';
-      return { summary: approval + agreement + timing, replies: 'To stop it, reply `reject this`.' };
-    }
+    case 'waiting':
+      return describeWaiting(deps, account, job);
     case 'failed':
       return {
         summary: `**It could not be published.** ${inlineText(reason)}`,

@@ -8,7 +8,7 @@ import type { Deps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import { timeZoneOf } from '../settings/time-zone.ts';
 import { statePartition } from '../store/index-keys.ts';
-import { type JobView, presentJobs } from './job-view.ts';
+import { expectedTimeOf, type JobView, presentJobs } from './job-view.ts';
 
 const MAX_READ = 500;
 
@@ -66,10 +66,9 @@ export async function readCalendar(deps: Deps, account: Account, week = 0): Prom
     deps,
     stored.flatMap((job) => (job?.status.state === 'waiting' ? [job] : [])),
   );
-  const timeOf = (view: JobView) => view.expectedAt ?? view.expectedIfResumedAt;
   const dated = views
     .flatMap((view) => {
-      const iso = timeOf(view);
+      const iso = expectedTimeOf(view);
       return iso ? [{ at: DateTime.fromISO(iso, { zone }), view, job: stored.find((job) => job?.id === view.id) }] : [];
     })
     .sort((a, b) => a.at.toMillis() - b.at.toMillis());
@@ -81,7 +80,7 @@ export async function readCalendar(deps: Deps, account: Account, week = 0): Prom
       const isThatDay = ({ at }: { at: DateTime }) => at.hasSame(start, 'day');
       return { start, posts: dated.filter(isThatDay), freeTimeSlots: free.filter(isThatDay) };
     }),
-    undated: views.filter((view) => !timeOf(view)),
+    undated: views.filter((view) => !expectedTimeOf(view)),
     later: dated.filter(({ at }) => at >= first.plus({ weeks: 1 })).length,
     isComplete: entries.length <= MAX_READ,
   };

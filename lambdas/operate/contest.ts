@@ -16,7 +16,7 @@ import { MAX_CONTEST_WINNERS } from '../settings/constants.ts';
 import type { Account } from '../settings/schema.ts';
 import type { Contest, ContestEntry } from '../store/contest.ts';
 import { SECOND } from '../time/clock.ts';
-import { isOpenToSuggestion, isRefusal, requestPost } from './request-post.ts';
+import { isOpenToSuggestion, isRequestRefusal, requestPost } from './request-post.ts';
 
 /** These take the places of entries that cannot be published. */
 const RUNNERS_UP = 20;
@@ -146,7 +146,7 @@ export class ContestRunner {
         false,
       );
     } catch (error) {
-      if (!isRefusal(error)) throw error;
+      if (!isRequestRefusal(error)) throw error;
       return { ...rest, refused: [...contest.refused, { ...entry, reason: error.message }] };
     }
   }

@@ -63,13 +63,19 @@ function describeRequest({ reset, caption, firstComment, slides, at }: EditReque
     .join(' ');
 }
 
-function nextState(job: Job, isUnseen: boolean, changesTime: boolean, now: number): Job {
+interface EditEffects {
+  /** The forum post has changed in a way that the person who edits has not seen. */
+  hasUnseenChange: boolean;
+  changesTime: boolean;
+}
+
+function stateAfterEdit(job: Job, { hasUnseenChange, changesTime }: EditEffects, now: number): Job {
   if (isIn(job, 'review')) return keepInReview(job, job.reason, now);
   if (!isIn(job, 'waiting')) return job;
   const { review, content, status } = job;
   if (review.state === 'approved' && review.contentKey !== content?.key)
     return requestReview(job, { code: 'editedAfterApproval' }, now);
-  if (review.state === 'notNeeded' && isUnseen) return requestReview(job, { code: 'changedAfterEdit' }, now);
+  if (review.state === 'notNeeded' && hasUnseenChange) return requestReview(job, { code: 'changedAfterEdit' }, now);
   const asksAgain = job.lacksConsent && job.consent !== undefined;
   if (!changesTime && !asksAgain && status.waitingFor !== 'processing')
     return startWaiting(job, status, job.reason, now);
@@ -113,14 +119,12 @@ export async function editJob(
   const edits = { ...(request.reset ? {} : job.edits), ...changes, madeOn };
   const edited = { ...job, edits: changesContent(edits) || edits.at !== undefined ? edits : undefined };
   const now = deps.clock.now();
-  const isUnseen = isOtherThanShown || (job.edits !== undefined && job.edits.madeOn !== madeOn);
+  const effects = {
+    hasUnseenChange: isOtherThanShown || (job.edits !== undefined && job.edits.madeOn !== madeOn),
+    changesTime: edited.edits?.at !== job.edits?.at,
+  };
   const next = isIn(job, 'published', 'removed')
     ? edited
-    : nextState(
-        withComposedPost(edited, withEdits(deps, edited, current, current.unedited)),
-        isUnseen,
-        edited.edits?.at !== job.edits?.at,
-        now,
-      );
+    : stateAfterEdit(withComposedPost(edited, withEdits(deps, edited, current, current.unedited)), effects, now);
   return saveAndEnqueue(deps, recordAction(actor, next, description, now));
 }

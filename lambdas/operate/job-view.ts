@@ -35,6 +35,9 @@ export interface JobView {
   comments: { id: string; username: string; text: string; at: string | null }[];
 }
 
+/** When the post is expected to go out. A paused or stopped account counts as resumed now. */
+export const expectedTimeOf = (view: JobView): string | null => view.expectedAt ?? view.expectedIfResumedAt;
+
 export const formatInsights = (insights: JobView['insights']): string =>
   INSIGHTS.flatMap((name) => (insights?.[name] === undefined ? [] : [`${insights[name]} ${name}`])).join(', ');
 

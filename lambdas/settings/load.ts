@@ -88,14 +88,18 @@ function findUnquotedHashes(document: Document): number[] {
   return offsets;
 }
 
-export function loadSettings(file: string): LoadedSettings {
+function readSource(file: string): string {
   if (!existsSync(file) || !statSync(file).isFile()) {
     throw new SettingsError(`There is no settings file "${file}". Write one with \`ig-bridge init\`.`);
   }
   if (statSync(file).size > MAX_BYTES) throw new SettingsError(`${file} is over 256 KB, so it is not a settings file.`);
   const source = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
   if (/[\0\uFFFD]/.test(source)) throw new SettingsError(`${file} is not UTF-8 text. Save it again as UTF-8.`);
+  return source;
+}
 
+export function loadSettings(file: string): LoadedSettings {
+  const source = readSource(file);
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, intAsBigInt: true, prettyErrors: false, logLevel: 'error' });
   const formatAtOffset = (offset: number, message: string, extraLines = 0) =>
