@@ -140,12 +140,14 @@ program
 program
   .command('pause [account]')
   .description('stop publishing; new posts are still found, and wait')
-  .action(async (name, _, self) => (await decide()).setPaused(true, name, self.optsWithGlobals()));
+  .action(async (name, _, self) => (await import('./commands/pause.ts')).setPaused(true, name, self.optsWithGlobals()));
 
 program
   .command('resume [account]')
   .description('go on publishing, after a pause or a stop')
-  .action(async (name, _, self) => (await decide()).setPaused(false, name, self.optsWithGlobals()));
+  .action(async (name, _, self) =>
+    (await import('./commands/pause.ts')).setPaused(false, name, self.optsWithGlobals()),
+  );
 
 program
   .command('publish <post>')
@@ -197,9 +199,15 @@ program
   .description('the CDK app, for: npx cdk deploy --app "npx ig-bridge stack"')
   .action(async (_, self) => (await import('./commands/stack.ts')).stack(self.optsWithGlobals()));
 
+/** 2 means wrong arguments or settings. Commander also throws after --help and --version, with its code 0. */
+function exitCodeOf(error: unknown): number {
+  if (error instanceof CommanderError) return error.exitCode === 0 ? 0 : 2;
+  return error instanceof SettingsError ? 2 : 1;
+}
+
 try {
   await program.parseAsync();
 } catch (error) {
   if (!(error instanceof CommanderError)) printStderr(messageOf(error));
-  process.exitCode = error instanceof CommanderError ? error.exitCode && 2 : error instanceof SettingsError ? 2 : 1;
+  process.exitCode = exitCodeOf(error);
 }

@@ -4,7 +4,7 @@ import { Writable } from 'node:stream';
 const CONTROL_CHARACTERS = /(?![\n])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;
 
 /** Removes control characters, so that forum text cannot move the cursor, change colours or reverse a line. */
-export const stripControlCharacters = (text: string): string => text.replace(CONTROL_CHARACTERS, ' ');
+const stripControlCharacters = (text: string): string => text.replace(CONTROL_CHARACTERS, ' ');
 
 export const print = (text = ''): void => void process.stdout.write(`${stripControlCharacters(text)}\n`);
 export const printStderr = (text: string): void => void process.stderr.write(`${stripControlCharacters(text)}\n`);

@@ -12,8 +12,9 @@ import { resolveNotPublished, resolvePublished } from '../lambdas/operate/resolv
 import { undoResolution } from '../lambdas/operate/undo-resolution.ts';
 import { unpublishEverywhere } from '../lambdas/operate/unpublish-everywhere.ts';
 import { MINUTE } from '../lambdas/time/clock.ts';
+import type { ConsoleDeps } from './deps.ts';
 import { editFields, toEditRequest } from './job-editor.ts';
-import type { ConsoleDeps, DrawSlide } from './slides.ts';
+import type { DrawSlide } from './slide-cache.ts';
 import { zoneOf } from './time.ts';
 
 export const actionFields = editFields.extend({

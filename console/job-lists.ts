@@ -6,11 +6,11 @@ import type { Deps } from '../lambdas/runtime/deps.ts';
 import { type ListState, listStateOf, statePartition } from '../lambdas/store/index-keys.ts';
 import { accountCard } from './account-card.ts';
 import { calendarPart } from './calendar.ts';
+import type { ConsoleDeps } from './deps.ts';
 import { jobCards } from './job-card.ts';
 import type { Html, HtmlPage } from './layout.ts';
-import { link, listQuery, type Query } from './list-query.ts';
+import { type ListQuery, listAddress, listQuery } from './list-query.ts';
 import { isSearch, searchForm, searchResults } from './search.ts';
-import type { ConsoleDeps } from './slides.ts';
 import { time, zoneOf } from './time.ts';
 
 const PAGE = 10;
@@ -28,11 +28,11 @@ type Tab = keyof typeof TABS;
 const countIn = (tab: Tab, { jobs }: AccountStatus) =>
   TABS[tab].states.reduce<number>((sum, state) => sum + (jobs[state] ?? 0), 0);
 
-async function list(
+async function cardsInState(
   deps: Deps,
   account: AccountStatus,
   state: ListState,
-  query: Query & { tab: Tab },
+  query: ListQuery & { tab: Tab },
 ): Promise<Html[]> {
   const after = query.after && query.order !== undefined ? { pk: `job#${query.after}`, order: query.order } : undefined;
   const descending = query.tab === 'out' || query.tab === 'left';
@@ -44,7 +44,7 @@ async function list(
   const cards = await jobCards(deps, jobs);
   const last = shown.at(-1);
   if (!last || entries.length <= PAGE) return cards;
-  const next = link({ tab: query.tab, account: account.id, state, after: last.id, order: last.order });
+  const next = listAddress({ tab: query.tab, account: account.id, state, after: last.id, order: last.order });
   return [...cards, html`<p class="more"><a href="${next}">Next page of ${account.jobs[state]} ${state} →</a></p>`];
 }
 
@@ -54,18 +54,18 @@ export const consoleBody = (top: Html | '', cards: Html | Html[]): Html => html`
   ${top}<div id="cards">${cards}</div>
 </div>`;
 
-async function tabContent(deps: Deps, account: AccountStatus, query: Query & { tab: Tab }): Promise<Html[]> {
+async function tabContent(deps: Deps, account: AccountStatus, query: ListQuery & { tab: Tab }): Promise<Html[]> {
   const { tab, week = 0 } = query;
   if (tab === 'week')
     return [calendarPart(await readCalendar(deps, oneAccount(deps.settings, account.id), week), account.id, week)];
   if (tab === 'out' && isSearch(query)) return searchResults(deps, account.id, query);
   const states = query.state ? [query.state] : TABS[tab].states;
-  const cards = (await Promise.all(states.map((state) => list(deps, account, state, query)))).flat();
+  const cards = (await Promise.all(states.map((state) => cardsInState(deps, account, state, query)))).flat();
   // If a later page has been emptied, the first page is shown.
   return cards.length === 0 && query.state ? tabContent(deps, account, { tab }) : cards;
 }
 
-export async function listPage(deps: ConsoleDeps, query: Query): Promise<HtmlPage> {
+export async function listPage(deps: ConsoleDeps, query: ListQuery): Promise<HtmlPage> {
   const { accounts, attention, cursor, backfill } = await readStatus(deps);
   if (deps.isRunning?.() === false)
     attention.unshift('The bridge is not running on this ledger. Nothing goes out until you start it.');
@@ -82,7 +82,7 @@ export async function listPage(deps: ConsoleDeps, query: Query): Promise<HtmlPag
     .unwrap()
     .options.map(
       (name) =>
-        html`<a href="${link({ tab: name, account: account.id })}" aria-current="${name === tab ? 'page' : 'false'}">${TABS[name].label} <b>${name === 'week' ? '' : countIn(name, account)}</b></a>`,
+        html`<a href="${listAddress({ tab: name, account: account.id })}" aria-current="${name === tab ? 'page' : 'false'}">${TABS[name].label} <b>${name === 'week' ? '' : countIn(name, account)}</b></a>`,
     );
   const top = html`<p class="muted">${deps.settings.forum.url}. Times are in ${zone}.</p>
     <div id="status" data-part>
@@ -93,5 +93,5 @@ export async function listPage(deps: ConsoleDeps, query: Query): Promise<HtmlPag
     <nav class="tabs" id="tabs" data-part tabindex="-1">${tabs}</nav>
     ${tab === 'out' ? searchForm(account.id, query) : ''}`;
   const body = consoleBody(top, cards.length > 0 ? cards : html`<p class="muted" id="empty">${TABS[tab].empty}</p>`);
-  return { title: TABS[tab].label, body, address: link({ ...query, tab, account: account.id }) };
+  return { title: TABS[tab].label, body, address: listAddress({ ...query, tab, account: account.id }) };
 }

@@ -8,13 +8,15 @@ import type { Job } from '../lambdas/job/job.ts';
 import { accountOfJob } from '../lambdas/operate/find-accounts.ts';
 import { pause, resume } from '../lambdas/operate/pause.ts';
 import { composeJob } from '../lambdas/publish/compose-job.ts';
+import type { ConsoleDeps } from './deps.ts';
+import { fileResponse } from './file-response.ts';
 import { actionFields, createActions } from './job-actions.ts';
 import { contentPart, jobCards } from './job-card.ts';
 import { jobEditor } from './job-editor.ts';
 import { consoleBody, listPage } from './job-lists.ts';
 import { layout } from './layout.ts';
 import { listQuery } from './list-query.ts';
-import { type ConsoleDeps, createSlideCache, fileResponse } from './slides.ts';
+import { createSlideCache, type DrawSlide } from './slide-cache.ts';
 import { zoneOf } from './time.ts';
 
 const CACHED_POSTS = 30;
@@ -23,14 +25,11 @@ const CACHED_POSTS = 30;
 const wantsJson = (context: Context) => context.req.header('accept') === 'application/json';
 const goBack = (context: Context) => context.redirect(context.req.header('referer') ?? '/jobs', 303);
 
-export function consoleRoutes(deps: ConsoleDeps, hasSandbox: boolean): Hono {
-  const { ledger, settings } = deps;
-  const drafts = new LRUCache<string, Content>({ max: CACHED_POSTS });
-  const draw = createSlideCache(deps);
-  const actions = createActions(deps, draw);
-  const describe = (error: unknown) => deps.telemetry.redactor.clean(messageOf(error));
-  const cardOf = async (job: Job) => html`${await jobCards(deps, [job])}`;
-  const app = new Hono();
+const describeError = ({ telemetry }: ConsoleDeps, error: unknown) => telemetry.redactor.clean(messageOf(error));
+const cardOf = async (deps: ConsoleDeps, job: Job) => html`${await jobCards(deps, [job])}`;
+
+function addPageRoutes(app: Hono, deps: ConsoleDeps, hasSandbox: boolean): void {
+  const { ledger } = deps;
 
   app.get('/', async (context) => {
     const query = listQuery.safeParse(context.req.query()).data;
@@ -46,15 +45,20 @@ export function consoleRoutes(deps: ConsoleDeps, hasSandbox: boolean): Hono {
 
   app.get('/:id/card', async (context) => {
     const job = await ledger.jobs.get(context.req.param('id'));
-    return job ? context.html(await cardOf(job)) : context.notFound();
+    return job ? context.html(await cardOf(deps, job)) : context.notFound();
   });
+}
+
+function addPreviewRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
+  const { ledger, settings } = deps;
+  const drafts = new LRUCache<string, Content>({ max: CACHED_POSTS });
 
   // Both parts show what would go out now, so they read the forum.
   app.get('/:id/:part{draft|editor}', async (context) => {
     const job = await ledger.jobs.get(context.req.param('id'));
     if (!job) return context.notFound();
     const found = await composeJob(deps, accountOfJob(settings, job), job).catch((error: unknown) => ({
-      reason: describe(error),
+      reason: describeError(deps, error),
     }));
     if ('reason' in found) return context.html(html`<p class="muted">No preview. ${found.reason}</p>`);
     for (const content of [found.unedited, found.content]) drafts.set(content.key, content);
@@ -74,9 +78,14 @@ export function consoleRoutes(deps: ConsoleDeps, hasSandbox: boolean): Hono {
       const type = content.slides[Number(slide)]?.kind === 'video' ? 'video/mp4' : 'image/jpeg';
       return file ? fileResponse(file, type, context.req.header('range')) : context.notFound();
     } catch (error) {
-      return context.text(`There is no preview. ${describe(error)}`, 422);
+      return context.text(`There is no preview. ${describeError(deps, error)}`, 422);
     }
   });
+}
+
+function addActionRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
+  const { ledger, settings } = deps;
+  const actions = createActions(deps, draw);
 
   app.post('/accounts/:id/:action{pause|resume}', async (context) => {
     const account = settings.accounts.find(({ id }) => id === context.req.param('id'));
@@ -97,11 +106,19 @@ export function consoleRoutes(deps: ConsoleDeps, hasSandbox: boolean): Hono {
       (message) => ({ status: 200 as const, message }),
       (error: unknown) => ({
         status: 409 as const,
-        message: describe(error),
+        message: describeError(deps, error),
         hasChanged: error instanceof PostChangedError,
       }),
     );
-    return context.json({ ...result, card: String(await cardOf((await ledger.jobs.get(id)) ?? job)) }, status);
+    return context.json({ ...result, card: String(await cardOf(deps, (await ledger.jobs.get(id)) ?? job)) }, status);
   });
+}
+
+export function consoleRoutes(deps: ConsoleDeps, hasSandbox: boolean): Hono {
+  const app = new Hono();
+  const draw = createSlideCache(deps);
+  addPageRoutes(app, deps, hasSandbox);
+  addPreviewRoutes(app, deps, draw);
+  addActionRoutes(app, deps, draw);
   return app;
 }

@@ -16,7 +16,7 @@ export const listQuery = z.object({
   to: date,
 });
 
-export type Query = z.infer<typeof listQuery>;
+export type ListQuery = z.infer<typeof listQuery>;
 
-export const link = (query: Query): string =>
+export const listAddress = (query: ListQuery): string =>
   `/jobs?${new URLSearchParams(Object.entries(query).map(([name, value]): [string, string] => [name, String(value)]))}`;

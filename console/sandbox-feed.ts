@@ -3,8 +3,8 @@ import { html } from 'hono/html';
 import type { Deps } from '../lambdas/runtime/deps.ts';
 import type { SandboxInstagram } from '../sandbox/instagram/instagram.ts';
 import type { InstagramPost } from '../sandbox/instagram/model.ts';
+import { fileResponse } from './file-response.ts';
 import type { Html } from './layout.ts';
-import { fileResponse } from './slides.ts';
 
 const SHOWN = 50;
 

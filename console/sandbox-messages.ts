@@ -5,8 +5,8 @@ import { getMimeType } from 'hono/utils/mime';
 import type { Deps } from '../lambdas/runtime/deps.ts';
 import { DEMO_BOT, type Demo } from '../sandbox/demo/demo.ts';
 import type { Post, Topic } from '../sandbox/forum/forum.ts';
+import { fileResponse } from './file-response.ts';
 import { type Html, stateBadge } from './layout.ts';
-import { fileResponse } from './slides.ts';
 
 const SHOWN = 12;
 const SUGGESTIONS = ['approve this', 'slides: 2, 1', 'caption: What a view!', 'reject this'];

@@ -5,19 +5,22 @@ import type { Deps } from '../lambdas/runtime/deps.ts';
 import { isoTime } from '../lambdas/time/format.ts';
 import { jobCards } from './job-card.ts';
 import type { Html } from './layout.ts';
-import { link, type Query } from './list-query.ts';
+import { type ListQuery, listAddress } from './list-query.ts';
 import { time, zoneOf } from './time.ts';
 
-export const isSearch = ({ q, from, to }: Query): boolean => Boolean(q || from || to);
+export const isSearch = ({ q, from, to }: ListQuery): boolean => Boolean(q || from || to);
 
-export const searchForm = (accountId: string, { q, from, to }: Query): Html => html`<form class="search" action="/jobs">
+export const searchForm = (
+  accountId: string,
+  { q, from, to }: ListQuery,
+): Html => html`<form class="search" action="/jobs">
   <input type="hidden" name="tab" value="out"><input type="hidden" name="account" value="${accountId}">
   <label class="wide">Member, title, code or link<input type="search" name="q" value="${q}"></label>
   <label>From<input type="date" name="from" value="${from}"></label><label>To<input type="date" name="to" value="${to}"></label>
   <button class="wide">Search</button>
 </form>`;
 
-export async function searchResults(deps: Deps, accountId: string, query: Query): Promise<Html[]> {
+export async function searchResults(deps: Deps, accountId: string, query: ListQuery): Promise<Html[]> {
   const zone = zoneOf(deps.settings, accountId);
   const startOf = (date: string | undefined, days: number) =>
     date ? DateTime.fromISO(date, { zone }).plus({ days }).toMillis() : undefined;
@@ -25,7 +28,7 @@ export async function searchResults(deps: Deps, accountId: string, query: Query)
   const search = { text: query.q ?? '', from: startOf(query.from, 0), until: startOf(query.to, 1), after };
   const { jobs, next } = await searchPublished(deps, accountId, search);
   const reach = next
-    ? html`Searched back to ${time(isoTime(next.order), zone)}. <a href="${link({ ...query, after: next.id, order: next.order })}">Search older posts →</a>`
+    ? html`Searched back to ${time(isoTime(next.order), zone)}. <a href="${listAddress({ ...query, after: next.id, order: next.order })}">Search older posts →</a>`
     : '';
   const count = jobs.length === 1 ? '1 post' : `${jobs.length || 'no'} posts`;
   const summary = html`<p class="more" id="found">Found ${count}. ${reach}</p>`;

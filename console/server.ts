@@ -9,12 +9,12 @@ import { createRequestListener } from '../host/request-listener.ts';
 import { messageOf } from '../lambdas/errors/bridge-error.ts';
 import type { Demo } from '../sandbox/demo/demo.ts';
 import type { SandboxInstagram } from '../sandbox/instagram/instagram.ts';
+import type { ConsoleDeps } from './deps.ts';
 import { consoleRoutes } from './job-routes.ts';
 import { layout } from './layout.ts';
 import { feedList, feedRoutes } from './sandbox-feed.ts';
 import { sandboxLayout } from './sandbox-layout.ts';
 import { sandboxRoutes } from './sandbox-page.ts';
-import type { ConsoleDeps } from './slides.ts';
 
 export interface ServerOptions {
   deps: ConsoleDeps;

@@ -6,7 +6,6 @@ import * as decisions from '../../lambdas/operate/decisions.ts';
 import { accountsNamed, oneAccount } from '../../lambdas/operate/find-accounts.ts';
 import { findJobs, jobsFor } from '../../lambdas/operate/find-jobs.ts';
 import { isStranded, moveJob } from '../../lambdas/operate/move-jobs.ts';
-import { pause, resume } from '../../lambdas/operate/pause.ts';
 import { resolveNotPublished, resolvePublished } from '../../lambdas/operate/resolve.ts';
 import type { Deps } from '../../lambdas/runtime/deps.ts';
 import { SettingsError } from '../../lambdas/settings/settings-error.ts';
@@ -14,7 +13,7 @@ import { commandActor } from '../actor.ts';
 import { printJobs } from '../job-table.ts';
 import type { Options } from '../options.ts';
 import { withSession } from '../session.ts';
-import { confirm, print, printJson, printStderr } from '../terminal.ts';
+import { confirm, printStderr } from '../terminal.ts';
 
 export type JobOptions = Options & { account?: string };
 
@@ -115,15 +114,4 @@ export function resolve(
   return decideOne(typed, options, (deps, job, actor) =>
     resolvePublished(deps, job, published === true ? undefined : published, actor),
   );
-}
-
-export function setPaused(paused: boolean, name: string | undefined, options: Options): Promise<void> {
-  return withSession({ ...options, creates: true }, async ({ deps }) => {
-    const accounts = accountsNamed(deps.settings, name);
-    for (const account of accounts) await (paused ? pause : resume)(deps, account);
-    if (options.json) printJson(accounts.map((account) => ({ account: account.name, paused })));
-    else
-      for (const account of accounts)
-        print(`${account.name} is ${paused ? 'paused. New posts are still found, and wait' : 'resumed'}.`);
-  });
 }

@@ -6,7 +6,7 @@ import { createSharpRenderer } from '../../lambdas/compose/sharp-renderer.ts';
 import { findPostId } from '../../lambdas/discourse/find-post-id.ts';
 import { Forum } from '../../lambdas/discourse/forum.ts';
 import { describeReviewReason } from '../../lambdas/job/review.ts';
-import { describeUnknownNames, previewPost } from '../../lambdas/operate/preview-post.ts';
+import { describeUnknownNames, type Preview, previewPost } from '../../lambdas/operate/preview-post.ts';
 import type { ContentPart } from '../../lambdas/publish/render-slides.ts';
 import { createClientDeps } from '../../lambdas/runtime/client-deps.ts';
 import { checkSettings } from '../../lambdas/settings/load.ts';
@@ -37,7 +37,42 @@ function settingsFrom(posts: string[], options: Options): ChosenSettings {
   return { settings: checkSettings({ forum: { url }, accounts: { main: { id: '0' } }, rules }), folder: resolve() };
 }
 
-function show(previewed: Previewed): void {
+/** Returns a function that writes a slide, cover or story into the folder, and returns the file's path. */
+const saveInto =
+  (folder: string, prefix: string) =>
+  async ({ type, open }: MediaFile, part: ContentPart) => {
+    const file = join(folder, `${prefix}-${typeof part === 'number' ? part + 1 : part}.${EXTENSIONS[type]}`);
+    await mkdir(folder, { recursive: true });
+    await writeFile(file, open());
+    return file;
+  };
+
+function toPreviewed(postId: number, account: string, { reason, shown }: Preview<string>): Previewed {
+  const { content, kept, rule } = shown ?? {};
+  return {
+    postId,
+    account,
+    publish: reason === undefined,
+    reason: reason ?? null,
+    caption: content?.caption ?? null,
+    firstComment: content?.firstComment ?? null,
+    media: (content?.slides ?? []).map((slide, index) => ({
+      file: kept?.slides[index] ?? '',
+      source: slide.kind === 'card' ? null : slide.source,
+      alt: (slide.kind !== 'video' && slide.alt) || null,
+    })),
+    cover: kept?.cover ?? null,
+    story: kept?.story ?? null,
+    collaborator: content?.collaborator ?? null,
+    notes: [
+      ...(content?.notes ?? []),
+      ...(kept?.notes ?? []),
+      ...(rule?.approval ? [describeReviewReason({ code: 'approvalRule' })] : []),
+    ],
+  };
+}
+
+function printPreview(previewed: Previewed): void {
   const { postId, account, publish, reason, caption, firstComment, media, cover, story, collaborator, notes } =
     previewed;
   if (!publish) print(`P${postId} would not be published on ${account}. ${reason}\n`);
@@ -68,40 +103,10 @@ export async function preview(posts: string[], options: Options & { out?: string
   for (const post of posts) {
     const postId = await findPostId(new Forum(deps), post);
     for (const account of settings.accounts) {
-      const save = async ({ type, open }: MediaFile, part: ContentPart) => {
-        const file = join(
-          out,
-          `P${postId}-${account.name}-${typeof part === 'number' ? part + 1 : part}.${EXTENSIONS[type]}`,
-        );
-        await mkdir(out, { recursive: true });
-        await writeFile(file, open());
-        return file;
-      };
-      const { reason = null, shown } = await previewPost(deps, account, postId, save);
-      const { content, kept, rule } = shown ?? {};
-      const result = {
-        postId,
-        account: account.name,
-        publish: reason === null,
-        reason,
-        caption: content?.caption ?? null,
-        firstComment: content?.firstComment ?? null,
-        media: (content?.slides ?? []).map((slide, index) => ({
-          file: kept?.slides[index] ?? '',
-          source: slide.kind === 'card' ? null : slide.source,
-          alt: (slide.kind !== 'video' && slide.alt) || null,
-        })),
-        cover: kept?.cover ?? null,
-        story: kept?.story ?? null,
-        collaborator: content?.collaborator ?? null,
-        notes: [
-          ...(content?.notes ?? []),
-          ...(kept?.notes ?? []),
-          ...(rule?.approval ? [describeReviewReason({ code: 'approvalRule' })] : []),
-        ],
-      };
+      const save = saveInto(out, `P${postId}-${account.name}`);
+      const result = toPreviewed(postId, account.name, await previewPost(deps, account, postId, save));
       results.push(result);
-      if (!options.json) show(result);
+      if (!options.json) printPreview(result);
     }
   }
   if (options.json) printJson(results);

@@ -4,6 +4,7 @@ import { Forum } from '../../lambdas/discourse/forum.ts';
 import { feedResponse } from '../../lambdas/discourse/responses.ts';
 import { waitForRateLimit } from '../../lambdas/discourse/wait-for-rate-limit.ts';
 import { BridgeError } from '../../lambdas/errors/bridge-error.ts';
+import type { Category } from '../../lambdas/forum/types.ts';
 import type { Categories } from '../../lambdas/rules/categories.ts';
 import { SettingsError } from '../../lambdas/settings/settings-error.ts';
 import { categoryName, forumAddress, tagName } from '../../lambdas/settings/values.ts';
@@ -93,10 +94,10 @@ function showCategories({ tell }: Prompter, forumCategories: Categories): void {
   tell(['\nThe forum’s categories:', ...lines.sort().slice(0, MAX_SHOWN), ...more, ''].join('\n'));
 }
 
-export async function askSelection(prompter: Prompter, flags: ForumFlags, forum: FoundForum): Promise<RuleChoice> {
+function askCategories(prompter: Prompter, flags: ForumFlags, forum: FoundForum): Promise<Category[]> {
   const { forumCategories, loginRequired } = forum;
   if (prompter.ask && flags.categories === undefined) showCategories(prompter, forumCategories);
-  const chosen = await readFlagOrAsk(prompter, {
+  return readFlagOrAsk(prompter, {
     flag: '--categories',
     given: flags.categories,
     text: `Publish from which categories? Separate them with commas${loginRequired ? '' : ', or leave empty for any'}`,
@@ -111,34 +112,41 @@ export async function askSelection(prompter: Prompter, flags: ForumFlags, forum:
       });
     },
   });
+}
 
-  const privateNames = chosen
-    .filter(({ id }) => loginRequired || forumCategories.isRestricted(id))
-    .map(({ name }) => name);
-  const notPublic = `Visitors cannot read ${privateNames.join(' or ')}.`;
-  if (
-    privateNames.length > 0 &&
-    !flags.allowPrivate &&
-    !(await askYesNo(prompter, `${notPublic} Publish from there anyway?`))
-  ) {
-    throw new SettingsError(`${notPublic} Choose public categories, or add --allow-private. Nothing was written.`);
-  }
+async function confirmPrivate(prompter: Prompter, flags: ForumFlags, categories: Category[]): Promise<void> {
+  const notPublic = `Visitors cannot read ${categories.map(({ name }) => name).join(' or ')}.`;
+  if (flags.allowPrivate || (await askYesNo(prompter, `${notPublic} Publish from there anyway?`))) return;
+  throw new SettingsError(`${notPublic} Choose public categories, or add --allow-private. Nothing was written.`);
+}
 
+function askTags(prompter: Prompter, flags: ForumFlags, { isRequired }: { isRequired: boolean }): Promise<string[]> {
   if (prompter.ask && flags.tag === undefined) {
     prompter.tell('\nWith a tag that only staff can add, moderators choose each post from the forum.');
   }
-  const tags = await readFlagOrAsk(prompter, {
+  return readFlagOrAsk(prompter, {
     flag: '--tag',
     given: flags.tag,
-    text: chosen.length > 0 ? 'The tag, or leave empty to publish every new topic' : 'The tag',
+    text: isRequired ? 'The tag' : 'The tag, or leave empty to publish every new topic',
     read(answer) {
-      if (!answer && chosen.length === 0) throw new SettingsError('A tag is needed where no categories are named.');
+      if (!answer && isRequired) throw new SettingsError('A tag is needed where no categories are named.');
       return splitList(answer).map((each) => parseInput(tagName, each));
     },
   });
-  // A category without a slug is written as its id.
-  const categories = chosen.map(
-    ({ id }) => (forumCategories.find(forumCategories.path(id))?.id === id && forumCategories.path(id)) || String(id),
-  );
-  return { categories: [...new Set(categories)], tags, allowPrivate: privateNames.length > 0 };
+}
+
+/** A category without a slug is written as its id. */
+function nameInSettings(categories: Categories, { id }: Category): string {
+  const path = categories.path(id);
+  return path && categories.find(path)?.id === id ? path : String(id);
+}
+
+export async function askSelection(prompter: Prompter, flags: ForumFlags, forum: FoundForum): Promise<RuleChoice> {
+  const { forumCategories, loginRequired } = forum;
+  const chosen = await askCategories(prompter, flags, forum);
+  const notPublic = chosen.filter(({ id }) => loginRequired || forumCategories.isRestricted(id));
+  if (notPublic.length > 0) await confirmPrivate(prompter, flags, notPublic);
+  const tags = await askTags(prompter, flags, { isRequired: chosen.length === 0 });
+  const categories = chosen.map((category) => nameInSettings(forumCategories, category));
+  return { categories: [...new Set(categories)], tags, allowPrivate: notPublic.length > 0 };
 }

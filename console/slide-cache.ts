@@ -1,13 +1,9 @@
-import { buffer } from 'node:stream/consumers';
 import { LRUCache } from 'lru-cache';
-import type { Renderer } from '../lambdas/compose/renderer.ts';
+import { readWholeFile } from '../lambdas/compose/renderer.ts';
 import type { Content } from '../lambdas/job/content.ts';
 import { startRendering } from '../lambdas/publish/render-slides.ts';
-import type { Deps } from '../lambdas/runtime/deps.ts';
 import { SECOND } from '../lambdas/time/clock.ts';
-
-/** The console draws slides with the code that publishes, so no picture has to be stored. */
-export type ConsoleDeps = Deps & { renderer: Renderer; isRunning?(): boolean };
+import type { ConsoleDeps } from './deps.ts';
 
 type DrawnSlides = PromiseSettledResult<Buffer>[];
 
@@ -21,10 +17,7 @@ const RETRY_AFTER = 10 * SECOND;
 async function drawSlides(deps: ConsoleDeps, content: Content): Promise<DrawnSlides> {
   const session = await startRendering(deps, content);
   const drawn = await Promise.allSettled(
-    content.slides.map(async (_, index) => {
-      const file = (await session.render(index)).open();
-      return Buffer.isBuffer(file) ? file : buffer(file);
-    }),
+    content.slides.map(async (_, index) => readWholeFile(await session.render(index))),
   );
   await session.close();
   return drawn;
@@ -47,16 +40,4 @@ export function createSlideCache(deps: ConsoleDeps): DrawSlide {
     if (slide?.status === 'rejected') throw slide.reason;
     return slide?.value;
   };
-}
-
-/** Safari plays a video, and other browsers seek in it, only if the server sends the part that they ask for. */
-export function fileResponse(file: Buffer, type: string, range = ''): Response {
-  const headers = { 'content-type': type, 'cache-control': 'private, max-age=3600', 'accept-ranges': 'bytes' };
-  const [, from, to] = /^bytes=(\d+)-(\d*)$/.exec(range) ?? [];
-  const [start, end] = [Number(from), Math.min(Number(to || file.length), file.length - 1)];
-  if (from === undefined || start > end) return new Response(new Uint8Array(file), { headers });
-  return new Response(new Uint8Array(file.subarray(start, end + 1)), {
-    status: 206,
-    headers: { ...headers, 'content-range': `bytes ${start}-${end}/${file.length}` },
-  });
 }
