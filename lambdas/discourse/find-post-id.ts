@@ -1,3 +1,4 @@
+import { publicForumUrl } from '../settings/public-url.ts';
 import { SettingsError } from '../settings/settings-error.ts';
 import { NotAccessible } from './client.ts';
 import type { Forum } from './forum.ts';
@@ -10,7 +11,9 @@ export async function findPostId(forum: Forum, typed: string): Promise<number> {
   if (id) return Number(id);
 
   const url = URL.parse(reference);
-  const own = new URL(forum.url);
+  // A link in a caption has the forum's public address.
+  const publicUrl = new URL(publicForumUrl(forum.deps.settings));
+  const own = url?.host === publicUrl.host ? publicUrl : new URL(forum.url);
   if (url && /^https?:$/.test(url.protocol) && url.host !== own.host) {
     throw new SettingsError(`${reference} is not on the forum in the settings, ${forum.url}.`);
   }

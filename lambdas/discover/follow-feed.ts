@@ -5,6 +5,7 @@ import { BridgeError } from '../errors/bridge-error.ts';
 import { excludedTags } from '../rules/match.ts';
 import { belongsTo, ruleSourcesOf } from '../rules/rule-sources.ts';
 import type { Account } from '../settings/schema.ts';
+import { findNewlyDated } from './cursor/known-posts.ts';
 import type { CursorParts } from './cursor/parts.ts';
 import { detectRestore } from './detect-restore.ts';
 import { enqueueIfMatched } from './enqueue-post.ts';
@@ -91,6 +92,7 @@ async function recordProbe(run: PollRun, parts: FeedParts, page: FeedRow[], star
   }
   feed.setForumUrl(forum.url);
   await detectRestore(run, parts, page);
+  await evaluateNewlyDated(run, parts, page);
   if (head > 0 || feed.head === 0) ruleStarts.correctFutureStarts(page, startedAt);
 
   if (!feed.hasStarted) {
@@ -102,18 +104,30 @@ async function recordProbe(run: PollRun, parts: FeedParts, page: FeedRow[], star
   ruleStarts.recordHead(feed.head, startedAt);
 }
 
+/** A new post can have an id that the cursor has passed, before anything proves that the forum was restored. */
+async function evaluateNewlyDated(run: PollRun, parts: FeedParts, page: FeedRow[]): Promise<void> {
+  const { feed } = parts;
+  if (feed.knownPosts.length === 0) return;
+  for (const row of findNewlyDated(feed.knownPosts, page, feed.latestDateSeen))
+    if (feed.hasEvaluated(row.id) && !row.post?.ineligibleReason) await evaluateRow(run, parts, row);
+}
+
 async function evaluateRows(run: PollRun, parts: FeedParts, rows: FeedRow[]): Promise<void> {
-  const { feed, ruleStarts, sweeps, rangeScans } = parts;
+  const { feed } = parts;
   for (const row of rows) {
     // Old versions of Discourse list hidden posts too. Such a post counts as a gap, because it may come back.
     if (feed.hasEvaluated(row.id) || row.post?.ineligibleReason) continue;
-    for (const account of feed.wasEvaluatedBeforeRestore(row) ? [] : run.deps.settings.accounts) {
-      const { result, tags } = await enqueueIfMatched(run, account, row, ruleStarts.newPostSelection(account));
-      if (result === 'backlogFull') rangeScans.recordOverflow(account.id, row.id);
-      await recordEvaluatedTopic(run, sweeps, account, { ...row, tags });
-    }
+    if (!feed.wasEvaluatedBeforeRestore(row)) await evaluateRow(run, parts, row);
     run.counts.evaluated++;
     feed.recordEvaluated(row.id);
+  }
+}
+
+async function evaluateRow(run: PollRun, { ruleStarts, sweeps, rangeScans }: FeedParts, row: FeedRow): Promise<void> {
+  for (const account of run.deps.settings.accounts) {
+    const { result, tags } = await enqueueIfMatched(run, account, row, ruleStarts.newPostSelection(account));
+    if (result === 'backlogFull') rangeScans.recordOverflow(account.id, row.id);
+    await recordEvaluatedTopic(run, sweeps, account, { ...row, tags });
   }
 }
 

@@ -3,6 +3,7 @@ import { BridgeError, isInternalError } from '../errors/bridge-error.ts';
 import { ruleSourcesOf } from '../rules/rule-sources.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { dispatchDueWork } from '../runtime/dispatch.ts';
+import { findAllFutureJobs, repairFutureJobs } from '../runtime/future-jobs.ts';
 import { type Backoff, newCursor } from '../store/cursor.ts';
 import { MINUTE, SECOND } from '../time/clock.ts';
 import { extendBackoff, isBackingOff } from './cursor/backoff.ts';
@@ -42,8 +43,10 @@ export async function poll(deps: Deps, options: PollOptions): Promise<number> {
   const stored = (await ledger.cursor()) ?? newCursor(settings.forum.url);
   const cursor = structuredClone(stored);
   const wasClockAhead = correctFutureTimes(cursor, clock.now());
-  if (wasClockAhead)
+  if (wasClockAhead) {
     telemetry.log('warn', 'clock', { reason: 'The cursor held times in the future. They are corrected.' });
+    for (const { id } of settings.accounts) await repairFutureJobs(deps, await findAllFutureJobs(deps, id));
+  }
   const parts = splitCursor(cursor);
   const requests = options.requests ?? (await requestsPerMinute(deps));
   const run = new PollRun(deps, { requests, until: now + options.timeLeft - RESERVED_TIME });

@@ -5,6 +5,7 @@ import { OWN_REPLY } from '../discourse/responses.ts';
 import { createPost, messageGroup } from '../discourse/writes.ts';
 import { BridgeError } from '../errors/bridge-error.ts';
 import { hashOf } from '../hash/hash.ts';
+import { isSamePost } from '../job/source.ts';
 import { alertGroups } from '../settings/alert-groups.ts';
 import { MINUTE, SECOND } from '../time/clock.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
@@ -73,6 +74,7 @@ export async function writeBack(context: PublishedJobContext): Promise<boolean> 
   const post = await forum.post(job.postId, 'bridge');
   const topic = post instanceof NotAccessible ? post : await forum.topic(post.topicId, 'bridge');
   if (post instanceof NotAccessible || topic instanceof NotAccessible || post.ineligibleReason) return true;
+  if (!isSamePost(job, post, topic.title)) return true;
   const newPostIds = topic.postIds.filter((id) => replyTry && id > replyTry.after);
   const earlier = await findReplies(forum, topic.id, newPostIds, permalink);
   if (earlier.length > 0) {

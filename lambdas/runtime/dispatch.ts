@@ -9,7 +9,7 @@ import { maintenanceQueue } from '../store/index-keys.ts';
 import { enqueueJob } from '../store/queue.ts';
 import { MINUTE } from '../time/clock.ts';
 import type { Deps } from './deps.ts';
-import { repairFutureJobs } from './future-jobs.ts';
+import { findFutureJobs, hasFutureTimes, repairFutureJobs } from './future-jobs.ts';
 import { listNextJobs } from './publishing-queue.ts';
 import { readTimeSlotPlan, releaseFromUnknownSchedules } from './scheduled-queue.ts';
 
@@ -39,6 +39,8 @@ export async function dispatchPublishing(
   const first = entries[0] && (await ledger.jobs.get(entries[0].id));
   if (first && holdsTurn(first)) {
     if ((dueAt(first) ?? 0) <= clock.now()) await enqueueJob(queue, account.id, first);
+    // This job is in the index by its position, so the search for due times in the future does not find it.
+    else if (hasFutureTimes(first, clock.now())) await repairFutureJobs(deps, [first]);
     return;
   }
   for (const entry of entries) await enqueueJob(queue, account.id, entry);
@@ -60,7 +62,7 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
   // The clock is read after the account. Otherwise a run that stalled would take a newer post for one in the future.
   const state = await ledger.changeAccount(accountId, (stored) => withoutFutureTimes(stored, clock.now()));
   if (isFullCheck) {
-    await repairFutureJobs(deps, accountId);
+    await repairFutureJobs(deps, await findFutureJobs(deps, accountId));
     await releaseFromUnknownSchedules(deps, account);
   }
   if (state.checkAt <= now) {

@@ -12,8 +12,9 @@ import type { Deps } from './deps.ts';
 /** The bridge never sets a later due time by itself. Only a rule's delay or a person can. */
 const LONGEST_WAIT = 8 * DAY;
 const MAX_JOBS = 25;
+const JOBS_AT_ONCE = 50;
 
-function hasFutureTimes(job: Job, now: number): boolean {
+export function hasFutureTimes(job: Job, now: number): boolean {
   const lastChange = Math.max(job.queuedAt, job.history.at(-1)?.at ?? 0);
   if (lastChange > now + CLOCK_TOLERANCE) return true;
   const isPlanned =
@@ -33,6 +34,20 @@ export async function findFutureJobs({ ledger, clock }: Deps, accountId: string)
   return jobs.filter((job) => job !== undefined).filter((job) => hasFutureTimes(job, clock.now()));
 }
 
+/**
+ * Also finds a job whose due time is only days ahead, which the index cannot tell from a real wait. This reads every
+ * job that is due later, so it is used only when the clock is known to have been ahead.
+ */
+export async function findAllFutureJobs({ ledger, clock }: Deps, accountId: string): Promise<Job[]> {
+  const unread = await ledger.listAll({ ...maintenanceQueue(accountId), from: clock.now() + CLOCK_TOLERANCE });
+  const found: Job[] = [];
+  while (unread.length > 0) {
+    const jobs = await Promise.all(unread.splice(0, JOBS_AT_ONCE).map(({ id }) => ledger.jobs.get(id)));
+    found.push(...jobs.filter((job) => job !== undefined).filter((job) => hasFutureTimes(job, clock.now())));
+  }
+  return found;
+}
+
 function moveToPresent(stored: Job, now: number): Job {
   const job: Job = {
     ...stored,
@@ -41,6 +56,11 @@ function moveToPresent(stored: Job, now: number): Job {
     leasedUntil: undefined,
     schedule: stored.schedule && { ...stored.schedule, readyAt: Math.min(stored.schedule.readyAt, now) },
     alert: stored.alert && { since: Math.min(stored.alert.since, now), dueAt: now },
+    containers: stored.containers && {
+      ...stored.containers,
+      at: Math.min(stored.containers.at, now),
+      madeAt: Math.min(stored.containers.madeAt ?? stored.containers.at, now),
+    },
     consent: stored.consent && { ...stored.consent, retryAt: undefined },
     history: stored.history.map((entry) => ({ ...entry, at: Math.min(entry.at, now) })),
   };
@@ -70,8 +90,7 @@ function moveToPresent(stored: Job, now: number): Job {
   });
 }
 
-export async function repairFutureJobs(deps: Deps, accountId: string): Promise<void> {
-  const jobs = await findFutureJobs(deps, accountId);
+export async function repairFutureJobs(deps: Deps, jobs: Job[]): Promise<void> {
   // Jobs that move to the same moment keep their order, a millisecond apart.
   for (const [index, job] of jobs.toSorted((a, b) => a.queuedAt - b.queuedAt).entries()) {
     if (await deps.ledger.jobs.trySave(moveToPresent(job, deps.clock.now() - jobs.length + index))) {

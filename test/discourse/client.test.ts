@@ -128,6 +128,12 @@ describe('a forum that cannot be read', () => {
   });
 });
 
+it('finds a post by the public address that its caption has', async () => {
+  const harness = await createHarness({ forum: { publicUrl: 'https://example.org/f/' }, running: false });
+  const post = harness.photoPost();
+  expect(await findPostId(new Forum(harness.deps), `https://example.org/f/p/${post.id}`)).toBe(post.id);
+});
+
 it('finds a post by its id, code or address', async () => {
   const harness = await createHarness({ sandboxForum: { subfolder: '/forum' }, running: false });
   harness.forum.skipIds(100);

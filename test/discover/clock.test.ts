@@ -29,6 +29,35 @@ describe('after one run with the clock far ahead', () => {
     expect(harness.metrics.CursorLag?.at(-1)).toBeGreaterThanOrEqual(0);
   });
 
+  it.each([
+    ['a year', YEAR],
+    ['three days', 3 * DAY],
+  ])('an upload that was being processed goes on, if the clock was %s ahead', async (_, offset) => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], maxWait: '400d' }] });
+    harness.instagram.switches.processingMs = () => 800 * DAY;
+    const post = harness.photoPost();
+    await harness.minute();
+    await withWrongClock(harness, offset, async () => {
+      await harness.minute();
+      await harness.after(10 * MINUTE);
+    });
+    expect(await harness.stateAndReason(post)).toMatch(/^waiting: Instagram is processing/);
+    harness.instagram.switches.processingMs = () => 0;
+    for (let run = 0; run < 12; run++) await harness.after(10 * MINUTE);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('a job’s backoff ends, if the clock was only days ahead', async () => {
+    const harness = await createHarness();
+    harness.instagram.switches.fault = () => 'server';
+    const post = harness.photoPost();
+    await harness.minute();
+    await withWrongClock(harness, 3 * DAY, () => harness.minute());
+    harness.instagram.switches.fault = () => undefined;
+    for (let run = 0; run < 6; run++) await harness.after(10 * MINUTE);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
   it('the backoff of that run ends', async () => {
     const harness = await createHarness();
     harness.forum.inject('plain-503');

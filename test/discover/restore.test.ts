@@ -71,6 +71,23 @@ describe('a forum that is restored from a backup', () => {
     expect(harness.published()).toEqual(ids(post, post));
   });
 
+  it('has a new post published that looks like a published draft, with the lost post’s id and author', async () => {
+    const { harness } = await restoredAfter((each) => each.photoPost({ ...chat, tags }), { rules: [{ tags }] });
+    const post = harness.photoPost({ tags, title: 'Written after the restore' });
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(post, post));
+  });
+
+  it('has a new reply published whose id belonged to a post that the bridge never saw', async () => {
+    const { harness, old } = await restoredAfter(
+      (each) => [each.photoPost({ category: 'staff' }), each.photoPost(chat)],
+      { rules: [{ categories: ['showcase'], posts: 'all' }] },
+    );
+    const reply = harness.photoReply(old);
+    await harness.minute();
+    expect(harness.published()).toEqual(ids(reply));
+  });
+
   it('releases no post of the backup under an edited rule', async () => {
     const harness = await createHarness({ rules: [{ categories: ['showcase'], exclude: { users: ['bob'] } }] });
     harness.photoPost({ username: 'bob' });

@@ -27,6 +27,23 @@ it.each([
   expect(harness.published()).toEqual(ids(post));
 });
 
+it('no reply goes to another post that got the id when the forum was restored', async () => {
+  const harness = await createHarness({ rules: [{ categories: ['showcase'], writeBack: 'reply' }] });
+  harness.useKey({ access: 'write' });
+  const backup = harness.forum.backUp();
+  const lost = harness.photoPost();
+  harness.forum.inject('plain-503', { method: 'POST' });
+  await harness.minute();
+  harness.forum.restore(backup);
+  harness.clock.advance(MINUTE);
+  const other = harness.photoPost({ category: 'general', username: 'bob', title: 'Written after the restore' });
+  for (const minutes of [1, 4, 8]) await harness.after(minutes * MINUTE);
+
+  expect(other.id).toBe(lost.id);
+  expect(harness.feed()).toHaveLength(1);
+  expect(other.topic.posts).toEqual([other]);
+});
+
 it('a reply whose response was lost is found in a topic that has grown since', async () => {
   const { harness, post, replies } = await writingBack('reply', { access: 'write' });
   const chat = () =>

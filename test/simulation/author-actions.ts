@@ -40,8 +40,8 @@ export const authorThreads = ({ forum }: World): AuthorThread[] =>
     return topic.user.username === BOT && author && postId ? { topic, author, postId: Number(postId) } : [];
   });
 
-export const questionsIn = ({ forum }: World, topic: Topic): Post[] =>
-  botPostsIn(topic).filter((post) => previewIn(forum, post));
+export const questionsIn = (world: World, topic: Topic): Post[] =>
+  botPostsIn(topic).filter((post) => previewIn(world, post));
 
 function afterYes(world: World, answer: ConsentAnswer): void {
   const { random, forum, histories } = world;

@@ -1,4 +1,4 @@
-import type { Post, SandboxForum, Topic } from '../../sandbox/forum/forum.ts';
+import type { Post, Topic } from '../../sandbox/forum/forum.ts';
 import { BOT } from './scenario.ts';
 import type { World } from './world.ts';
 
@@ -8,6 +8,8 @@ export interface JobThread {
   topic: Topic;
   accountId: string;
   postId: number;
+  /** The number in the title of the post's topic. It tells apart two posts that a restore gave the same id. */
+  titleNumber: string | undefined;
 }
 
 export interface Preview {
@@ -20,21 +22,25 @@ export interface Preview {
 
 export const botPostsIn = ({ posts }: Topic): Post[] => posts.filter(({ user }) => user.username === BOT);
 
-export function jobThreads({ forum, accounts }: World): JobThread[] {
-  return [...forum.topics.values()].flatMap((topic) => {
+export const titleNumberIn = (text = ''): string | undefined => /Content number (\d+)/.exec(text)?.[1];
+
+export function jobThreads({ allTopics, accounts }: World): JobThread[] {
+  return allTopics().flatMap((topic) => {
     if (topic.user.username !== BOT) return [];
-    const [, postId, name] =
+    const [line = '', postId, name] =
       /^This is about .*?\/p\/(\d+)\).*?(?:account (\w+))?\.$/m.exec(topic.posts[0]?.raw ?? '') ?? [];
     const account = accounts.find((each) => each.name === (name ?? each.name));
-    return postId && account ? { topic, accountId: account.id, postId: Number(postId) } : [];
+    return postId && account
+      ? { topic, accountId: account.id, postId: Number(postId), titleNumber: titleNumberIn(line) }
+      : [];
   });
 }
 
 export const singleSpaced = (text = ''): string => text.replace(/\s+/g, ' ').trim();
 
 /** Undefined unless the post shows both pictures and a caption. */
-export function previewIn(forum: SandboxForum, { raw }: Post): Preview | undefined {
-  const uploads = [...forum.uploads.values()];
+export function previewIn({ allUploads }: World, { raw }: Post): Preview | undefined {
+  const uploads = allUploads();
   const slides = [...raw.matchAll(/^!\[(?!Story).*\]\((.*)\)$/gm)].map(([, address = '']) =>
     String(uploads.find(({ sha1, base62 }) => address.includes(sha1) || address.includes(base62))?.bytes),
   );
@@ -50,11 +56,12 @@ export function previewIn(forum: SandboxForum, { raw }: Post): Preview | undefin
 }
 
 /** The bot responds to a reply in the same thread, and to a mention in a new message. */
-export const responsesTo = (forum: SandboxForum, { id, topic, number }: Post): Post[] =>
-  [...forum.topics.values()]
+export const responsesTo = ({ allTopics, lost }: World, command: Post): Post[] =>
+  allTopics()
     .flatMap(botPostsIn)
+    .filter((post) => lost.posts.includes(post) === lost.posts.includes(command))
     .filter((post) =>
-      post.topic === topic
-        ? post.replyTo === number
-        : /This responds to .*\/p\/(\d+)\)/.exec(post.raw)?.[1] === `${id}`,
+      post.topic === command.topic
+        ? post.replyTo === command.number
+        : /This responds to .*\/p\/(\d+)\)/.exec(post.raw)?.[1] === `${command.id}`,
     );

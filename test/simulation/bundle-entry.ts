@@ -2,6 +2,14 @@ import 'zod/compile';
 
 export { MUTANTS } from './mutants.ts';
 export { Random } from './random.ts';
-export { asksConsent, chooseScenario, hasAllFormats, hasExclusions, hasModerators } from './scenario.ts';
+export {
+  asksConsent,
+  chooseScenario,
+  hasAllFormats,
+  hasExclusions,
+  hasLinkPage,
+  hasModerators,
+  rareEventOf,
+} from './scenario.ts';
 export { addTo, emptyTotals, simulate } from './simulate.ts';
 export { hasTimedRules } from './timed-rules.ts';

@@ -1,5 +1,6 @@
 import { Secrets } from '../../lambdas/store/secrets.ts';
 import { type Fields, Telemetry } from '../../lambdas/telemetry/telemetry.ts';
+import { bridgeTime } from './clock-jump.ts';
 import { Instance } from './instance.ts';
 import { secretStoreOf } from './ports.ts';
 import type { World } from './world.ts';
@@ -14,7 +15,7 @@ class PlainTelemetry extends Telemetry {
 /** Creates an instance and the state that it caches between invocations, until it crashes. */
 export function coldStart(world: World) {
   const instance = new Instance(world);
-  const clock = { now: world.now, sleep: (ms: number) => instance.sleep(ms), random: world.random.next };
+  const clock = { now: () => bridgeTime(world), sleep: (ms: number) => instance.sleep(ms), random: world.random.next };
   const telemetry = new PlainTelemetry({
     log(_, event, fields) {
       world.recording.logs.push(`${event} ${Object.values(fields).join(' ')}`);

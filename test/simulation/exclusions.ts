@@ -1,4 +1,5 @@
 import { HOUR, SECOND } from '../../lambdas/time/clock.ts';
+import { categoryId } from './categories.ts';
 import { changeForum, write } from './forum-actions.ts';
 import { EXCLUDED_TAG, EXCLUDED_USER, TAG } from './scenario.ts';
 import { START, type World } from './world.ts';
@@ -12,7 +13,7 @@ export function planExclusions(world: World): void {
       write(world, (text) =>
         forum.createTopic({
           ...text,
-          category: 'showcase',
+          category: categoryId('showcase'),
           ...(by === 'tag' ? { tags: [TAG, names.tag] } : { tags: [TAG], username: names.user }),
         }),
       ),

@@ -1,6 +1,7 @@
 import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
 import { freshImage, lightboxImage, type Post, videoPlaceholder } from '../../sandbox/forum/forum.ts';
-import { type PostHistory, recordSnapshots } from './ground-truth.ts';
+import { categoryId, originalSlugOf } from './categories.ts';
+import { isOnForum, type PostHistory, recordSnapshots } from './ground-truth.ts';
 import { photoBytes, videoBytes } from './media.ts';
 import { AUTHORS, TAG } from './scenario.ts';
 import { START, type World } from './world.ts';
@@ -38,13 +39,14 @@ export function write(world: World, create: (text: { cooked: string; title: stri
     title: `Content number ${media.contentId}`,
     username: random.among(AUTHORS.slice(0, world.scenario.asksConsent ? undefined : 2)) ?? '',
   });
-  histories.push({ ...media, post, isOld: world.now() < START, isCopy: false, snapshots: [] });
+  const writtenAt = world.now();
+  histories.push({ ...media, post, writtenAt, isOld: writtenAt < START, isCopy: false, isLost: false, snapshots: [] });
   return post;
 }
 
 export function openTopic(world: World): void {
   const { random, forum } = world;
-  const category = random.pick('showcase', 'showcase', 'showcase', 'showcase', 'prints', 'lounge', 'staff');
+  const category = categoryId(random.pick('showcase', 'showcase', 'showcase', 'showcase', 'prints', 'lounge', 'staff'));
   const tags = random.happens(0.75) ? [TAG] : [];
   const uncommitted = world.isFaultPhase && random.happens(0.1);
   const { id } = write(world, (text) => forum.createTopic({ ...text, category, tags, uncommitted }));
@@ -54,7 +56,7 @@ export function openTopic(world: World): void {
 /** Opens a topic that every rule selects. */
 export function openSelectedTopic(world: World): void {
   changeForum(world, 'openSelectedTopic', () =>
-    write(world, (text) => world.forum.createTopic({ ...text, category: 'showcase', tags: [TAG] })),
+    write(world, (text) => world.forum.createTopic({ ...text, category: categoryId('showcase'), tags: [TAG] })),
   );
 }
 
@@ -66,7 +68,7 @@ const CREATIONS: Record<string, (world: World) => void> = {
       forum.createTopic({ ...text, title: `${DRAFT} ${text.title}`, category: 'drafts', tags: [TAG] }),
     );
     changeForumLater(world, `publish draft ${topicId}`, 20 * MINUTE, () => {
-      if (forum.topic(topicId).category?.slug === 'drafts') forum.publishDraft(topicId, 'showcase');
+      if (forum.topic(topicId).category?.slug === 'drafts') forum.publishDraft(topicId, categoryId('showcase'));
     });
   },
   sendMessage: (world) => write(world, (text) => world.forum.sendMessage({ ...text, tags: [TAG] })),
@@ -79,7 +81,8 @@ type Change = (world: World, history: PostHistory) => void;
 export const EDITS = {
   edit(world, history) {
     if (history.isCopy) return;
-    history.version++;
+    // A restore can take a post back to an earlier version. No number is used for two versions.
+    history.version = Math.max(...history.snapshots.map(({ version }) => version)) + 1;
     world.forum.edit(history.post.id, { cooked: uploadMedia(world, history) });
   },
   retitle: ({ forum }, { post }) => forum.edit(post.id, { title: `${post.topic.title} again` }),
@@ -116,18 +119,19 @@ const CHANGES: Record<string, Change> = {
     forum.setTags(post.topicId, post.topic.tags.includes(TAG) ? others : [TAG, ...others]);
   },
   move({ forum }, { post }) {
-    const { category } = post.topic;
-    if (category) forum.moveTopic(post.topicId, category.slug === 'showcase' ? 'lounge' : 'showcase');
+    const slug = originalSlugOf(post.topic);
+    if (slug) forum.moveTopic(post.topicId, categoryId(slug === 'showcase' ? 'lounge' : 'showcase'));
   },
   copy({ forum, random, histories }, history) {
     const { post } = history;
-    const target = random.among(histories.filter((other) => other.post.committed && other.post.topic !== post.topic));
+    const target = random.among(histories.filter((other) => isOnForum(other) && other.post.topic !== post.topic));
     if (!target || post.number !== 1) return;
     // A known limit: the bridge recognises a copy by its date, and publishing a draft changes that date.
     if ([post, target.post].some(({ topic }) => topic.title.startsWith(DRAFT))) return;
     histories.push({
       ...history,
       post: forum.moveFirstPost(post.topicId, target.post.topicId),
+      writtenAt: forum.now(),
       isCopy: true,
       snapshots: [],
     });
@@ -148,12 +152,12 @@ export function changeForum(world: World, name: string, action: () => void): voi
 }
 
 function changeForumLater(world: World, name: string, most: number, action: () => void): void {
-  world.schedule(world.random.logUniform(2 * SECOND, most), () => changeForum(world, name, action));
+  world.scheduleOnForum(world.random.logUniform(2 * SECOND, most), () => changeForum(world, name, action));
 }
 
 export function changeRandomly(world: World, changes: Record<string, Change>, history: PostHistory | undefined): void {
   const [name, action] = world.random.among(Object.entries(changes)) ?? [];
-  if (history?.post.committed) changeForum(world, `${name} ${history.post.id}`, () => action?.(world, history));
+  if (history && isOnForum(history)) changeForum(world, `${name} ${history.post.id}`, () => action?.(world, history));
 }
 
 export function randomForumAction(world: World): void {

@@ -1,4 +1,4 @@
-import { isIn, jobId } from '../../lambdas/job/job.ts';
+import { isIn } from '../../lambdas/job/job.ts';
 import { HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import type { Post } from '../../sandbox/forum/forum.ts';
 import type { JobThread, Preview } from './bot-posts.ts';
@@ -8,7 +8,19 @@ import type { World } from './world.ts';
 /** What people write to the bot. */
 
 export interface Draft {
-  kind: 'approve' | 'reject' | 'retry' | 'unpublish' | 'edit' | 'resolve' | 'publish' | 'pause' | 'resume' | 'typo';
+  kind:
+    | 'approve'
+    | 'reject'
+    | 'retry'
+    | 'unpublish'
+    | 'edit'
+    | 'resolve'
+    | 'publish'
+    | 'pause'
+    | 'resume'
+    | 'contest'
+    | 'queue'
+    | 'typo';
   text: string;
   edits?: { reset?: true; caption?: string; slides?: number[]; at?: number };
 }
@@ -18,6 +30,8 @@ export interface ForumCommand extends Draft {
   post: Post;
   /** The forum post that it is about. */
   postId: number;
+  /** The entries of a contest. */
+  entryIds?: number[];
   /** Undefined for a mention. */
   thread: JobThread | undefined;
   /** `plain` is the only form that may act. An `edited` reply began as an ordinary sentence. */
@@ -48,7 +62,7 @@ function draftEdit({ random, recording, now }: World, { postId }: JobThread): Dr
 
 /** Nobody states anything false, so a person waits until the post has had time to appear on Instagram. */
 function draftOutcome({ recording, instagram, now }: World, { accountId, postId }: JobThread): Draft | undefined {
-  const job = recording.jobs.get(jobId(accountId, postId));
+  const job = [...recording.jobs.values()].findLast((each) => each.accountId === accountId && each.postId === postId);
   if (!job || !isIn(job, 'held')) return undefined;
   const { containerId, deadline } = job.status.intent;
   if (instagram.feed(accountId).some((post) => post.containerId === containerId))
@@ -87,6 +101,7 @@ export function draftMention({ random }: World): Draft {
     ['unpublish', 'unpublish this post'],
     ['pause', 'pause publishing'],
     ['resume', 'resume publishing'],
+    ['queue', 'show the queue'],
     ['typo', 'pubish this post'],
   );
   return { kind, text: `@${BOT} ${words}` };

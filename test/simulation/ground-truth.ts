@@ -1,7 +1,9 @@
+import type { Job } from '../../lambdas/job/job.ts';
 import type { Account } from '../../lambdas/settings/schema.ts';
 import type { Post, SandboxForum } from '../../sandbox/forum/forum.ts';
+import { originalSlugOf } from './categories.ts';
 import type { UploadLabel } from './media.ts';
-import { EXCLUDED_TAG, EXCLUDED_USER, TAG } from './scenario.ts';
+import { CONSENT_FIELD, EXCLUDED_TAG, EXCLUDED_USER, TAG } from './scenario.ts';
 
 /** The state of a post, from one moment until the next snapshot. */
 export interface PostSnapshot {
@@ -17,14 +19,19 @@ export interface PostSnapshot {
   /** Without the excluded tag. */
   tags: string[];
   likes: number;
+  /** The author's profile says yes. */
+  hasConsent: boolean;
 }
 
 /** A forum post's true history, kept apart from anything that the bridge believes. */
 export interface PostHistory extends UploadLabel {
   post: Post;
+  writtenAt: number;
   /** Written before the bridge first ran. */
   isOld: boolean;
   isCopy: boolean;
+  /** The forum was restored from a backup that lacks the post. */
+  isLost: boolean;
   isVideo: boolean;
   /** Instagram refuses its photos or its video. */
   isRefused: boolean;
@@ -32,21 +39,34 @@ export interface PostHistory extends UploadLabel {
 }
 
 export function recordSnapshots(histories: PostHistory[], forum: SandboxForum): void {
-  for (const { post, version, snapshots } of histories) {
+  for (const { post, version, snapshots, isLost } of histories) {
     if (!post.committed) continue;
     const { topic } = post;
     const isGone = post.hidden || post.userDeleted || post.deletedAt !== undefined || topic.deletedAt !== undefined;
     snapshots.push({
       from: forum.now(),
       version,
-      isIntact: post.type === 'regular' && !isGone,
+      isIntact: post.type === 'regular' && !isGone && !isLost,
       isListed: !topic.unlisted,
       isLoginRequired: forum.loginRequired,
-      category: topic.category?.slug,
+      category: originalSlugOf(topic),
       tags: topic.tags.filter((tag) => tag === TAG),
       likes: post.likes,
+      hasConsent: post.user.fields[CONSENT_FIELD] === 'yes',
     });
   }
+}
+
+export const isOnForum = ({ post, isLost }: PostHistory): boolean => post.committed && !isLost;
+
+/** The post of a job. After a restore, two posts can have the job's post id. */
+export function historyOf({ histories }: { histories: PostHistory[] }, job: Job): PostHistory | undefined {
+  const all = histories.filter(({ post }) => post.id === job.postId);
+  return (
+    all.find(({ post }) => post.createdAt === job.source?.createdAt) ??
+    all.findLast(({ writtenAt }) => writtenAt <= (job.source?.createdAt ?? job.selectedAt)) ??
+    all.at(-1)
+  );
 }
 
 export const snapshotsBetween = ({ snapshots }: PostHistory, from: number, to: number): PostSnapshot[] =>
@@ -64,6 +84,10 @@ export function mayRead({ rules }: Account, { isIntact, isLoginRequired, categor
   return isIntact && ((!isLoginRequired && PUBLIC_CATEGORIES.includes(category)) || isOptedIn);
 }
 
+/** Whether a visitor can find and read the post. */
+export const isPublic = ({ isIntact, isListed, isLoginRequired, category = '' }: PostSnapshot): boolean =>
+  isIntact && isListed && !isLoginRequired && PUBLIC_CATEGORIES.includes(category);
+
 /** Whether the post itself left public view. A forum that requires login does not count as removing its posts. */
 export const isGone = (account: Account, snapshot: PostSnapshot): boolean =>
   !snapshot.isListed || !mayRead(account, { ...snapshot, isLoginRequired: false });
@@ -77,7 +101,9 @@ export function isSelected({ rules }: Account, { post }: PostHistory, { category
   return rules.some(
     (rule) =>
       (rule.posts === 'all' || post.number === 1) &&
-      (rule.categories.includes(place) || rule.tags.some((tag) => tags.includes(tag))),
+      post.user.trustLevel >= (rule.minTrustLevel ?? 0) &&
+      !rule.exclude.categories.includes(place) &&
+      (rule.wholeForum || rule.categories.includes(place) || rule.tags.some((tag) => tags.includes(tag))),
   );
 }
 

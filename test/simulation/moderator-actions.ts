@@ -1,8 +1,10 @@
 import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
 import { type Post, PostRefusedError } from '../../sandbox/forum/forum.ts';
 import { botPostsIn, type JobThread, jobThreads, previewIn } from './bot-posts.ts';
+import { CONTEST_WINNERS, openContest } from './contest.ts';
 import { changeForum, changeRandomly, EDITS, openSelectedTopic } from './forum-actions.ts';
 import { draftMention, draftReply, type ForumCommand, mayAct } from './forum-commands.ts';
+import { isOnForum } from './ground-truth.ts';
 import { BOT, GROUP, LEAVING_MEMBER, MODERATORS, OUTSIDER } from './scenario.ts';
 import type { World } from './world.ts';
 
@@ -28,7 +30,9 @@ export function tryToWrite<T>(write: () => T): T | undefined {
 
 function record({ recording, accounts }: World, command: ForumCommand): void {
   recording.forumCommands.push(command);
-  const { kind, postId, thread } = command;
+  const { kind, postId, thread, entryIds = [] } = command;
+  for (const entryId of mayAct(command) ? entryIds : [])
+    for (const { id } of accounts) recording.commands.push({ kind: 'publish', accountId: id, postId: entryId });
   if (!mayAct(command) || (kind !== 'publish' && kind !== 'reject' && kind !== 'unpublish')) return;
   for (const { id } of accounts)
     if (id === (thread?.accountId ?? id)) recording.commands.push({ kind, accountId: id, postId });
@@ -47,14 +51,14 @@ function type(world: World, username: string, topicId: number, replyTo: number |
     edited: isSelectable ? `@${BOT} show the queue` : 'I will look at this one later.',
   }[form];
   world.typing.add(`${username} ${topicId}`);
-  world.schedule(typingTime, () =>
+  world.scheduleOnForum(typingTime, () =>
     changeForum(world, `${username} writes in topic ${topicId} (${form}): ${typed.text}`, () => {
       world.typing.delete(`${username} ${topicId}`);
       const post = tryToWrite(() => forum.writeAs(username, topicId, raw, replyTo ? { replyTo } : {}));
       if (!post) return;
       record(world, { ...typed, post, form, typingTime, isByMember: post.user.groups.includes(GROUP) });
       if (form !== 'edited') return;
-      world.schedule(random.logUniform(6 * SECOND, MINUTE), () =>
+      world.scheduleOnForum(random.logUniform(6 * SECOND, MINUTE), () =>
         changeForum(world, `edit command ${post.id}`, () =>
           tryToWrite(() => forum.editAs(random.pick(username, OUTSIDER), post.id, typed.text)),
         ),
@@ -73,20 +77,32 @@ function readAndReply(world: World, username: string, thread: JobThread): void {
   if (!MODERATORS.some((name) => name === username) && !topic.recipients.includes(username))
     forum.invite(topic.id, username);
 
-  const shown = posts.findLast((post) => previewIn(forum, post));
+  const shown = posts.findLast((post) => previewIn(world, post));
   const replyTo = shown && shown.number > 1 && random.happens(0.3) ? shown.number : undefined;
-  type(world, username, topic.id, replyTo, { ...draft, postId, thread, seen: shown && previewIn(forum, shown) });
-  const history = histories.find(({ post }) => post.id === postId);
+  type(world, username, topic.id, replyTo, { ...draft, postId, thread, seen: shown && previewIn(world, shown) });
+  const history = histories.findLast(({ post }) => post.id === postId);
   if (random.happens(0.15))
     world.schedule(random.logUniform(SECOND, 3 * MINUTE), () => changeRandomly(world, EDITS, history));
 }
 
 function mentionBot(world: World): void {
   const { post } =
-    world.random.among(world.histories.filter((each) => each.post.committed && each.post.topic.category)) ?? {};
+    world.random.among(world.histories.filter((each) => isOnForum(each) && each.post.topic.category)) ?? {};
   if (!post) return;
   const typed = { ...draftMention(world), postId: post.id, thread: undefined, seen: undefined };
   type(world, chooseWriter(world), post.topicId, post.number > 1 ? post.number : undefined, typed);
+}
+
+function mentionContest(world: World): void {
+  const { first, entries } = openContest(world);
+  type(world, chooseWriter(world), first.post.topicId, undefined, {
+    kind: 'contest',
+    text: `@${BOT} publish the top ${CONTEST_WINNERS}`,
+    postId: first.post.id,
+    entryIds: entries.map(({ post }) => post.id),
+    thread: undefined,
+    seen: undefined,
+  });
 }
 
 /** A new post of the bot brings nobody, one person, or two people at once. */
@@ -94,6 +110,7 @@ function followThreads(world: World, noticed: Set<Post>): void {
   const { random, clock } = world;
   if (!world.isFaultPhase) return;
   for (const thread of jobThreads(world)) {
+    if (world.lost.topics.includes(thread.topic)) continue;
     const last = botPostsIn(thread.topic).at(-1);
     const isWaiting = /`approve this`|`it is live`/.test(last?.raw ?? '');
     if (!last || (noticed.has(last) && !(isWaiting && random.happens(0.03)))) continue;
@@ -101,7 +118,7 @@ function followThreads(world: World, noticed: Set<Post>): void {
     if (!isWaiting && random.happens(0.6)) continue;
     const delay = random.logUniform(SECOND, 4 * MINUTE);
     for (const username of random.happens(0.4) ? MODERATORS : [chooseWriter(world)])
-      world.schedule(delay, () => readAndReply(world, username, thread));
+      world.scheduleOnForum(delay, () => readAndReply(world, username, thread));
   }
   clock.after(20 * SECOND, () => followThreads(world, noticed));
 }
@@ -113,5 +130,6 @@ export function startModerating(world: World): void {
   openSelectedTopic(world);
   sometime(() => changeForum(world, `${LEAVING_MEMBER} leaves`, () => forum.removeMember(GROUP, LEAVING_MEMBER)));
   for (let left = random.between(0, 4); left > 0; left--) sometime(() => mentionBot(world));
+  if (random.happens(0.1)) sometime(() => mentionContest(world));
   followThreads(world, new Set());
 }

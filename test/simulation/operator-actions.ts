@@ -1,15 +1,17 @@
 import type { Actor } from '../../lambdas/job/actor.ts';
-import { isIn, type Job, type JobIn, jobId, removalOf } from '../../lambdas/job/job.ts';
+import { isIn, type Job, type JobIn, removalOf } from '../../lambdas/job/job.ts';
 import { cancelBackfill, planBackfill, startBackfill } from '../../lambdas/operate/backfill.ts';
 import * as decisions from '../../lambdas/operate/decisions.ts';
 import { pause, resume } from '../../lambdas/operate/pause.ts';
 import { requestPost } from '../../lambdas/operate/request-post.ts';
 import { resolveNotPublished, resolvePublished } from '../../lambdas/operate/resolve.ts';
+import { undoResolution } from '../../lambdas/operate/undo-resolution.ts';
 import { unpublish } from '../../lambdas/operate/unpublish.ts';
 import type { Deps } from '../../lambdas/runtime/deps.ts';
 import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { categoryId } from './categories.ts';
 import { changeForum, changeRandomly, EDITS, RETRACTIONS, write } from './forum-actions.ts';
-import type { PostHistory } from './ground-truth.ts';
+import { historyOf, type PostHistory } from './ground-truth.ts';
 import type { Workers } from './workers.ts';
 import { START, type World } from './world.ts';
 
@@ -43,11 +45,12 @@ const request =
   };
 
 /** Approves content that the operator saw a while ago. The author may edit the post in the meantime. */
-async function approve(world: World, deps: Deps, { id, postId, content }: Job): Promise<unknown> {
-  const { random, recording, histories } = world;
+async function approve(world: World, deps: Deps, seen: Job): Promise<unknown> {
+  const { random, recording } = world;
+  const { id, content } = seen;
   if (!content) return undefined;
   if (world.isFaultPhase) {
-    const history = histories.find(({ post }) => post.id === postId);
+    const history = historyOf(world, seen);
     if (random.happens(0.3))
       world.schedule(random.logUniform(SECOND, MINUTE), () => changeRandomly(world, RETRACTIONS, history));
     await deps.clock.sleep(random.logUniform(SECOND, 2 * MINUTE));
@@ -78,8 +81,8 @@ function needsRemovalDecision(job: Job): job is JobIn<'published'> {
   return removal !== undefined && (!removal.deletes || removal.isRefused === true);
 }
 
-async function unpublishJob({ recording, accounts }: World, deps: Deps, job: Job): Promise<unknown> {
-  const account = accounts.find(({ id }) => id === job.accountId);
+async function unpublishJob({ recording }: World, deps: Deps, job: Job): Promise<unknown> {
+  const account = deps.settings.accounts.find(({ id }) => id === job.accountId);
   recording.commands.push({ kind: 'unpublish', accountId: job.accountId, postId: job.postId });
   return account && unpublish(deps, account, job, ACTOR);
 }
@@ -87,7 +90,7 @@ async function unpublishJob({ recording, accounts }: World, deps: Deps, job: Job
 export function unpublishPost(world: World, workers: Workers, accountId: string, { post }: PostHistory): void {
   world.trace?.(`OPERATOR unpublish ${post.id}`);
   workers.command(async (deps) => {
-    const job = await deps.ledger.jobs.get(jobId(accountId, post.id));
+    const job = await deps.ledger.newestJob(accountId, post.id);
     return job && unpublishJob(world, deps, job);
   });
 }
@@ -101,8 +104,12 @@ async function decideOnJob(world: World, deps: Deps, job: Job): Promise<unknown>
   // The operator cannot know the outcome until the post has had time to appear.
   await deps.clock.sleep(Math.max(0, deadline + 10 * MINUTE - world.now()));
   const post = world.instagram.feed(job.accountId).find((each) => each.containerId === containerId);
-  if (!post) return resolveNotPublished(deps, job, ACTOR);
-  return resolvePublished(deps, job, world.random.pick(post.permalink, undefined), ACTOR);
+  const resolved = await (post
+    ? resolvePublished(deps, job, world.random.pick(post.permalink, undefined), ACTOR)
+    : resolveNotPublished(deps, job, ACTOR));
+  if (!world.random.happens(0.15)) return resolved;
+  await deps.clock.sleep(world.random.logUniform(10, MINUTE));
+  return undoResolution(deps, (await deps.ledger.jobs.get(job.id)) ?? job, ACTOR);
 }
 
 const ACTIONS: Record<string, Action> = {
@@ -139,7 +146,7 @@ export function randomOperatorAction(world: World, workers: Workers): void {
 export function requestWhileAuthorEdits(world: World, workers: Workers): void {
   const { forum, histories, random, recording } = world;
   changeForum(world, 'open a topic to request', () =>
-    write(world, (text) => forum.createTopic({ ...text, category: 'lounge' })),
+    write(world, (text) => forum.createTopic({ ...text, category: categoryId('lounge') })),
   );
   const history = histories.at(-1);
   const account = world.anyAccount();

@@ -68,12 +68,17 @@ const OUTAGES: Record<string, Outage> = {
   },
 };
 
+export function stopPoller(world: World, duration: number): void {
+  world.trace?.(`OUTAGE: no poller runs for ${Math.round(duration / MINUTE)} minutes`);
+  world.pollerDownUntil = world.now() + duration;
+}
+
 export const FORUM_ACCESS_OUTAGES = ['the forum requires login', 'the forum refuses the key'];
 
-export function beginOutage(world: World, names = Object.keys(OUTAGES)): void {
+export function beginOutage(world: World, { names = Object.keys(OUTAGES), longest = 2 * HOUR } = {}): void {
   const { random, trace } = world;
   const name = random.among(names) ?? '';
-  const length = random.logUniform(MINUTE, 2 * HOUR);
+  const length = random.logUniform(longest / 120, longest);
   trace?.(`OUTAGE begins: ${name}`);
   const end = OUTAGES[name]?.(world, world.now() + length);
   world.schedule(length, () => {

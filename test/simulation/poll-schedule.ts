@@ -4,10 +4,10 @@ import { dueAt, isIn, type Job } from '../../lambdas/job/job.ts';
 import { noticeDueAt } from '../../lambdas/job/notice.ts';
 import type { Account } from '../../lambdas/settings/schema.ts';
 import { isInPublishingQueue } from '../../lambdas/store/index-keys.ts';
-import { DAY, MINUTE } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import type { Post } from '../../sandbox/forum/forum.ts';
 import { answerQuestions } from './author-actions.ts';
-import { isGone } from './ground-truth.ts';
+import { historyOf, isGone } from './ground-truth.ts';
 import { approveSomeReviews, handlePendingDecisions } from './operator-actions.ts';
 import { recordForecasts } from './record-forecasts.ts';
 import { nextPickAt, timeSlotOpensAt } from './time-slot-polls.ts';
@@ -23,7 +23,7 @@ const LAST_LOOK = DAY;
  * Whether the checks of a published job would find nothing. After the fault phase, no poll is started for such a job
  * alone.
  */
-function isRoutine({ histories }: World, account: Account, job: Job): boolean {
+function isRoutine(world: World, account: Account, job: Job): boolean {
   if (!isIn(job, 'published') || noticeDueAt(job) !== undefined) return false;
   const { followUps, publication, removal, missingSince, isKept } = job.status;
   const { story, notes = [] } = publication;
@@ -31,8 +31,8 @@ function isRoutine({ histories }: World, account: Account, job: Job): boolean {
     story?.state === 'pending' || (story && !story.mediaId && !notes.some((note) => note.includes('story')));
   if (followUps.length > 0 || isStoryOpen || removal || missingSince !== undefined) return false;
   if (isKept || account.rules.every(({ onRemoved }) => onRemoved === 'ignore')) return true;
-  const snapshot = histories.find(({ post }) => post.id === job.postId)?.snapshots.at(-1);
-  return !snapshot || !isGone(account, snapshot);
+  const snapshot = historyOf(world, job)?.snapshots.at(-1);
+  return !snapshot || (!isGone(account, snapshot) && (snapshot.hasConsent || !world.scenario.needsConsent));
 }
 
 /** When a poll would next have work to send. The ledger is used only to decide which minutes can be skipped. */
@@ -63,6 +63,19 @@ function nextDue(world: World, polledAt: number): number {
   return next;
 }
 
+const hasUnsweptChange = ({ changedAt, recording }: World) =>
+  changedAt > (recording.cursor?.sweeps.roundStartedAt ?? 0);
+
+/** Whether the bridge still has something to do by the clock alone: a skipped post to look at, or its link page. */
+function needsLatePoll({ recording, accounts, changedAt, now }: World, polledAt: number): boolean {
+  const jobs = [...recording.jobs.values()];
+  if (now() <= changedAt + LAST_LOOK && jobs.some((job) => isIn(job, 'skipped') && !job.status.final)) return true;
+  // A job that ended under a wrong clock keeps its time.
+  const pastChanges = jobs.map(({ history }) => history.at(-1)?.at ?? 0).filter((at) => at <= now());
+  const lastChange = Math.max(changedAt, ...pastChanges);
+  return accounts.some(({ linkInBio }) => linkInBio) && polledAt < lastChange + LAST_LOOK;
+}
+
 /**
  * Starts the poller every minute, but skips the minutes in which it would find nothing. Stops when no work is left, or
  * at a limit.
@@ -70,8 +83,9 @@ function nextDue(world: World, polledAt: number): number {
 export function schedulePolls(world: World, workers: Workers, onIdle: () => void): void {
   const { clock, recording, now } = world;
   // A queued post may wait a week for its turn, follow a long pause, and be polled every minute while it is processed.
-  const maxPolls = 1000 + 50 * world.scenario.queueLength;
-  const maxDuration = (20 + 15 * world.scenario.queueLength) * DAY;
+  const lastsWeeks = world.scenario.rareEvent === 'weeks';
+  const maxPolls = (lastsWeeks ? 6000 : 1000) + 50 * world.scenario.queueLength;
+  const maxDuration = (20 + 15 * world.scenario.queueLength) * DAY + 2 * world.scenario.faultPhaseLength;
   const noticedQuestions = new Set<Post>();
   let polls = 0;
   let polledAt = 0;
@@ -98,8 +112,15 @@ export function schedulePolls(world: World, workers: Workers, onIdle: () => void
     const wakeAt = Math.min(due, ...[...world.resumeAt.values()].filter((at) => at > now()));
     const { cursor } = recording;
     const isNew = world.changedAt > (cursor?.feed.caughtUpAt ?? 0) && now() >= (cursor?.backoff?.until ?? 0);
-    const isUnswept = world.changedAt > (cursor?.sweeps.roundStartedAt ?? 0) && now() >= polledAt + SWEEP;
-    if (due <= now() || isNew || isUnswept || recording.hasOpenCommands) poll();
+    const isUnswept = hasUnsweptChange(world) && now() >= polledAt + SWEEP;
+    // The ledger's times cannot tell which minutes to skip until the bridge has corrected them.
+    const isClockWrong = now() < (world.clockJump?.to ?? 0) + 2 * SWEEP;
+    if (due <= now() || isNew || isUnswept || isClockWrong || recording.hasOpenCommands) poll();
+    else if (lastsWeeks && world.isFaultPhase && !hasUnsweptChange(world))
+      clock.after(
+        Math.ceil((Math.min(wakeAt, clock.nextEventAt, now() + 6 * HOUR) + 1 - now()) / MINUTE) * MINUTE,
+        tick,
+      );
     else if (world.isFaultPhase || world.pendingEvents > 0 || !workers.isIdle || handlePendingDecisions(world, workers))
       clock.after(MINUTE, tick);
     else if (wakeAt < NEVER) clock.after(Math.ceil((wakeAt - now()) / MINUTE) * MINUTE, tick);
@@ -108,9 +129,8 @@ export function schedulePolls(world: World, workers: Workers, onIdle: () => void
         cursor && !cursor.backoff && cursor.sweeps.pendingKeys.length === 0 && cursor.sweeps.roundStartedAt >= polledAt;
       const isReplayed = cursor?.rangeScans.every(({ position, to }) => position >= to);
       const isUnchanged = writesBeforeLastPoll === recording.jobWrites.length && world.changedAt < polledAt;
-      const hasSkippedJobs = [...recording.jobs.values()].some((job) => isIn(job, 'skipped') && !job.status.final);
       const isSettled = isRead && isReplayed && isUnchanged;
-      if (isSettled && (!hasSkippedJobs || now() > world.changedAt + LAST_LOOK)) onIdle();
+      if (isSettled && !needsLatePoll(world, polledAt)) onIdle();
       else {
         writesBeforeLastPoll = recording.jobWrites.length;
         clock.after(isSettled ? LAST_LOOK : SWEEP, poll);

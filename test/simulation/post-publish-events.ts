@@ -26,7 +26,7 @@ export function schedulePostPublishEvents(world: World, workers: Workers, post: 
     sendCommentWebhook(world, workers, post, instagram.addComment(post.id, { text: 'Très joli!' }));
   });
   maybe(0.15, () => changeRandomly(world, RETRACTIONS, history));
-  maybe(0.06, () => beginOutage(world, FORUM_ACCESS_OUTAGES));
+  maybe(0.06, () => beginOutage(world, { names: FORUM_ACCESS_OUTAGES }));
   if (history) maybe(0.06, () => unpublishPost(world, workers, post.accountId, history));
   if (!world.scenario.allFormats || !history) return;
   // These events meet the post's story, before, during or after its call.

@@ -10,7 +10,10 @@ import { parseItem } from '../../lambdas/store/item-store.ts';
 import type { Item } from '../../lambdas/store/table.ts';
 import type { Container } from '../../sandbox/instagram/model.ts';
 import type { ConsentAnswer } from './author-actions.ts';
+import type { Contest } from './contest.ts';
 import type { ForumCommand } from './forum-commands.ts';
+import type { OperatorEdit } from './operator-edits.ts';
+import type { FinalReading } from './reading-commands.ts';
 
 /**
  * One HTTP request as its worker saw it. `status` is missing if no response arrived. A relayed call counts as a call
@@ -59,6 +62,9 @@ export class Recording {
   readonly logs: string[] = [];
   readonly commands: OperatorCommand[] = [];
   readonly forumCommands: ForumCommand[] = [];
+  readonly operatorEdits: OperatorEdit[] = [];
+  readonly contests: Contest[] = [];
+  readonly finalReadings: FinalReading[] = [];
   readonly answers: ConsentAnswer[] = [];
   /** The content that the operator saw and approved. */
   readonly approvals: { job: string; content: Content; at: number }[] = [];
@@ -78,6 +84,7 @@ export class Recording {
   readonly imports = new Map<string, number[]>();
   cursor: Cursor | undefined;
   inbox: Inbox | undefined;
+  readonly #heads: { at: number; head: number }[] = [];
 
   /** `job` is the parsed item, if the item is a job. */
   recordWrite(item: Item, job: Job | undefined, at: number, by: Invocation): void {
@@ -87,7 +94,10 @@ export class Recording {
       this.accounts.set(id, state);
       this.accountWrites.push({ state, at, by });
     }
-    if (kind === 'cursor') this.cursor = parseItem(CURSOR_ITEM, item);
+    if (kind === 'cursor') {
+      this.cursor = parseItem(CURSOR_ITEM, item);
+      this.#heads.push({ at, head: this.cursor.feed.head });
+    }
     if (kind === 'inbox') this.inbox = parseItem(INBOX_ITEM, item);
     if (kind === 'imports') this.imports.set(id, parseItem(IMPORTS_ITEM, item).postIds);
     if (kind === 'media') this.claimedAt.set(id, at);
@@ -104,6 +114,11 @@ export class Recording {
     if (writtenAt === 0) return false;
     const poll = invocations.findLast(({ name, hadFault }) => name.startsWith('poller') && !hadFault);
     return (poll?.startedAt ?? 0) <= writtenAt;
+  }
+
+  /** The highest post id that the bridge had stored by this time. */
+  highestHeadBefore(time: number): number {
+    return this.#heads.findLast(({ at }) => at < time)?.head ?? 0;
   }
 
   countCommands(kind: OperatorCommand['kind'], accountId?: string, postId?: number): number {

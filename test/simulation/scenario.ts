@@ -1,5 +1,5 @@
 import { type SettingsInput, settingsSchema, WEBHOOKS } from '../../lambdas/settings/schema.ts';
-import { HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import { FAULTS } from './faults.ts';
 import type { Random } from './random.ts';
 import { chooseTiming, hasTimedRules } from './timed-rules.ts';
@@ -24,6 +24,21 @@ export const hasExclusions = (seed: number): boolean => seed % 4 === 1 && !hasMo
 export const EXCLUDED_TAG = 'no-instagram';
 export const EXCLUDED_USER = 'shy';
 
+/** Some runs have one of these events. */
+export function rareEventOf(seed: number): 'restore' | 'categoryRename' | 'clockJump' | 'weeks' | undefined {
+  const isPlain = !hasTimedRules(seed) && !hasExclusions(seed) && !asksConsent(seed);
+  if (seed % 11 === 3 && isPlain) return 'restore';
+  if (seed % 11 === 5 && !hasTimedRules(seed)) return 'categoryRename';
+  if (seed % 11 === 7 && isPlain && !hasModerators(seed)) return 'clockJump';
+  if (seed % 11 === 9 && isPlain && !hasModerators(seed)) return 'weeks';
+  return undefined;
+}
+
+export const hasLinkPage = (seed: number): boolean => seed % 13 === 4;
+/** In these runs, authors consent in their profile. */
+export const needsConsent = (seed: number): boolean => seed % 17 === 8 && !asksConsent(seed) && !hasTimedRules(seed);
+export const CONSENT_FIELD = 'Share my posts';
+
 /** A member is asked once a day, so a run with `askConsent` needs more authors. */
 export const AUTHORS = ['alice', 'bob', 'cleo', 'dan', 'eve'];
 /** These runs may have stories, collaborators, and carousels with a video. */
@@ -36,6 +51,7 @@ export const HANDLES: Record<string, string> = { alice: 'alice.art', bob: REFUSE
 const RULES = {
   category: { categories: ['showcase'] },
   tag: { tags: [TAG] },
+  forum: { wholeForum: true, exclude: { categories: ['lounge'] } },
   staff: { categories: ['showcase', 'staff'], allowPrivate: true },
 };
 
@@ -54,17 +70,24 @@ function chooseStrictLimits(random: Random) {
   };
 }
 
+function chooseFaultPhaseLength(random: Random, seed: number): number {
+  if (rareEventOf(seed) === 'weeks') return random.between(7 * DAY, 28 * DAY);
+  return hasModerators(seed) ? random.logUniform(15 * MINUTE, HOUR) : random.logUniform(40 * MINUTE, 3 * HOUR);
+}
+
 /**
  * Chooses what stays the same throughout one run. A run has only some kinds of fault, so that one kind cannot always
  * hide another.
  */
 export function chooseScenario(random: Random, seed: number) {
   const [isModerated, allFormats, isTimed] = [hasModerators(seed), hasAllFormats(seed), hasTimedRules(seed)];
-  const hasKey = isModerated || random.happens(0.5);
+  const rareEvent = rareEventOf(seed);
+  const hasKey = isModerated || hasLinkPage(seed) || random.happens(0.5);
+  const isUserKey = hasKey && !isModerated && !hasLinkPage(seed) && random.happens(0.15);
   const host = random.pick('facebook', 'instagram');
   const url = random.pick('https://forum.test', 'https://forum.test/community');
-  const names = random.happens(0.25) ? ['main', 'second'] : ['main'];
-  const queueLength = !isModerated && !isTimed && random.happens(0.06) ? random.logUniform(10, 40) : 0;
+  const names = !hasLinkPage(seed) && random.happens(0.25) ? ['main', 'second'] : ['main'];
+  const queueLength = !isModerated && !isTimed && !rareEvent && random.happens(0.08) ? random.logUniform(10, 40) : 0;
 
   const accounts: SettingsInput['accounts'] = {};
   const rules = names.map((account, index) => {
@@ -77,9 +100,12 @@ export function chooseScenario(random: Random, seed: number) {
       ...(random.happens(0.2) && { relayUrl: RELAY_URL }),
       ...(!isTimed && random.happens(0.04) && { hours: { from: '12:20', to: '12:05' } }),
       ...(queueLength > 0 && chooseStrictLimits(random)),
+      ...(hasLinkPage(seed) && { linkInBio: { category: 'lounge' } }),
     };
+    const isWholeForum = !hasExclusions(seed) && random.happens(0.1);
     return {
-      ...RULES[random.pick('category', 'tag', hasKey ? 'staff' : 'category')],
+      ...RULES[isWholeForum ? 'forum' : random.pick('category', 'tag', hasKey ? 'staff' : 'category')],
+      ...(!isTimed && random.happens(0.05) && { minTrustLevel: 2 }),
       account,
       posts: random.pick('first', 'first', 'all'),
       delay: random.pick('0s', '0s', '1m', '5m'),
@@ -91,13 +117,16 @@ export function chooseScenario(random: Random, seed: number) {
       ...(allFormats && { story: random.happens(0.85), collaborate: random.happens(0.7) }),
       ...(isTimed && chooseTiming(random)),
       ...(hasExclusions(seed) && { exclude: { tags: [EXCLUDED_TAG], users: [EXCLUDED_USER] } }),
+      ...(needsConsent(seed) && { needsConsent: true, maxWait: random.pick('20m', '6h') }),
       ...(asksConsent(seed) && { askConsent: true, maxWait: random.pick('20m', '6h', '2d') }),
     };
   });
   const forum = {
     url,
-    ...(allFormats && { userFields: { handle: 'Instagram' } }),
-    ...(hasKey && { apiUsername: isModerated ? BOT : 'system' }),
+    userFields: { ...(allFormats && { handle: 'Instagram' }), ...(needsConsent(seed) && { consent: CONSENT_FIELD }) },
+    ...(random.happens(0.08) && { pollEvery: '3m' }),
+    ...(!isTimed && random.happens(0.08) && { requestsPerMinute: 10 }),
+    ...(hasKey && !isUserKey && { apiUsername: isModerated ? BOT : 'system' }),
   };
   const alerts = hasKey && random.happens(0.4) ? { forumGroup: 'staff' } : {};
   const webhooks = random.some(WEBHOOKS, 0.3);
@@ -113,7 +142,10 @@ export function chooseScenario(random: Random, seed: number) {
       maxBacklog,
       ...(isModerated && { moderators: GROUP }),
     }),
+    rareEvent,
     hasKey,
+    isUserKey,
+    needsConsent: needsConsent(seed),
     allFormats,
     /** Each rule has a `schedule`, `likes` or both. */
     isTimed,
@@ -123,14 +155,14 @@ export function chooseScenario(random: Random, seed: number) {
     queueLength,
     /** The share of posts that have a video instead of photos. */
     videoRate: random.pick(0, 0.15, 0.4),
-    keyAccess: random.happens(0.9) ? ('write' as const) : ('read' as const),
+    keyAccess: hasLinkPage(seed) || random.happens(0.9) ? ('write' as const) : ('read' as const),
     host,
     hasAppSecret: webhooks.includes('meta') || (host === 'facebook' && random.happens(0.1)),
     era: random.pick('A', 'B1', 'B2', 'C'),
     /** Lambda ends a function at its timeout. On a laptop, a worker can outlive its lease. */
     endsAtTimeout: random.happens(0.5),
     /** How long there are faults and activity. */
-    faultPhaseLength: isModerated ? random.logUniform(15 * MINUTE, HOUR) : random.logUniform(40 * MINUTE, 3 * HOUR),
+    faultPhaseLength: chooseFaultPhaseLength(random, seed),
     faults: random.some(FAULTS, 0.5),
     faultRate: random.pick(0.003, 0.01, 0.03),
     /** The longest time that a call to Instagram takes in the fault phase. */

@@ -2,30 +2,45 @@ import { intentOf, isIn } from '../../lambdas/job/job.ts';
 import { loadComposer } from '../../lambdas/publish/compose-post.ts';
 import type { Account } from '../../lambdas/settings/schema.ts';
 import { HOUR, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { planCategoryRename } from './category-rename.ts';
 import { actionsOnJobs } from './checks/commands.ts';
 import { firstCommentsOn, writtenByBridge } from './checks/follow-ups.ts';
 import { selectionsOf } from './checks/likes.ts';
 import { publicationsOf } from './checks/publications.ts';
 import { assignTimeSlots } from './checks/time-slots.ts';
 import { type Violation, violationsIn } from './checks/violations.ts';
+import { planClockJump } from './clock-jump.ts';
+import { runContestCommand } from './contest.ts';
 import { planExclusions } from './exclusions.ts';
 import { changeForum, openSelectedTopic, openTopic, randomForumAction } from './forum-actions.ts';
+import { planRestore } from './forum-restore.ts';
 import { configureInstagram } from './instagram-faults.ts';
 import { fillQueue } from './long-queue.ts';
 import { startModerating } from './moderator-actions.ts';
 import type { Mutant } from './mutants.ts';
 import { randomOperatorAction, requestWhileAuthorEdits } from './operator-actions.ts';
+import { editOnCommandLine } from './operator-edits.ts';
 import { beginOutage } from './outages.ts';
 import { schedulePolls } from './poll-schedule.ts';
 import { schedulePostPublishEvents } from './post-publish-events.ts';
+import { planProfileChanges } from './profile-consent.ts';
+import { recordFinalReadings, runReadingCommand } from './reading-commands.ts';
 import { planLikedHistory, startTimedActivity } from './timed-activity.ts';
 import { connectForumWebhooks } from './webhook-senders.ts';
+import { planWeeks } from './weeks.ts';
 import { Workers } from './workers.ts';
 import { START, World } from './world.ts';
 
 export const emptyTotals = () => ({
   runs: 0,
   longQueues: 0,
+  restores: 0,
+  categoryRenames: 0,
+  clockJumps: 0,
+  runsOfWeeks: 0,
+  linkPages: 0,
+  contests: 0,
+  operatorEdits: 0,
   publications: 0,
   reels: 0,
   mixedCarousels: 0,
@@ -74,6 +89,13 @@ export interface Options {
 /** The first poll decides which posts are old, so it runs without faults. */
 const FAULT_PHASE_START = START + 30 * SECOND;
 
+const RARE_EVENTS = {
+  restore: planRestore,
+  categoryRename: planCategoryRename,
+  clockJump: planClockJump,
+  weeks: planWeeks,
+};
+
 function planFaultPhase(world: World, workers: Workers): void {
   const { random, clock, scenario } = world;
   const scatter = (count: number, action: () => void) => {
@@ -85,6 +107,8 @@ function planFaultPhase(world: World, workers: Workers): void {
   clock.at(FAULT_PHASE_START, () => {
     world.isFaultPhase = true;
     connectForumWebhooks(world, workers);
+    if (scenario.rareEvent) RARE_EVENTS[scenario.rareEvent](world, workers);
+    if (scenario.needsConsent) planProfileChanges(world);
     if (scenario.settings.moderators) startModerating(world);
     if (scenario.queueLength > 0) fillQueue(world, workers);
     if (scenario.isTimed) startTimedActivity(world, workers);
@@ -94,6 +118,12 @@ function planFaultPhase(world: World, workers: Workers): void {
   scatter(random.between(2, 8), () => randomForumAction(world));
   scatter(random.between(0, 4), () => randomOperatorAction(world, workers));
   scatter(random.pick(0, 0, 0, 1), () => requestWhileAuthorEdits(world, workers));
+  scatter(random.pick(0, 0, 1), () => runReadingCommand(world, workers));
+  // Moderators edit jobs and hold contests on the forum.
+  if (!scenario.settings.moderators) {
+    scatter(random.pick(0, 0, 0, 1, 2), () => editOnCommandLine(world, workers));
+    scatter(Number(!scenario.isTimed && random.happens(0.05)), () => runContestCommand(world, workers));
+  }
   scatter(random.pick(0, 0, 1, 2), () => beginOutage(world));
   clock.at(FAULT_PHASE_START + scenario.faultPhaseLength, () => {
     world.isFaultPhase = false;
@@ -103,19 +133,26 @@ function planFaultPhase(world: World, workers: Workers): void {
 }
 
 function count(world: World, violations: Violation[]): Totals {
-  const { recording, instagram, forum, accounts, scenario } = world;
+  const { recording, instagram, accounts, scenario } = world;
   const fromForum = actionsOnJobs(world).filter(({ by }) => by?.via === 'forum');
   const { jobWrites, crashes } = recording;
   const postsOf = ({ id }: Account) => instagram.feed(id).filter(({ containerId }) => containerId);
   const posts = accounts.flatMap(postsOf);
   const stories = accounts.flatMap(({ id }) => instagram.stories(id));
-  const written = writtenByBridge(forum);
+  const written = writtenByBridge(world);
   // A job that has both a lease and an intent is being reconciled.
   const reconciled = jobWrites.filter(({ job }) => isIn(job, 'publishing') && job.leasedUntil !== undefined);
   const byLikes = accounts.flatMap((each) => (each.rules[0]?.likes ? selectionsOf(world, each) : []));
   return {
     runs: 1,
     longQueues: Number(scenario.queueLength > 0),
+    restores: Number(world.restoredAt !== undefined),
+    categoryRenames: Number(world.deployedSettings !== scenario.settings),
+    clockJumps: Number(world.clockJump !== undefined),
+    runsOfWeeks: Number(scenario.rareEvent === 'weeks'),
+    linkPages: written.filter(({ topic, number }) => topic.category && number === 1).length,
+    contests: recording.contests.length,
+    operatorEdits: recording.operatorEdits.filter(({ confirmedAt }) => confirmedAt).length,
     publications: posts.length,
     reels: posts.filter(({ type }) => type === 'VIDEO').length,
     mixedCarousels: posts.filter(({ slides }) => new Set(slides.map(({ kind }) => kind)).size > 1).length,
@@ -136,8 +173,8 @@ function count(world: World, violations: Violation[]): Totals {
     agreements: recording.answers.filter(({ kind }) => kind === 'yes').length,
     refusals: recording.answers.filter(({ kind }) => kind === 'no').length,
     comments: posts.flatMap(firstCommentsOn).length,
-    writeBacks: written.filter(({ topic }) => topic.category).length,
-    alerts: written.filter(({ number }) => number === 1).length,
+    writeBacks: written.filter(({ topic, number }) => topic.category && number > 1).length,
+    alerts: written.filter(({ topic, number }) => !topic.category && number === 1).length,
     deletions: recording.deletedAt.size,
     forecasts: recording.forecasts.length,
     timeSlots: accounts.flatMap((each) =>
@@ -173,6 +210,7 @@ export async function simulate(seed: number, { trace, mutant }: Options = {}): P
   clock.at(START, () =>
     schedulePolls(world, workers, () => {
       isFinished = true;
+      void recordFinalReadings(world, workers);
     }),
   );
   planFaultPhase(world, workers);

@@ -1,6 +1,7 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
 import { changeForum, openSelectedTopic } from './forum-actions.ts';
 import { pauseFor } from './operator-actions.ts';
+import { stopPoller } from './outages.ts';
 import type { Workers } from './workers.ts';
 import { START, type World } from './world.ts';
 
@@ -22,11 +23,6 @@ export function planLikedHistory(world: World): void {
     const id = world.histories.at(-1)?.post.id ?? 0;
     changeForum(world, `likes ${id}: 50`, () => world.forum.setLikes(id, 50));
   });
-}
-
-function stopPoller(world: World, duration: number): void {
-  world.trace?.(`OUTAGE: no poller runs for ${Math.round(duration / MINUTE)} minutes`);
-  world.pollerDownUntil = world.now() + duration;
 }
 
 export function startTimedActivity(world: World, workers: Workers): void {

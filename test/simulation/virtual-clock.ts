@@ -10,6 +10,10 @@ export class VirtualClock {
 
   readonly now = (): number => this.#now;
 
+  get nextEventAt(): number {
+    return this.#events.at(-1)?.at ?? Number.POSITIVE_INFINITY;
+  }
+
   at(time: number, action: () => void): void {
     const at = Math.max(time, this.#now);
     this.#events.splice(this.#events.findLastIndex((event) => event.at > at) + 1, 0, { at, action });
@@ -25,6 +29,8 @@ export class VirtualClock {
       // A tick that is queued from a microtask runs once every promise has got as far as it can.
       const afterMicrotasks = () => process.nextTick(step);
       const step = () => {
+        // On Node 24, encoding a form takes one turn of the event loop.
+        if (process.getActiveResourcesInfo().includes('Immediate')) return void setImmediate(afterMicrotasks);
         const event = this.#events.pop();
         if (!event) return resolve();
         this.#now = event.at;

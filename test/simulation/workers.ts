@@ -53,10 +53,10 @@ export class Workers {
   /** Dependencies for reading the ledger with no latency and no faults, so that the reader sees a single moment. */
   createReaderDeps(): Deps {
     const { instance, cached } = coldStart(this.world);
-    const { scenario, queue } = this.world;
+    const { deployedSettings: settings, queue } = this.world;
     const ports = { table: instantTableOf(this.world), http: httpOf(instance) };
     const { table, http } = { ...ports, ...this.mutant?.({ ...ports, isReader: true, earlier: new Map() }) };
-    return { ...cached, settings: scenario.settings, http, ledger: new Ledger(table), queue };
+    return { ...cached, settings, http, ledger: new Ledger(table), queue };
   }
 
   /** Delivers a webhook that its sender has signed. */
@@ -112,7 +112,7 @@ export class Workers {
     const { table, http } = { ...ports, ...this.mutant?.({ ...ports, earlier: this.#earlierResponses }) };
     const deps: PublisherDeps = {
       ...cached,
-      settings: scenario.settings,
+      settings: this.world.deployedSettings,
       http,
       ledger: new Ledger(table),
       queue: queueOf(instance, this.#deliver),

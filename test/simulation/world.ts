@@ -1,18 +1,21 @@
 import { tokenName } from '../../lambdas/settings/constants.ts';
-import type { Account } from '../../lambdas/settings/schema.ts';
+import type { Account, Settings } from '../../lambdas/settings/schema.ts';
 import { DAY } from '../../lambdas/time/clock.ts';
-import { SandboxForum } from '../../sandbox/forum/forum.ts';
+import { type Post, SandboxForum, type Topic, type Upload } from '../../sandbox/forum/forum.ts';
 import { SandboxInstagram } from '../../sandbox/instagram/instagram.ts';
 import { MemoryBucket } from '../store/memory-bucket.ts';
 import { MemoryQueue } from '../store/memory-queue.ts';
 import { memorySecretStore } from '../store/memory-secret-store.ts';
 import { MemoryTable } from '../store/memory-table.ts';
+import { CATEGORIES } from './categories.ts';
+import type { ClockJump } from './clock-jump.ts';
 import type { PostHistory } from './ground-truth.ts';
 import { inspect, inspectVideo } from './media.ts';
 import { Random } from './random.ts';
 import { Recording } from './recording.ts';
 import {
   BOT,
+  CONSENT_FIELD,
   chooseScenario,
   GROUP,
   HANDLES,
@@ -55,6 +58,12 @@ export class World {
   changedAt = 0;
   /** How many events from `schedule` have not happened yet. */
   pendingEvents = 0;
+  /** The settings that the bridge runs with. The checks use the scenario's settings, which no rename changes. */
+  deployedSettings: Settings;
+  clockJump: ClockJump | undefined;
+  /** When the forum was restored from a backup, and what it lost then. */
+  restoredAt: number | undefined;
+  readonly lost: { posts: Post[]; topics: Topic[]; uploads: Upload[] } = { posts: [], topics: [], uploads: [] };
 
   readonly forum: SandboxForum;
   readonly instagram: SandboxInstagram;
@@ -72,6 +81,7 @@ export class World {
   ) {
     this.random = new Random(seed);
     this.scenario = chooseScenario(this.random, seed);
+    this.deployedSettings = this.scenario.settings;
     this.forum = this.#openForum();
     const { host, hasAppSecret } = this.scenario;
     const { download } = this.bucket;
@@ -90,9 +100,14 @@ export class World {
     return this.scenario.settings.accounts;
   }
 
-  anyAccount(): Account {
-    return this.random.among(this.accounts) as Account;
+  anyAccount({ accounts } = this.deployedSettings): Account {
+    return this.random.among(accounts) as Account;
   }
+
+  /** These three include what a restore has lost. */
+  readonly allPosts = (): Post[] => [...this.lost.posts, ...this.forum.posts.all()];
+  readonly allTopics = (): Topic[] => [...this.lost.topics, ...this.forum.topics.values()];
+  readonly allUploads = (): Upload[] => [...this.lost.uploads, ...this.forum.uploads.values()];
 
   /** Decides whether this message or request is lost or repeated. */
   hasDeliveryFault(share = 1): boolean {
@@ -108,6 +123,12 @@ export class World {
     });
   }
 
+  /** Schedules an action on a post or topic. A restore cancels the action, because the ids may then mean other things. */
+  scheduleOnForum(delay: number, action: () => void): void {
+    const { restoredAt } = this;
+    this.schedule(delay, () => restoredAt === this.restoredAt && action());
+  }
+
   replaceToken({ id, name }: Account): void {
     this.instagram.replaceToken(id, this.#issueToken(name));
   }
@@ -120,7 +141,7 @@ export class World {
   }
 
   #openForum(): SandboxForum {
-    const { era, settings, hasKey, keyAccess } = this.scenario;
+    const { era, settings, hasKey, isUserKey, keyAccess } = this.scenario;
     const tagStyle = era === 'C' ? 'objects' : 'strings';
     const forum = new SandboxForum({
       now: this.now,
@@ -130,11 +151,9 @@ export class World {
       logRequests: false,
       measureImage: async () => ({ format: 'jpeg', width: 1080, height: 1350 }),
     });
-    forum.addCategory({ slug: 'showcase' });
-    forum.addCategory({ slug: 'prints', parent: 'showcase' });
-    forum.addCategory({ slug: 'lounge' });
-    forum.addCategory({ slug: 'staff', restricted: true });
-    forum.addCategory({ slug: 'drafts', parent: 'staff', restricted: true });
+    for (const category of CATEGORIES) forum.addCategory(category);
+    forum.addUser({ username: 'alice', trustLevel: 2 });
+    if (this.scenario.needsConsent) forum.setUserField('alice', CONSENT_FIELD, 'yes');
     if (this.scenario.allFormats)
       for (const [username, handle] of Object.entries(HANDLES))
         forum.addUser({ username, fields: { Instagram: handle } });
@@ -146,11 +165,13 @@ export class World {
       const { key } = forum.addKey({
         key: secret('key'),
         username: BOT,
-        scopes: ['global:read', 'topics:write', 'uploads:create'],
+        scopes: ['global:read', 'topics:write', 'uploads:create', 'posts:edit', 'revisions:modify'],
       });
       void this.secretStore.write('DISCOURSE_API_KEY', key);
-    } else if (hasKey)
-      void this.secretStore.write('DISCOURSE_API_KEY', forum.addKey({ key: secret('key'), access: keyAccess }).key);
+    } else if (hasKey) {
+      const { key } = forum.addKey({ key: secret('key'), access: keyAccess, kind: isUserKey ? 'user' : 'admin' });
+      void this.secretStore.write(isUserKey ? 'DISCOURSE_USER_API_KEY' : 'DISCOURSE_API_KEY', key);
+    }
     return forum;
   }
 }

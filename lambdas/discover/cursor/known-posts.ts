@@ -46,6 +46,19 @@ function isAnotherPost([, date, category, owner, content]: KnownPost, [, ...now]
   return owner !== ownerNow || (content !== contentNow && category === categoryNow);
 }
 
+/**
+ * The rows that are newer than any post seen so far, although their ids are among the known ones. Each is a draft that
+ * was just published, or a new post after a restore that is not certain yet. A post with only a new date is left out.
+ */
+export function findNewlyDated(known: readonly KnownPost[], rows: FeedRow[], latestDateSeen: number): FeedRow[] {
+  const [lowestId = 0] = known[MAX_KNOWN_POSTS - 1] ?? [];
+  return rows.filter((row) => {
+    const [now] = row.id >= lowestId ? toKnownPosts([row]) : [];
+    if (!now || now[1] <= latestDateSeen) return false;
+    return !known.some(([id, date, , , content]) => id === row.id && (date === now[1] || content === now[4]));
+  });
+}
+
 /** `rows` must be the page of the feed that holds the highest known id, or would hold it. */
 export function showsRestore(known: readonly KnownPost[], rows: FeedRow[], latestDateSeen: number): boolean {
   // A restore loses every id above some point. So a post that has kept its date rules out a restore below its id.

@@ -5,10 +5,10 @@ import { approversInForum } from './shown.ts';
 
 /** With `approval`, a person approved the caption, the photos and the first comment together. */
 export const approval: Check = function* (world, account, publications) {
-  const { recording, forum } = world;
+  const { recording, allUploads } = world;
   if (!account.rules.some((rule) => rule.approval)) return;
   const bytesOf = (slide: Slide) =>
-    'source' in slide ? [...forum.uploads.values()].find(({ sha1 }) => slide.source.includes(sha1))?.bytes : 'card';
+    'source' in slide ? allUploads().find(({ sha1 }) => slide.source.includes(sha1))?.bytes : 'card';
   for (const publication of publications) {
     const { post, contentId, sentAt } = publication;
     const isApproved = recording.approvals.some(

@@ -11,7 +11,7 @@ export const chosen: Check = function* (world, _account, publications) {
     const writes = writesBefore(world, publication);
     const { origin, review } = writes.at(-1)?.job ?? {};
     const request = writes.findLast(({ job, by }) => by.name.startsWith('operator') && /asked for it/.test(job.reason));
-    const history = publication.histories.find(({ post }) => post.id === publication.postId);
+    const { history } = publication;
     if (origin !== 'person' || review?.state === 'approved' || !request || !history) continue;
     const seen = snapshotsBetween(history, request.by.startedAt, request.at);
     if (!seen.some(({ version }) => version === publication.labels[0]?.version))
@@ -22,7 +22,7 @@ export const chosen: Check = function* (world, _account, publications) {
 /** An excluded post goes out only if a person asked for it, or approved it when the exclusion could not be read. */
 export const exclusions: Check = function* (world, _account, publications) {
   for (const publication of publications) {
-    const history = publication.histories.find(({ post }) => post.id === publication.postId);
+    const { history } = publication;
     if (!history || !isExcluded(history)) continue;
     const isAllowed = writesBefore(world, publication).some(
       ({ job: { origin, review } }) =>

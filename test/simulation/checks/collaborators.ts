@@ -2,10 +2,10 @@ import { HANDLES, REFUSED_HANDLE } from '../scenario.ts';
 import type { Check } from './publications.ts';
 
 /** A post invites its author, as its rule asks. A refused handle costs only the invitation, and leaves a note. */
-export const collaborators: Check = function* ({ recording, forum }, account, publications) {
+export const collaborators: Check = function* ({ recording }, account, publications) {
   const isAsked = account.rules.some(({ collaborate }) => collaborate);
-  for (const { post, postId, job: id } of publications) {
-    const handle = isAsked ? HANDLES[forum.posts.get(postId)?.user.username ?? ''] : undefined;
+  for (const { post, postId, job: id, history } of publications) {
+    const handle = isAsked ? HANDLES[history?.post.user.username ?? ''] : undefined;
     const isRefused = handle === REFUSED_HANDLE;
     if (post.parameters.collaborators !== (handle && !isRefused ? JSON.stringify([handle]) : undefined))
       yield `Post ${postId} invites ${post.parameters.collaborators ?? 'nobody'}.`;

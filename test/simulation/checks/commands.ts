@@ -1,5 +1,5 @@
 import type { Job } from '../../../lambdas/job/job.ts';
-import { botPostsIn, jobThreads, responsesTo } from '../bot-posts.ts';
+import { botPostsIn, type JobThread, jobThreads, responsesTo } from '../bot-posts.ts';
 import { type Draft, type ForumCommand, mayAct } from '../forum-commands.ts';
 import { LEAVING_MEMBER } from '../scenario.ts';
 import type { World } from '../world.ts';
@@ -30,16 +30,21 @@ export function actionsOnJobs({ recording }: World) {
 function changesFromForum(world: World) {
   const { forumCommands, accountWrites } = world.recording;
   const valid = (kind: Draft['kind'] | undefined, at: number) =>
-    forumCommands.filter((command) => mayAct(command) && command.kind === kind && command.post.createdAt <= at);
+    forumCommands.filter(
+      (command) =>
+        mayAct(command) &&
+        (command.kind === 'contest' ? 'publish' : command.kind) === kind &&
+        command.post.createdAt <= at,
+    );
   const ofJobs = actionsOnJobs(world)
     // consent.ts checks the authors' answers.
     .filter(({ by, reason }) => by?.via === 'forum' && !/agreed\.$|does not want this post/.test(reason))
     .map(({ job, kind, at, by, reason }) => ({
       subject: `${by?.name} on job ${job.id}: ${kind ?? reason}`,
       causes: valid(kind, at).filter(
-        ({ post, postId, thread }) =>
+        ({ post, postId, thread, entryIds = [postId] }) =>
           post.user.username === by?.name &&
-          postId === job.postId &&
+          entryIds.includes(job.postId) &&
           (thread?.accountId ?? job.accountId) === job.accountId,
       ),
     }));
@@ -69,19 +74,21 @@ export function* repeatedCommands(world: World): Iterable<string> {
   }
 }
 
-/** The bridge may read a command only after it was edited, its writer left the group, or its topic was deleted. */
-function mayBeMissed({ histories }: World, { post, form }: ForumCommand): boolean {
+/** The bridge may read a command only after it was edited, its writer left the group, or its topic was deleted or lost. */
+function mayBeMissed({ histories, lost }: World, { post, form }: ForumCommand): boolean {
   const first = histories.find((each) => each.post.topic === post.topic && each.post.number === 1);
   const wasDeleted = first?.snapshots.some(({ isIntact }) => !isIntact) ?? false;
-  return form === 'edited' || post.user.username === LEAVING_MEMBER || wasDeleted;
+  return form === 'edited' || post.user.username === LEAVING_MEMBER || wasDeleted || lost.posts.includes(post);
 }
+
+const subjectOf = ({ accountId, postId, titleNumber }: JobThread) => `${accountId} ${postId} ${titleNumber}`;
 
 /** A moderator's command gets one response, and anything else gets none. A job has one thread. */
 export function* responses(world: World): Iterable<string> {
   const threads = jobThreads(world);
   for (const command of world.recording.forumCommands) {
     const { post, postId, kind, form, isByMember, text } = command;
-    const count = responsesTo(world.forum, post).length;
+    const count = responsesTo(world, post).length;
     const isToldInThread =
       kind === 'publish' &&
       threads.some((thread) => thread.postId === postId && botPostsIn(thread.topic).some(({ id }) => id > post.id));
@@ -90,8 +97,9 @@ export function* responses(world: World): Iterable<string> {
     if (count < least || count > most)
       yield `Post ${post.id} by ${post.user.username} (${form}: ${text}) has ${count} responses.`;
   }
-  for (const thread of threads) {
-    if (thread !== threads.find(({ accountId, postId }) => accountId === thread.accountId && postId === thread.postId))
+  const kept = threads.filter(({ topic }) => !world.lost.topics.includes(topic));
+  for (const thread of kept) {
+    if (thread !== kept.find((other) => subjectOf(other) === subjectOf(thread)))
       yield `Post ${thread.postId} has a second thread.`;
   }
 }

@@ -36,7 +36,7 @@ export const consent: Check = function* (world, _account, publications) {
       ...answersAbout(world, postId, sentAt).filter((each) => each.post.createdAt > startedAt),
     ];
     const agreed = answers.filter(
-      ({ kind, seen }) => kind === 'yes' && seen && showsPost(previewIn(world.forum, seen), post),
+      ({ kind, seen }) => kind === 'yes' && seen && showsPost(previewIn(world, seen), post),
     );
     const isWithdrawn = (yes: ConsentAnswer) =>
       known.some(

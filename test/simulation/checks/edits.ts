@@ -1,4 +1,4 @@
-import { previewIn, responsesTo } from '../bot-posts.ts';
+import { previewIn, responsesTo, titleNumberIn } from '../bot-posts.ts';
 import type { Draft } from '../forum-commands.ts';
 import { labelIn, positionIn } from '../media.ts';
 import { actionsOnJobs } from './commands.ts';
@@ -8,19 +8,21 @@ const CONFIRMATION = /The (?:caption is|slides are) changed|The time is set|edit
 
 /** A post goes out with the edits that the bot confirmed, and not before its chosen time. */
 export const edits: Check = function* (world, account, publications) {
-  const { recording, forum } = world;
-  for (const { post, postId, sentAt, labels } of publications) {
+  const { recording } = world;
+  for (const { post, postId, sentAt, labels, history } of publications) {
     let wanted: NonNullable<Draft['edits']> & { slidesVersion?: number | undefined; timeChosenAt?: number } = {};
     for (const { thread, edits: changes, post: reply } of recording.forumCommands) {
       if (!changes || thread?.accountId !== account.id || thread.postId !== postId || reply.createdAt > sentAt)
         continue;
-      const response = responsesTo(forum, reply).find(({ raw }) => CONFIRMATION.test(raw));
+      // After a restore, the reply may be about an earlier post with this id.
+      if (thread.titleNumber !== titleNumberIn(history?.post.topic.title)) continue;
+      const response = responsesTo(world, reply).find(({ raw }) => CONFIRMATION.test(raw));
       if (!response) continue;
       wanted = changes.reset ? {} : { ...wanted, ...changes };
       if (changes.at) wanted.timeChosenAt = reply.createdAt;
       // If the author replaced the photos before a late response, the response shows none of the chosen slides.
       if (changes.slides && !response.raw.includes('None of the chosen slides'))
-        wanted.slidesVersion = labelIn(Buffer.from(previewIn(forum, response)?.slides[0] ?? ''))?.version;
+        wanted.slidesVersion = labelIn(Buffer.from(previewIn(world, response)?.slides[0] ?? ''))?.version;
       else if (changes.slides) wanted.slidesVersion = undefined;
     }
 

@@ -2,6 +2,7 @@ import { isIn, type Job } from '../../../lambdas/job/job.ts';
 import { scheduleOf } from '../../../lambdas/job/queue-position.ts';
 import type { Account } from '../../../lambdas/settings/schema.ts';
 import { MINUTE, SECOND } from '../../../lambdas/time/clock.ts';
+import { historyOf } from '../ground-truth.ts';
 import type { Forecast } from '../recording.ts';
 import { timeSlotsOf } from '../time-slot-times.ts';
 import type { World } from '../world.ts';
@@ -24,7 +25,11 @@ function changesQueue(job: Job, at: number, entry: Entry | undefined): boolean {
   if (!entry || entry.publishedAt <= at) return isIn(job, 'waiting');
   if (!isIn(job, 'waiting')) return !isIn(job, 'publishing');
   if (job.leasedUntil !== undefined) return false;
-  return job.status.waitingFor === 'retry' || (job.status.waitingFor === 'processing' && job.attempts >= 2);
+  return (
+    job.lacksConsent === true ||
+    job.status.waitingFor === 'retry' ||
+    (job.status.waitingFor === 'processing' && job.attempts >= 2)
+  );
 }
 
 /** A forecast holds until a person acts, the queue changes, or Instagram stops or limits the account. */
@@ -47,9 +52,9 @@ function validUntil({ recording }: World, { accountId, at: madeAt }: Forecast, e
 }
 
 /** The time that Instagram took to process a job's uploads, and one more poll for each upload that was not ready at once. */
-function processingTime({ recording, histories }: World, { accountId, at }: Forecast, { job }: Entry): number {
-  const contentId = histories.find(({ post }) => post.id === job.postId)?.contentId;
-  return recording.containers
+function processingTime(world: World, { accountId, at }: Forecast, { job }: Entry): number {
+  const contentId = historyOf(world, job)?.contentId;
+  return world.recording.containers
     .filter((each) => each.contentId === contentId && each.container.accountId === accountId && each.duration > 0)
     .filter(({ container }) => container.readyAt > at)
     .reduce((sum, { duration }) => sum + duration + MINUTE, 0);
@@ -70,7 +75,7 @@ function neededDecision(
 function* checkForecast(world: World, account: Account, forecast: Forecast, publications: Publication[]) {
   const entries: Entry[] = [];
   for (const { job, expectedAt } of forecast.entries) {
-    const post = publications.find(({ postId, sentAt }) => postId === job.postId && sentAt > forecast.at)?.post;
+    const post = publications.find(({ job: id, sentAt }) => id === job.id && sentAt > forecast.at)?.post;
     if (expectedAt !== undefined) entries.push({ job, expectedAt, publishedAt: post?.timestamp ?? NEVER });
     else if (post && !neededDecision(world, job, forecast.at, post.timestamp))
       yield `Job ${job.id} had no expected time, and was published without any decision.`;

@@ -1,15 +1,17 @@
 import { isIn } from '../../../lambdas/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/job/transitions.ts';
 import { MINUTE, SECOND } from '../../../lambdas/time/clock.ts';
+import { isUndone } from './intents.ts';
 import type { Check } from './publications.ts';
 
 /**
  * A job is held only if the container or the media list was unreadable, an unexplained post was listed, or `onDoubt`
  * asks for it.
  */
-export const holds: Check = function* ({ recording, instagram }, account) {
+export const holds: Check = function* ({ recording, instagram, clockJump }, account) {
   for (const { job, at, by } of recording.jobWrites) {
-    if (job.accountId !== account.id || !isIn(job, 'held')) continue;
+    if (job.accountId !== account.id || !isIn(job, 'held') || isUndone(job)) continue;
+    if (clockJump && job.reason.includes('clock was wrong')) continue;
     const { intent } = job.status;
     const feed = instagram.feed(account.id);
     const wasRead = (ending: string) =>

@@ -2,27 +2,32 @@ import { isIn, type Job, publicationOf } from '../../../lambdas/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/job/transitions.ts';
 import type { Account } from '../../../lambdas/settings/schema.ts';
 import { HOUR } from '../../../lambdas/time/clock.ts';
-import { isEligible, mayRead, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
+import { historyOf, isEligible, mayRead, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
 import type { HttpCall, Invocation } from '../recording.ts';
 import type { World } from '../world.ts';
 import { lacksConsentTruly } from './consent.ts';
 import type { Check } from './publications.ts';
 
-/** A job gets fewer attempts if Instagram can fetch the test picture, but not the job's own file. */
-const ATTEMPTS_FOR_ONE_FILE = 5;
+/** A job gets fewer attempts if the step that fails for its post works for another. */
+const ATTEMPTS_FOR_ONE_POST = 5;
 const ATTEMPTS_FOR_STUCK_UPLOAD = 3;
 
-/** Whether Instagram accepted the test picture after it had given an error for the job's own call. */
-function passedProbe({ httpCalls }: Invocation): boolean {
-  const calls = httpCalls.filter(({ service }) => service === 'instagram');
-  const afterError = calls.some(isErrorResponse) ? calls.slice(calls.findLastIndex(isErrorResponse) + 1) : [];
-  return afterError.some(({ method, path }) => method === 'POST' && path.endsWith('/media'));
-}
+/** Whether Instagram accepted the test picture, which is the only file that has no label. */
+const passedInstagramProbe = ({ recording }: World, { httpCalls }: Invocation): boolean =>
+  recording.containers.some(
+    ({ container, contentId }) =>
+      contentId === undefined && httpCalls.some(({ responseBody }) => responseBody === `{"id":"${container.id}"}`),
+  );
 
-function allowedAttempts(reason: string, last: Invocation | undefined): number {
+/** A publisher reads the feed only to try other posts. */
+const passedForumProbe = ({ httpCalls }: Invocation): boolean =>
+  httpCalls.some(({ path, status }) => path.endsWith('/posts.json') && !path.includes('/t/') && status === 200);
+
+function allowedAttempts(world: World, reason: string, last: Invocation | undefined): number {
   if (reason.includes('has not finished processing')) return ATTEMPTS_FOR_STUCK_UPLOAD;
-  const isOwnFault = reason.includes('could not fetch the file') || (last !== undefined && passedProbe(last));
-  return isOwnFault ? ATTEMPTS_FOR_ONE_FILE : MAX_ATTEMPTS;
+  const passedProbe = last !== undefined && (passedInstagramProbe(world, last) || passedForumProbe(last));
+  const isOwnFault = reason.includes('could not fetch the file') || passedProbe;
+  return isOwnFault ? ATTEMPTS_FOR_ONE_POST : MAX_ATTEMPTS;
 }
 
 /** `dosp` is the cookie of a forum that has dropped the key. */
@@ -54,6 +59,7 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
           invocations.filter(hadError).length +
           invocations.filter(crashedWhileReconciling).length >=
         allowedAttempts(
+          world,
           reason,
           recording.jobWrites.find((each) => each.job.id === job.id && each.job.reason === reason)?.by,
         )
@@ -62,10 +68,16 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
     const uploads = invocations.flatMap(({ httpCalls }) => httpCalls.filter(({ path }) => path.includes('/uploads/')));
     return /aspect ratio|does not accept the video/.test(reason) ? history.isRefused : uploads.some(isErrorResponse);
   }
+  const writes = recording.jobWrites.filter((write) => write.job.id === job.id);
+  // The job's own times may come from a wrong clock.
+  const firstWrittenAt = writes.find((write) => write.job.selectedAt === job.selectedAt)?.by.startedAt ?? 0;
+  const lastWrittenAt = writes.at(-1)?.at ?? 0;
   if (status.state !== 'skipped') return isIn(job, 'published', 'removed');
+  if (world.scenario.needsConsent && reason.includes('has not consented'))
+    return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) => !each.hasConsent);
   if (status.consent) return lacksConsentTruly(world, job);
   if (!status.final) {
-    return snapshotsBetween(history, job.selectedAt, job.history.at(-1)?.at ?? 0).some((each) =>
+    return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) =>
       job.origin === 'person' ? !mayRead(account, each) || !each.isListed : !isEligible(account, history, each),
     );
   }
@@ -82,7 +94,7 @@ export const jobOutcomes: Check = function* (world, account, publications) {
   const unrecorded = new Set(publications);
   for (const job of world.recording.jobs.values()) {
     if (job.accountId !== account.id) continue;
-    const history = world.histories.find(({ post }) => post.id === job.postId);
+    const history = historyOf(world, job);
     if (!history || !hasTrueReason(world, account, job, history))
       yield `Job ${job.id} is wrongly ${job.status.state}: ${job.reason}`;
 
@@ -100,7 +112,7 @@ export const jobOutcomes: Check = function* (world, account, publications) {
       if (mediaId && mediaId !== shown.post.id) yield `Job ${job.id} has another post’s media id.`;
       if (permalink && permalink !== shown.post.permalink) yield `Job ${job.id} has another post’s permalink.`;
     }
-    const comments = publications.flatMap(({ postId, post }) => (postId === job.postId ? post.comments : []));
+    const comments = publications.flatMap(({ job: id, post }) => (id === job.id ? post.comments : []));
     if (job.comments?.some(({ id }) => !comments.some((each) => each.id === id && each.from.id !== account.id)))
       yield `Job ${job.id} keeps a comment that no reader left on its post.`;
     if (isIn(job, 'published') && job.status.followUps.length > 0) yield `Job ${job.id} has follow-ups left.`;

@@ -1,6 +1,5 @@
-import { jobId } from '../../../lambdas/job/job.ts';
 import type { Account } from '../../../lambdas/settings/schema.ts';
-import { isEligible, isSelected, type PostHistory } from '../ground-truth.ts';
+import { historyOf, isEligible, isSelected, type PostHistory } from '../ground-truth.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 
@@ -30,10 +29,16 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
   return cameOnce(history) && cameOnce(first) && (!first.isOld || isNewlyTagged);
 }
 
+/** A draft that gets a new title and a new date gets a second job. */
+const jobOf = (world: World, account: Account, history: PostHistory) =>
+  [...world.recording.jobs.values()].findLast(
+    (job) => job.accountId === account.id && historyOf(world, job) === history,
+  );
+
 /** Each post that a rule selects has a job, or is an old post that `status` counts as an import. job-outcomes.ts checks how that job ended. */
 export const lostPosts: Check = function* (world, account) {
   for (const history of world.histories) {
-    const hasJob = world.recording.jobs.has(jobId(account.id, history.post.id));
+    const hasJob = jobOf(world, account, history) !== undefined;
     const isCounted = history.isOld && world.recording.imports.get(account.id)?.includes(history.post.id);
     if (!hasJob && !isCounted && mustBeFound(world, account, history))
       yield `Post ${history.post.id} was selected, and has no job.`;
@@ -41,14 +46,13 @@ export const lostPosts: Check = function* (world, account) {
 };
 
 /** A new post whose job was skipped, and that the rules select again, does not stay skipped. */
-export const secondChances: Check = function* ({ histories, recording }, account) {
-  for (const history of histories) {
-    // A draft that gets a new title and a new date gets a second job.
-    const job = [...recording.jobs.values()].findLast(
-      ({ accountId, postId }) => accountId === account.id && postId === history.post.id,
-    );
+export const secondChances: Check = function* (world, account) {
+  for (const history of world.histories) {
+    const job = jobOf(world, account, history);
     const last = history.snapshots.at(-1);
     if (!job || !last || job.origin !== 'rule' || job.status.state !== 'skipped' || job.status.final) continue;
+    // A post waits for consent only until `maxWait`.
+    if (job.reason.includes('has not consented')) continue;
     // A reply that is moved back into a rule's category or tag is a stated limit.
     const isMovedReply =
       history.post.number > 1 && history.snapshots.some((each) => !isSelected(account, history, each));

@@ -23,6 +23,15 @@ export const privacy: Check = function* ({ histories }, account, publications) {
   }
 };
 
+/** Under `needsConsent`, the author's profile said yes at the last check. */
+export const profileConsent: Check = function* ({ scenario }, _account, publications) {
+  for (const publication of scenario.needsConsent ? publications : []) {
+    const { history, postId } = publication;
+    if (!history || !atLastCheck(history, publication).some(({ hasConsent }) => hasConsent))
+      yield `Post ${postId} went out without consent in its author’s profile.`;
+  }
+};
+
 /** Without a key, the tag of a restricted topic first shows when the topic is made public, and is new only then. */
 export function gainedTag({ snapshots }: PostHistory, hasKey: boolean): boolean {
   const shown = snapshots.map(({ tags, category }) => tags.length > 0 && isVisibleToBridge(hasKey, category));

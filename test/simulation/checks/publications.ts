@@ -14,6 +14,8 @@ export interface Publication {
   contentId: number | undefined;
   /** The forum post with these photos, and any copies of it. */
   histories: PostHistory[];
+  /** The one among them that the caption links to. */
+  history: PostHistory | undefined;
   /** When the worker sent `media_publish`. `before` has the worker's earlier calls. */
   sentAt: number;
   before: HttpCall[];
@@ -53,6 +55,7 @@ export function publicationsOf(
         labels,
         contentId,
         histories: histories.filter((history) => history.contentId === contentId),
+        history: histories.findLast((history) => history.contentId === contentId && history.post.id === postId),
       },
     ];
   });

@@ -1,5 +1,6 @@
 import { isIn, type Job } from '../../../lambdas/job/job.ts';
 import { scheduleOf } from '../../../lambdas/job/queue-position.ts';
+import { historyOf } from '../ground-truth.ts';
 import { timeSlotsOf } from '../time-slot-times.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
@@ -14,16 +15,16 @@ interface JobVersion {
 const AFTER_ALL_OTHERS = 1e15;
 
 /** A job gets its place when it is selected. It gets a new place only if it is selected again, after it ended or out of a backfill. */
-function versionsByJob({ recording, forum }: World, accountId: string): Map<string, JobVersion[]> {
+function versionsByJob(world: World, accountId: string): Map<string, JobVersion[]> {
   const versions = new Map<string, JobVersion[]>();
   const selectedAt = new Map<string, number>();
-  for (const { job, at } of recording.jobWrites) {
+  for (const { job, at } of world.recording.jobWrites) {
     if (job.accountId !== accountId) continue;
     const earlier = versions.get(job.id) ?? [];
     const previous = earlier.at(-1)?.job;
     const isBackfill = job.origin === 'backfill';
     const isChosenByPerson = previous?.origin === 'backfill' && !isBackfill;
-    if (!previous && isBackfill) selectedAt.set(job.id, forum.posts.get(job.postId)?.createdAt ?? 0);
+    if (!previous && isBackfill) selectedAt.set(job.id, historyOf(world, job)?.post.createdAt ?? 0);
     else if (!previous || isChosenByPerson || isIn(previous, 'skipped', 'published', 'removed'))
       selectedAt.set(job.id, job.selectedAt);
     const place = (selectedAt.get(job.id) ?? 0) + (isBackfill ? AFTER_ALL_OTHERS : 0);

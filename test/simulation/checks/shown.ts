@@ -9,16 +9,16 @@ import type { Check, Publication } from './publications.ts';
  * The preview that the writer had looked at, and those that arrived during the typing and count as seen.
  * docs/guarantees.md lists these cases under "As chosen".
  */
-function previewsCoveredBy({ forum, recording }: World, { seen, typingTime, post }: ForumCommand) {
+function previewsCoveredBy(world: World, { seen, typingTime, post }: ForumCommand) {
   const countsAsSeen = ({ createdAt, replyTo }: Post) => {
     const age = post.createdAt - createdAt;
-    const own = recording.forumCommands.find(
+    const own = world.recording.forumCommands.find(
       (each) => each.post.topic === post.topic && each.post.number === replyTo && each.post.user === post.user,
     );
     return age <= typingTime && (age >= 3 * MINUTE || (own && (own.kind === 'edit' || age >= 15 * SECOND)));
   };
   const later = botPostsIn(post.topic).filter((each) => each.id < post.id && countsAsSeen(each));
-  return [seen, ...later.map((each) => previewIn(forum, each))];
+  return [seen, ...later.map((each) => previewIn(world, each))];
 }
 
 export const showsPost = (preview: Preview | undefined, { parameters, slides }: Publication['post']): boolean =>

@@ -2,8 +2,8 @@ import { positionIn } from '../media.ts';
 import type { Check } from './publications.ts';
 
 /** Unless a moderator chose the slides, a post has all its photos and videos, in the author's order. */
-export const slideOrder: Check = function* ({ recording, forum }, _account, publications) {
-  const uploads = [...forum.uploads.values()]
+export const slideOrder: Check = function* ({ recording, allUploads }, _account, publications) {
+  const uploads = allUploads()
     .map(({ bytes }) => String(bytes))
     .filter((text) => !text.startsWith('story'));
   for (const { post, postId, labels } of publications) {

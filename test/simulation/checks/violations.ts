@@ -4,6 +4,7 @@ import { chosen, exclusions } from './choices.ts';
 import { collaborators } from './collaborators.ts';
 import { authority, repeatedCommands, responses } from './commands.ts';
 import { consent, questions } from './consent.ts';
+import { contests } from './contests.ts';
 import { deletions } from './deletions.ts';
 import { duplicates } from './duplicates.ts';
 import { edits } from './edits.ts';
@@ -13,11 +14,15 @@ import { holds } from './holds.ts';
 import { intents } from './intents.ts';
 import { jobOutcomes } from './job-outcomes.ts';
 import { emptyTimeSlots, likeCounts, likedHistory, mostLiked } from './likes.ts';
+import { linkPageContents, linkPagePrivacy } from './link-page.ts';
 import { lostPosts, secondChances } from './lost-posts.ts';
-import { privacy, unrequested } from './privacy.ts';
+import { operatorEdits } from './operator-edits.ts';
+import { privacy, profileConsent, unrequested } from './privacy.ts';
+import { publicReplies } from './public-replies.ts';
 import { type Check, publicationsOf } from './publications.ts';
 import { queueOrder } from './queue-order.ts';
 import { rateLimits } from './rate-limits.ts';
+import { readings } from './readings.ts';
 import { secrets } from './secrets.ts';
 import { shown } from './shown.ts';
 import { slideOrder } from './slide-order.ts';
@@ -59,7 +64,16 @@ const FOR_EACH_ACCOUNT: Record<string, Check> = {
   likeCounts,
   mostLiked,
   emptyTimeSlots,
+  profileConsent,
+  operatorEdits,
+  contests,
+  linkPagePrivacy,
+  linkPageContents,
+  readings,
 };
+
+/** While its clock is wrong, the bridge cannot keep an order or a wait. docs/guarantees.md states this limit. */
+const NEEDS_TRUE_CLOCK = new Set([queueOrder, staleness]);
 
 export interface Violation {
   check: string;
@@ -73,12 +87,15 @@ export function violationsIn(world: World, isFinished: boolean): Violation[] {
   };
   for (const account of world.accounts) {
     const publications = publicationsOf(world, account);
-    for (const [name, check] of Object.entries(FOR_EACH_ACCOUNT)) add(name, check(world, account, publications));
+    for (const [name, check] of Object.entries(FOR_EACH_ACCOUNT)) {
+      if (!world.clockJump || !NEEDS_TRUE_CLOCK.has(check)) add(name, check(world, account, publications));
+    }
   }
   add('authority', authority(world));
   add('repeatedCommands', repeatedCommands(world));
   add('responses', responses(world));
   add('questions', questions(world));
+  add('publicReplies', publicReplies(world));
   add('secrets', secrets(world));
   add('errors', world.recording.unexpectedErrors);
   add('termination', isFinished ? [] : ['The bridge still had work long after the faults had stopped.']);

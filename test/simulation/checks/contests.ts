@@ -1,0 +1,19 @@
+import { CONTEST_WINNERS } from '../contest.ts';
+import { historyOf } from '../ground-truth.ts';
+import type { Check } from './publications.ts';
+
+/** A contest puts no more entries up for review than were asked for, and passes over no entry with more likes. */
+export const contests: Check = function* (world, account) {
+  const writes = world.recording.jobWrites.filter(({ job }) => job.accountId === account.id);
+  const chosen = writes.filter(({ job: { review } }) => review.state === 'needed' && review.reason.code === 'contest');
+  for (const { entries } of world.recording.contests) {
+    const winners = entries.filter((entry) => chosen.some(({ job }) => historyOf(world, job) === entry));
+    if (winners.length > CONTEST_WINNERS) yield `A contest has ${winners.length} winners.`;
+    for (const entry of entries) {
+      const isBetter = winners.some(({ post }) => post.likes < entry.post.likes);
+      const wasOpen = entry.snapshots.every(({ isIntact, isLoginRequired }) => isIntact && !isLoginRequired);
+      const hasJob = writes.some(({ job }) => historyOf(world, job) === entry);
+      if (isBetter && wasOpen && !hasJob) yield `Post ${entry.post.id} lost a contest to a post with fewer likes.`;
+    }
+  }
+};

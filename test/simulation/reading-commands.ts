@@ -1,0 +1,50 @@
+import { previewPost } from '../../lambdas/operate/preview-post.ts';
+import { readStatus } from '../../lambdas/operate/status.ts';
+import { readReport } from '../../lambdas/report/read-report.ts';
+import type { Workers } from './workers.ts';
+import { START, type World } from './world.ts';
+
+/** The commands that only read: `status`, `report` and `preview`. */
+
+/** What `status` and `report` said about one account after the run. */
+export interface FinalReading {
+  accountId: string;
+  jobCount: number;
+  reportedPostIds: number[];
+}
+
+/** At any moment of a run, none of them may throw a programming error or show a secret. */
+export function runReadingCommand(world: World, workers: Workers): void {
+  const { random, histories, recording } = world;
+  const kind = random.pick('status', 'report', 'preview');
+  const postId = random.among(histories)?.post.id ?? 1;
+  world.trace?.(`OPERATOR ${kind}`);
+  workers.command(async (deps) => {
+    const account = world.anyAccount(deps.settings);
+    const output = await {
+      status: () => readStatus(deps),
+      report: () => readReport(deps, account),
+      preview: async () => (await previewPost(deps, account, postId, async ({ size }) => size)).reason,
+    }[kind]();
+    recording.logs.push(JSON.stringify(output ?? ''));
+  });
+}
+
+export async function recordFinalReadings(world: World, workers: Workers): Promise<void> {
+  const deps = workers.createReaderDeps();
+  const months: string[] = [];
+  for (const month = new Date(START); months.length === 0 || month.getTime() <= world.now(); ) {
+    months.push(month.toISOString().slice(0, 7));
+    month.setUTCHours(0);
+    month.setUTCMonth(month.getUTCMonth() + 1);
+  }
+  const status = await readStatus(deps);
+  for (const [index, account] of deps.settings.accounts.entries()) {
+    const reports = await Promise.all(months.map((month) => readReport(deps, account, month)));
+    world.recording.finalReadings.push({
+      accountId: account.id,
+      jobCount: Object.values(status.accounts[index]?.jobs ?? {}).reduce((sum, count) => sum + count, 0),
+      reportedPostIds: reports.flatMap(({ posts }) => posts.map(({ postId }) => postId)),
+    });
+  }
+}
