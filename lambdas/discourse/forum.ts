@@ -21,6 +21,8 @@ export interface ForumCache {
   /** When a webhook last made this function read the bot's messages. */
   inboxReadAt?: number;
   categories?: CategoryCache;
+  /** The forum's newest post id at the end of this function's last poll. */
+  polledHead?: number;
   site?: { value: Site; at: number };
   /** How many more forum requests webhook events may cause before `until`. */
   webhookBudget?: { left: number; until: number } | undefined;

@@ -29,7 +29,7 @@ async function takeOverFormerSource(
 export async function followCategory(run: PollRun, parts: CategoryParts, source: RuleSource): Promise<void> {
   const { feed, ruleStarts, rangeScans } = parts;
   const { key, account, name } = source;
-  const category = (await run.forum.categories()).find(name);
+  const category = (await run.forum.categoriesIncluding([])).find(name);
   if (!category) return ruleStarts.recordCategoryMissing(key);
 
   const isRenamed = !ruleStarts.get(key)?.category && (await takeOverFormerSource(run, parts, source, category));

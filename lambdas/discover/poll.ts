@@ -38,7 +38,7 @@ const RESERVED_TIME = 20 * SECOND;
 
 /** One scheduled run: finds new posts, stores the cursor, then dispatches due jobs. Returns its number of forum requests. */
 export async function poll(deps: Deps, options: PollOptions): Promise<number> {
-  const { ledger, clock, settings, telemetry } = deps;
+  const { ledger, clock, settings, telemetry, forumCache } = deps;
   const now = clock.now();
   const stored = (await ledger.cursor()) ?? newCursor(settings.forum.url);
   const cursor = structuredClone(stored);
@@ -47,6 +47,8 @@ export async function poll(deps: Deps, options: PollOptions): Promise<number> {
     telemetry.log('warn', 'clock', { reason: 'The cursor held times in the future. They are corrected.' });
     for (const { id } of settings.accounts) await repairFutureJobs(deps, await findAllFutureJobs(deps, id));
   }
+  // Another poller may have passed over the posts of a renamed category, and an older list would hide the rename.
+  if (cursor.feed.head > (forumCache.polledHead ?? cursor.feed.head)) forumCache.categories = {};
   const parts = splitCursor(cursor);
   const requests = options.requests ?? (await requestsPerMinute(deps));
   const run = new PollRun(deps, { requests, until: now + options.timeLeft - RESERVED_TIME });
@@ -58,6 +60,7 @@ export async function poll(deps: Deps, options: PollOptions): Promise<number> {
     if (backoff) cursor.backoff = backoff;
     else delete cursor.backoff;
   }
+  forumCache.polledHead = cursor.feed.head;
   if (settings.moderators) cursor.moderatedSince = Math.min(cursor.moderatedSince ?? now, now);
   else delete cursor.moderatedSince;
   const isCounting = isTimeFor(cursor.jobsCountedAt, COUNT_JOBS_EVERY, now);

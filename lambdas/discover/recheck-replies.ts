@@ -12,9 +12,9 @@ type RecheckParts = Pick<CursorParts, 'feed' | 'ruleStarts' | 'missingReplies'>;
 async function addSkippedPosts({ deps }: PollRun, { missingReplies }: RecheckParts): Promise<void> {
   const now = deps.clock.now();
   for (const { id } of accountsWithReplies(deps.settings)) {
-    for await (const { at, job } of readSkippedJobs(deps, id, missingReplies.skippedReadTo(id) ?? now)) {
+    for await (const { readTo, job } of readSkippedJobs(deps, id, missingReplies.skippedReadTo(id) ?? now)) {
       if (job && !missingReplies.has(job.postId)) missingReplies.add([{ from: job.postId, to: job.postId }], now);
-      missingReplies.recordSkippedReadTo(id, at);
+      missingReplies.recordSkippedReadTo(id, readTo);
     }
   }
 }

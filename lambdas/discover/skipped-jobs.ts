@@ -3,21 +3,28 @@ import type { Deps } from '../runtime/deps.ts';
 import { statePartition } from '../store/index-keys.ts';
 import { MINUTE, SECOND } from '../time/clock.ts';
 
-const INDEX_LAG = 10 * SECOND;
+const MIN_AGE = 10 * SECOND;
+/** The index can list a job before an older one. So the jobs that are younger than this are read again. */
+const INDEX_LAG = 4 * MINUTE;
 const MAX_REPEATS = 5;
 
-/** Yields the jobs that were skipped after a time, oldest first. `job` is missing if the job must stay skipped. */
+/**
+ * Yields the jobs that were skipped after a time, oldest first. `job` is missing if the job must stay skipped.
+ * `readTo` is the time after which the next read begins.
+ */
 export async function* readSkippedJobs(
   { ledger, clock }: Deps,
   accountId: string,
   after: number,
-): AsyncGenerator<{ at: number; job?: Job }> {
-  const [from, to] = [after + 1, clock.now() - INDEX_LAG];
+): AsyncGenerator<{ at: number; readTo: number; job?: Job }> {
+  const now = clock.now();
+  const [from, to] = [after + 1, now - MIN_AGE];
   if (from > to) return;
   const entries = await ledger.list({ ...statePartition(accountId, 'skipped'), from, to }, { limit: 100 });
   for (const { id, order: at } of entries) {
     const job = await ledger.jobs.get(id);
-    yield job && mayReopen(job, MAX_REPEATS) ? { at, job } : { at };
+    const readTo = Math.max(after, Math.min(at, now - INDEX_LAG));
+    yield job && mayReopen(job, MAX_REPEATS) ? { at, readTo, job } : { at, readTo };
   }
 }
 

@@ -9,7 +9,7 @@ import type { RuleStarts } from './cursor/rule-starts.ts';
 import type { SweepSchedule } from './cursor/sweep-schedule.ts';
 import type { SelectionOptions } from './evaluate-post.ts';
 import type { PollRun } from './poll-run.ts';
-import { recordSkippedPosts } from './reevaluate.ts';
+import { recordPrivateCategories, recordSkippedPosts } from './reevaluate.ts';
 
 const LOOKBACK = 7 * DAY;
 
@@ -86,6 +86,7 @@ export async function withSweepContext(
     recentSince: lastSweptAt - LOOKBACK,
   };
   try {
+    recordPrivateCategories(context, deps.clock.now());
     await recordSkippedPosts(run, context);
     await task(context);
   } finally {

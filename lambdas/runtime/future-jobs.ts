@@ -11,15 +11,18 @@ import type { Deps } from './deps.ts';
 
 /** The bridge never sets a later due time by itself. Only a rule's delay or a person can. */
 const LONGEST_WAIT = 8 * DAY;
+const LONGEST_BACKOFF = DAY;
 const MAX_JOBS = 25;
 const JOBS_AT_ONCE = 50;
 
 export function hasFutureTimes(job: Job, now: number): boolean {
-  const lastChange = Math.max(job.queuedAt, job.history.at(-1)?.at ?? 0);
+  const lastChange = Math.max(job.queuedAt, job.history.at(-1)?.at ?? 0, job.containers?.madeAt ?? 0);
   if (lastChange > now + CLOCK_TOLERANCE) return true;
-  const isPlanned =
-    isIn(job, 'waiting') && ['delay', 'chosenTime'].includes(job.status.waitingFor) && job.leasedUntil === undefined;
-  return !isPlanned && (dueAt(job) ?? 0) > now + LONGEST_WAIT;
+  const waitingFor = isIn(job, 'waiting') && job.leasedUntil === undefined ? job.status.waitingFor : undefined;
+  if (waitingFor === 'delay' || waitingFor === 'chosenTime') return false;
+  // An attempt that ends like the one before it adds nothing to the history.
+  const isRepeatedAttempt = waitingFor === 'processing' || waitingFor === 'retry';
+  return (dueAt(job) ?? 0) > now + (isRepeatedAttempt ? LONGEST_BACKOFF : LONGEST_WAIT);
 }
 
 export async function findFutureJobs({ ledger, clock }: Deps, accountId: string): Promise<Job[]> {

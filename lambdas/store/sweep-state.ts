@@ -49,6 +49,8 @@ const sweepStateSchema = z.object({
     z.object({ topicId: z.number(), postId: z.number(), at: z.number(), wait: z.number().optional() }),
   ),
   skippedReadTo: z.number(),
+  /** The categories of the account's rules with `allowPrivate`, and when the last of them was added. */
+  privateCategories: z.object({ names: z.array(z.string()), since: z.number() }).optional(),
   /** Where an interrupted sweep of a category goes on. `oldPages` counts the pages that earlier sweeps also covered. */
   resume: z.object({ page: z.number(), oldPages: z.number() }).optional(),
   /** The `lastPostAt` of the last restore of the forum that this state has been corrected for. */

@@ -180,6 +180,22 @@ describe('a category that is renamed', () => {
     },
   );
 
+  it('loses no post when one poller has read the new name, and another still has the old list', async () => {
+    const { harness, topic } = await withOldTopic();
+    await harness.after(20 * MINUTE);
+    const { forumCache } = harness.deps;
+    rename(harness, 'gallery');
+    const reply = harness.photoReply(topic);
+    harness.deps.forumCache = {};
+    await harness.minute();
+    harness.deps.forumCache = forumCache;
+    await harness.after(5 * MINUTE);
+    expect(harness.published()).toEqual([]);
+    harness.deploy({ rules: [{ ...replies, categories: ['gallery'] }] });
+    await runRounds(harness, 2);
+    expect(harness.published()).toEqual(ids(reply));
+  });
+
   it('releases no history of another category that takes its place in the rule', async () => {
     const { harness } = await withOldTopic();
     rename(harness, 'gallery');

@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { readStatus } from '../../lambdas/operate/status.ts';
 import { DAY, MINUTE } from '../../lambdas/time/clock.ts';
 import { createHarness, ids, type TestHarness } from '../harness.ts';
@@ -234,6 +234,43 @@ describe('a skipped post gets another chance', () => {
     harness.forum.unhide(post.id);
     for (let hours = 0; hours < 5; hours++) await harness.after(60 * MINUTE);
     expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('when it comes back to a restricted category that the rule allows', async () => {
+    const harness = await createHarness({
+      rules: [{ categories: ['staff'], allowPrivate: true, delay: '2m' }],
+      running: false,
+    });
+    harness.useKey();
+    await harness.minute();
+    const post = harness.photoPost({ category: 'staff' });
+    await harness.minute();
+    harness.forum.moveTopic(post.topicId, 'general');
+    await runUntilSwept(harness);
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped/);
+    harness.forum.moveTopic(post.topicId, 'staff');
+    for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('when the index lists a later job first', async () => {
+    const harness = await createHarness({ rules });
+    const [late, other] = [harness.photoPost(), harness.photoPost({ username: 'bob' })];
+    await harness.minute();
+    for (const { topicId } of [late, other]) harness.forum.moveTopic(topicId, 'general');
+    const { ledger } = harness.deps;
+    const list = ledger.list.bind(ledger);
+    const lagging = vi.spyOn(ledger, 'list').mockImplementation(async (range, page) => {
+      const entries = await list(range, page);
+      return range.partition.endsWith('#skipped') ? entries.slice(1) : entries;
+    });
+    await harness.after(2 * MINUTE);
+    await harness.after(2 * MINUTE);
+    lagging.mockRestore();
+    expect(await harness.stateAndReason(late)).toMatch(/^skipped/);
+    for (const { topicId } of [late, other]) harness.forum.moveTopic(topicId, 'showcase');
+    for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
+    expect(harness.published().toSorted()).toEqual(ids(late, other));
   });
 
   it('when the forum has required login for an hour, and the key still lists its topic', async () => {

@@ -1,4 +1,5 @@
 import { DAY, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import type { Publication } from './checks/publications.ts';
 import { openSelectedTopic } from './forum-actions.ts';
 import type { World } from './world.ts';
 
@@ -29,4 +30,18 @@ export function bridgeTime({ now, clockJump }: World): number {
 /** Whether the clock was wrong at some time in this period. A worker may act on a time for a while after it read it. */
 export function wasClockWrong({ clockJump }: World, from: number, to = from): boolean {
   return clockJump !== undefined && clockJump.from <= to && from <= clockJump.to + 90 * SECOND;
+}
+
+/** Whether a step forward cut short the ten minutes in which the bridge waits for a post to show. */
+export function hasCutWaitShort({ clockJump, recording }: World, { job: id, sentAt }: Publication): boolean {
+  if (!clockJump) return false;
+  const stepAt = clockJump.offset > 0 ? clockJump.from : clockJump.to;
+  return recording.jobWrites.some(
+    ({ job, at }) =>
+      job.id === id &&
+      job.reason.startsWith('It did not go out') &&
+      sentAt <= stepAt &&
+      stepAt <= at &&
+      at < sentAt + 10 * MINUTE,
+  );
 }

@@ -24,7 +24,7 @@ export function coldStart(world: World) {
     metric() {},
   });
   const secrets = new Secrets(secretStoreOf(instance), clock, telemetry.redactor);
-  return { instance, cached: { clock, telemetry, secrets, forumCache: {} } };
+  return { instance, cached: { settings: world.deployedSettings, clock, telemetry, secrets, forumCache: {} } };
 }
 
 export type WarmInstance = ReturnType<typeof coldStart>;

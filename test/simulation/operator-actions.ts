@@ -190,5 +190,11 @@ export function handlePendingDecisions(world: World, workers: Workers): boolean 
   );
   for (const job of jobs) workers.command((deps) => decideOnJob(world, deps, job));
   for (const account of paused) workers.command((deps) => resume(deps, account));
+  // A refresh whose response is lost can leave the account without a valid token. `status` then asks for a new one.
+  for (const account of world.accounts) {
+    const { stop } = recording.accounts.get(account.id) ?? {};
+    if (stop?.reason.includes('Make a new one') && stop.since > (world.tokenReplacedAt.get(account.id) ?? 0))
+      world.replaceToken(account);
+  }
   return jobs.length + paused.length > 0;
 }

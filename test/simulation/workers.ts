@@ -53,10 +53,10 @@ export class Workers {
   /** Dependencies for reading the ledger with no latency and no faults, so that the reader sees a single moment. */
   createReaderDeps(): Deps {
     const { instance, cached } = coldStart(this.world);
-    const { deployedSettings: settings, queue } = this.world;
+    const { queue } = this.world;
     const ports = { table: instantTableOf(this.world), http: httpOf(instance) };
     const { table, http } = { ...ports, ...this.mutant?.({ ...ports, isReader: true, earlier: new Map() }) };
-    return { ...cached, settings, http, ledger: new Ledger(table), queue };
+    return { ...cached, http, ledger: new Ledger(table), queue };
   }
 
   /** Delivers a webhook that its sender has signed. */
@@ -94,8 +94,10 @@ export class Workers {
 
   #invoke(role: Role, task: Task, job?: string, onSuccess?: () => void): void {
     const { recording, scenario } = this.world;
-    // A call that outlived its invocation may have crashed the instance since.
-    this.#warm[role] = this.#warm[role].filter(({ instance }) => !instance.isDead);
+    // A call that outlived its invocation may have crashed the instance since. A deploy replaces every instance.
+    this.#warm[role] = this.#warm[role].filter(
+      ({ instance, cached }) => !instance.isDead && cached.settings === this.world.deployedSettings,
+    );
     const warm = this.#warm[role].pop() ?? coldStart(this.world);
     const { instance, cached } = warm;
     const name = `${role} ${recording.invocations.length}`;
@@ -112,7 +114,6 @@ export class Workers {
     const { table, http } = { ...ports, ...this.mutant?.({ ...ports, earlier: this.#earlierResponses }) };
     const deps: PublisherDeps = {
       ...cached,
-      settings: this.world.deployedSettings,
       http,
       ledger: new Ledger(table),
       queue: queueOf(instance, this.#deliver),

@@ -48,6 +48,7 @@ export class World {
   /** Who is typing in which topic. */
   readonly typing = new Set<string>();
   readonly tokens: string[] = [];
+  readonly tokenReplacedAt = new Map<string, number>();
   /** True while faults are injected and people are active. */
   isFaultPhase = false;
   /** When the fault phase ended. */
@@ -60,6 +61,8 @@ export class World {
   pendingEvents = 0;
   /** The settings that the bridge runs with. The checks use the scenario's settings, which no rename changes. */
   deployedSettings: Settings;
+  /** From the rename of a category until the rules have its new name. */
+  renameGap: { from: number; to: number } | undefined;
   clockJump: ClockJump | undefined;
   /** When the forum was restored from a backup, and what it lost then. */
   restoredAt: number | undefined;
@@ -131,6 +134,7 @@ export class World {
 
   replaceToken({ id, name }: Account): void {
     this.instagram.replaceToken(id, this.#issueToken(name));
+    this.tokenReplacedAt.set(id, this.now());
   }
 
   #issueToken(accountName: string): string {

@@ -75,6 +75,10 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
   if (status.state !== 'skipped') return isIn(job, 'published', 'removed');
   if (world.scenario.needsConsent && reason.includes('has not consented'))
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) => !each.hasConsent);
+  // Between a rename and the correction of the rule, no rule covers the category. lost-posts.ts checks what follows.
+  const { from = Number.POSITIVE_INFINITY, to = 0 } = world.renameGap ?? {};
+  if (reason.startsWith('No rule covers') && from <= lastWrittenAt && (writes.at(-1)?.by.startedAt ?? 0) <= to)
+    return true;
   if (status.consent) return lacksConsentTruly(world, job);
   if (!status.final) {
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) =>

@@ -1,7 +1,17 @@
 import type { Account } from '../../../lambdas/settings/schema.ts';
+import { DAY } from '../../../lambdas/time/clock.ts';
 import { historyOf, isEligible, isSelected, type PostHistory } from '../ground-truth.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
+
+/** docs/guarantees.md promises a new look at a post for "about a week". The last look can come a day before its end. */
+const WATCHED_FOR = 6 * DAY;
+
+/** The time from which the rules select the post without a break. */
+function eligibleSince(account: Account, history: PostHistory): number {
+  const { snapshots } = history;
+  return snapshots[snapshots.findLastIndex((each) => !isEligible(account, history, each)) + 1]?.from ?? 0;
+}
 
 /**
  * Whether the bridge promises to find the post. It does not for a post that matched only for a while, or an old post
@@ -18,7 +28,12 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
   const likes = account.rules[0]?.likes;
   // likes.ts checks the picks for `top`. A backfill counts the likes only as it passes.
   if (likes && (likes.top || history.isOld || history.post.likes < (likes.min ?? 0))) return false;
+  // A backfill passes over a category whose name the rule does not have.
+  if (history.isOld && world.scenario.rareEvent === 'categoryRename') return false;
   if (/^1+$/.test(eligibility(history))) return !history.isOld || isBackfilled;
+  // A topic that leaves an excluded category is a stated limit.
+  const { categories: excluded = [] } = account.rules[0]?.exclude ?? {};
+  if (history.snapshots.some(({ category = '' }) => excluded.includes(category))) return false;
 
   // The post began to match once, with its whole topic: a draft was published, or the topic was moved or tagged.
   const first = histories.find(({ post }) => post.topic === history.post.topic) ?? history;
@@ -26,7 +41,8 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
     /^0+1+$/.test(eligibility(of)) && of.snapshots.every(({ isIntact }) => isIntact);
   const [oldest] = history.snapshots;
   const isNewlyTagged = history === first && account.rules.some(({ tags }) => tags.length > 0) && !oldest?.tags.length;
-  return cameOnce(history) && cameOnce(first) && (!first.isOld || isNewlyTagged);
+  const isRecent = !first.isOld && eligibleSince(account, history) < first.writtenAt + WATCHED_FOR;
+  return cameOnce(history) && cameOnce(first) && (isRecent || isNewlyTagged);
 }
 
 /** A draft that gets a new title and a new date gets a second job. */
@@ -53,6 +69,7 @@ export const secondChances: Check = function* (world, account) {
     if (!job || !last || job.origin !== 'rule' || job.status.state !== 'skipped' || job.status.final) continue;
     // A post waits for consent only until `maxWait`.
     if (job.reason.includes('has not consented')) continue;
+    if (eligibleSince(account, history) > (job.history.at(-1)?.at ?? 0) + WATCHED_FOR) continue;
     // A reply that is moved back into a rule's category or tag is a stated limit.
     const isMovedReply =
       history.post.number > 1 && history.snapshots.some((each) => !isSelected(account, history, each));

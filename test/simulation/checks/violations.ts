@@ -1,3 +1,4 @@
+import { hasCutWaitShort } from '../clock-jump.ts';
 import type { World } from '../world.ts';
 import { approval } from './approval.ts';
 import { chosen, exclusions } from './choices.ts';
@@ -87,7 +88,10 @@ export function violationsIn(world: World, isFinished: boolean): Violation[] {
   };
   for (const account of world.accounts) {
     const publications = publicationsOf(world, account);
-    for (const [name, check] of Object.entries(FOR_EACH_ACCOUNT)) {
+    // The ledger does not know of a post that it gave up too early. docs/guarantees.md states this limit too.
+    const isOutsideAssumption = publications.some((each) => hasCutWaitShort(world, each));
+    const checks: Record<string, Check> = isOutsideAssumption ? { privacy, unrequested } : FOR_EACH_ACCOUNT;
+    for (const [name, check] of Object.entries(checks)) {
       if (!world.clockJump || !NEEDS_TRUE_CLOCK.has(check)) add(name, check(world, account, publications));
     }
   }
