@@ -3,7 +3,7 @@ import type { RuleSource } from '../rules/rule-sources.ts';
 import type { CursorParts } from './cursor/parts.ts';
 import type { PollRun } from './poll-run.ts';
 
-type CategoryParts = Pick<CursorParts, 'feed' | 'ruleStarts' | 'sweeps' | 'rangeScans'>;
+type CategoryParts = Pick<CursorParts, 'feed' | 'ruleStarts' | 'sweeps' | 'rangeScans' | 'missingReplies'>;
 
 /** A corrected name takes over the start and the sweep state of the old name, so it releases no older posts. */
 async function takeOverFormerSource(
@@ -24,17 +24,20 @@ async function takeOverFormerSource(
 
 /**
  * Remembers which category a rule's name means. No rule matches the category's posts between a rename and the
- * correction of the rule. So when the category is found again, those posts are scanned again.
+ * correction of the rule. So when the category is found again, those posts are scanned again, and so are the replies
+ * whose jobs were skipped meanwhile.
  */
 export async function followCategory(run: PollRun, parts: CategoryParts, source: RuleSource): Promise<void> {
-  const { feed, ruleStarts, rangeScans } = parts;
+  const { feed, ruleStarts, sweeps, rangeScans, missingReplies } = parts;
   const { key, account, name } = source;
   const category = (await run.forum.categoriesIncluding([])).find(name);
   if (!category) return ruleStarts.recordCategoryMissing(key);
 
   const isRenamed = !ruleStarts.get(key)?.category && (await takeOverFormerSource(run, parts, source, category));
   const last = ruleStarts.get(key)?.category;
-  if (last && (isRenamed || last.isMissing))
+  if (last && (isRenamed || last.isMissing)) {
     rangeScans.recordMissedCategory(account.id, name, last.position + 1, feed.head);
-  ruleStarts.recordCategoryFound(key, category.id, feed.position);
+    missingReplies.rereadSkippedFrom(account.id, sweeps.lastSweptAt(key));
+  }
+  ruleStarts.recordCategoryFound(key, category.id, Math.min(feed.position, rangeScans.scannedTo(account.id)));
 }

@@ -1,39 +1,15 @@
 import { NotAccessible } from '../discourse/client.ts';
 import type { ReviewReason } from '../job/review.ts';
-import { allowsPrivate, excludedTags } from '../rules/match.ts';
+import { excludedTags } from '../rules/match.ts';
 import type { SweepState } from '../store/sweep-state.ts';
-import { DAY } from '../time/clock.ts';
 import { evaluateTopic } from './evaluate-topic.ts';
 import type { PollRun } from './poll-run.ts';
-import { readSkippedJobs, waitBeforeReopening } from './skipped-jobs.ts';
+import { allowedSince, isDue, postpone } from './skipped-posts.ts';
 import type { SweepContext } from './sweep-context.ts';
 import type { ListedTopic } from './topic-lists.ts';
 
 const MAX_ENTRIES = 1000;
 const BULK_UNTAG_THRESHOLD = 3;
-
-/** Records since when the rules allow their present restricted categories, so that an edit releases no skipped post. */
-export function recordPrivateCategories({ source, state }: SweepContext, now: number): void {
-  const names = source.account.rules.flatMap(({ allowPrivate, categories }) => (allowPrivate ? categories : []));
-  if (names.length === 0) delete state.privateCategories;
-  else if (!names.every((name) => state.privateCategories?.names.includes(name)))
-    state.privateCategories = { names, since: now };
-  else if (state.privateCategories) state.privateCategories.names = names;
-}
-
-/** Records the jobs that were skipped since the last sweep. If their topics are listed again, they are reopened. */
-export async function recordSkippedPosts(
-  { deps }: PollRun,
-  { source, state, recentSince }: SweepContext,
-): Promise<void> {
-  const after = Math.max(state.skippedReadTo, recentSince);
-  for await (const { at, readTo, job } of readSkippedJobs(deps, source.account.id, after)) {
-    state.skippedReadTo = readTo;
-    if (job?.topicId && !state.skippedPosts.some((each) => each.postId === job.postId && each.at === at))
-      state.skippedPosts.push({ topicId: job.topicId, postId: job.postId, at, wait: waitBeforeReopening(job) });
-  }
-  state.skippedPosts = state.skippedPosts.filter(({ at }) => at > recentSince).slice(-MAX_ENTRIES);
-}
 
 /** Renaming or deleting a tag removes it from every topic. That is not a request to publish, so a person must review. */
 async function checkForBulkUntag(
@@ -67,11 +43,10 @@ export async function reevaluateTopics(run: PollRun, context: SweepContext, list
   const before = { ...state };
   for (const { id, categoryId, createdAt, tags } of topics) {
     const isRestricted = forumCategories.isRestricted(categoryId);
-    if (isRestricted) {
-      if (!state.restrictedTopicIds.includes(id))
-        state.restrictedTopicIds = [...state.restrictedTopicIds, id].slice(-MAX_ENTRIES);
-      if (!source.account.rules.some((rule) => allowsPrivate(rule, categoryId, forumCategories))) continue;
-    }
+    if (isRestricted && !state.restrictedTopicIds.includes(id))
+      state.restrictedTopicIds = [...state.restrictedTopicIds, id].slice(-MAX_ENTRIES);
+    const since = allowedSince(state, forumCategories, categoryId);
+    if (since === undefined) continue;
     const exclusion = state.excludedTopics?.find((each) => each.id === id);
     if (exclusion && tags.includes(exclusion.tag)) continue;
     const others = state.excludedTopics?.filter((each) => each !== exclusion);
@@ -82,21 +57,17 @@ export async function reevaluateTopics(run: PollRun, context: SweepContext, list
     }
 
     const now = run.deps.clock.now();
-    const earliest = isRestricted ? (state.privateCategories?.since ?? now) : 0;
-    const due = state.skippedPosts.filter(
-      ({ topicId, at, wait = 0 }) => topicId === id && at > earliest && at + wait <= now,
-    );
+    const due = state.skippedPosts.filter((each) => each.topicId === id && each.at > since && isDue(each, now));
     const skipped = due.map(({ postId }) => postId);
     const hasBecomePublic = !isRestricted && state.restrictedTopicIds.includes(id) && createdAt > context.recentSince;
     const needsReview = exclusion && (await checkForBulkUntag(run, before, exclusion.tag, topics));
-    const isDue = hasBecomePublic || exclusion || skipped.length > 0;
-    if (isDue && !(await evaluateTopic(run, context, id, { skipped, needsReview }))) continue;
+    const hasChanged = hasBecomePublic || exclusion || skipped.length > 0;
+    if (hasChanged && !(await evaluateTopic(run, context, id, { skipped, needsReview }))) continue;
     if (!isRestricted) state.restrictedTopicIds = state.restrictedTopicIds.filter((other) => other !== id);
     const hiddenId = due.length > 0 ? await findHiddenFirstPost(run, id) : undefined;
     state.skippedPosts = state.skippedPosts.flatMap((each) => {
       if (!due.includes(each)) return each;
-      const age = now - each.at;
-      return each.postId === hiddenId ? { ...each, wait: age + Math.min(age, DAY) } : [];
+      return each.postId === hiddenId ? postpone(each, now) : [];
     });
     if (others) state.excludedTopics = others;
   }

@@ -9,7 +9,7 @@ import type { RuleStarts } from './cursor/rule-starts.ts';
 import type { SweepSchedule } from './cursor/sweep-schedule.ts';
 import type { SelectionOptions } from './evaluate-post.ts';
 import type { PollRun } from './poll-run.ts';
-import { recordPrivateCategories, recordSkippedPosts } from './reevaluate.ts';
+import { recordPrivateCategories, recordSkippedPosts } from './skipped-posts.ts';
 
 const LOOKBACK = 7 * DAY;
 

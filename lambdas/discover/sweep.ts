@@ -9,6 +9,7 @@ import { evaluateTopic } from './evaluate-topic.ts';
 import { followCategory } from './follow-category.ts';
 import { BudgetExhaustedError, type PollRun } from './poll-run.ts';
 import { reevaluateTopics } from './reevaluate.ts';
+import { reevaluateOldSkippedPosts } from './skipped-posts.ts';
 import { type SweepContext, withSweepContext } from './sweep-context.ts';
 import { sweepTag } from './sweep-tag.ts';
 import { categoryListPath } from './topic-lists.ts';
@@ -35,6 +36,7 @@ async function sweepNewestTopics(run: PollRun, context: SweepContext, listPath: 
     if (recent.some(({ createdAt }) => createdAt <= lastSweptAt)) oldPages++;
   }
   delete state.resume;
+  await reevaluateOldSkippedPosts(run, context);
 }
 
 async function sweepSource(
@@ -58,7 +60,7 @@ const endsRun = (error: unknown): boolean =>
 /** Finds posts that become eligible after the feed has passed their ids. An unfinished round goes on in the next run. */
 export async function sweep(
   run: PollRun,
-  parts: Pick<CursorParts, 'feed' | 'ruleStarts' | 'sweeps' | 'rangeScans'>,
+  parts: Pick<CursorParts, 'feed' | 'ruleStarts' | 'sweeps' | 'rangeScans' | 'missingReplies'>,
 ): Promise<void> {
   const { settings, telemetry } = run.deps;
   const { sweeps, ruleStarts } = parts;

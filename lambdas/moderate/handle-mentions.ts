@@ -12,7 +12,7 @@ import { hashOf } from '../hash/hash.ts';
 import type { Job } from '../job/job.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { MINUTE } from '../time/clock.ts';
-import { actorOf, CommandAuthorizer, EDITED_COMMAND, isEdited } from './authorize.ts';
+import { CommandAuthorizer, EDITED_COMMAND, isEdited } from './authorize.ts';
 import { hasMarker } from './marker.ts';
 import { type MentionOutcome, type MentionResponse, runMention } from './run-mention.ts';
 
@@ -69,7 +69,8 @@ async function handleMention(
   // The thread itself responds to its own commands, such as "@bot approve this".
   const isReply = parseReply(mention.raw ?? '', botName).kind !== 'conversation';
   if (isReply && (threadJob || (await isInUnrecordedThread(forum, mention, authorizer.bot.id)))) return true;
-  const id = hashOf('mention', deps.settings.name, actorOf(mention).commandId);
+  // The id has no date, because publishing a draft dates its posts anew. A restore that loses a post loses the response too.
+  const id = hashOf('mention', deps.settings.name, String(mention.id));
   if (await findMessage(forum, id)) return true;
 
   let response: MentionOutcome;

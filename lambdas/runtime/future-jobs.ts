@@ -1,5 +1,6 @@
 import { CLOCK_TOLERANCE } from '../account/future-times.ts';
 import { dueAt, isIn, type Job } from '../job/job.ts';
+import type { Intent } from '../job/publication.ts';
 import { hold, updatePublished } from '../job/publish-transitions.ts';
 import { BACKFILL_OFFSET } from '../job/queue-position.ts';
 import { makeReviewDue } from '../job/transitions.ts';
@@ -51,6 +52,12 @@ export async function findAllFutureJobs({ ledger, clock }: Deps, accountId: stri
   return found;
 }
 
+const toPresent = (intent: Intent, now: number): Intent => ({
+  ...intent,
+  at: Math.min(intent.at, now),
+  deadline: Math.min(intent.deadline, now),
+});
+
 function moveToPresent(stored: Job, now: number): Job {
   const job: Job = {
     ...stored,
@@ -75,10 +82,11 @@ function moveToPresent(stored: Job, now: number): Job {
   // The true time of the call is unknown, so Instagram's list of posts cannot show that the post is not there.
   if (isIn(job, 'publishing'))
     return hold(
-      job,
+      { ...job, status: { ...job.status, intent: toPresent(job.status.intent, now) } },
       'The post may be live. It was sent while the bridge’s clock was wrong. Look at the account, then resolve the job.',
       now,
     );
+  if (isIn(job, 'held')) return { ...job, status: { ...job.status, intent: toPresent(job.status.intent, now) } };
   if (!isIn(job, 'published')) return job;
   const { publication } = job.status;
   const { story } = publication;

@@ -46,11 +46,17 @@ const sweepStateSchema = z.object({
    * jobs have been read up to the time `skippedReadTo`.
    */
   skippedPosts: z.array(
-    z.object({ topicId: z.number(), postId: z.number(), at: z.number(), wait: z.number().optional() }),
+    z.object({
+      topicId: z.number(),
+      postId: z.number(),
+      at: z.number(),
+      wait: z.number().optional(),
+      createdAt: z.number().optional(),
+    }),
   ),
   skippedReadTo: z.number(),
-  /** The categories of the account's rules with `allowPrivate`, and when the last of them was added. */
-  privateCategories: z.object({ names: z.array(z.string()), since: z.number() }).optional(),
+  /** The categories of the account's rules with `allowPrivate`, and when each was added. */
+  privateCategories: z.array(z.object({ name: z.string(), since: z.number() })).optional(),
   /** Where an interrupted sweep of a category goes on. `oldPages` counts the pages that earlier sweeps also covered. */
   resume: z.object({ page: z.number(), oldPages: z.number() }).optional(),
   /** The `lastPostAt` of the last restore of the forum that this state has been corrected for. */

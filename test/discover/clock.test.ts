@@ -2,8 +2,9 @@ import { describe, expect, it } from 'vitest';
 import { PollScheduler } from '../../host/poll-scheduler.ts';
 import { handleMessage } from '../../lambdas/handle-message.ts';
 import { forumProblems } from '../../lambdas/operate/forum-status.ts';
+import { resolveNotPublished } from '../../lambdas/operate/resolve.ts';
 import { DAY, MINUTE } from '../../lambdas/time/clock.ts';
-import { createHarness, ids, type TestHarness } from '../harness.ts';
+import { ACTOR, createHarness, ids, type TestHarness } from '../harness.ts';
 
 const YEAR = 365 * DAY;
 const tags = ['instagram'];
@@ -55,6 +56,20 @@ describe('after one run with the clock far ahead', () => {
     await withWrongClock(harness, 3 * DAY, () => harness.minute());
     harness.instagram.switches.fault = () => undefined;
     for (let run = 0; run < 6; run++) await harness.after(10 * MINUTE);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('a post with an unknown outcome is held, and goes out after a person says that it is not live', async () => {
+    const harness = await createHarness();
+    harness.instagram.switches.fault = ({ path }) => (path.endsWith('/media_publish') ? 'server' : undefined);
+    const post = harness.photoPost();
+    await withWrongClock(harness, YEAR, () => harness.minute());
+    harness.instagram.switches.fault = () => undefined;
+    await harness.minute();
+    const held = await harness.job(post);
+    expect(held.status).toMatchObject({ state: 'held', intent: { deadline: expect.closeTo(harness.clock.now(), -4) } });
+    await resolveNotPublished(harness.deps, held, ACTOR);
+    for (let run = 0; run < 10; run++) await harness.after(10 * MINUTE);
     expect(harness.published()).toEqual(ids(post));
   });
 

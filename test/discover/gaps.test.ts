@@ -196,6 +196,21 @@ describe('a category that is renamed', () => {
     expect(harness.published()).toEqual(ids(reply));
   });
 
+  it('loses no post that was waiting at the rename, in the queue or behind a full backlog', async () => {
+    const settings = { maxBacklog: 1, accounts: { main: { minGap: '2h' } } };
+    const { harness, topic } = await withOldTopic({ ...settings, rules: [replies] });
+    const posts = [];
+    for (let left = 4; left > 0; left--) {
+      posts.push(harness.photoReply(topic));
+      await harness.after(10 * MINUTE);
+    }
+    rename(harness, 'gallery');
+    for (let hours = 0; hours < 6; hours++) await harness.after(HOUR);
+    harness.deploy({ ...settings, rules: [{ ...replies, categories: ['gallery'] }] });
+    for (let hours = 0; hours < 12; hours++) await harness.after(HOUR);
+    expect(harness.published().toSorted()).toEqual(ids(...posts));
+  });
+
   it('releases no history of another category that takes its place in the rule', async () => {
     const { harness } = await withOldTopic();
     rename(harness, 'gallery');

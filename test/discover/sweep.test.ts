@@ -253,6 +253,19 @@ describe('a skipped post gets another chance', () => {
     expect(harness.published()).toEqual(ids(post));
   });
 
+  it('when it had waited for over a week, and is then hidden for a while', async () => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], delay: '9d', maxWait: '30d' }] });
+    const post = harness.photoPost();
+    for (let days = 0; days < 8; days++) await harness.after(DAY);
+    harness.forum.hide(post.id);
+    await harness.after(2 * DAY);
+    await runUntilSwept(harness);
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped/);
+    harness.forum.unhide(post.id);
+    for (let days = 0; days < 11; days++) await harness.after(DAY);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
   it('when the index lists a later job first', async () => {
     const harness = await createHarness({ rules });
     const [late, other] = [harness.photoPost(), harness.photoPost({ username: 'bob' })];

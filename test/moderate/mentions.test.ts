@@ -87,6 +87,18 @@ test('moderators pause publishing, see the queue and resume', async () => {
   expect(harness.published()).toEqual(ids(posts[0]));
 });
 
+test('a mention in a draft does not act again when the draft is published', async () => {
+  const { harness, mention, messages } = await createForum();
+  for (const user of harness.forum.users.values()) user.canReadRestricted = true;
+  const draft = harness.photoPost({ category: 'staff' });
+  await mention(draft, 'pause publishing');
+  await mention(harness.photoPost({ category: 'general' }), 'resume publishing');
+  harness.forum.publishDraft(draft.topicId, 'general');
+  await harness.minute(2);
+  expect(messages()).toHaveLength(2);
+  expect((await harness.deps.ledger.account(harness.account().id)).pausedAt).toBeUndefined();
+});
+
 test('a pause whose response is lost is not applied again after a resume elsewhere', async () => {
   const { harness, forum, mention, messages } = await createForum();
   forum.inject('dropped', { method: 'POST', path: /posts\.json/ });

@@ -32,16 +32,22 @@ export function wasClockWrong({ clockJump }: World, from: number, to = from): bo
   return clockJump !== undefined && clockJump.from <= to && from <= clockJump.to + 90 * SECOND;
 }
 
-/** Whether a step forward cut short the ten minutes in which the bridge waits for a post to show. */
-export function hasCutWaitShort({ clockJump, recording }: World, { job: id, sentAt }: Publication): boolean {
+/**
+ * Whether the wrong clock made the bridge take a live post for one that did not go out. Either a step forward cut the
+ * ten minutes of waiting short, or the call was dated too late by so little that the bridge need not notice.
+ */
+export function isMissedByClock(world: World, { job: id, sentAt }: Publication): boolean {
+  const { clockJump, recording } = world;
   if (!clockJump) return false;
-  const stepAt = clockJump.offset > 0 ? clockJump.from : clockJump.to;
+  const { from, to, offset } = clockJump;
+  const stepAt = offset > 0 ? from : to;
+  const isDatedLate = offset > 2 * MINUTE && offset < 30 * MINUTE && wasClockWrong(world, sentAt);
+  const isCutShort = (at: number) => sentAt <= stepAt && stepAt <= at && at < sentAt + 10 * MINUTE;
   return recording.jobWrites.some(
     ({ job, at }) =>
       job.id === id &&
-      job.reason.startsWith('It did not go out') &&
-      sentAt <= stepAt &&
-      stepAt <= at &&
-      at < sentAt + 10 * MINUTE,
+      at > sentAt &&
+      /^It did not go out|shows no sign/.test(job.reason) &&
+      (isDatedLate || isCutShort(at)),
   );
 }

@@ -28,6 +28,8 @@ export interface Draft {
 /** A command that was posted on the forum. */
 export interface ForumCommand extends Draft {
   post: Post;
+  /** Publishing a draft gives its posts a new date. */
+  writtenAt: number;
   /** The forum post that it is about. */
   postId: number;
   /** The entries of a contest. */
@@ -42,13 +44,14 @@ export interface ForumCommand extends Draft {
   typingTime: number;
 }
 
-export const mayAct = ({ form, isByMember }: ForumCommand): boolean => form === 'plain' && isByMember;
+export const mayAct = ({ form, isByMember }: Pick<ForumCommand, 'form' | 'isByMember'>): boolean =>
+  form === 'plain' && isByMember;
 
 function draftEdit({ random, recording, now }: World, { postId }: JobThread): Draft {
   // The checks find a publication's forum post by the link in its caption.
   const caption = `Wording ${recording.forumCommands.length} of ${random.between(1, 999)} for /p/${postId}`;
   // The second space after "slides:" makes the reply long enough for Discourse.
-  const slides = random.pick([1], [2], [2, 1], [2, 1], [3, 1, 2]);
+  const slides = random.pick<number[]>([1], [2], [2, 1], [2, 1], [3, 1, 2]);
   const at = Math.ceil((now() + random.logUniform(5 * MINUTE, 6 * HOUR)) / MINUTE) * MINUTE;
   const time = new Date(at).toISOString().slice(0, 16).replace('T', ' ');
   return random.pick<Draft>(

@@ -96,6 +96,9 @@ export const isGone = (account: Account, snapshot: PostSnapshot): boolean =>
 export const isExcluded = ({ post }: PostHistory): boolean =>
   post.user.username.startsWith(EXCLUDED_USER) || post.topic.tags.some((tag) => tag.startsWith(EXCLUDED_TAG));
 
+export const isInExcludedCategory = ({ rules }: Account, { category = '' }: PostSnapshot): boolean =>
+  rules.some(({ exclude }) => exclude.categories.includes(category));
+
 export function isSelected({ rules }: Account, { post }: PostHistory, { category = '', tags }: PostSnapshot): boolean {
   const place = category === 'prints' ? 'showcase' : category;
   return rules.some(

@@ -13,7 +13,7 @@ import type { World } from './world.ts';
 /** Each command gets a response, which invites another command. */
 const MAX_COMMANDS = 16;
 
-type Typed = Omit<ForumCommand, 'post' | 'form' | 'isByMember' | 'typingTime'>;
+type Typed = Omit<ForumCommand, 'writtenAt' | 'post' | 'form' | 'isByMember' | 'typingTime'>;
 
 const chooseWriter = ({ random }: World) =>
   random.happens(0.8) ? random.pick(...MODERATORS) : random.pick(OUTSIDER, LEAVING_MEMBER);
@@ -28,8 +28,8 @@ export function tryToWrite<T>(write: () => T): T | undefined {
   }
 }
 
-function record({ recording, accounts }: World, command: ForumCommand): void {
-  recording.forumCommands.push(command);
+function record({ recording, accounts }: World, command: Omit<ForumCommand, 'writtenAt'>): void {
+  recording.forumCommands.push({ ...command, writtenAt: command.post.createdAt });
   const { kind, postId, thread, entryIds = [] } = command;
   for (const entryId of mayAct(command) ? entryIds : [])
     for (const { id } of accounts) recording.commands.push({ kind: 'publish', accountId: id, postId: entryId });

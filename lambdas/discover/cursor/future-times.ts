@@ -81,7 +81,7 @@ export function correctFutureSweepTimes(state: SweepState, now: number): void {
   const correct = (time: number) => (isInFuture(time, now) ? now - DAY : time);
   state.skippedReadTo = correct(state.skippedReadTo);
   for (const skipped of state.skippedPosts) skipped.at = correct(skipped.at);
-  if (state.privateCategories) state.privateCategories.since = Math.min(state.privateCategories.since, now);
+  for (const category of state.privateCategories ?? []) category.since = Math.min(category.since, now);
   if (state.passedAt) state.passedAt = correct(state.passedAt);
   if (state.pass?.startedAt) state.pass.startedAt = correct(state.pass.startedAt);
 }

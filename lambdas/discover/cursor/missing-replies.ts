@@ -38,6 +38,11 @@ export class MissingReplies {
     if (this.#cursor.missingReplies) this.#cursor.missingReplies.skippedReadTo[accountId] = time;
   }
 
+  rereadSkippedFrom(accountId: string, time: number): void {
+    const readTo = this.skippedReadTo(accountId);
+    if (readTo !== undefined) this.recordSkippedReadTo(accountId, Math.min(readTo, time));
+  }
+
   has(postId: number): boolean {
     return this.#cursor.missingReplies?.gaps.some(([from, to]) => from <= postId && postId <= to) ?? false;
   }

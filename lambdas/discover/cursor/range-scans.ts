@@ -39,6 +39,12 @@ export class RangeScans {
     this.#scans.push({ ...newRangeScan('overflow', accountId, { from, to, since: 0 }), category });
   }
 
+  /** The post id up to which no new post of the account waits for a scan. */
+  scannedTo(accountId: string): number {
+    const open = this.#scans.filter((scan) => scan.accountId === accountId && !isBackfill(scan) && !isDone(scan));
+    return Math.min(...open.map(({ position }) => position));
+  }
+
   /** Removes a finished overflow scan. A finished backfill stays, as the record of how many jobs it queued. */
   removeIfFinished(scan: RangeScan): void {
     const index = this.#scans.indexOf(scan);

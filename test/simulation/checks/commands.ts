@@ -32,9 +32,7 @@ function changesFromForum(world: World) {
   const valid = (kind: Draft['kind'] | undefined, at: number) =>
     forumCommands.filter(
       (command) =>
-        mayAct(command) &&
-        (command.kind === 'contest' ? 'publish' : command.kind) === kind &&
-        command.post.createdAt <= at,
+        mayAct(command) && (command.kind === 'contest' ? 'publish' : command.kind) === kind && command.writtenAt <= at,
     );
   const ofJobs = actionsOnJobs(world)
     // consent.ts checks the authors' answers.

@@ -1,6 +1,7 @@
 import { previewIn, responsesTo, titleNumberIn } from '../bot-posts.ts';
 import type { Draft } from '../forum-commands.ts';
 import { labelIn, positionIn } from '../media.ts';
+import { LEAVING_MEMBER } from '../scenario.ts';
 import { actionsOnJobs } from './commands.ts';
 import type { Check } from './publications.ts';
 
@@ -17,11 +18,14 @@ export const edits: Check = function* (world, account, publications) {
       // After a restore, the reply may be about an earlier post with this id.
       if (thread.titleNumber !== titleNumberIn(history?.post.topic.title)) continue;
       const response = responsesTo(world, reply).find(({ raw }) => CONFIRMATION.test(raw));
-      if (!response) continue;
+      // A command gets no response if its writer leaves the group between the change and the response.
+      const hasActed = ({ job }: (typeof recording.jobWrites)[number]) =>
+        job.commandIds?.includes(`${reply.id}@${reply.createdAt}`);
+      if (!response && !(reply.user.username === LEAVING_MEMBER && recording.jobWrites.some(hasActed))) continue;
       wanted = changes.reset ? {} : { ...wanted, ...changes };
       if (changes.at) wanted.timeChosenAt = reply.createdAt;
       // If the author replaced the photos before a late response, the response shows none of the chosen slides.
-      if (changes.slides && !response.raw.includes('None of the chosen slides'))
+      if (changes.slides && response && !response.raw.includes('None of the chosen slides'))
         wanted.slidesVersion = labelIn(Buffer.from(previewIn(world, response)?.slides[0] ?? ''))?.version;
       else if (changes.slides) wanted.slidesVersion = undefined;
     }

@@ -26,6 +26,8 @@ function changesQueue(job: Job, at: number, entry: Entry | undefined): boolean {
   if (!isIn(job, 'waiting')) return !isIn(job, 'publishing');
   if (job.leasedUntil !== undefined) return false;
   return (
+    // A post that a person asked for loses its schedule when it is moved out of its rule.
+    scheduleOf(job)?.id !== scheduleOf(entry.job)?.id ||
     job.lacksConsent === true ||
     job.status.waitingFor === 'retry' ||
     (job.status.waitingFor === 'processing' && job.attempts >= 2)

@@ -2,7 +2,14 @@ import { isIn, type Job, publicationOf } from '../../../lambdas/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/job/transitions.ts';
 import type { Account } from '../../../lambdas/settings/schema.ts';
 import { HOUR } from '../../../lambdas/time/clock.ts';
-import { historyOf, isEligible, mayRead, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
+import {
+  historyOf,
+  isEligible,
+  isInExcludedCategory,
+  mayRead,
+  type PostHistory,
+  snapshotsBetween,
+} from '../ground-truth.ts';
 import type { HttpCall, Invocation } from '../recording.ts';
 import type { World } from '../world.ts';
 import { lacksConsentTruly } from './consent.ts';
@@ -82,7 +89,9 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
   if (status.consent) return lacksConsentTruly(world, job);
   if (!status.final) {
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) =>
-      job.origin === 'person' ? !mayRead(account, each) || !each.isListed : !isEligible(account, history, each),
+      job.origin === 'person'
+        ? !mayRead(account, each) || !each.isListed || isInExcludedCategory(account, each)
+        : !isEligible(account, history, each),
     );
   }
   if (/Rejected/.test(reason)) return recording.countCommands('reject', account.id, job.postId) > 0;

@@ -1,6 +1,6 @@
 import type { Account } from '../../../lambdas/settings/schema.ts';
 import { DAY } from '../../../lambdas/time/clock.ts';
-import { historyOf, isEligible, isSelected, type PostHistory } from '../ground-truth.ts';
+import { historyOf, isEligible, isInExcludedCategory, isSelected, type PostHistory } from '../ground-truth.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 
@@ -32,8 +32,7 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
   if (history.isOld && world.scenario.rareEvent === 'categoryRename') return false;
   if (/^1+$/.test(eligibility(history))) return !history.isOld || isBackfilled;
   // A topic that leaves an excluded category is a stated limit.
-  const { categories: excluded = [] } = account.rules[0]?.exclude ?? {};
-  if (history.snapshots.some(({ category = '' }) => excluded.includes(category))) return false;
+  if (history.snapshots.some((each) => isInExcludedCategory(account, each))) return false;
 
   // The post began to match once, with its whole topic: a draft was published, or the topic was moved or tagged.
   const first = histories.find(({ post }) => post.topic === history.post.topic) ?? history;

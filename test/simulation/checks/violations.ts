@@ -1,4 +1,4 @@
-import { hasCutWaitShort } from '../clock-jump.ts';
+import { isMissedByClock } from '../clock-jump.ts';
 import type { World } from '../world.ts';
 import { approval } from './approval.ts';
 import { chosen, exclusions } from './choices.ts';
@@ -89,7 +89,7 @@ export function violationsIn(world: World, isFinished: boolean): Violation[] {
   for (const account of world.accounts) {
     const publications = publicationsOf(world, account);
     // The ledger does not know of a post that it gave up too early. docs/guarantees.md states this limit too.
-    const isOutsideAssumption = publications.some((each) => hasCutWaitShort(world, each));
+    const isOutsideAssumption = publications.some((each) => isMissedByClock(world, each));
     const checks: Record<string, Check> = isOutsideAssumption ? { privacy, unrequested } : FOR_EACH_ACCOUNT;
     for (const [name, check] of Object.entries(checks)) {
       if (!world.clockJump || !NEEDS_TRUE_CLOCK.has(check)) add(name, check(world, account, publications));
