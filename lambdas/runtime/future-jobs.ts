@@ -75,6 +75,7 @@ function moveToPresent(stored: Job, now: number): Job {
     history: stored.history.map((entry) => ({ ...entry, at: Math.min(entry.at, now) })),
   };
   if (isIn(job, 'waiting')) {
+    if (job.status.waitingFor === 'chosenTime') return job;
     const delay = job.status.waitingFor === 'delay' ? Math.max(0, job.status.notBefore - stored.selectedAt) : 0;
     return { ...job, status: { ...job.status, notBefore: now + delay } };
   }

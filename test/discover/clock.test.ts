@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { PollScheduler } from '../../host/poll-scheduler.ts';
 import { handleMessage } from '../../lambdas/handle-message.ts';
 import { forumProblems } from '../../lambdas/operate/forum-status.ts';
+import { requestPost } from '../../lambdas/operate/request-post.ts';
 import { resolveNotPublished } from '../../lambdas/operate/resolve.ts';
 import { DAY, MINUTE } from '../../lambdas/time/clock.ts';
 import { ACTOR, createHarness, ids, type TestHarness } from '../harness.ts';
@@ -133,6 +134,18 @@ describe('after one run with the clock far ahead', () => {
     await scheduler.tick();
     expect(await harness.hasJob(post)).toBe(true);
   });
+});
+
+it('a post with a chosen time delays no other post after a run with the clock behind', async () => {
+  const harness = await createHarness();
+  const [timed, at] = [harness.photoPost({ category: 'general' }), harness.clock.now() + DAY];
+  await requestPost(harness.deps, harness.account(), timed.id, ACTOR, { at });
+  await harness.minute();
+  await withWrongClock(harness, -DAY, () => harness.minute());
+  expect((await harness.job(timed)).status).toMatchObject({ waitingFor: 'chosenTime', notBefore: at });
+  const post = harness.photoPost();
+  await harness.minute(2);
+  expect(harness.published()).toEqual(ids(post));
 });
 
 it('releases no old post after one run with the clock far behind', async () => {

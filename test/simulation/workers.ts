@@ -7,9 +7,11 @@ import { createWebhookApp } from '../../lambdas/inbound/webhooks.ts';
 import type { Deps, PublisherDeps } from '../../lambdas/runtime/deps.ts';
 import { runScheduled } from '../../lambdas/scheduled-run.ts';
 import { QUEUE, TIMEOUT_SECONDS } from '../../lambdas/settings/constants.ts';
+import { SettingsError } from '../../lambdas/settings/settings-error.ts';
 import { Ledger } from '../../lambdas/store/ledger.ts';
 import type { Message } from '../../lambdas/store/queue.ts';
 import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { wasClockWrong } from './clock-jump.ts';
 import { coldStart, type WarmInstance } from './cold-start.ts';
 import { passThroughRenderer } from './media.ts';
 import type { Mutant } from './mutants.ts';
@@ -134,7 +136,10 @@ export class Workers {
         const isRefusal =
           role === 'operator' &&
           [InvalidStateError, VersionConflictError, BridgeError].some((kind) => error instanceof kind);
-        if (!isRefusal && !invocation.hadFault) recording.unexpectedErrors.push(`${name} threw ${error}`);
+        // A chosen time can lie in the past by a wrong clock.
+        const isPastTime = error instanceof SettingsError && wasClockWrong(this.world, this.world.now());
+        if (!isRefusal && !isPastTime && !invocation.hadFault)
+          recording.unexpectedErrors.push(`${name} threw ${error}`);
       },
     );
   }

@@ -26,13 +26,19 @@ export function actionsOnJobs({ recording }: World) {
   return [...actions.values()];
 }
 
+/** Publishing a draft erases the edit history of its posts. docs/guarantees.md states this limit. */
+const hasLostItsEdit = ({ form, isByMember, post, writtenAt }: ForumCommand): boolean =>
+  form === 'edited' && isByMember && post.createdAt > writtenAt;
+
 /** Each change from the forum, with the commands on the forum that could have caused it. */
 function changesFromForum(world: World) {
   const { forumCommands, accountWrites } = world.recording;
   const valid = (kind: Draft['kind'] | undefined, at: number) =>
     forumCommands.filter(
       (command) =>
-        mayAct(command) && (command.kind === 'contest' ? 'publish' : command.kind) === kind && command.writtenAt <= at,
+        (mayAct(command) || hasLostItsEdit(command)) &&
+        (command.kind === 'contest' ? 'publish' : command.kind) === kind &&
+        command.writtenAt <= at,
     );
   const ofJobs = actionsOnJobs(world)
     // consent.ts checks the authors' answers.

@@ -83,9 +83,18 @@ function* checkForecast(world: World, account: Account, forecast: Forecast, publ
       yield `Job ${job.id} had no expected time, and was published without any decision.`;
   }
   entries.sort((a, b) => a.expectedAt - b.expectedAt);
-  const until = validUntil(world, forecast, entries);
   const delays = entries.map((entry) => POLLING_DELAY + processingTime(world, forecast, entry));
   const timeSlots = account.rules.flatMap((rule) => timeSlotsOf(rule, world.now()));
+  // The gap before a time slot is kept clear. A job without a schedule that is slightly late then waits for that slot.
+  const missedGaps = timeSlots
+    .map(({ at }) => at - account.minGap)
+    .filter((from) =>
+      entries.some(
+        ({ job, expectedAt, publishedAt }, index) =>
+          !scheduleOf(job) && expectedAt <= from && from < publishedAt && from <= expectedAt + (delays[index] ?? 0),
+      ),
+    );
+  const until = Math.min(validUntil(world, forecast, entries), ...missedGaps);
   let missedItsTime = false;
 
   for (const { job, expectedAt, publishedAt } of entries) {
