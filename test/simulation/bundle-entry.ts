@@ -9,6 +9,7 @@ export {
   hasExclusions,
   hasLinkPage,
   hasModerators,
+  needsConsent,
   rareEventOf,
 } from './scenario.ts';
 export { addTo, emptyTotals, simulate } from './simulate.ts';

@@ -1,12 +1,19 @@
-import { type Http, type HttpResponse, parseJson, readBytes } from '../../lambdas/http/http.ts';
+import { type Http, parseJson } from '../../lambdas/http/http.ts';
 import { isIn, publicationOf } from '../../lambdas/job/job.ts';
-import type { Story } from '../../lambdas/job/publication.ts';
-import { changePublication } from '../../lambdas/job/story.ts';
-import { CURSOR_ITEM } from '../../lambdas/store/cursor.ts';
 import { JOB_ITEM } from '../../lambdas/store/item-kinds.ts';
-import { parseItem, serializeItem } from '../../lambdas/store/item-store.ts';
+import { serializeItem } from '../../lambdas/store/item-store.ts';
 import type { Item, Table } from '../../lambdas/store/table.ts';
 import { MINUTE } from '../../lambdas/time/clock.ts';
+import {
+  type Responses,
+  withAccountFields,
+  withCachedPosts,
+  withCursor,
+  withJobs,
+  withoutWrites,
+  withResponseText,
+  withStory,
+} from './altered-ports.ts';
 import { jobIn } from './recording.ts';
 import { BOT, GROUP } from './scenario.ts';
 
@@ -15,65 +22,8 @@ interface Ports {
   http: Http;
 }
 
-type Responses = Map<string, HttpResponse>;
-
 /** Takes one safeguard out of the bridge, from outside, for one invocation. `earlier` lasts for the whole run. */
 export type Mutant = (ports: Ports & { isReader?: boolean; earlier: Responses }) => Partial<Ports>;
-
-/** Stores the responses for posts and topics. While `isStale` is true, a repeated request gets the stored response. */
-const withCachedPosts =
-  (http: Http, seen: Responses, isStale: () => boolean): Http =>
-  async (request) => {
-    const path = /\/(?:posts|t)\/\d+\.json/.exec(request.url)?.[0];
-    if (!path) return http(request);
-    const key = `${path} ${request.headers?.['api-key']}`;
-    const response = (isStale() && seen.get(key)) || (await http(request));
-    const cached = { ...response, body: [await readBytes(response, 2 ** 20, path)] };
-    seen.set(key, cached);
-    return cached;
-  };
-
-/** Changes the stored fields of an account as they are read. */
-const withAccountFields = (
-  table: Table,
-  change: (body: { lastPublishedAt?: number; schedules?: object[] }) => object,
-): Table => ({
-  ...table,
-  async get(pk) {
-    const item = (await table.get(pk)) as Item | undefined;
-    if (!item || !pk.startsWith('account#')) return item;
-    const body = item.body as object;
-    return { ...item, body: { ...body, ...change(body) } };
-  },
-});
-
-/** Changes the text of the responses to some requests. */
-const withResponseText =
-  (http: Http, path: RegExp, change: (text: string) => string): Http =>
-  async (request) => {
-    const response = await http(request);
-    if (!path.test(request.url)) return response;
-    const text = (await readBytes(response, 2 ** 24, request.url)).toString();
-    return { ...response, body: [Buffer.from(change(text))] };
-  };
-
-/** Reports some writes as done, and drops them. */
-const withoutWrites = (table: Table, isDropped: (item: Item) => boolean): Table => ({
-  ...table,
-  put: async (item) => isDropped(item) || table.put(item),
-});
-
-/** Changes a published job's story as it is written. */
-const withStory = (table: Table, change: (story: Story) => Story | undefined): Table => ({
-  ...table,
-  put(item) {
-    const job = jobIn(item);
-    const publication = job && publicationOf(job);
-    if (!job || !publication?.story) return table.put(item);
-    const changed = changePublication(job, publication.intent.containerId, { story: change(publication.story) });
-    return table.put(serializeItem(JOB_ITEM, changed));
-  },
-});
 
 export const MUTANTS = {
   /** The worker believes that it has written its intent, but the job stays as it was. */
@@ -149,21 +99,61 @@ export const MUTANTS = {
 
   /** Every rule looks as old as the forum. */
   ruleStart: ({ table }) => ({
-    table: {
-      ...table,
-      async get(pk) {
-        const item = await table.get(pk);
-        if (!item || pk !== 'cursor') return item;
-        const cursor = parseItem(CURSOR_ITEM, item as Item);
-        for (const start of [...Object.values(cursor.ruleStarts), ...(cursor.likesStarts ?? [])]) start.at = 0;
-        return serializeItem(CURSOR_ITEM, cursor);
-      },
-    },
+    table: withCursor(table, (cursor) => {
+      for (const start of [...Object.values(cursor.ruleStarts), ...(cursor.likesStarts ?? [])]) start.at = 0;
+    }),
   }),
 
   /** The forum is not asked to rank topics by their likes. */
   ranking: ({ http }) => ({
     http: (request) => http({ ...request, url: request.url.replace('order%3Alikes-op', 'order%3Acreated') }),
+  }),
+
+  /** A job has one like more than the forum counted. */
+  likeCount: ({ table }) => ({
+    table: withJobs(table, (job) => ({ ...job, likes: job.likes && { ...job.likes, count: job.likes.count + 1 } })),
+  }),
+
+  /** The forum's ranking by likes always looks empty. */
+  candidates: ({ http }) => ({
+    http: withResponseText(http, /order%3Alikes-op/, (text) =>
+      JSON.stringify(parseJson(text) ?? text, (key, value) => (key === 'topics' ? [] : value)),
+    ),
+  }),
+
+  /** Every profile seems to say yes. */
+  profile: ({ http }) => ({ http: withResponseText(http, /\/u\//, (text) => text.replaceAll('"no"', '"yes"')) }),
+
+  /** A job does not keep a person's edits. */
+  edits: ({ table }) => ({ table: withJobs(table, (job) => ({ ...job, edits: undefined })) }),
+
+  /** The link page relies on what was read about a post before. */
+  linkCheck({ http, table, earlier }) {
+    let isUpdating = false;
+    return {
+      http: withCachedPosts(http, earlier, () => isUpdating),
+      table: {
+        ...table,
+        get(pk) {
+          isUpdating ||= pk.startsWith('linkPage#');
+          return table.get(pk);
+        },
+      },
+    };
+  },
+
+  /** The cursor does not remember the newest posts, so it cannot notice a restore. */
+  knownPosts: ({ table }) => ({
+    table: withCursor(table, (cursor) => {
+      cursor.feed.knownPosts = [];
+    }),
+  }),
+
+  /** The cursor does not remember which category a rule's name meant. */
+  categoryIds: ({ table }) => ({
+    table: withCursor(table, (cursor) => {
+      for (const start of Object.values(cursor.ruleStarts)) delete start.category;
+    }),
   }),
 
   /** A job does not remember which commands have changed it. */
