@@ -5,10 +5,13 @@ import { SlowFilesFirst } from './test/slow-files-first.ts';
 export default defineConfig({
   test: {
     include: ['test/**/*.test.ts'],
+    globalSetup: 'test/cli/bundle-command.ts',
     // A test keeps its state in a harness or a process of its own. So files share workers, which load the code once.
     isolate: false,
     // Tests of the browser and the command often wait, so there is one worker more than there are cores.
     maxWorkers: availableParallelism() + 1,
+    // The tests make many short-lived objects, and Node's default size for them causes frequent collections.
+    execArgv: ['--max-semi-space-size=64'],
     sequence: { sequencer: SlowFilesFirst },
     testTimeout: 90_000,
     hookTimeout: 120_000,

@@ -4,7 +4,7 @@ import { type BuildOptions, build, type OutputFile } from 'esbuild';
 import { DIST, FUNCTIONS, PACKAGE_ROOT } from '../infra/dist.ts';
 
 /** Bundled CommonJS packages still call `require` for Node's own modules. */
-const REQUIRE =
+export const REQUIRE =
   "import{createRequire as __createRequire}from'node:module';const require=__createRequire(import.meta.url);";
 
 /** fontkit's Unicode package reads this table from the folder that its code is in, so the bundle needs a copy. */

@@ -15,8 +15,8 @@ import { startInstagram } from '../../sandbox/instagram/instagram.ts';
 export const ACCOUNT = '17841400000000001';
 export const TOKEN = 'EAAcliTokenThatMustNeverBeLogged';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
-/** The command as it is packaged; `npm test` builds it first. */
-const COMMAND = join(ROOT, 'dist/lib/cli/main.js');
+/** bundle-command.ts builds it before the tests. */
+const COMMAND = join(ROOT, 'test/cli/.bundle/main.js');
 
 export const until = (check) => vi.waitUntil(check, { timeout: 40_000, interval: 50 });
 

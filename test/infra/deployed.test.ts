@@ -43,8 +43,14 @@ function cdkSynth(...context: string[]) {
 }
 
 describe('cdk synth', () => {
+  // The app is run by itself, because the whole command would first build the functions again.
+  const runApp = (config: string) =>
+    promisify(execFile)(process.execPath, ['--import', 'tsx', 'infra/app.ts'], {
+      env: { ...process.env, CDK_OUTDIR: outdir, CDK_CONTEXT_JSON: JSON.stringify({ config }) },
+    });
+
   it('says how to make a missing settings file, without a stack trace', async () => {
-    const synth = cdkSynth(`config=${join(folder, 'absent.yaml')}`);
+    const synth = runApp(join(folder, 'absent.yaml'));
     await expect(synth).rejects.toHaveProperty('stderr', expect.stringContaining('ig-bridge init'));
     await expect(synth).rejects.toHaveProperty('stderr', expect.not.stringMatching(/^\s+at /m));
   });
@@ -54,7 +60,7 @@ describe('cdk synth', () => {
     const settings = { forum: { url: 'https://forum.example.com' }, accounts: { main: { id: ACCOUNT_ID } } };
     writeFileSync(file, stringify({ ...settings, rules: [{ tags: 'art' }], brand: { logo: 'absent.png' } }));
     const message = `brand.logo names absent.png, but there is no file at ${join(folder, 'absent.png')}.`;
-    await expect(cdkSynth(`config=${file}`)).rejects.toHaveProperty('stderr', expect.stringContaining(message));
+    await expect(runApp(file)).rejects.toHaveProperty('stderr', expect.stringContaining(message));
   });
 });
 

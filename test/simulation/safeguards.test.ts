@@ -69,7 +69,9 @@ it.each([
     for (const seed of [knownSeed, ...seeds]) {
       const { violations } = await simulate(seed, { mutant });
       if (violations.some(({ check }) => check === expected)) {
-        expect((await simulate(seed)).violations, 'The seed passes with the safeguard.').toEqual([]);
+        // simulation.test.ts shows this for the fixed seeds.
+        if (!SEEDS.includes(seed))
+          expect((await simulate(seed)).violations, 'The seed passes with the safeguard.').toEqual([]);
         return;
       }
       await yieldToEventLoop();
