@@ -16,8 +16,8 @@ export default async function bundleCommand(): Promise<void> {
     platform: 'node',
     format: 'esm',
     mainFields: ['module', 'main'],
-    // These load files of their own.
-    external: ['sharp', 'libsql', 'fontkit', 'aws-cdk-lib', 'constructs'],
+    // These load files of their own, or lose their named exports in a bundle.
+    external: ['sharp', 'libsql', 'fontkit', 'undici', 'aws-cdk-lib', 'constructs'],
     banner: { js: REQUIRE },
   });
   // The console reads its scripts and styles from beside its code.
