@@ -39,6 +39,8 @@ export async function recordSkippedPosts(
     state.skippedReadTo = readTo;
     if (!job?.topicId || state.skippedPosts.some((each) => each.postId === job.postId && each.at === at)) continue;
     const { topicId, postId, source: post } = job;
+    // A new look at a topic starts all its skipped jobs again, so older entries would multiply.
+    state.skippedPosts = state.skippedPosts.filter((each) => each.postId !== postId);
     state.skippedPosts.push({ topicId, postId, at, wait: waitBeforeReopening(job), createdAt: post?.createdAt });
   }
   state.skippedPosts = state.skippedPosts.filter(({ at }) => at > recentSince).slice(-MAX_SKIPPED_POSTS);

@@ -266,6 +266,34 @@ describe('a skipped post gets another chance', () => {
     expect(harness.published()).toEqual(ids(post));
   });
 
+  it('when it was a draft, and gets a new title soon after it is published', async () => {
+    const harness = await createHarness({ rules: [{ tags, delay: '10m' }], running: false });
+    harness.useKey();
+    await harness.minute();
+    const draft = harness.photoPost({ category: 'staff', tags });
+    for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
+    expect(await harness.stateAndReason(draft)).toMatch(/^skipped/);
+    harness.forum.publishDraft(draft.topicId, 'showcase');
+    await runUntilSwept(harness);
+    draft.topic.title = 'A better title';
+    for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(draft));
+  });
+
+  it('at growing waits, also when its topic has several skipped posts', async () => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all', delay: '2m' }] });
+    harness.useKey();
+    const post = harness.photoPost();
+    harness.photoReply(post, { username: 'bob' });
+    await harness.minute();
+    harness.forum.loginRequired = true;
+    for (let sweeps = 0; sweeps < 100; sweeps++) await harness.after(5 * MINUTE);
+    const { history } = await harness.job(post);
+    const skips = history.filter(({ state }) => state === 'skipped').length;
+    expect(skips).toBeGreaterThan(2);
+    expect(skips).toBeLessThanOrEqual(6);
+  });
+
   it('when the index lists a later job first', async () => {
     const harness = await createHarness({ rules });
     const [late, other] = [harness.photoPost(), harness.photoPost({ username: 'bob' })];

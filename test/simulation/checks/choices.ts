@@ -26,7 +26,8 @@ export const exclusions: Check = function* (world, _account, publications) {
     if (!history || !isExcluded(history)) continue;
     const isAllowed = writesBefore(world, publication).some(
       ({ job: { origin, review } }) =>
-        origin === 'person' || (review.state === 'needed' && review.reason.code === 'exclusionUnreadable'),
+        origin === 'person' ||
+        (review.state === 'needed' && ['exclusionUnreadable', 'exclusionRemoved'].includes(review.reason.code)),
     );
     if (!isAllowed) yield `Post ${publication.postId} is excluded, and was published.`;
   }

@@ -69,6 +69,8 @@ export const secondChances: Check = function* (world, account) {
     // A post waits for consent only until `maxWait`.
     if (job.reason.includes('has not consented')) continue;
     if (eligibleSince(account, history) > (job.history.at(-1)?.at ?? 0) + WATCHED_FOR) continue;
+    // A topic that leaves an excluded category is a stated limit.
+    if (history.snapshots.some((each) => isInExcludedCategory(account, each))) continue;
     // A reply that is moved back into a rule's category or tag is a stated limit.
     const isMovedReply =
       history.post.number > 1 && history.snapshots.some((each) => !isSelected(account, history, each));
