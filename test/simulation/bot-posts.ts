@@ -59,7 +59,8 @@ export function previewIn({ allUploads }: World, { raw }: Post): Preview | undef
 export const responsesTo = ({ allTopics, lost }: World, command: Post): Post[] =>
   allTopics()
     .flatMap(botPostsIn)
-    .filter((post) => lost.posts.includes(post) === lost.posts.includes(command))
+    // A worker that stalls across a restore can respond to a lost post, whose id a later command gets.
+    .filter((post) => post.id > command.id && lost.posts.includes(post) === lost.posts.includes(command))
     .filter((post) =>
       post.topic === command.topic
         ? post.replyTo === command.number
