@@ -26,7 +26,18 @@ export function hasFutureTimes(job: Job, now: number): boolean {
   return (dueAt(job) ?? 0) > now + (isRepeatedAttempt ? LONGEST_BACKOFF : LONGEST_WAIT);
 }
 
-export async function findFutureJobs({ ledger, clock }: Deps, accountId: string): Promise<Job[]> {
+/** Reads these jobs, and returns those that have times in the future. */
+async function readFutureJobs({ ledger, clock }: Deps, ids: string[]): Promise<Job[]> {
+  const found: Job[] = [];
+  for (let from = 0; from < ids.length; from += JOBS_AT_ONCE) {
+    const jobs = await Promise.all(ids.slice(from, from + JOBS_AT_ONCE).map((id) => ledger.jobs.get(id)));
+    found.push(...jobs.filter((job) => job !== undefined).filter((job) => hasFutureTimes(job, clock.now())));
+  }
+  return found;
+}
+
+export async function findFutureJobs(deps: Deps, accountId: string): Promise<Job[]> {
+  const { ledger, clock } = deps;
   const now = clock.now();
   const from = now + CLOCK_TOLERANCE;
   const page = { limit: MAX_JOBS, descending: true };
@@ -34,22 +45,22 @@ export async function findFutureJobs({ ledger, clock }: Deps, accountId: string)
     ledger.list({ ...statePartition(accountId, 'waiting'), from, to: BACKFILL_OFFSET - 1 }, page),
     ledger.list({ ...maintenanceQueue(accountId), from: now + LONGEST_WAIT }, page),
   ]);
-  const jobs = await Promise.all([...new Set(entries.flat().map(({ id }) => id))].map((id) => ledger.jobs.get(id)));
-  return jobs.filter((job) => job !== undefined).filter((job) => hasFutureTimes(job, clock.now()));
+  return readFutureJobs(deps, [...new Set(entries.flat().map(({ id }) => id))]);
 }
 
 /**
  * Also finds a job whose due time is only days ahead, which the index cannot tell from a real wait. This reads every
  * job that is due later, so it is used only when the clock is known to have been ahead.
  */
-export async function findAllFutureJobs({ ledger, clock }: Deps, accountId: string): Promise<Job[]> {
-  const unread = await ledger.listAll({ ...maintenanceQueue(accountId), from: clock.now() + CLOCK_TOLERANCE });
-  const found: Job[] = [];
-  while (unread.length > 0) {
-    const jobs = await Promise.all(unread.splice(0, JOBS_AT_ONCE).map(({ id }) => ledger.jobs.get(id)));
-    found.push(...jobs.filter((job) => job !== undefined).filter((job) => hasFutureTimes(job, clock.now())));
-  }
-  return found;
+export async function findAllFutureJobs(deps: Deps, accountId: string): Promise<Job[]> {
+  const entries = await deps.ledger.listAll({
+    ...maintenanceQueue(accountId),
+    from: deps.clock.now() + CLOCK_TOLERANCE,
+  });
+  return readFutureJobs(
+    deps,
+    entries.map(({ id }) => id),
+  );
 }
 
 const toPresent = (intent: Intent, now: number): Intent => ({

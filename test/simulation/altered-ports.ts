@@ -55,18 +55,6 @@ export const withoutWrites = (table: Table, isDropped: (item: Item) => boolean):
   put: async (item) => isDropped(item) || table.put(item),
 });
 
-/** Changes a published job's story as it is written. */
-export const withStory = (table: Table, change: (story: Story) => Story | undefined): Table => ({
-  ...table,
-  put(item) {
-    const job = jobIn(item);
-    const publication = job && publicationOf(job);
-    if (!job || !publication?.story) return table.put(item);
-    const changed = changePublication(job, publication.intent.containerId, { story: change(publication.story) });
-    return table.put(serializeItem(JOB_ITEM, changed));
-  },
-});
-
 /** Changes each job as it is written. */
 export const withJobs = (table: Table, change: (job: Job) => Job): Table => ({
   ...table,
@@ -75,6 +63,13 @@ export const withJobs = (table: Table, change: (job: Job) => Job): Table => ({
     return table.put(job ? serializeItem(JOB_ITEM, change(job)) : item);
   },
 });
+
+/** Changes a published job's story as it is written. */
+export const withStory = (table: Table, change: (story: Story) => Story | undefined): Table =>
+  withJobs(table, (job) => {
+    const { story, intent } = publicationOf(job) ?? {};
+    return story && intent ? changePublication(job, intent.containerId, { story: change(story) }) : job;
+  });
 
 /** Changes the cursor as it is read. */
 export const withCursor = (table: Table, change: (cursor: Cursor) => void): Table => ({

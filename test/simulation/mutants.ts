@@ -1,7 +1,5 @@
 import { type Http, parseJson } from '../../lambdas/http/http.ts';
 import { isIn, publicationOf } from '../../lambdas/job/job.ts';
-import { JOB_ITEM } from '../../lambdas/store/item-kinds.ts';
-import { serializeItem } from '../../lambdas/store/item-store.ts';
 import type { Item, Table } from '../../lambdas/store/table.ts';
 import { MINUTE } from '../../lambdas/time/clock.ts';
 import {
@@ -28,15 +26,11 @@ export type Mutant = (ports: Ports & { isReader?: boolean; earlier: Responses })
 export const MUTANTS = {
   /** The worker believes that it has written its intent, but the job stays as it was. */
   intent: ({ table }) => ({
-    table: {
-      ...table,
-      put(item) {
-        const job = jobIn(item);
-        if (!job || !isIn(job, 'publishing')) return table.put(item);
-        const body = { ...job, status: { state: 'waiting', notBefore: job.status.dueAt, waitingFor: 'turn' } } as const;
-        return table.put(serializeItem(JOB_ITEM, body));
-      },
-    },
+    table: withJobs(table, (job) =>
+      isIn(job, 'publishing')
+        ? { ...job, status: { state: 'waiting', notBefore: job.status.dueAt, waitingFor: 'turn' } }
+        : job,
+    ),
   }),
 
   /** The account's slot always looks free. */
@@ -71,14 +65,11 @@ export const MUTANTS = {
 
   /** A job goes to the end of the queue while Instagram processes its upload. */
   place: ({ table }) => ({
-    table: {
-      ...table,
-      put(item) {
-        const job = jobIn(item);
-        if (!job || !isIn(job, 'waiting') || job.status.waitingFor !== 'processing') return table.put(item);
-        return table.put(serializeItem(JOB_ITEM, { ...job, queuedAt: job.status.notBefore - MINUTE }));
-      },
-    },
+    table: withJobs(table, (job) =>
+      isIn(job, 'waiting') && job.status.waitingFor === 'processing'
+        ? { ...job, queuedAt: job.status.notBefore - MINUTE }
+        : job,
+    ),
   }),
 
   /** The forecast does not know of the account's earlier posts. */
@@ -157,13 +148,7 @@ export const MUTANTS = {
   }),
 
   /** A job does not remember which commands have changed it. */
-  commandIds: ({ table }) => ({
-    table: {
-      ...table,
-      put: (item) =>
-        table.put(jobIn(item) ? { ...item, body: { ...(item.body as object), commandIds: undefined } } : item),
-    },
-  }),
+  commandIds: ({ table }) => ({ table: withJobs(table, (job) => ({ ...job, commandIds: undefined })) }),
 
   /** The bot's posts do not say which reply they respond to. */
   markers: ({ http }) => ({ http: withResponseText(http, /\/t\//, (text) => text.replaceAll('answers', 'ignored')) }),
@@ -184,16 +169,11 @@ export const MUTANTS = {
 
   /** An author's yes covers whatever the post becomes. */
   consent: ({ table }) => ({
-    table: {
-      ...table,
-      put(item) {
-        const job = jobIn(item);
-        if (!job?.consent?.answer?.agrees || !job.content) return table.put(item);
-        const { key, drawingHash } = job.content;
-        const consent = { ...job.consent, answer: { ...job.consent.answer, key, drawingHash } };
-        return table.put(serializeItem(JOB_ITEM, { ...job, consent }));
-      },
-    },
+    table: withJobs(table, (job) => {
+      if (!job.consent?.answer?.agrees || !job.content) return job;
+      const { key, drawingHash } = job.content;
+      return { ...job, consent: { ...job.consent, answer: { ...job.consent.answer, key, drawingHash } } };
+    }),
   }),
 
   /** Nothing is remembered about a member. */
@@ -212,14 +192,7 @@ export const MUTANTS = {
 
   /** A job does not remember what a person chose. */
   fingerprint: ({ table }) => ({
-    table: {
-      ...table,
-      put(item) {
-        const job = jobIn(item);
-        const source = job?.source && { ...job.source, fingerprint: undefined };
-        return table.put(job && source ? serializeItem(JOB_ITEM, { ...job, source }) : item);
-      },
-    },
+    table: withJobs(table, (job) => ({ ...job, source: job.source && { ...job.source, fingerprint: undefined } })),
   }),
 
   /** The inbox moves past a command without storing it as pending. */

@@ -53,9 +53,13 @@ function isAnotherPost([, date, category, owner, content]: KnownPost, [, ...now]
 export function findNewlyDated(known: readonly KnownPost[], rows: FeedRow[], latestDateSeen: number): FeedRow[] {
   const [lowestId = 0] = known[MAX_KNOWN_POSTS - 1] ?? [];
   return rows.filter((row) => {
-    const [now] = row.id >= lowestId ? toKnownPosts([row]) : [];
-    if (!now || now[1] <= latestDateSeen) return false;
-    return !known.some(([id, date, , , content]) => id === row.id && (date === now[1] || content === now[4]));
+    // This runs in every poll, so the date is compared before the post is hashed.
+    if (row.id < lowestId || !row.post || row.post.createdAt <= latestDateSeen) return false;
+    const [now] = toKnownPosts([row]);
+    return (
+      now !== undefined &&
+      !known.some(([id, date, , , content]) => id === row.id && (date === now[1] || content === now[4]))
+    );
   });
 }
 
