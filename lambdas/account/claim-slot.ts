@@ -22,7 +22,7 @@ export function claimSlot(
   const obstacle = findObstacle(account, stored, job, now);
   if (obstacle) return { obstacle };
   // If the slot is taken, an earlier worker of this job took it, and crashed before its intent.
-  const state = recordMissedTimeSlots(account, endIdlePeriod(account, returnTimeSlot(stored), job.queuedAt, now), now);
+  const state = recordMissedTimeSlots(account, endIdlePeriod(account, returnTimeSlot(stored), now), now);
   const slot = { job: job.id, lease: job.lease };
   const waiting = scheduleOf(job);
   if (!waiting) return { state: { ...state, slot } };

@@ -49,7 +49,7 @@ export function forecast(
   queue: QueuedJob[],
   now: number,
 ): Map<string, ExpectedTurn> {
-  const sorted = queue.toSorted((a, b) => a.position - b.position);
+  const sorted = queue.toSorted((a, b) => a.position - b.position || (a.id < b.id ? -1 : 1));
   const pending = sorted.filter(({ schedule }) => !schedule);
   const scheduled = sorted.filter(({ schedule }) => findSchedule(account, schedule?.id));
   const turns = new Map<string, ExpectedTurn>();

@@ -19,11 +19,9 @@ function periodsUntil(account: Account, state: AccountState, now: number): Perio
   return [...(state.idlePeriods ?? []).filter((period) => period.from < from), { from, to: now }];
 }
 
-/** Ends the current period, and drops those that ended before the job at the front of the queue was selected. */
-export function endIdlePeriod(account: Account, state: AccountState, queuedAt: number, now: number): AccountState {
-  const periods = periodsUntil(account, state, now).filter(
-    ({ from, to }) => to - from > SHORTEST_PERIOD && to > queuedAt,
-  );
+/** Ends the current period. Earlier ones are kept, because a job that was passed over may have waited through them. */
+export function endIdlePeriod(account: Account, state: AccountState, now: number): AccountState {
+  const periods = periodsUntil(account, state, now).filter(({ from, to }) => to - from > SHORTEST_PERIOD);
   return { ...state, idlePeriods: periods.slice(-MAX_PERIODS) };
 }
 

@@ -125,6 +125,12 @@ export class ForumClient {
     throw new BridgeError('transient', `The forum requires login. ${fix}`, EVERY_POST);
   }
 
+  /** Throws if a write was refused because of the key. The same write works once the admin has replaced the key. */
+  async ruleOutBadKey(response: ForumResponse): Promise<void> {
+    if (response.status === 403 && !header(response, 'x-discourse-username'))
+      await this.#requireGoodKey(await this.credentials());
+  }
+
   /** Checks the key itself, because a bad key gets the same 403 as a post that the key may not read. */
   async #requireGoodKey(credentials: Record<string, string>): Promise<void> {
     const response = await this.#read('/session/current.json', credentials);

@@ -11,7 +11,7 @@ async function put(forum: Forum, path: string, fields: object, forbidden: string
   const headers = { ...(await forum.credentials()), 'content-type': 'application/json' };
   const response = await forum.send('PUT', path, { headers, body: JSON.stringify(fields) });
   if (response.status === 200 && (response.json !== undefined || response.isEmpty)) return;
-  const refusal = `The forum refused the change. ${readRefusal(forum, path, response)}`;
+  const refusal = `The forum refused the change. ${await readRefusal(forum, path, response)}`;
   throw new BridgeError('permanent', response.status === 403 ? forbidden : refusal);
 }
 

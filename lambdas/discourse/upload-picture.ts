@@ -40,7 +40,7 @@ export async function uploadPicture(
   });
   const upload = response.status === 200 ? uploadResponse.safeParse(response.json).data : undefined;
   if (!upload) {
-    const forumSays = readRefusal(forum, '/uploads.json', response, [403, 413, 422]);
+    const forumSays = await readRefusal(forum, '/uploads.json', response, [403, 413, 422]);
     throw new BridgeError('permanent', `The forum refused the preview picture. ${forumSays}`);
   }
   const shownHeight = Math.round((shownWidth * upload.height) / upload.width);

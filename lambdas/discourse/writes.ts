@@ -20,7 +20,7 @@ export async function createPost(
     throw new BridgeError('transient', 'The deadline for posting to the forum passed before the request was sent.');
   const response = await forum.send('POST', '/posts.json', { headers, body: JSON.stringify(fields) });
   if (response.status === 200 && response.json !== undefined) return response.json;
-  const forumSays = readRefusal(forum, '/posts.json', response);
+  const forumSays = await readRefusal(forum, '/posts.json', response);
   throw new BridgeError(
     'permanent',
     `The forum refused the bridge’s post. Its key must be allowed to write. (${forumSays})`,

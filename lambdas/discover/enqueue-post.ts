@@ -12,6 +12,7 @@ import type { Account, Rule } from '../settings/schema.ts';
 import { SECOND } from '../time/clock.ts';
 import { countLikes, evaluatePost, type SelectionOptions } from './evaluate-post.ts';
 import type { PollRun } from './poll-run.ts';
+import { waitBeforeReopening } from './skipped-jobs.ts';
 
 /** Backfill jobs that need a review are spread out, so that they do not delay the reviews of new posts. */
 const BETWEEN_REVIEWS = 12 * SECOND;
@@ -70,12 +71,15 @@ async function buildJob(
 function reopenSkipped(
   existing: Job,
   selected: JobIn<'waiting'>,
-  { reopens, untaggedAt }: SelectionOptions,
+  { reopens, keepsWaits, untaggedAt }: SelectionOptions,
 ): Job | undefined {
   if (!reopens || !isIn(existing, 'skipped')) return undefined;
   const { final, isRejected } = existing.status;
-  const isTaggedAgain = isRejected && untaggedAt !== undefined && untaggedAt >= (existing.history.at(-1)?.at ?? 0);
+  const skippedAt = existing.history.at(-1)?.at ?? 0;
+  const isTaggedAgain = isRejected && untaggedAt !== undefined && untaggedAt >= skippedAt;
   if (final && !isTaggedAgain) return undefined;
+  const wait = keepsWaits ? waitBeforeReopening(existing) : 0;
+  if (wait > 0 && selected.selectedAt < skippedAt + wait) return undefined;
 
   const keptReview =
     existing.review.state === 'approved' || lastingReason(existing.review) ? existing.review : selected.review;

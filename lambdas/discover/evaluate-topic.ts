@@ -18,6 +18,7 @@ export interface SelectionTrigger {
   /** Posts that were selected before, and then skipped. */
   skipped?: number[];
   needsReview?: ReviewReason | undefined;
+  keepsWaits?: SelectionOptions['keepsWaits'];
 }
 
 /** Evaluates the posts of a topic that has just entered a category or tag. Returns false if it must be tried again. */
@@ -25,7 +26,7 @@ export async function evaluateTopic(
   run: PollRun,
   { source, newPostSelection }: SweepContext,
   id: number,
-  { head = 0, untaggedAt, skipped = [], needsReview }: SelectionTrigger = {},
+  { head = 0, untaggedAt, skipped = [], needsReview, keepsWaits }: SelectionTrigger = {},
 ): Promise<boolean> {
   const topic = await run.topic(id).catch(ignoreBadResponse);
   if (!topic || topic instanceof NotAccessible || topic.ineligibleReason) return false;
@@ -34,6 +35,7 @@ export async function evaluateTopic(
     ...newPostSelection,
     tags: topic.tags,
     reopens: true,
+    keepsWaits,
     untaggedAt,
     needsReview,
     isEligibleByDate: (match, post) =>

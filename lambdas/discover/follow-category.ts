@@ -25,7 +25,7 @@ async function takeOverFormerSource(
 /**
  * Remembers which category a rule's name means. No rule matches the category's posts between a rename and the
  * correction of the rule. So when the category is found again, those posts are scanned again, and so are the replies
- * whose jobs were skipped meanwhile.
+ * that were skipped or came back meanwhile.
  */
 export async function followCategory(run: PollRun, parts: CategoryParts, source: RuleSource): Promise<void> {
   const { feed, ruleStarts, sweeps, rangeScans, missingReplies } = parts;
@@ -38,6 +38,7 @@ export async function followCategory(run: PollRun, parts: CategoryParts, source:
   if (last && (isRenamed || last.isMissing)) {
     rangeScans.recordMissedCategory(account.id, name, last.position + 1, feed.head);
     missingReplies.rereadSkippedFrom(account.id, sweeps.lastSweptAt(key));
+    missingReplies.makeAllDue(run.deps.clock.now());
   }
   ruleStarts.recordCategoryFound(key, category.id, Math.min(feed.position, rangeScans.scannedTo(account.id)));
 }

@@ -1,5 +1,6 @@
 import { STRIDE } from '../discourse/feed.ts';
 import type { FeedRow } from '../discourse/responses.ts';
+import type { Account } from '../settings/schema.ts';
 import type { CursorParts } from './cursor/parts.ts';
 import { enqueueIfMatched } from './enqueue-post.ts';
 import type { PollRun } from './poll-run.ts';
@@ -19,13 +20,20 @@ async function addSkippedPosts({ deps }: PollRun, { missingReplies }: RecheckPar
   }
 }
 
+/** A rule that names a renamed category may select the reply once the admin has corrected the name. */
+async function lacksCategory({ forum }: PollRun, { rules }: Account): Promise<boolean> {
+  const categories = await forum.categories();
+  return rules.some((rule) => rule.posts === 'all' && rule.categories.some((name) => !categories.find(name)));
+}
+
 /** Returns false if the reply must be tried again. First posts are left to the sweeps. */
 async function evaluateReply(run: PollRun, { ruleStarts }: RecheckParts, row: FeedRow): Promise<boolean> {
   if (!row.post || row.post.ineligibleReason) return false;
   let isDone = true;
   for (const account of row.post.number > 1 ? accountsWithReplies(run.deps.settings) : []) {
     const selection = { ...ruleStarts.newPostSelection(account), reopens: true };
-    if ((await enqueueIfMatched(run, account, row, selection)).result === 'backlogFull') isDone = false;
+    const { result } = await enqueueIfMatched(run, account, row, selection);
+    if (result === 'backlogFull' || (result === 'notSelected' && (await lacksCategory(run, account)))) isDone = false;
   }
   return isDone;
 }

@@ -61,8 +61,9 @@ export async function reevaluateTopics(run: PollRun, context: SweepContext, list
     const skipped = due.map(({ postId }) => postId);
     const hasBecomePublic = !isRestricted && state.restrictedTopicIds.includes(id) && createdAt > context.recentSince;
     const needsReview = exclusion && (await checkForBulkUntag(run, before, exclusion.tag, topics));
-    const hasChanged = hasBecomePublic || exclusion || skipped.length > 0;
-    if (hasChanged && !(await evaluateTopic(run, context, id, { skipped, needsReview }))) continue;
+    const hasChanged = hasBecomePublic || exclusion !== undefined;
+    const trigger = { skipped, needsReview, keepsWaits: !hasChanged };
+    if ((hasChanged || skipped.length > 0) && !(await evaluateTopic(run, context, id, trigger))) continue;
     if (!isRestricted) state.restrictedTopicIds = state.restrictedTopicIds.filter((other) => other !== id);
     const hiddenId = due.length > 0 ? await findHiddenFirstPost(run, id) : undefined;
     state.skippedPosts = state.skippedPosts.flatMap((each) => {

@@ -69,7 +69,7 @@ export async function reevaluateOldSkippedPosts(run: PollRun, context: SweepCont
   for (const skipped of state.skippedPosts.filter((each) => isOld(each) && isDue(each, now))) {
     const isDone =
       (await hasComeBack(run, state, skipped)) &&
-      (await evaluateTopic(run, context, skipped.topicId, { skipped: [skipped.postId] }));
+      (await evaluateTopic(run, context, skipped.topicId, { skipped: [skipped.postId], keepsWaits: true }));
     state.skippedPosts = state.skippedPosts.filter((each) => each !== skipped);
     if (!isDone) state.skippedPosts.push(postpone(skipped, now));
   }

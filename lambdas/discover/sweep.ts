@@ -29,7 +29,8 @@ async function sweepNewestTopics(run: PollRun, context: SweepContext, listPath: 
     if (response instanceof NotAccessible) break;
     const recent = response.topics.filter(({ createdAt }) => createdAt >= since);
     for (const { id } of recent.toReversed()) {
-      if (!state.seenTopicIds.includes(id) && (await evaluateTopic(run, context, id))) state.seenTopicIds.push(id);
+      if (!state.seenTopicIds.includes(id) && (await evaluateTopic(run, context, id, { keepsWaits: true })))
+        state.seenTopicIds.push(id);
     }
     await reevaluateTopics(run, context, recent);
     if (!response.hasMore || recent.length < response.topics.length) break;

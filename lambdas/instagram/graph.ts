@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { BridgeError, isInternalError, messageOf } from '../errors/bridge-error.ts';
 import { parseJson, retryAfter } from '../http/http.ts';
+import { isBeforeDeadline } from '../job/privacy-check.ts';
 import { tokenName } from '../settings/constants.ts';
 import type { Account } from '../settings/schema.ts';
 import type { Secrets } from '../store/secrets.ts';
@@ -87,7 +88,7 @@ export class Graph {
       ...(appSecret && { appsecret_proof: appSecretProof(token, appSecret) }),
     };
 
-    if (options.deadline !== undefined && clock.now() >= options.deadline) {
+    if (options.deadline !== undefined && !isBeforeDeadline(options.deadline, clock.now())) {
       throw new BridgeError('transient', 'The deadline for publishing passed before the request was sent.', {
         affectsOnlyThisPost: true,
       });

@@ -15,7 +15,9 @@ export function queuePosition({ queuedAt, origin, edits }: Pick<Job, 'queuedAt' 
 }
 
 /** No time in milliseconds since 1974 is this low, and no time in seconds is this high. */
-export const isChosenTimePosition = (position: number): boolean => position < 1e11;
+export const END_OF_CHOSEN_TIMES = 1e11;
+
+export const isChosenTimePosition = (position: number): boolean => position < END_OF_CHOSEN_TIMES;
 
 /** The schedule whose time slot the job waits for. A chosen time overrides it. */
 export const scheduleOf = ({ schedule, edits }: Pick<Job, 'schedule' | 'edits'>): JobSchedule | undefined =>

@@ -38,8 +38,9 @@ export function markAsked(job: Job, { userId, question, answer }: Consent, notic
 async function claimQuestion({ deps, lease }: AskContext, userId: number): Promise<number | undefined> {
   // The id stays the same until a question has appeared in the thread, so a failed try does not cost a day.
   const id = hashOf(lease.messageId, lease.thread.previews.at(-1)?.postNumber);
-  const now = deps.clock.now();
   const { lastQuestion } = await deps.ledger.changeMember(userId, (member) => {
+    // The clock is read after the member. Otherwise a worker that stalled would date a newer question back.
+    const now = deps.clock.now();
     const last = member.lastQuestion;
     if (!last || last.id === id || last.at + BETWEEN_QUESTIONS <= now)
       return { ...member, lastQuestion: { id, at: now } };

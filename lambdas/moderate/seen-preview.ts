@@ -12,7 +12,8 @@ const WAITING_TIME = 15 * SECOND;
 const isSame = (a: ShownPreview, b: ShownPreview) => isSameVersion(a, b) && a.chosenTime === b.chosenTime;
 
 function wasSeen(preview: ShownPreview, { createdAt, userId }: Post): boolean {
-  if (preview.at <= createdAt - TYPING_TIME) return true;
+  // Nobody can start a reply before the thread's first post exists.
+  if (preview.postNumber === 1 || preview.at <= createdAt - TYPING_TIME) return true;
   if (preview.forUserId !== userId) return false;
   return preview.isOwnEdit === true || preview.at <= createdAt - WAITING_TIME;
 }
@@ -24,7 +25,7 @@ export function findSeenPreview(previews: ShownPreview[], reply: Post): ShownPre
   const repliedTo = previews.find(({ postNumber }) => postNumber === reply.replyToNumber);
   if (repliedTo) return isSame(repliedTo, newest) ? newest : undefined;
 
-  // The first preview is the thread's first post. Nothing may differ after the last preview that the writer has seen.
-  const seenIndex = previews.findLastIndex((preview, index) => index === 0 || wasSeen(preview, reply));
-  return previews.slice(seenIndex).every((preview) => isSame(preview, newest)) ? newest : undefined;
+  // Nothing may differ after the last preview that the writer has seen.
+  const seenIndex = previews.findLastIndex((preview) => wasSeen(preview, reply));
+  return seenIndex >= 0 && previews.slice(seenIndex).every((preview) => isSame(preview, newest)) ? newest : undefined;
 }

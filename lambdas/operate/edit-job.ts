@@ -117,7 +117,9 @@ export async function editJob(
   }
 
   const edits = { ...(request.reset ? {} : job.edits), ...changes, madeOn };
-  const edited = { ...job, edits: changesContent(edits) || edits.at !== undefined ? edits : undefined };
+  // The edit ends an attempt that is under way, which is no failure.
+  const attempts = job.leasedUntil === undefined ? job.attempts : Math.max(0, job.attempts - 1);
+  const edited = { ...job, attempts, edits: changesContent(edits) || edits.at !== undefined ? edits : undefined };
   const now = deps.clock.now();
   const effects = {
     hasUnseenChange: isOtherThanShown || (job.edits !== undefined && job.edits.madeOn !== madeOn),

@@ -1,3 +1,4 @@
+import { skipWithoutConsent } from '../job/consent-transitions.ts';
 import { isIn, type Job } from '../job/job.ts';
 import { keepInReview, skip } from '../job/transitions.ts';
 import { type ComposeJobDeps, composeJob } from '../publish/compose-job.ts';
@@ -10,6 +11,8 @@ export async function refreshReview(deps: ComposeJobDeps, job: Job): Promise<Job
   if (!isIn(job, 'review')) return job;
   const current = await composeJob(deps, accountOfJob(deps.settings, job), job);
   const now = deps.clock.now();
+  if ('reason' in current && current.isRefused)
+    return saveJob(deps, skipWithoutConsent(job, 'refused', current.reason, now));
   // A missing consent is awaited after the approval.
   if ('reason' in current) return current.consentRule ? job : saveJob(deps, skip(job, current.reason, now));
 

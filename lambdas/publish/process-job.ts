@@ -1,10 +1,12 @@
+import { CLOCK_TOLERANCE } from '../account/future-times.ts';
 import { findObstacle } from '../account/gates.ts';
 import { isIn, type Job, type JobIn, stepDueAt } from '../job/job.ts';
 import { hold } from '../job/publish-transitions.ts';
-import { awaitsGates, scheduleOf } from '../job/queue-position.ts';
+import { awaitsGates } from '../job/queue-position.ts';
 import { deferToAccount, fail, MAX_ATTEMPTS, takeLease, type UnsentJob } from '../job/transitions.ts';
 import { runPostPublishTasks } from '../published/post-publish-tasks.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
+import { moveToPresent } from '../runtime/future-jobs.ts';
 import { isAnotherJobFirst } from '../runtime/publishing-queue.ts';
 import { saveJob, syncAccountWithJob } from '../runtime/save-job.ts';
 import { findTimeSlotObstacle } from '../runtime/scheduled-queue.ts';
@@ -45,14 +47,14 @@ async function attemptPublish(deps: PublisherDeps, account: Account, job: Unsent
   if (awaitsGates(job)) {
     const reason = findObstacle(account, state, leased, now) ?? (await findTimeSlotObstacle(deps, account, state, job));
     if (reason) return saveJob(deps, deferToAccount(leased, reason, now));
-    if (!scheduleOf(job) && (await isAnotherJobFirst(deps, job)))
-      return saveJob(deps, deferToAccount(leased, 'Waiting for its turn.', now));
+    if (await isAnotherJobFirst(deps, job)) return saveJob(deps, deferToAccount(leased, 'Waiting for its turn.', now));
   }
   return new PublishAttempt(deps, account, state, await ledger.jobs.save(leased)).run();
 }
 
 async function reconcile(deps: PublisherDeps, account: Account, job: JobIn<'publishing'>): Promise<Job> {
   const now = deps.clock.now();
+  if (job.status.intent.at > now + CLOCK_TOLERANCE) return saveJob(deps, moveToPresent(job, now));
   if (job.attempts > 2 * MAX_ATTEMPTS) {
     return saveJob(deps, hold(job, 'The post may be live, and each try to find out has crashed.', now));
   }

@@ -7,6 +7,7 @@ import { hasAgreed } from '../job/consent.ts';
 import { skipWithoutConsent } from '../job/consent-transitions.ts';
 import { type Content, isSameVersion, visibleKeyOf } from '../job/content.ts';
 import { isIn, type Job } from '../job/job.ts';
+import { deadlineAfterCheck, isRecentCheck } from '../job/privacy-check.ts';
 import { type Intent, isRepeatOf } from '../job/publication.ts';
 import { markPublished, recordIntent } from '../job/publish-transitions.ts';
 import { awaitsGates, scheduleOf } from '../job/queue-position.ts';
@@ -38,11 +39,6 @@ import { checkForMovedCopy } from './moved-copy-check.ts';
 import { findReviewReason } from './review-check.ts';
 import { checkTagChoice } from './tag-choice.ts';
 import { withComposedPost, withDrawingHashes, withRuleSchedule } from './update-job-content.ts';
-
-/** A privacy check older than this is repeated before the intent. */
-export const PRIVACY_CHECK_TTL = 30 * SECOND;
-/** The time from the last privacy check to the intent's deadline. */
-export const PUBLISH_WITHIN = 90 * SECOND;
 
 const CHECK_PROCESSING_EVERY = 30 * SECOND;
 
@@ -121,7 +117,7 @@ export class PublishAttempt {
       return markPublished(this.#job, intent, { at: this.#now }, 'An earlier try turned out to be live.', this.#now);
     }
 
-    if (this.#now - current.readAt > PRIVACY_CHECK_TTL) {
+    if (!isRecentCheck(current.readAt, this.#now)) {
       current = await this.#composePost();
       if ('reason' in current) return this.#skipOrAwaitConsent(current);
       const change = this.#findChangeSinceUpload(content, current);
@@ -222,7 +218,7 @@ export class PublishAttempt {
       caption: content.caption,
       mediaType: content.slides.length > 1 ? 'CAROUSEL_ALBUM' : content.slides[0]?.kind === 'video' ? 'VIDEO' : 'IMAGE',
       at: this.#now,
-      deadline: readAt + PUBLISH_WITHIN,
+      deadline: deadlineAfterCheck(readAt),
     };
   }
 }

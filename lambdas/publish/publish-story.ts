@@ -5,6 +5,7 @@ import { UnknownOutcomeError } from '../instagram/instagram.ts';
 import { deletePost } from '../instagram/live-posts.ts';
 import { type Content, isSameVersion, visibleKeyOf } from '../job/content.ts';
 import { isIn, removalOf } from '../job/job.ts';
+import { deadlineAfterCheck, isRecentCheck } from '../job/privacy-check.ts';
 import type { Story } from '../job/publication.ts';
 import { addPublicationNote } from '../job/publish-transitions.ts';
 import { changePublication } from '../job/story.ts';
@@ -15,7 +16,6 @@ import type { PublisherDeps } from '../runtime/deps.ts';
 import { MINUTE } from '../time/clock.ts';
 import { composeJob } from './compose-job.ts';
 import { withPictureContainer } from './picture-container.ts';
-import { PRIVACY_CHECK_TTL, PUBLISH_WITHIN } from './publish-attempt.ts';
 import { startRendering } from './render-slides.ts';
 
 /** Publishes the story that follows a post. It is sent at most once, and no error here stops the account. */
@@ -132,9 +132,9 @@ async function attemptStory(context: Context, story: PendingStory): Promise<void
     const picture = { file: await drawStory(deps, first.content), parameters: { media_type: 'STORIES' } };
     await withPictureContainer(deps, account, picture, async ({ id, state }) => {
       if (state === 'IN_PROGRESS') throw new BridgeError('transient', 'Instagram did not process the picture in time.');
-      const checked = context.now - first.readAt > PRIVACY_CHECK_TTL ? await checkPost(context) : first;
+      const checked = isRecentCheck(first.readAt, context.now) ? first : await checkPost(context);
       if (checked && (await isAccountOpen(context)))
-        await sendOnce(context, pending, id, checked.readAt + PUBLISH_WITHIN);
+        await sendOnce(context, pending, id, deadlineAfterCheck(checked.readAt));
     });
   } catch (error) {
     if (error instanceof BridgeError && context.job.status.publication.story?.state === 'pending')

@@ -69,7 +69,7 @@ const toPresent = (intent: Intent, now: number): Intent => ({
   deadline: Math.min(intent.deadline, now),
 });
 
-function moveToPresent(stored: Job, now: number): Job {
+export function moveToPresent(stored: Job, now: number): Job {
   const job: Job = {
     ...stored,
     queuedAt: Math.min(stored.queuedAt, now),

@@ -3,6 +3,7 @@ import type { Job } from '../job/job.ts';
 import {
   awaitsGates,
   BACKFILL_OFFSET,
+  END_OF_CHOSEN_TIMES,
   holdsTurn,
   queuePosition,
   scheduleOf,
@@ -51,7 +52,8 @@ export async function listNextJobs(
 /** Whether a job with a lower position is ready. The indexes lag, so each candidate is confirmed by a consistent read. */
 export async function isAnotherJobFirst({ ledger, clock }: Deps, job: Job): Promise<boolean> {
   const now = clock.now();
-  const position = queuePosition(job);
+  // Only a job with a chosen time goes before a time slot.
+  const position = scheduleOf(job) ? END_OF_CHOSEN_TIMES : queuePosition(job);
   const page = { limit: MAX_JOBS_TO_CONFIRM };
   const [queued, timers] = await Promise.all([
     ledger.list({ ...publishingQueue(job.accountId), to: Math.max(0, position - 1) }, page),

@@ -290,6 +290,8 @@ test('a blocked word keeps the preview out, so the post cannot be approved until
   await say('approve this');
   expect(harness.feed()).toEqual([]);
   await say('caption: A very good bowl');
+  // The response is the first preview that mia can see, and she needs time to look at it.
+  await harness.minute();
   await say('approve this');
   expect(harness.feed()).toMatchObject([{ caption: 'A very good bowl' }]);
   expect(await harness.stateAndReason(post)).toMatch(/^published/);

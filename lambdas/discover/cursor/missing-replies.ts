@@ -43,6 +43,10 @@ export class MissingReplies {
     if (readTo !== undefined) this.recordSkippedReadTo(accountId, Math.min(readTo, time));
   }
 
+  makeAllDue(now: number): void {
+    this.#change((gaps) => gaps.map(([from, to, checks]): Gap => [from, to, checks, now]));
+  }
+
   has(postId: number): boolean {
     return this.#cursor.missingReplies?.gaps.some(([from, to]) => from <= postId && postId <= to) ?? false;
   }
