@@ -64,5 +64,5 @@ export const responsesTo = ({ allTopics, lost }: World, command: Post): Post[] =
     .filter((post) =>
       post.topic === command.topic
         ? post.replyTo === command.number
-        : /This responds to .*\/p\/(\d+)\)/.exec(post.raw)?.[1] === `${command.id}`,
+        : command.raw.includes(`@${BOT}`) && /This responds to .*\/p\/(\d+)\)/.exec(post.raw)?.[1] === `${command.id}`,
     );

@@ -96,8 +96,18 @@ export function* responses(world: World): Iterable<string> {
     const isToldInThread =
       kind === 'publish' &&
       threads.some((thread) => thread.postId === postId && botPostsIn(thread.topic).some(({ id }) => id > post.id));
+    // The thread tells only the job's latest state.
+    const isWithdrawnAtOnce =
+      kind === 'publish' &&
+      world.recording.forumCommands.some(
+        (later) =>
+          later.kind === 'unpublish' &&
+          later.postId === postId &&
+          later.post.id > post.id &&
+          responsesTo(world, later.post).length > 0,
+      );
     const most = isByMember && form !== 'quoted' ? 1 : 0;
-    const least = isToldInThread || mayBeMissed(world, command) ? 0 : most;
+    const least = isToldInThread || isWithdrawnAtOnce || mayBeMissed(world, command) ? 0 : most;
     if (count < least || count > most)
       yield `Post ${post.id} by ${post.user.username} (${form}: ${text}) has ${count} responses.`;
   }

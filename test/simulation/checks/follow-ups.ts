@@ -21,7 +21,9 @@ export const followUps: Check = function* (world, { rules: [rule] }, publication
     const replies = written.filter(
       ({ number, raw, topic }) => number > 1 && topic.user.username !== BOT && raw.includes(post.permalink),
     );
-    if (replies.length > (rule?.writeBack === 'off' ? 0 : 1))
+    // A reply that a restore has lost may be written again.
+    const lost = replies.filter((reply) => world.lost.posts.includes(reply)).length;
+    if (Math.max(lost, replies.length - lost) > (rule?.writeBack === 'off' ? 0 : 1))
       yield `Content ${contentId} has ${replies.length} write-backs.`;
     for (const { topic, type } of replies) {
       if (topic !== history?.post.topic) yield `Content ${contentId} has its write-back in another topic.`;

@@ -99,7 +99,8 @@ function* checkForecast(world: World, account: Account, forecast: Forecast, publ
 
   for (const { job, expectedAt, publishedAt } of entries) {
     const subject = `Job ${job.id} was expected at ${new Date(expectedAt).toISOString()}`;
-    if (publishedAt < until) {
+    // A job that has missed its time leaves its turn to the jobs behind it.
+    if (publishedAt < until && !missedItsTime) {
       if (publishedAt < expectedAt - SECOND) yield `${subject}, and was published earlier.`;
       const passed = entries.find((other) => other.expectedAt < expectedAt && other.publishedAt > publishedAt);
       if (passed) yield `${subject}, and was published before job ${passed.job.id}, which was expected earlier.`;

@@ -2,6 +2,7 @@ import { isIn, type Job, publicationOf } from '../../../lambdas/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/job/transitions.ts';
 import type { Account } from '../../../lambdas/settings/schema.ts';
 import { HOUR } from '../../../lambdas/time/clock.ts';
+import type { InstagramPost } from '../../../sandbox/instagram/model.ts';
 import {
   historyOf,
   isEligible,
@@ -100,6 +101,12 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
   return histories.some((other) => other !== history && other.contentId === history.contentId);
 }
 
+/** A person deleted the bridge's post, and made one without a caption. docs/guarantees.md states this limit. */
+const mayTakeAnotherId = ({ instagram, recording }: World, account: Account, own: InstagramPost, mediaId?: string) =>
+  own.deleted &&
+  !recording.deletedAt.has(own.id) &&
+  instagram.feed(account.id).some(({ id, containerId, caption }) => id === mediaId && !containerId && !caption);
+
 /**
  * Every job has ended, and its reason is true. The ledger and the feed have the same publications, with the same ids.
  */
@@ -122,6 +129,7 @@ export const jobOutcomes: Check = function* (world, account, publications) {
       }
       unrecorded.delete(shown);
       if (goneAt && !shown.post.deleted) yield `Job ${job.id} says that a post is off Instagram, and it is not.`;
+      if (mayTakeAnotherId(world, account, shown.post, mediaId)) continue;
       if (mediaId && mediaId !== shown.post.id) yield `Job ${job.id} has another post’s media id.`;
       if (permalink && permalink !== shown.post.permalink) yield `Job ${job.id} has another post’s permalink.`;
     }
