@@ -45,3 +45,9 @@ test('every job gets a time that keeps the gates, its own wait and the order', (
     { seed: 1, numRuns: 150 },
   );
 });
+
+test('two jobs with the same position are expected in the order of the index, which is by id', () => {
+  const queue = ['b', 'a'].map((id) => ({ id, position: 1, notBefore: NOW, holdsTurn: false }));
+  const turns = forecast({ rules: [], minGap: HOUR, dailyLimit: 5 }, newAccountState('1'), queue, NOW);
+  expect([turns.get('a').at, turns.get('b').at]).toEqual([NOW, NOW + HOUR]);
+});

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { newAccountState } from '../../lambdas/account/account-state.ts';
-import { idleTimeSince } from '../../lambdas/account/idle-time.ts';
+import { endIdlePeriod, idleTimeSince } from '../../lambdas/account/idle-time.ts';
 import { settingsSchema } from '../../lambdas/settings/schema.ts';
 import { HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 
@@ -18,4 +18,12 @@ it.each([
 ])('counts only the account’s hours as idle time, %s', (_, since, now, expected) => {
   const [account] = accounts;
   expect(idleTimeSince(account, newAccountState(account.id), Date.parse(since), Date.parse(now))).toBe(expected);
+});
+
+it('keeps an earlier idle period when a later one ends', () => {
+  const account = { ...accounts[0], hours: undefined };
+  const now = Date.parse('2027-03-05T12:00Z');
+  const outage = { from: now - 30 * HOUR, to: now - 20 * HOUR };
+  const state = { ...newAccountState(account.id), lastPublishedAt: now - account.minGap, idlePeriods: [outage] };
+  expect(idleTimeSince(account, endIdlePeriod(account, state, now), outage.from, now)).toBe(10 * HOUR);
 });

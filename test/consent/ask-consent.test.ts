@@ -1,5 +1,5 @@
-import { describe, expect, test } from 'vitest';
-import { retry } from '../../lambdas/operate/decisions.ts';
+import { describe, expect, test, vi } from 'vitest';
+import { approve, retry } from '../../lambdas/operate/decisions.ts';
 import { editJob } from '../../lambdas/operate/edit-job.ts';
 import { pause, resume } from '../../lambdas/operate/pause.ts';
 import { requestPost } from '../../lambdas/operate/request-post.ts';
@@ -72,6 +72,36 @@ describe('an author', () => {
     const times = messagesTo('alice').map(({ posts }) => posts[0].createdAt);
     expect(times).toHaveLength(4);
     for (const [index, time] of times.slice(1).entries()) expect(time - times[index]).toBeGreaterThanOrEqual(DAY);
+  });
+
+  test('is asked once the key is replaced, if the forum began to refuse it just before the question', async () => {
+    const { harness, forum, key, questionsTo, newPost } = await createConsentForum();
+    const { http } = harness.deps;
+    harness.deps.http = (request) => {
+      if (request.method === 'POST' && request.url.endsWith('/posts.json')) forum.revokeKey(key);
+      return http(request);
+    };
+    const post = await newPost();
+    expect([key.revoked, questionsTo('alice')]).toEqual([true, []]);
+    harness.useKey({ username: 'bridge', scopes: key.scopes });
+    for (const _ of [1, 2, 3]) await harness.after(HOUR);
+    expect(questionsTo('alice')).toHaveLength(1);
+    expect(await harness.stateAndReason(post)).toMatch(/^waiting: Waiting for alice to answer/);
+  });
+
+  test('is not asked again too early because a slow worker has dated the last question back', async () => {
+    const { harness, newPost } = await createConsentForum();
+    const { ledger } = harness.deps;
+    const changeMember = ledger.changeMember.bind(ledger);
+    const newer = { id: 'of another worker', at: 0 };
+    vi.spyOn(ledger, 'changeMember').mockImplementationOnce(async (id, change) => {
+      harness.clock.advance(10 * MINUTE);
+      newer.at = harness.clock.now();
+      await changeMember(id, (member) => ({ ...member, lastQuestion: newer }));
+      return changeMember(id, change);
+    });
+    const { consent } = await harness.job(await newPost());
+    expect(consent.retryAt).toBeGreaterThanOrEqual(newer.at + DAY);
   });
 
   test('is asked while the account is paused, and before a chosen time', async () => {
@@ -189,6 +219,26 @@ describe('a no', () => {
       expect(harness.feed(account).length).toBe(0);
     }
     expect(questionsTo('alice')).toHaveLength(1);
+  });
+
+  test('ends another account’s review for good, when someone approves it', async () => {
+    const rules = [
+      { account: 'main', categories: ['showcase'], askConsent: true },
+      { account: 'side', categories: ['showcase'], approval: true },
+    ];
+    const { harness, say, newPost } = await createConsentForum({ accounts: { main: {}, side: {} }, rules });
+    const post = await newPost();
+    const before = await harness.job(post, 'side');
+    await say('No, thank you.');
+    // A crash can leave the other account's job in review.
+    const { version } = await harness.job(post, 'side');
+    const inReview = await harness.deps.ledger.jobs.save({ ...before, version });
+    await expect(approve(harness.deps, inReview, inReview.content, ACTOR)).rejects.toThrow('alice does not want');
+    expect((await harness.job(post, 'side')).status).toMatchObject({
+      state: 'skipped',
+      final: true,
+      consent: 'refused',
+    });
   });
 
   test('stops a post even if the inbox cannot be read, and an unreadable thread holds the post back', async () => {

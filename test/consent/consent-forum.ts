@@ -10,7 +10,7 @@ export async function createConsentForum({ rule = {}, bot = { moderator: true },
   forum.addUser({ username: 'mia', moderator: true });
   forum.addGroup({ name: 'feed', members: ['bridge', 'mia'], messageableBy: 'members' });
   forum.addUserField({ name: 'Share', public: true });
-  harness.useKey({ username: 'bridge', scopes: ['global:read', 'topics:write', 'uploads:create'] });
+  const key = harness.useKey({ username: 'bridge', scopes: ['global:read', 'topics:write', 'uploads:create'] });
   await harness.after(0);
 
   const messagesTo = (name) => [...forum.topics.values()].filter(({ recipients }) => recipients.includes(name));
@@ -36,5 +36,5 @@ export async function createConsentForum({ rule = {}, bot = { moderator: true },
     await harness.minute();
     return post;
   };
-  return { harness, forum, settings, messagesTo, toldTo, questionsTo, write, say, newPost };
+  return { harness, forum, key, settings, messagesTo, toldTo, questionsTo, write, say, newPost };
 }

@@ -1,9 +1,10 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { PollScheduler } from '../../host/poll-scheduler.ts';
 import { handleMessage } from '../../lambdas/handle-message.ts';
 import { forumProblems } from '../../lambdas/operate/forum-status.ts';
 import { requestPost } from '../../lambdas/operate/request-post.ts';
 import { resolveNotPublished } from '../../lambdas/operate/resolve.ts';
+import { saveAndEnqueue } from '../../lambdas/runtime/save-job.ts';
 import { DAY, MINUTE } from '../../lambdas/time/clock.ts';
 import { ACTOR, createHarness, ids, type TestHarness } from '../harness.ts';
 
@@ -14,6 +15,15 @@ async function withWrongClock({ clock }: TestHarness, offset: number, task: () =
   clock.advance(offset);
   await task();
   clock.advance(-offset);
+}
+
+/** Returns a function that sets the bridge's clock back by a day. The forum and Instagram keep the true time. */
+function separateClock({ clock, deps }: TestHarness): () => void {
+  let offset = 0;
+  deps.clock = { now: () => clock.now() + offset, sleep: clock.sleep, random: () => clock.random() };
+  return () => {
+    offset = -DAY;
+  };
 }
 
 const pollAhead = (harness: TestHarness) => withWrongClock(harness, YEAR, () => harness.poll());
@@ -156,4 +166,49 @@ it('releases no old post after one run with the clock far behind', async () => {
   const post = harness.photoPost();
   await harness.after(5 * MINUTE);
   expect(harness.published()).toEqual(ids(post));
+});
+
+it('a post that is hidden during its upload stays off Instagram, although the clock is set back meanwhile', async () => {
+  const harness = await createHarness();
+  const setClockBack = separateClock(harness);
+  const post = harness.photoPost();
+  harness.instagram.switches.fault = ({ method, path }, phase) => {
+    if (method === 'POST' && path.endsWith('/media') && phase === 'after') {
+      harness.forum.hide(post.id);
+      setClockBack();
+    }
+  };
+  await harness.minute();
+  expect(harness.published()).toEqual([]);
+  expect(await harness.stateAndReason(post)).toMatch(/^skipped/);
+});
+
+it('a call is not sent if the clock is set back after its intent was recorded', async () => {
+  const harness = await createHarness();
+  harness.photoPost();
+  const setClockBack = separateClock(harness);
+  const { table } = harness;
+  const { put } = table;
+  const spy = vi.spyOn(table, 'put').mockImplementation(async (item) => {
+    if (item.body.status?.state === 'publishing') {
+      spy.mockRestore();
+      setClockBack();
+    }
+    return put(item);
+  });
+  await harness.minute();
+  expect(table.put).toBe(put);
+  expect(harness.published()).toEqual([]);
+});
+
+it('a call that was sent with the clock ahead is held, also if its message arrives before the next poll', async () => {
+  const harness = await createHarness();
+  harness.instagram.switches.publishQueue = [{ answer: 'server' }];
+  const post = harness.photoPost();
+  await withWrongClock(harness, 3 * DAY, () => harness.minute());
+  const job = await harness.job(post);
+  const due = { ...job, status: { ...job.status, dueAt: harness.clock.now() } };
+  await saveAndEnqueue(harness.deps, due);
+  await harness.drain();
+  expect(await harness.stateAndReason(post)).toMatch(/^held: .*clock was wrong/);
 });

@@ -211,6 +211,21 @@ describe('a category that is renamed', () => {
     expect(harness.published().toSorted()).toEqual(ids(...posts));
   });
 
+  it('finds a reply that is recovered before the rule is corrected', async () => {
+    const { harness, topic } = await withOldTopic();
+    const reply = harness.photoReply(topic);
+    harness.forum.deletePost(reply.id);
+    harness.photoPost({ category: 'general' });
+    await runRounds(harness, 4);
+    rename(harness, 'gallery');
+    await harness.after(20 * MINUTE);
+    harness.forum.recover(reply.id);
+    for (let hours = 0; hours < 6; hours++) await harness.after(HOUR);
+    harness.deploy({ rules: [{ ...replies, categories: ['gallery'] }] });
+    await runRounds(harness, 3);
+    expect(harness.published()).toEqual(ids(reply));
+  });
+
   it('releases no history of another category that takes its place in the rule', async () => {
     const { harness } = await withOldTopic();
     rename(harness, 'gallery');

@@ -294,6 +294,21 @@ describe('a skipped post gets another chance', () => {
     expect(skips).toBeLessThanOrEqual(6);
   });
 
+  it('at growing waits, also when its topic’s skipped posts fill the backlog', async () => {
+    const rules = [{ categories: ['showcase'], posts: 'all', delay: '2m' }];
+    const harness = await createHarness({ rules, maxBacklog: 2 });
+    harness.useKey();
+    const post = harness.photoPost();
+    for (const username of ['bob', 'carol']) harness.photoReply(post, { username });
+    await harness.minute();
+    harness.forum.loginRequired = true;
+    for (let sweeps = 0; sweeps < 100; sweeps++) await harness.after(5 * MINUTE);
+    const { history } = await harness.job(post);
+    const skips = history.filter(({ state }) => state === 'skipped').length;
+    expect(skips).toBeGreaterThan(2);
+    expect(skips).toBeLessThanOrEqual(6);
+  });
+
   it('when the index lists a later job first', async () => {
     const harness = await createHarness({ rules });
     const [late, other] = [harness.photoPost(), harness.photoPost({ username: 'bob' })];

@@ -326,3 +326,18 @@ test('slides can be chosen on a scheduled post after its author has changed it',
   expect(await ask('slides: 2, 1')).toMatch(/post has changed[\s\S]*Slide 2/);
   expect(await ask('slides: 2, 1')).toContain('The slides are changed');
 });
+
+test('an approval does not count for a first preview that arrived while it was being typed', async () => {
+  const { harness, messages, write } = await createModeratedForum({ sandboxForum: { blockedWords: ['darn'] } });
+  harness.photoPost({ title: 'A darn good bowl' });
+  await harness.minute();
+  const [thread] = messages();
+  write('noor', thread.id, 'caption: A very good bowl');
+  await harness.minute();
+  write('mia', thread.id, 'approve this');
+  await harness.minute();
+  expect(harness.feed()).toEqual([]);
+  write('mia', thread.id, 'approve this');
+  await harness.minute();
+  expect(harness.feed()).toMatchObject([{ caption: 'A very good bowl' }]);
+});

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { takeLease } from '../../lambdas/job/transitions.ts';
 import { approve, retry } from '../../lambdas/operate/decisions.ts';
 import { editJob } from '../../lambdas/operate/edit-job.ts';
 import { presentJobs } from '../../lambdas/operate/job-view.ts';
@@ -115,4 +116,11 @@ describe('a chosen time', () => {
     await harness.minute();
     expect(harness.published()).toEqual(ids(post));
   });
+});
+
+test('an edit during an attempt does not use up that attempt', async () => {
+  const { harness, post, edit } = await waitingPost();
+  await harness.deps.ledger.jobs.save(takeLease(await harness.job(post), harness.clock.now()));
+  expect((await harness.job(post)).attempts).toBe(1);
+  expect((await edit({ caption: 'Other words' })).attempts).toBe(0);
 });

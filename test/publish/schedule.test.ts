@@ -8,6 +8,7 @@ import { pause, resume } from '../../lambdas/operate/pause.ts';
 import { requestPost } from '../../lambdas/operate/request-post.ts';
 import { describeStuckJobs } from '../../lambdas/operate/stuck-jobs.ts';
 import { dispatchDueWork } from '../../lambdas/runtime/dispatch.ts';
+import { saveAndEnqueue } from '../../lambdas/runtime/save-job.ts';
 import { ACTOR, createHarness, ids } from '../harness.ts';
 import { expectedTimes, june, runAt, viewsOf } from './timeline.ts';
 
@@ -324,4 +325,16 @@ test('a run between time slots reads as much with a long queue as with none', as
     return reads;
   };
   expect(await readsWith(12)).toBe(await readsWith(0));
+});
+
+test('a post with a chosen time goes before a time slot, whichever message arrives first', async () => {
+  const { harness, posts } = await withQueue(1, { schedule: DAILY });
+  const timed = harness.photoPost({ category: 'general' });
+  await requestPost(harness.deps, harness.account(), timed.id, ACTOR, { at: june('01T18:00') });
+  await runAt(harness, '01T17:00');
+  harness.clock.advance(june('01T18:00') - harness.clock.now());
+  await saveAndEnqueue(harness.deps, await harness.job(posts[0]));
+  await harness.drain();
+  await harness.minute(2);
+  expect(harness.published()).toEqual(ids(timed, ...posts));
 });
