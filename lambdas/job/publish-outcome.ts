@@ -1,5 +1,5 @@
 import { HOUR, MINUTE, SECOND } from '../time/clock.ts';
-import { hashBareCaption, hashCaption } from './caption-hash.ts';
+import { hashBareCaption, hashCaption, isSameCaption } from './caption-hash.ts';
 import type { Intent } from './publication.ts';
 import { CONSISTENCY_WINDOW } from './publish-transitions.ts';
 
@@ -61,7 +61,10 @@ export function decidePublishOutcome(intent: Intent, evidence: PublishEvidence):
   const why =
     (isContainerPublished === undefined && 'The upload’s status cannot be read.') ||
     (listed === undefined && 'The account’s posts cannot be read.') ||
-    (possible.length > 0 && 'The account has a post from that time which could be this one.');
+    (possible.length > 0 && 'The account has a post from that time which could be this one.') ||
+    // If the bridge's clock is wrong, its own post seems to be from another time.
+    (listed?.some(({ caption }) => isSameCaption(caption, intent.caption)) &&
+      'The account has a post with the same caption, from another time. The bridge’s clock may be wrong.');
   if (why) return { is: askedAt >= intent.deadline + HOUR ? 'needs a person' : 'unknown', why };
   return askedAt >= consistentAt ? { is: 'not published' } : { is: 'unknown', why: 'So far it does not show.' };
 }

@@ -6,13 +6,15 @@ import { hashOf } from '../hash/hash.ts';
 import type { Job } from '../job/job.ts';
 import type { Deps } from '../runtime/deps.ts';
 import type { Thread } from '../store/thread.ts';
-import { MINUTE } from '../time/clock.ts';
+import { MINUTE, SECOND } from '../time/clock.ts';
 import { withMarker } from './marker.ts';
 import type { ThreadPost } from './thread-post.ts';
 
 export const THREAD_LEASE_DURATION = 3 * MINUTE;
 /** No post is sent in the lease's last part, so that it has appeared before the next worker reads the thread. */
 const LEASE_MARGIN = MINUTE;
+/** If registering a message takes longer than this, someone may have replied meanwhile. */
+const SHORTEST_REPLY_TIME = 5 * SECOND;
 
 export type PostFields = Record<string, string | number>;
 
@@ -58,6 +60,7 @@ export class ThreadLease {
 
   /** Returns undefined if the message has yet to be opened. */
   async findMessage(): Promise<PersonalMessage | undefined> {
+    const readAt = this.deps.clock.now();
     let message = await findMessage(this.forum, this.messageId);
     // The thread was deleted, made public or lost in a restore. Nothing more may be written there.
     if (message ? !message.isPrivate : this.thread.topicId !== undefined) {
@@ -72,7 +75,7 @@ export class ThreadLease {
       });
       message = await findMessage(this.forum, this.messageId);
     }
-    return message && this.#register(message);
+    return message && this.#register(message, readAt);
   }
 
   /** The fields of the post that opens the message. */
@@ -86,8 +89,9 @@ export class ThreadLease {
   }
 
   async requireOpenedMessage(): Promise<PersonalMessage> {
+    const readAt = this.deps.clock.now();
     const message = await findMessage(this.forum, this.messageId);
-    if (message) return this.#register(message);
+    if (message) return this.#register(message, readAt);
     throw new BridgeError(
       'transient',
       'The forum does not show the bridge’s new message. It may be waiting for a moderator’s approval.',
@@ -101,13 +105,15 @@ export class ThreadLease {
   }
 
   /** Records which job the message is about, so that the inbox passes its replies on. */
-  async #register(message: PersonalMessage): Promise<PersonalMessage> {
+  async #register(message: PersonalMessage, readAt: number): Promise<PersonalMessage> {
     if (this.thread.topicId === message.id) return message;
     const { threadTopics } = this.deps.ledger;
     const { id: jobId, accountId } = this.job;
     const version = (await threadTopics.get(String(message.id)))?.version ?? 0;
     await threadTopics.save({ version, topicId: message.id, accountId, jobId, authorId: this.authorId });
     Object.assign(this.thread, { topicId: message.id, readTo: 0, previews: [] });
-    return message;
+    // The inbox has passed over the replies up to now, so this worker must see them.
+    const isOutdated = this.deps.clock.now() - readAt > SHORTEST_REPLY_TIME;
+    return (isOutdated && (await findMessage(this.forum, this.messageId))) || message;
   }
 }

@@ -49,18 +49,14 @@ export async function findFutureJobs(deps: Deps, accountId: string): Promise<Job
 }
 
 /**
- * Also finds a job whose due time is only days ahead, which the index cannot tell from a real wait. This reads every
- * job that is due later, so it is used only when the clock is known to have been ahead.
+ * Also finds a skipped job, and a job whose due time is only days ahead, which the index cannot tell from a real wait.
+ * This reads every job that is due later, so it is used only when the clock is known to have been ahead.
  */
 export async function findAllFutureJobs(deps: Deps, accountId: string): Promise<Job[]> {
-  const entries = await deps.ledger.listAll({
-    ...maintenanceQueue(accountId),
-    from: deps.clock.now() + CLOCK_TOLERANCE,
-  });
-  return readFutureJobs(
-    deps,
-    entries.map(({ id }) => id),
-  );
+  const from = deps.clock.now() + CLOCK_TOLERANCE;
+  const ranges = [maintenanceQueue(accountId), statePartition(accountId, 'skipped')];
+  const entries = await Promise.all(ranges.map((range) => deps.ledger.listAll({ ...range, from })));
+  return readFutureJobs(deps, [...new Set(entries.flat().map(({ id }) => id))]);
 }
 
 const toPresent = (intent: Intent, now: number): Intent => ({

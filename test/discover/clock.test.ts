@@ -5,7 +5,7 @@ import { forumProblems } from '../../lambdas/operate/forum-status.ts';
 import { requestPost } from '../../lambdas/operate/request-post.ts';
 import { resolveNotPublished } from '../../lambdas/operate/resolve.ts';
 import { saveAndEnqueue } from '../../lambdas/runtime/save-job.ts';
-import { DAY, MINUTE } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import { ACTOR, createHarness, ids, type TestHarness } from '../harness.ts';
 
 const YEAR = 365 * DAY;
@@ -17,12 +17,12 @@ async function withWrongClock({ clock }: TestHarness, offset: number, task: () =
   clock.advance(-offset);
 }
 
-/** Returns a function that sets the bridge's clock back by a day. The forum and Instagram keep the true time. */
-function separateClock({ clock, deps }: TestHarness): () => void {
+/** Returns a function that moves the bridge's clock. The forum and Instagram keep the true time. */
+function separateClock({ clock, deps }: TestHarness): (by: number) => void {
   let offset = 0;
   deps.clock = { now: () => clock.now() + offset, sleep: clock.sleep, random: () => clock.random() };
-  return () => {
-    offset = -DAY;
+  return (by) => {
+    offset = by;
   };
 }
 
@@ -170,12 +170,12 @@ it('releases no old post after one run with the clock far behind', async () => {
 
 it('a post that is hidden during its upload stays off Instagram, although the clock is set back meanwhile', async () => {
   const harness = await createHarness();
-  const setClockBack = separateClock(harness);
+  const moveClock = separateClock(harness);
   const post = harness.photoPost();
   harness.instagram.switches.fault = ({ method, path }, phase) => {
     if (method === 'POST' && path.endsWith('/media') && phase === 'after') {
       harness.forum.hide(post.id);
-      setClockBack();
+      moveClock(-DAY);
     }
   };
   await harness.minute();
@@ -186,13 +186,13 @@ it('a post that is hidden during its upload stays off Instagram, although the cl
 it('a call is not sent if the clock is set back after its intent was recorded', async () => {
   const harness = await createHarness();
   harness.photoPost();
-  const setClockBack = separateClock(harness);
+  const moveClock = separateClock(harness);
   const { table } = harness;
   const { put } = table;
   const spy = vi.spyOn(table, 'put').mockImplementation(async (item) => {
     if (item.body.status?.state === 'publishing') {
       spy.mockRestore();
-      setClockBack();
+      moveClock(-DAY);
     }
     return put(item);
   });
@@ -211,4 +211,31 @@ it('a call that was sent with the clock ahead is held, also if its message arriv
   await saveAndEnqueue(harness.deps, due);
   await harness.drain();
   expect(await harness.stateAndReason(post)).toMatch(/^held: .*clock was wrong/);
+});
+
+it.each([-3 * HOUR, -20 * MINUTE, 3 * MINUTE, 14 * HOUR])(
+  'a post is not sent again after an unclear response, with a clock that stays wrong by %i ms',
+  async (offset) => {
+    const harness = await createHarness({ running: false });
+    separateClock(harness)(offset);
+    await harness.minute();
+    harness.instagram.switches.publishQueue = [{ answer: 'dropped', posts: true, status: 'FINISHED' }];
+    const post = harness.photoPost({ category: 'general' });
+    await requestPost(harness.deps, harness.account(), post.id, ACTOR);
+    for (let run = 0; run < 9; run++) await harness.after(10 * MINUTE);
+    expect(harness.published()).toEqual(ids(post));
+    expect(await harness.stateAndReason(post)).toMatch(/^held: .*clock may be wrong/);
+  },
+);
+
+it('a post that was skipped with the clock far ahead gets its second chance', async () => {
+  const harness = await createHarness({ rules: [{ categories: ['showcase'], delay: '10m', maxWait: '400d' }] });
+  const post = harness.photoPost();
+  await harness.minute();
+  harness.forum.hide(post.id);
+  await withWrongClock(harness, YEAR, () => harness.minute());
+  expect(await harness.stateAndReason(post)).toMatch(/^skipped/);
+  harness.forum.unhide(post.id);
+  for (let run = 0; run < 6; run++) await harness.after(10 * MINUTE);
+  expect(harness.published()).toEqual(ids(post));
 });

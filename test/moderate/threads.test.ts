@@ -1,4 +1,4 @@
-import { describe, expect, test } from 'vitest';
+import { describe, expect, test, vi } from 'vitest';
 import { approve } from '../../lambdas/operate/decisions.ts';
 import { readStatus } from '../../lambdas/operate/status.ts';
 import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
@@ -340,4 +340,19 @@ test('an approval does not count for a first preview that arrived while it was b
   write('mia', thread.id, 'approve this');
   await harness.minute();
   expect(harness.feed()).toMatchObject([{ caption: 'A very good bowl' }]);
+});
+
+test('a reply gets its response, although the inbox read it before a slow worker had recorded the thread', async () => {
+  const { harness, messages, botPosts, write } = await createModeratedForum();
+  const { threadTopics } = harness.deps.ledger;
+  const save = threadTopics.save.bind(threadTopics);
+  vi.spyOn(threadTopics, 'save').mockImplementationOnce(async (item) => {
+    write('mia', item.topicId, 'reject this');
+    await harness.poll();
+    return save(item);
+  });
+  const post = harness.photoPost();
+  await harness.minute(3);
+  expect(botPosts(messages()[0])).toHaveLength(2);
+  expect(await harness.stateAndReason(post)).toMatch(/^skipped: Rejected/);
 });

@@ -34,20 +34,20 @@ export function wasClockWrong({ clockJump }: World, from: number, to = from): bo
 
 /**
  * Whether the wrong clock made the bridge take a live post for one that did not go out. Either a step forward cut the
- * ten minutes of waiting short, or the call was dated too late by so little that the bridge need not notice.
+ * ten minutes of waiting short, or the call was dated wrongly and Instagram dropped the caption.
  */
-export function isMissedByClock(world: World, { job: id, sentAt }: Publication): boolean {
+export function isMissedByClock(world: World, { job: id, sentAt, post }: Publication): boolean {
   const { clockJump, recording } = world;
   if (!clockJump) return false;
   const { from, to, offset } = clockJump;
   const stepAt = offset > 0 ? from : to;
-  const isDatedLate = offset > 2 * MINUTE && offset < 30 * MINUTE && wasClockWrong(world, sentAt);
+  const isMisdated = !post.caption && offset < 30 * MINUTE && wasClockWrong(world, sentAt);
   const isCutShort = (at: number) => sentAt <= stepAt && stepAt <= at && at < sentAt + 10 * MINUTE;
   return recording.jobWrites.some(
     ({ job, at }) =>
       job.id === id &&
       at > sentAt &&
       /^It did not go out|shows no sign/.test(job.reason) &&
-      (isDatedLate || isCutShort(at)),
+      (isMisdated || isCutShort(at)),
   );
 }

@@ -1,6 +1,7 @@
 import { isIn } from '../../../lambdas/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/job/transitions.ts';
 import { MINUTE, SECOND } from '../../../lambdas/time/clock.ts';
+import { wasClockWrong } from '../clock-jump.ts';
 import { isUndone } from './intents.ts';
 import type { Check } from './publications.ts';
 
@@ -8,7 +9,8 @@ import type { Check } from './publications.ts';
  * A job is held only if the container or the media list was unreadable, an unexplained post was listed, or `onDoubt`
  * asks for it.
  */
-export const holds: Check = function* ({ recording, instagram, clockJump }, account) {
+export const holds: Check = function* (world, account) {
+  const { recording, instagram, clockJump } = world;
   for (const { job, at, by } of recording.jobWrites) {
     if (job.accountId !== account.id || !isIn(job, 'held') || isUndone(job)) continue;
     if (clockJump && job.reason.includes('clock was wrong')) continue;
@@ -23,12 +25,18 @@ export const holds: Check = function* ({ recording, instagram, clockJump }, acco
       const isClaimed = (recording.claimedAt.get(id) ?? at) < (by.httpCalls[0]?.sentAt ?? at);
       return isInWindow && !isClaimed && (!containerId || !caption || isLookalike);
     });
+    // By a wrong clock, the job's own post is from another time.
+    const isMisdated = feed.some(
+      ({ containerId, timestamp }) =>
+        containerId === intent.containerId && wasClockWrong(world, timestamp - 12 * MINUTE, timestamp),
+    );
     const isAskedFor =
       account.onDoubt === 'hold' &&
       !feed.some((post) => post.containerId === intent.containerId && post.timestamp <= at);
     const faults = recording.invocations.filter((each) => each.job === job.id && each.hadFault).length;
     const wasUnreadable =
       by.httpCalls.length === 0 ? faults >= MAX_ATTEMPTS : !wasRead(intent.containerId) || !wasRead('/media');
-    if (!wasUnreadable && !isUnexplained && !isAskedFor) yield `Job ${job.id} was held needlessly: ${job.reason}`;
+    if (!wasUnreadable && !isUnexplained && !isMisdated && !isAskedFor)
+      yield `Job ${job.id} was held needlessly: ${job.reason}`;
   }
 };
