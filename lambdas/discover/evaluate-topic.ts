@@ -49,5 +49,6 @@ export async function evaluateTopic(
   }
   // A sweep stores its own state before the run ends.
   await run.imports.save();
-  return true;
+  // The list of categories can be read again during a sweep. If it shows a rename, no rule could match the topic.
+  return source.kind !== 'category' || (await run.forum.categoriesIncluding([])).find(source.name) !== undefined;
 }

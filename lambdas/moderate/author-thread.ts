@@ -49,6 +49,7 @@ export class AuthorThread {
     const context = { authorId, previews: lease.thread.previews, wording: deps.settings.consentMessage };
     const replies = unread.flatMap((post) => interpretAuthorReply(post, context) ?? []);
     this.job = (await deps.ledger.jobs.get(this.job.id)) ?? this.job;
+    lease.requireHeld();
     if (this.#consent.userId !== authorId) return;
 
     const answer = replies.findLast(({ kind }) => kind !== 'hint');
@@ -107,6 +108,8 @@ export class AuthorThread {
     const { id: jobId, postId } = this.job;
     const isNo = answer.kind === 'no';
     await ledger.changeMember(this.authorId, (member) => {
+      // An old yes must not lift a no that was stored while this worker stalled.
+      this.lease.requireHeld();
       const others = member.refusals.filter((each) => each.jobId !== jobId);
       const wasRefused = others.length < member.refusals.length;
       return wasRefused === isNo ? member : { ...member, refusals: isNo ? [...others, { postId, jobId }] : others };

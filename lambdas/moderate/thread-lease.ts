@@ -2,6 +2,7 @@ import { Forum } from '../discourse/forum.ts';
 import { externalIdOf, findMessage, type PersonalMessage } from '../discourse/personal-messages.ts';
 import { createPost } from '../discourse/writes.ts';
 import { BridgeError } from '../errors/bridge-error.ts';
+import { VersionConflictError } from '../errors/version-conflict-error.ts';
 import { hashOf } from '../hash/hash.ts';
 import type { Job } from '../job/job.ts';
 import type { Deps } from '../runtime/deps.ts';
@@ -51,6 +52,12 @@ export class ThreadLease {
     const lease = new ThreadLease(deps, job, authorId, leased);
     await work(lease).finally(() => store.trySave({ ...lease.thread, leasedUntil: undefined }));
     return lease.thread;
+  }
+
+  /** Throws if the lease has ended, because another worker may then have read newer replies. */
+  requireHeld(): void {
+    if (this.deps.clock.now() >= (this.thread.leasedUntil ?? 0))
+      throw new VersionConflictError(`The lease on the thread of job ${this.job.id} has ended.`);
   }
 
   get messageId(): string {

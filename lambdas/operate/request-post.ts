@@ -17,7 +17,7 @@ import { createJob, reopen, turnOf } from '../job/transitions.ts';
 import { type ComposedPost, composePost, type NotPublishable } from '../publish/compose-post.ts';
 import { scheduleOfPost } from '../publish/update-job-content.ts';
 import type { Deps } from '../runtime/deps.ts';
-import { saveAndEnqueue } from '../runtime/save-job.ts';
+import { saveAndEnqueue, syncAccountWithJob } from '../runtime/save-job.ts';
 import type { Account } from '../settings/schema.ts';
 import { checkChosenTime } from './chosen-time.ts';
 
@@ -124,6 +124,8 @@ export async function requestPost(
   if (existing) requireRestartable(existing, again);
   const content = current.content && existing ? applyEdits(current.content, existing, fingerprint) : current.content;
   if (existing && content) refuseRepeat(existing, content, post);
+  // After a crash, the account may not have counted the job's publication yet.
+  if (existing && publicationOf(existing)) await syncAccountWithJob(deps, existing);
 
   const now = deps.clock.now();
   const lacksConsent =

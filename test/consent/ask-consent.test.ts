@@ -241,6 +241,22 @@ describe('a no', () => {
     });
   });
 
+  test('is not lifted by an earlier yes that a stalled worker has read', async () => {
+    const { harness, write, say, newPost } = await createConsentForum();
+    const post = await newPost();
+    const { ledger } = harness.deps;
+    const changeMember = ledger.changeMember.bind(ledger);
+    vi.spyOn(ledger, 'changeMember').mockImplementationOnce(async (id, change) => {
+      harness.clock.advance(10 * MINUTE);
+      await say('no, thank you');
+      return changeMember(id, change);
+    });
+    write('yes, I agree');
+    await harness.minute(3);
+    expect(await harness.stateAndReason(post)).toBe('skipped: alice does not want this post on Instagram.');
+    await expect(requestPost(harness.deps, harness.account(), post.id, ACTOR)).rejects.toThrow('alice does not want');
+  });
+
   test('stops a post even if the inbox cannot be read, and an unreadable thread holds the post back', async () => {
     const { harness, forum, write, say, newPost } = await createConsentForum();
     await pause(harness.deps, harness.account(), ACTOR);

@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { planBackfill } from '../../lambdas/operate/backfill.ts';
 import { readStatus } from '../../lambdas/operate/status.ts';
+import { saveAndEnqueue } from '../../lambdas/runtime/save-job.ts';
 import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import { createHarness, type HarnessOptions, ids, type TestHarness } from '../harness.ts';
 
@@ -209,6 +210,31 @@ describe('a category that is renamed', () => {
     harness.deploy({ ...settings, rules: [{ ...replies, categories: ['gallery'] }] });
     for (let hours = 0; hours < 12; hours++) await harness.after(HOUR);
     expect(harness.published().toSorted()).toEqual(ids(...posts));
+  });
+
+  it('loses no skipped post when a sweep notices the rename halfway', async () => {
+    const { harness } = await withOldTopic({ rules: [{ categories: ['showcase'], delay: '1m' }] });
+    const post = harness.photoPost();
+    await harness.minute();
+    const { forumCache } = harness.deps;
+    rename(harness, 'gallery');
+    harness.deps.forumCache = {};
+    harness.clock.advance(MINUTE);
+    await saveAndEnqueue(harness.deps, await harness.job(post));
+    await harness.drain();
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped: No rule covers/);
+    harness.deps.forumCache = forumCache;
+    // The cached categories expire just as the sweep reads the list of topics.
+    const { http } = harness.deps;
+    harness.deps.http = (request) => {
+      if (request.url.includes('/l/latest.json'))
+        for (const key of Object.keys(forumCache.categories)) delete forumCache.categories[key];
+      return http(request);
+    };
+    await runRounds(harness, 2);
+    harness.deploy({ rules: [{ categories: ['gallery'] }] });
+    await runRounds(harness, 3);
+    expect(harness.published()).toEqual(ids(post));
   });
 
   it('finds a reply that is recovered before the rule is corrected', async () => {

@@ -1,6 +1,7 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { approve, reject } from '../../lambdas/operate/decisions.ts';
 import { pause, resume } from '../../lambdas/operate/pause.ts';
+import { requestPost } from '../../lambdas/operate/request-post.ts';
 import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import { ACTOR, createHarness, ids, type TestHarness } from '../harness.ts';
 
@@ -25,6 +26,19 @@ describe('an account’s gates', () => {
     expect(harness.published()).toEqual([1, 2]);
     await harness.minute();
     expect(harness.published()).toEqual([1, 2, 3]);
+  });
+
+  it('count a post that is asked for again right after a crash', async () => {
+    const harness = await createHarness({ accounts: { main: { dailyLimit: 1 } } });
+    const post = harness.photoPost();
+    vi.spyOn(harness.deps.ledger, 'claim').mockRejectedValueOnce(new Error('The worker crashed.'));
+    await expect(harness.minute()).rejects.toThrow('crashed');
+    harness.forum.edit(post.id, { cooked: harness.photo() });
+    await requestPost(harness.deps, harness.account(), post.id, ACTOR, { again: true });
+    await harness.minute(2);
+    expect(harness.published()).toEqual(ids(post));
+    await harness.after(DAY);
+    expect(harness.published()).toEqual(ids(post, post));
   });
 
   it('keep the hours', async () => {
