@@ -12,7 +12,7 @@ import type { Account, Rule } from '../settings/schema.ts';
 import { SECOND } from '../time/clock.ts';
 import { countLikes, evaluatePost, type SelectionOptions } from './evaluate-post.ts';
 import type { PollRun } from './poll-run.ts';
-import { waitBeforeReopening } from './skipped-jobs.ts';
+import { isTooEarlyToReopen } from './skipped-jobs.ts';
 
 /** Backfill jobs that need a review are spread out, so that they do not delay the reviews of new posts. */
 const BETWEEN_REVIEWS = 12 * SECOND;
@@ -71,15 +71,12 @@ async function buildJob(
 function reopenSkipped(
   existing: Job,
   selected: JobIn<'waiting'>,
-  { reopens, keepsWaits, untaggedAt }: SelectionOptions,
+  { reopens, untaggedAt }: SelectionOptions,
 ): Job | undefined {
   if (!reopens || !isIn(existing, 'skipped')) return undefined;
   const { final, isRejected } = existing.status;
-  const skippedAt = existing.history.at(-1)?.at ?? 0;
-  const isTaggedAgain = isRejected && untaggedAt !== undefined && untaggedAt >= skippedAt;
+  const isTaggedAgain = isRejected && untaggedAt !== undefined && untaggedAt >= (existing.history.at(-1)?.at ?? 0);
   if (final && !isTaggedAgain) return undefined;
-  const wait = keepsWaits ? waitBeforeReopening(existing) : 0;
-  if (wait > 0 && selected.selectedAt < skippedAt + wait) return undefined;
 
   const keptReview =
     existing.review.state === 'approved' || lastingReason(existing.review) ? existing.review : selected.review;
@@ -104,7 +101,7 @@ async function rememberUntagged({ deps }: PollRun, { rules }: Account, { post, t
 }
 
 export interface EnqueueOutcome {
-  result: 'notSelected' | 'alreadySaved' | 'saved' | 'backlogFull';
+  result: 'notSelected' | 'alreadySaved' | 'tooEarly' | 'saved' | 'backlogFull';
   tags: string[] | undefined;
 }
 
@@ -129,6 +126,8 @@ export async function enqueueIfMatched(
   const selected = await buildJob(run, account, row, rule, options, jobId(account.id, row.id, jobs.length));
   const job = existing ? isIn(selected, 'waiting') && reopenSkipped(existing, selected, options) : selected;
   if (!job) return { result: 'alreadySaved', tags };
+  if (existing && options.keepsWaits && isTooEarlyToReopen(existing, selected.selectedAt))
+    return { result: 'tooEarly', tags };
   if (!(await run.hasBacklogSpace(account.id, options.origin))) return { result: 'backlogFull', tags };
 
   // Unless the queue is empty, the dispatcher sends the job when its turn has come.

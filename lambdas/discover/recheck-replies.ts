@@ -31,9 +31,10 @@ async function evaluateReply(run: PollRun, { ruleStarts }: RecheckParts, row: Fe
   if (!row.post || row.post.ineligibleReason) return false;
   let isDone = true;
   for (const account of row.post.number > 1 ? accountsWithReplies(run.deps.settings) : []) {
-    const selection = { ...ruleStarts.newPostSelection(account), reopens: true };
+    const selection = { ...ruleStarts.newPostSelection(account), reopens: true, keepsWaits: true };
     const { result } = await enqueueIfMatched(run, account, row, selection);
-    if (result === 'backlogFull' || (result === 'notSelected' && (await lacksCategory(run, account)))) isDone = false;
+    if (result === 'backlogFull' || result === 'tooEarly') isDone = false;
+    if (result === 'notSelected' && (await lacksCategory(run, account))) isDone = false;
   }
   return isDone;
 }

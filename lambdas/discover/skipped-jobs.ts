@@ -41,3 +41,6 @@ export const mayReopen = (job: Job, maxRepeats = 0): boolean =>
  */
 export const waitBeforeReopening = (job: Job): number =>
   countRepeats(job) > 0 ? 5 * MINUTE * 4 ** countRepeats(job) : 0;
+
+export const isTooEarlyToReopen = (job: Job, now: number): boolean =>
+  countRepeats(job) > 0 && now < (job.history.at(-1)?.at ?? 0) + waitBeforeReopening(job);

@@ -1,6 +1,6 @@
 import { describe, expect, it, vi } from 'vitest';
 import { readStatus } from '../../lambdas/operate/status.ts';
-import { DAY, MINUTE } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import { createHarness, ids, type TestHarness } from '../harness.ts';
 
 const TAGGED = { rules: [{ tags: ['instagram'] }] };
@@ -307,6 +307,20 @@ describe('a skipped post gets another chance', () => {
     const skips = history.filter(({ state }) => state === 'skipped').length;
     expect(skips).toBeGreaterThan(2);
     expect(skips).toBeLessThanOrEqual(6);
+  });
+
+  it('when it is a reply, and the forum has required login for hours', async () => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all', delay: '2m' }] });
+    harness.useKey();
+    const post = harness.photoPost();
+    await harness.minute(4);
+    const reply = harness.photoReply(post, { username: 'bob' });
+    await harness.minute();
+    harness.forum.loginRequired = true;
+    for (let sweeps = 0; sweeps < 48; sweeps++) await harness.after(5 * MINUTE);
+    harness.forum.loginRequired = false;
+    for (let hours = 0; hours < 24; hours++) await harness.after(HOUR);
+    expect(harness.published()).toEqual(ids(post, reply));
   });
 
   it('when the index lists a later job first', async () => {
