@@ -1,5 +1,5 @@
 import { BridgeError } from '../errors/bridge-error.ts';
-import { isIn, type Job, type JobIn, jobId } from '../job/job.ts';
+import { isIn, type Job, type JobIn, jobId, publicationOf } from '../job/job.ts';
 import { defer, requestReview, skipPermanently } from '../job/transitions.ts';
 import { copyGroupKey, findDuplicates, toCopyEntry } from '../rules/moved-copies.ts';
 import type { Deps } from '../runtime/deps.ts';
@@ -10,6 +10,15 @@ const MAX_POSTS_IN_GROUP = 100;
 
 const endedUnpublished = (job: Job) =>
   job.previousPublications.length === 0 && (isIn(job, 'failed') || (isIn(job, 'skipped') && !job.status.final));
+
+/** An approval overrules a doubt about a copy, unless that copy went live later. The approver was not shown it then. */
+function isApprovedDespite({ review, history }: Job, duplicate: Job | undefined): boolean {
+  if (review.state !== 'approved') return false;
+  const reviewIndex = history.findLastIndex(({ state }) => state === 'review');
+  const approvedAt = reviewIndex < 0 ? 0 : (history[reviewIndex + 1]?.at ?? 0);
+  const publication = duplicate && publicationOf(duplicate);
+  return !publication || publication.at <= approvedAt;
+}
 
 function deferToDuplicate(job: JobIn<'waiting'>, duplicate: Job, isSure: boolean, now: number): Job {
   if (!isSure) return requestReview(job, { code: 'possibleCopy', postId: duplicate.postId }, now);
@@ -49,14 +58,12 @@ export async function checkForMovedCopy(
   const group = (await ledger.copyGroups.get(key)) ?? { version: 0, key, posts: [] };
   const own = toCopyEntry(composed.post, composed.body);
   const isRegistered = group.posts.some(({ id }) => id === own.id);
-  const duplicates =
-    job.origin === 'person'
-      ? []
-      : findDuplicates(own, group).filter(({ isSure }) => isSure || job.review.state !== 'approved');
+  const duplicates = job.origin === 'person' ? [] : findDuplicates(own, group);
   const replaced = [own.id];
   for (const { id, isSure } of duplicates) {
     const jobs = await ledger.jobsOfPost(job.accountId, id);
     const duplicate = jobs.find(({ source }) => source?.createdAt === composed.post.createdAt) ?? jobs[0];
+    if (!isSure && isApprovedDespite(job, duplicate)) continue;
     if (!duplicate || endedUnpublished(duplicate)) replaced.push(id);
     // A registered post never waits for an unpublished copy. This prevents deadlock.
     else if (!isRegistered || !isIn(duplicate, 'waiting', 'review'))

@@ -239,3 +239,14 @@ it('a post that was skipped with the clock far ahead gets its second chance', as
   for (let run = 0; run < 6; run++) await harness.after(10 * MINUTE);
   expect(harness.published()).toEqual(ids(post));
 });
+
+it('releases no copy of an old post after one run with the clock far behind', async () => {
+  const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all' }], running: false });
+  const old = harness.photoPost({ category: 'general' });
+  await harness.after(DAY);
+  await withWrongClock(harness, -YEAR, () => harness.poll());
+  const post = harness.photoPost();
+  harness.forum.moveFirstPost(old.topicId, post.topicId);
+  await harness.after(5 * MINUTE);
+  expect(harness.published()).toEqual(ids(post));
+});

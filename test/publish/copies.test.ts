@@ -81,3 +81,29 @@ it('shows a moderator the live post that a twice-moved, edited copy may repeat',
     expect(raw).toContain(permalink);
   }
 });
+
+it('asks again about an approved copy, if a possible twin goes live after the approval', async () => {
+  const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all', approval: true }] });
+  const { forum, deps } = harness;
+  const [original, target] = [harness.photoPost({ category: 'general' }), harness.photoPost()];
+  await harness.minute();
+  const copies = [];
+  for (const words of ['Some words.', 'Other words.']) {
+    forum.edit(original.id, { cooked: `${harness.photo()}<p>${words}</p>` });
+    copies.push(forum.moveFirstPost(original.topicId, target.topicId));
+    await harness.minute(7);
+  }
+  const approveCopy = async (copy) => {
+    const job = await harness.job(copy);
+    await approve(deps, job, job.content, ACTOR);
+  };
+  for (const copy of copies) await approveCopy(copy);
+  await harness.minute(2);
+  expect(harness.published()).toEqual(ids(copies[0]));
+  const [view] = await presentJobs(deps, [await harness.job(copies[1])]);
+  expect(view.mayRepeat).toMatchObject([{ postId: copies[0].id }]);
+
+  await approveCopy(copies[1]);
+  await harness.minute();
+  expect(harness.published()).toEqual(ids(...copies));
+});

@@ -2,6 +2,7 @@ import type { Actor } from '../../lambdas/job/actor.ts';
 import { isIn, type Job, type JobIn, removalOf } from '../../lambdas/job/job.ts';
 import { cancelBackfill, planBackfill, startBackfill } from '../../lambdas/operate/backfill.ts';
 import * as decisions from '../../lambdas/operate/decisions.ts';
+import { findLiveCopies } from '../../lambdas/operate/live-copies.ts';
 import { pause, resume } from '../../lambdas/operate/pause.ts';
 import { requestPost } from '../../lambdas/operate/request-post.ts';
 import { resolveNotPublished, resolvePublished } from '../../lambdas/operate/resolve.ts';
@@ -44,6 +45,18 @@ const request =
     return requestPost(deps, account, postId, ACTOR, { again: kind === 'again' });
   };
 
+function reject({ recording }: World, deps: Deps, job: Job): Promise<unknown> {
+  recording.commands.push({ kind: 'reject', accountId: job.accountId, postId: job.postId });
+  return decisions.reject(deps, job, ACTOR);
+}
+
+/** Whether the bridge shows the operator a live post that this job would repeat. */
+async function isShownAsRepeat(world: World, deps: Deps, job: Job): Promise<boolean> {
+  const contentId = historyOf(world, job)?.contentId;
+  if (world.histories.filter((each) => each.contentId === contentId).length < 2) return false;
+  return (await findLiveCopies(deps, job)).some((copy) => historyOf(world, copy)?.contentId === contentId);
+}
+
 /** Approves content that the operator saw a while ago. The author may edit the post in the meantime. */
 async function approve(world: World, deps: Deps, seen: Job): Promise<unknown> {
   const { random, recording } = world;
@@ -56,6 +69,7 @@ async function approve(world: World, deps: Deps, seen: Job): Promise<unknown> {
     await deps.clock.sleep(random.logUniform(SECOND, 2 * MINUTE));
   }
   const job = await deps.ledger.jobs.get(id);
+  if (job && (await isShownAsRepeat(world, deps, job))) return reject(world, deps, job);
   recording.approvals.push({ job: id, content, at: world.now() });
   return job && decisions.approve(deps, job, content, ACTOR);
 }
@@ -116,10 +130,7 @@ const ACTIONS: Record<string, Action> = {
   publish: request('publish'),
   'publish --again': request('again'),
   retry: onAnyJob((_, deps, job) => decisions.retry(deps, job, ACTOR)),
-  reject: onAnyJob(({ recording }, deps, job) => {
-    recording.commands.push({ kind: 'reject', accountId: job.accountId, postId: job.postId });
-    return decisions.reject(deps, job, ACTOR);
-  }),
+  reject: onAnyJob(reject),
   decideOnJob: onAnyJob(decideOnJob),
   unpublish: onAnyJob(unpublishJob),
   pause: (world, deps) => pause(deps, world.anyAccount()),

@@ -129,7 +129,10 @@ export class RuleStarts {
   correctFutureStarts(newestPage: FeedRow[], now: number): void {
     const posts = newestPage.flatMap(({ post }) => post ?? []);
     for (const start of this.#allStarts.filter(({ at }) => isInFuture(at, now))) {
-      const earlier = posts.filter(({ id }) => id <= start.head).map(({ createdAt }) => createdAt + 1);
+      // A moderator's copy of such a post has a higher id, so the tolerance for the forum's clock would apply to it.
+      const earlier = posts
+        .filter(({ id }) => id <= start.head)
+        .map(({ createdAt }) => createdAt + FORUM_CLOCK_SKEW + 1);
       // A post with a much older date is an import.
       const later = posts.filter(({ id, createdAt }) => id > start.head && createdAt > now - DAY);
       const firstAt = later.length > 0 ? Math.min(...later.map(({ createdAt }) => createdAt)) : now;

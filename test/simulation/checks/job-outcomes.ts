@@ -77,16 +77,17 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
     return /aspect ratio|does not accept the video/.test(reason) ? history.isRefused : uploads.some(isErrorResponse);
   }
   const writes = recording.jobWrites.filter((write) => write.job.id === job.id);
-  // The job's own times may come from a wrong clock.
-  const firstWrittenAt = writes.find((write) => write.job.selectedAt === job.selectedAt)?.by.startedAt ?? 0;
+  // The job's own times may come from a wrong clock, or be changed under one after it was skipped.
+  const { selectedAt } = writes.findLast((write) => !isIn(write.job, 'skipped'))?.job ?? job;
+  const firstWrittenAt = writes.find((write) => write.job.selectedAt === selectedAt)?.by.startedAt ?? 0;
   const lastWrittenAt = writes.at(-1)?.at ?? 0;
   if (status.state !== 'skipped') return isIn(job, 'published', 'removed');
   if (world.scenario.needsConsent && reason.includes('has not consented'))
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) => !each.hasConsent);
   // Between a rename and the correction of the rule, no rule covers the category. lost-posts.ts checks what follows.
   const { from = Number.POSITIVE_INFINITY, to = 0 } = world.renameGap ?? {};
-  if (reason.startsWith('No rule covers') && from <= lastWrittenAt && (writes.at(-1)?.by.startedAt ?? 0) <= to)
-    return true;
+  const lacksRule = /^No rule covers|no rule with allowPrivate names/.test(reason);
+  if (lacksRule && from <= lastWrittenAt && (writes.at(-1)?.by.startedAt ?? 0) <= to) return true;
   if (status.consent) return lacksConsentTruly(world, job);
   if (!status.final) {
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) =>
