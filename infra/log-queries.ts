@@ -7,7 +7,7 @@ export const COUNT_QUERIES: Record<string, string[]> = {
     'sort posts desc',
   ],
   'Errors by class': [
-    'filter message = "setback"',
+    'filter message = "failure"',
     'stats count(*) as errors, latest(reason) as latestReason by class',
     'sort errors desc',
   ],

@@ -77,8 +77,8 @@ async function route(deps: PublisherDeps, message: Message): Promise<void> {
 
   const account = deps.settings.accounts.find(({ id }) => id === message.accountId);
   if (!account) return;
-  if (message.kind === 'account' && message.task === 'linkPage') return handleLinkPage(deps, account);
-  if (message.kind === 'account' && message.task === 'report') return handleReport(deps, account);
+  if (message.kind === 'linkPage') return handleLinkPage(deps, account);
+  if (message.kind === 'report') return handleReport(deps, account);
   if (message.kind === 'trial') return handleTestUpload(deps, account, message.id);
   if (message.kind === 'job') await handleJob(deps, account, message.id);
   else if (message.kind === 'thread') await handleThread(deps, account, message.id, message.withAuthor);

@@ -7,7 +7,7 @@ import { requireEnv } from './runtime/lambda-env.ts';
 import { ENVIRONMENT } from './settings/constants.ts';
 import { functionClientOptions, logCalls, S3_OPTIONS } from './store/aws.ts';
 import { s3Bucket } from './store/bucket.ts';
-import { messageSchema } from './store/queue.ts';
+import { parseMessage } from './store/queue.ts';
 
 const aws = functionClientOptions('publisher');
 const lambdaDeps = createLambdaDeps(aws);
@@ -17,5 +17,5 @@ const bucket = s3Bucket(s3, requireEnv(ENVIRONMENT.bucket), process.env[ENVIRONM
 const deps = { ...lambdaDeps, bucket, renderer };
 
 export async function handler({ Records }: SQSEvent): Promise<void> {
-  for (const { body } of Records) await handleMessage(deps, messageSchema.parse(JSON.parse(body)));
+  for (const { body } of Records) await handleMessage(deps, parseMessage(JSON.parse(body)));
 }

@@ -24,8 +24,6 @@ jobs:
       - uses: actions/checkout@v4
         with:
           persist-credentials: false
-          # The upgrade tests run the code of release 0.1.
-          fetch-depth: 0
       - uses: actions/setup-node@v4
         with:
           node-version: ${{ matrix.node }}

@@ -29,8 +29,8 @@ export function* timeSlotsFrom(schedule: Schedule, from: number): Generator<Time
 }
 
 /**
- * Every time slot up to this time is used or over. The account has no record of a schedule that is new, nor of any
- * after release 0.1 wrote to it. Its last publication may then have used a time slot.
+ * Every time slot up to this time is used or over. The account has no record of a schedule that is new.
+ * Its last publication may then have used a time slot.
  */
 export function usedUntil(state: AccountState, { id }: Schedule): number {
   return state.schedules?.find((each) => each.id === id)?.usedUntil ?? state.lastPublishedAt ?? 0;

@@ -75,7 +75,11 @@ export async function poll(deps: Deps, options: PollOptions): Promise<number> {
   await reportMetrics(deps, { isUnreadable, caughtUpAt: parts.feed.caughtUpAt }, accounts, isCounting);
   const { counts } = run;
   if (counts.requests > 0)
-    telemetry.log('info', 'poll', { requests: counts.requests, offered: counts.evaluated, recorded: counts.recorded });
+    telemetry.log('info', 'poll', {
+      requests: counts.requests,
+      evaluated: counts.evaluated,
+      recorded: counts.recorded,
+    });
   return counts.requests;
 }
 

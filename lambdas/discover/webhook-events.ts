@@ -90,6 +90,6 @@ export async function handleWebhookEvent(
     const pause = error instanceof BridgeError ? Math.min(error.detail.retryAfter ?? 0, MAX_WAIT) : 0;
     budget.left = pause ? 0 : budget.left - run.counts.requests;
     if (pause) budget.until = clock.now() + pause;
-    telemetry.log('info', 'hint', { reason: `The poller will handle this webhook’s event later. ${error.message}` });
+    telemetry.log('info', 'webhook', { reason: `The poller will handle this webhook’s event later. ${error.message}` });
   }
 }

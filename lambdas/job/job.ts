@@ -151,7 +151,7 @@ export const jobSchema = z.object({
       at: z.number(),
       state: z.enum(STATES),
       reason: z.string(),
-      by: actorSchema.optional().catch(undefined),
+      by: actorSchema.optional(),
     }),
   ),
 });

@@ -13,7 +13,7 @@ export const intentSchema = z.object({
   deadline: z.number(),
 });
 
-/** The story that follows a post. It is not among the job's follow-ups, because release 0.1 refuses names that it does not know. */
+/** The story that follows a post. */
 const storySchema = z.discriminatedUnion('state', [
   z.object({ state: z.literal('pending'), attempts: z.number(), notBefore: z.number() }),
   /** Written before `media_publish` is called, which never happens after the deadline. */

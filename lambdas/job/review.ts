@@ -23,7 +23,7 @@ const reviewReason = z.discriminatedUnion('code', [
   ruleNameSchema.extend({ code: z.literal('exclusionUnreadable') }),
   z.object({ code: z.literal('possibleCopy'), postId: z.number() }),
   z.object({ code: z.literal('contest'), place: z.number(), likes: z.number() }),
-  /** Another release stored a reason for which this release has no code. */
+  /** Format 1 stored a sentence for which there is no code. */
   z.object({ code: z.literal('other'), text: z.string() }),
 ]);
 
@@ -60,7 +60,6 @@ export const withoutNeededReview = (review: Review): Review =>
 export function describeReviewReason(reason: ReviewReason): string {
   switch (reason.code) {
     case 'approvalRule':
-      // Release 0.1 recognises this reason by its exact words, so they must not change.
       return 'Its rule asks for a person’s approval.';
     case 'stale':
       return 'It has waited longer than maxWait, and may be stale.';

@@ -20,13 +20,12 @@ export interface Wait {
 
 /** The wait of a job that has no delay or backoff: for its chosen time, or else for its turn. A review and a consent come before both. */
 export function turnOf(
-  { queuedAt, edits, review, lacksConsent }: Pick<Job, 'queuedAt' | 'edits' | 'review' | 'lacksConsent'>,
+  { edits, review, lacksConsent }: Pick<Job, 'edits' | 'review' | 'lacksConsent'>,
   now: number,
 ): Wait {
   if (edits?.at !== undefined && edits.at > now && review.state !== 'needed' && !lacksConsent)
     return { notBefore: edits.at, waitingFor: 'chosenTime' };
-  // The due time is the place in the queue, so that release 0.1 keeps the order after a rollback.
-  return { notBefore: Math.min(queuedAt, now), waitingFor: 'turn' };
+  return { notBefore: now, waitingFor: 'turn' };
 }
 
 export const withoutChosenTime = <J extends Job>(job: J): J => ({

@@ -46,7 +46,7 @@ export class PublishedJobContext<D extends Deps = Deps> {
     } catch (error) {
       if (error instanceof VersionConflictError) throw error;
       if (isInternalError(error)) this.deps.telemetry.logError(error);
-      this.deps.telemetry.log('warn', 'chore', { chore: name, error: messageOf(error) });
+      this.deps.telemetry.log('warn', 'task', { task: name, error: messageOf(error) });
       return undefined;
     }
   }

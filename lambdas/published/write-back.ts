@@ -46,7 +46,7 @@ async function checkWhisper(context: PublishedJobContext, forum: Forum, reply: R
     `The link was sent as a whisper, but the forum made it a public reply: ${forum.url}/p/${reply.id}. ` +
     'Delete that reply if members should not see it. Check "whispers allowed groups" on the forum, or turn writeBack off.';
   context.addNote(reason);
-  deps.telemetry.log('error', 'chore', { chore: 'writeBack', error: reason });
+  deps.telemetry.log('error', 'task', { task: 'writeBack', error: reason });
   const group = alertGroups(deps.settings).join(',');
   if (!group) return;
   const title = `The Instagram link of post P${job.postId} is a public reply`;

@@ -70,7 +70,7 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
   }
   // Each task has a group of its own, so that it never delays a post.
   const sendTask = (task: 'linkPage' | 'report') =>
-    queue.send({ kind: 'account', accountId, task }, `${accountId}.${task}`, `${accountId}.${task}.${minute}`);
+    queue.send({ kind: task, accountId }, `${accountId}.${task}`, `${accountId}.${task}.${minute}`);
   if (isLinkPageDue(account, state, now)) await sendTask('linkPage');
   if (isReportDue(deps.settings, state, now)) await sendTask('report');
 

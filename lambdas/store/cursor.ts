@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { ruleStartSchema } from '../rules/rule-sources.ts';
-import { cursorCodec } from './format/cursor-codec.ts';
+import { CURSOR_UPGRADES } from './format/state-upgrades.ts';
 import type { ItemKind } from './item-store.ts';
 
 /** A post's id, date and category, a hash of its author and topic, and a hash of its content. A tuple is small to store. */
@@ -166,6 +166,6 @@ export const newCursor = (forumUrl: string): Cursor => ({
 export const CURSOR_ITEM: ItemKind<Cursor> = {
   prefix: 'cursor',
   schema: cursorSchema,
-  codec: cursorCodec,
+  upgrades: CURSOR_UPGRADES,
   idOf: () => '',
 };

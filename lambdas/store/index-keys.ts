@@ -4,7 +4,7 @@ import { TABLE } from '../settings/constants.ts';
 import { SCHEDULE_IDS } from '../settings/schedule.ts';
 import type { Range } from './table.ts';
 
-/** The keys of a job in the table's two indexes. Their stored names are those of release 0.1. */
+/** The keys of a job in the table's two indexes. */
 
 /** The jobs that wait for their turn, by position. The dispatcher reads it only while the account's gates are open. */
 export const publishingQueue = (accountId: string): Range => ({ index: 'due', partition: `${accountId}#publishing` });

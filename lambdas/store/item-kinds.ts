@@ -2,20 +2,19 @@ import * as z from 'zod';
 import { type AccountState, accountStateSchema } from '../account/account-state.ts';
 import { type Job, jobSchema } from '../job/job.ts';
 import { type CopyGroup, copyGroupSchema } from '../rules/moved-copies.ts';
-import { accountCodec } from './format/account-codec.ts';
-import { formatOfJob, jobCodec } from './format/job-codec.ts';
+import { JOB_UPGRADES } from './format/job-upgrades.ts';
+import { ACCOUNT_UPGRADES } from './format/state-upgrades.ts';
 import { indexKeys } from './index-keys.ts';
 import type { ItemKind } from './item-store.ts';
 import { type TestUpload, testUploadSchema } from './test-upload.ts';
 
-/** The prefixes are stored, so they keep the names that release 0.1 gave them. */
+/** A key's prefix never changes, because that would need a scan of the table. */
 
 export const JOB_ITEM: ItemKind<Job> = {
   prefix: 'job#',
   schema: jobSchema,
   idOf: ({ id }) => id,
-  codec: jobCodec,
-  formatOf: formatOfJob,
+  upgrades: JOB_UPGRADES,
   indexKeys,
 };
 
@@ -23,7 +22,7 @@ export const ACCOUNT_ITEM: ItemKind<AccountState> = {
   prefix: 'account#',
   schema: accountStateSchema,
   idOf: ({ id }) => id,
-  codec: accountCodec,
+  upgrades: ACCOUNT_UPGRADES,
 };
 
 export const COPY_GROUP_ITEM: ItemKind<CopyGroup> = {

@@ -1,10 +1,8 @@
 import * as z from 'zod';
 import { VersionConflictError } from '../errors/version-conflict-error.ts';
-import type { Codec } from './format/codec.ts';
+import type { Upgrades } from './format/upgrade.ts';
+import { FORMAT, upgradeBody } from './format/upgrade.ts';
 import type { Table } from './table.ts';
-
-/** The latest format that this release reads. Raise it only together with a migration from every earlier format. */
-const FORMAT = 2;
 
 const MAX_CONFLICTS = 10;
 
@@ -15,32 +13,23 @@ export interface ItemKind<T> {
   prefix: string;
   schema: z.ZodType<T>;
   idOf(item: T): string;
-  /** Default: the item is stored as it is. */
-  codec?: Codec<T>;
-  /** The lowest format that holds the item without harm, so that an earlier release can read it. Default: 1. */
-  formatOf?(item: T): number;
+  /** Default: the item has had the same fields in every format, apart from optional ones. */
+  upgrades?: Upgrades;
   /** Default: the item is in no index. */
   indexKeys?(item: T): Record<string, unknown>;
 }
 
-/** Parses an item as the table returns it. */
-export function parseItem<T>({ schema, codec }: ItemKind<T>, stored: unknown): T {
+/** Parses an item as the table returns it. The functions cannot scan the table, so each item is upgraded as it is read. */
+export function parseItem<T>({ schema, upgrades }: ItemKind<T>, stored: unknown): T {
   const { pk, format, version, body } = envelope.parse(stored);
   if (format > FORMAT) throw new Error(`${pk} was written by a newer release (format ${format}). Upgrade the bridge.`);
-  return schema.parse({ ...(codec ? codec.decode(body) : body), version });
+  return schema.parse({ ...upgradeBody(body, format, upgrades), version });
 }
 
 /** The item as the table holds it. */
 export function serializeItem<T extends { version: number }>(kind: ItemKind<T>, item: T) {
-  const { version, ...fields } = item;
-  const body = kind.codec ? kind.codec.encode(fields) : fields;
-  return {
-    pk: kind.prefix + kind.idOf(item),
-    format: kind.formatOf?.(item) ?? 1,
-    version,
-    body,
-    ...kind.indexKeys?.(item),
-  };
+  const { version, ...body } = item;
+  return { pk: kind.prefix + kind.idOf(item), format: FORMAT, version, body, ...kind.indexKeys?.(item) };
 }
 
 /** Reads and writes one kind of item. Every write is conditional on the version that was read. A new item has version 0. */

@@ -33,7 +33,7 @@ const ruleLikesSchema = z.object({
   timeSlots: z.array(picksSchema),
 });
 
-/** What the poller remembers about one account's rules that go by likes. Release 0.1 never touches it. */
+/** What the poller remembers about one account's rules that go by likes. */
 const likesStateSchema = z.object({
   version: z.number(),
   accountId: z.string(),

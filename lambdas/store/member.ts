@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { ItemKind } from './item-store.ts';
 
-/** What holds for a forum member across jobs and accounts. Release 0.1 never writes it, so it outlasts a rollback. */
+/** What holds for a forum member across jobs and accounts. */
 const memberSchema = z.object({
   version: z.number(),
   userId: z.number(),

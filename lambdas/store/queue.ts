@@ -7,12 +7,7 @@ import { commentSchema } from '../job/engagement.ts';
  */
 export const messageSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('job'), accountId: z.string(), id: z.string() }),
-  // Release 0.1 ignores `task`, and checks the token if that is due. It would refuse a new kind of message.
-  z.object({
-    kind: z.literal('account'),
-    accountId: z.string(),
-    task: z.enum(['linkPage', 'report']).optional().catch(undefined),
-  }),
+  z.object({ kind: z.enum(['account', 'linkPage', 'report']), accountId: z.string() }),
   z.object({ kind: z.literal('trial'), accountId: z.string(), id: z.string() }),
   // A job's thread has a new reply, or the bot has new mentions.
   z.object({ kind: z.literal('thread'), accountId: z.string(), id: z.string(), withAuthor: z.boolean().optional() }),
@@ -23,6 +18,14 @@ export const messageSchema = z.discriminatedUnion('kind', [
 ]);
 
 export type Message = z.infer<typeof messageSchema>;
+
+/** Release 0.2 named these kinds in `task`. The dead-letter queue keeps a message for 14 days. */
+const withTask = z.looseObject({ task: z.enum(['linkPage', 'report']) });
+
+export function parseMessage(json: unknown): Message {
+  const old = withTask.safeParse(json).data;
+  return messageSchema.parse(old ? { ...old, kind: old.task } : json);
+}
 
 export interface Queue {
   /** A repeated `deduplicationId` is dropped for five minutes. Messages in one group are processed one at a time. */

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { sweepStateCodec } from './format/sweep-state-codec.ts';
+import { SWEEP_STATE_UPGRADES } from './format/state-upgrades.ts';
 import type { ItemKind } from './item-store.ts';
 
 /** What the sweeps remember about one rule source of one account. */
@@ -82,6 +82,6 @@ export const newSweepState = (key: string, resetKey: string, now: number): Sweep
 export const SWEEP_STATE_ITEM: ItemKind<SweepState> = {
   prefix: 'watch#',
   schema: sweepStateSchema,
-  codec: sweepStateCodec,
+  upgrades: SWEEP_STATE_UPGRADES,
   idOf: ({ key }) => key,
 };

@@ -37,7 +37,7 @@ export class Telemetry {
   }
 
   /**
-   * Logs a failure as the `setback` event, which the dashboard counts by `class`.
+   * Logs a failure as the `failure` event, which the dashboard counts by `class`.
    * A programming error is logged at level `error`, with its stack.
    */
   logError(error: unknown, fields: Fields = {}): void {
@@ -45,9 +45,9 @@ export class Telemetry {
     const { kind, message, cause } = bridgeError;
     const all = { class: kind, reason: message, ...fields };
     if (kind === 'internal') {
-      this.log('error', 'setback', { ...all, stack: (cause instanceof Error ? cause : bridgeError).stack });
+      this.log('error', 'failure', { ...all, stack: (cause instanceof Error ? cause : bridgeError).stack });
     } else {
-      this.log(kind === 'quota' ? 'info' : 'warn', 'setback', all);
+      this.log(kind === 'quota' ? 'info' : 'warn', 'failure', all);
     }
   }
 

@@ -64,7 +64,7 @@ export async function refreshTokenIfDue(
         ? `Make a new token and set ${name}. Instagram said: ${error.info.message}`
         : `The bridge must be allowed to store ${name}: ${messageOf(error)}`,
     );
-    telemetry.log('warn', 'setback', {
+    telemetry.log('warn', 'failure', {
       account: account.name,
       class: 'transient',
       reason: `The token was not refreshed. ${reason}`,

@@ -88,7 +88,7 @@ describe('a forum that cannot be read', () => {
     const post = harness.photoPost();
     harness.forum.inject(fault);
     await harness.minute(2);
-    expect(harness.logs.find(({ event }) => event === 'setback')?.reason).toMatch(reason);
+    expect(harness.logs.find(({ event }) => event === 'failure')?.reason).toMatch(reason);
     expect(harness.metrics.ForumUnreadable).toEqual([0, 1, 0]);
     expect(harness.published()).toEqual(ids(post));
   });
@@ -105,7 +105,7 @@ describe('a forum that cannot be read', () => {
     harness.photoPost();
     harness.forum.stripKeys = true;
     for (let run = 0; run < 3; run++) await harness.after(5 * MINUTE);
-    expect(harness.logs.find(({ event }) => event === 'setback')?.reason).toMatch(/as if the bridge had sent no key/);
+    expect(harness.logs.find(({ event }) => event === 'failure')?.reason).toMatch(/as if the bridge had sent no key/);
     harness.forum.stripKeys = false;
     await harness.minute();
     expect(harness.published()).toEqual(ids(reply));
@@ -116,7 +116,7 @@ describe('a forum that cannot be read', () => {
     harness.forum.revokeKey(harness.useKey());
     const post = harness.photoPost();
     await harness.minute();
-    expect(harness.logs.find(({ event }) => event === 'setback')?.reason).toMatch(/refuses the bridge’s key/);
+    expect(harness.logs.find(({ event }) => event === 'failure')?.reason).toMatch(/refuses the bridge’s key/);
     harness.setSecret('DISCOURSE_API_KEY', harness.forum.addKey().key);
     await harness.minute();
     expect(harness.published()).toEqual(ids(post));
@@ -124,7 +124,7 @@ describe('a forum that cannot be read', () => {
 
   it('without login says what to set', async () => {
     const harness = await createHarness({ sandboxForum: { loginRequired: true } });
-    expect(harness.logs.find(({ event }) => event === 'setback')?.reason).toMatch(/requires login.*allowPrivate/);
+    expect(harness.logs.find(({ event }) => event === 'failure')?.reason).toMatch(/requires login.*allowPrivate/);
   });
 });
 

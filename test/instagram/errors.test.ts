@@ -47,7 +47,7 @@ describe('the Graph client', () => {
     const appSecret = 'the-app-secret-of-the-test';
     const harness = await createHarness({ sandboxInstagram: { switches: { appSecret } } });
     const post = harness.photoPost();
-    expect(harness.logs.find(({ event }) => event === 'setback')?.reason).toContain('META_APP_SECRET');
+    expect(harness.logs.find(({ event }) => event === 'failure')?.reason).toContain('META_APP_SECRET');
     harness.setSecret('META_APP_SECRET', appSecret);
     await harness.minute(2);
     expect(harness.published()).toEqual(ids(post));

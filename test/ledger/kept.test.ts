@@ -14,9 +14,10 @@ import { resolveNotPublished } from '../../lambdas/operate/resolve.ts';
 import { readStatus } from '../../lambdas/operate/status.ts';
 import { unpublish } from '../../lambdas/operate/unpublish.ts';
 import { checkSettings } from '../../lambdas/settings/load.ts';
+import { FORMAT } from '../../lambdas/store/format/upgrade.ts';
 import { Ledger } from '../../lambdas/store/ledger.ts';
-import { messageSchema } from '../../lambdas/store/queue.ts';
-import { DAY, MINUTE } from '../../lambdas/time/clock.ts';
+import { parseMessage } from '../../lambdas/store/queue.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import { ACTOR, createHarness, type TestHarness } from '../harness.ts';
 import {
   COMMUNITY_FILE,
@@ -33,23 +34,32 @@ import {
 
 const releases = readdirSync(LEDGERS).filter((name) => /^\d/.test(name));
 
-const storedParts = ({ items, messages }) => ({
-  opened: items.length,
-  items: items.map(({ pk, format, body }) => ({ pk, format, body })),
-  messages,
-});
+const valuesIn = (value) => (typeof value === 'object' && value ? Object.values(value).flatMap(valuesIn) : [value]);
 
-async function openAndWriteBack({ items, messages }) {
+/** Fields may have other names in the current format, so the test looks for every stored value. */
+async function expectToOpenWhole({ items, messages }) {
   const harness = await createHarness({ emulated: true, running: false });
   await writeItems(harness.aws.access, harness.aws.table, items);
   const { ledger } = harness.deps;
   const opened = await openAll(ledger);
-  for (const [kind, ofKind] of Object.entries(opened)) for (const item of ofKind) await ledger[kind].save(item);
-  return {
-    opened: Object.values(opened).flat().length,
-    items: await readItems(harness.table),
-    messages: messages.map((message) => messageSchema.parse(message)),
-  };
+  expect(Object.values(opened).flat()).toHaveLength(items.length);
+
+  const saved = {};
+  for (const [kind, ofKind] of Object.entries(opened))
+    saved[kind] = await Promise.all(ofKind.map((item) => ledger[kind].save(item)));
+  expect(await openAll(ledger)).toEqual(saved);
+
+  const written = await readItems(harness.table);
+  expect(written.map(({ pk, format }) => [pk, format])).toEqual(items.map(({ pk }) => [pk, FORMAT]));
+  for (const [index, { pk, body }] of items.entries()) {
+    // The reason for a review is stored as a code.
+    const { needsReview: _, ...fields } = body;
+    const kept = new Set(valuesIn(written[index].body));
+    expect([pk, valuesIn(fields).filter((value) => !kept.has(value))]).toEqual([pk, []]);
+  }
+  expect(messages.map(parseMessage)).toEqual(
+    messages.map(({ task, ...rest }) => ({ ...rest, kind: task ?? rest.kind })),
+  );
 }
 
 describe.each(releases.filter((release) => existsSync(join(LEDGERS, release, COMMUNITY_FILE))))(
@@ -58,7 +68,7 @@ describe.each(releases.filter((release) => existsSync(join(LEDGERS, release, COM
     const kept = communitySchema.parse(JSON.parse(readFileSync(join(LEDGERS, release, COMMUNITY_FILE), 'utf8')));
 
     it('opens whole, and is written back with no item or field lost', async () => {
-      expect(await openAndWriteBack(kept)).toMatchObject(storedParts(kept));
+      await expectToOpenWhole(kept);
     });
 
     it('still shows each job’s state and time, and the link page', async () => {
@@ -88,7 +98,7 @@ describe.each(releases)('what release %s stored', (release) => {
   const postId = (title: string) => kept.topics.findIndex((topic) => topic.title === title) + 1;
 
   /** Today's code, where that release stopped. */
-  async function takeOver(): Promise<TestHarness> {
+  async function takeOver(changeJob = (item) => item): Promise<TestHarness> {
     const harness = await createHarness({
       emulated: true,
       ...kept.settings,
@@ -113,13 +123,14 @@ describe.each(releases)('what release %s stored', (release) => {
       ...mediaIds,
     ]);
     const { items, messages } = fixtureSchema.parse(JSON.parse(here));
-    await writeItems(harness.aws.access, harness.aws.table, items);
-    harness.queue.messages.push(...messages.map((message) => messageSchema.parse(message)));
+    const changed = items.map((item) => (item.body.title === 'In review' ? changeJob(item) : item));
+    await writeItems(harness.aws.access, harness.aws.table, changed);
+    harness.queue.messages.push(...messages.map(parseMessage));
     return harness;
   }
 
   it('opens whole, and is written back with no item or field lost', async () => {
-    expect(await openAndWriteBack(kept)).toMatchObject(storedParts(kept));
+    await expectToOpenWhole(kept);
   });
 
   it('is carried on: all that was unfinished goes out once, and nothing else', async () => {
@@ -147,6 +158,31 @@ describe.each(releases)('what release %s stored', (release) => {
     expect(await harness.stateAndReason({ id: postId('Live, but in doubt') })).toMatch(/^published/);
     expect(await harness.stateAndReason(overstaying)).toMatch(/^removed/);
     expect((await readStatus(deps)).attention).toEqual([]);
+  });
+
+  it.runIf(release === '0.1.0')('has an approval that covers the drawing that was shown', async () => {
+    const harness = await takeOver(({ body: { needsReview: _, ...body }, ...item }) => ({
+      ...item,
+      body: { ...body, approved: body.content.key, status: { state: 'waiting', dueAt: kept.at } },
+    }));
+    harness.deploy({ ...kept.settings, rules: kept.settings.rules.map((rule) => ({ ...rule, fit: 'crop' })) });
+    for (let run = 0; run < 6; run++) await harness.after(6 * HOUR);
+    const { review } = await harness.job({ id: postId('In review') });
+    expect(review).toEqual({ state: 'needed', reason: { code: 'drawingChanged' } });
+  });
+
+  it.runIf(release === '0.1.0').each([
+    ['It has waited longer than maxWait, and may be stale.', { code: 'stale' }],
+    ['Many old topics got the tag "sale" at once.', { code: 'manyTagged', tag: 'sale' }],
+    [
+      'It may be a moderator’s copy of post 12, which has the same author and date.',
+      { code: 'possibleCopy', postId: 12 },
+    ],
+    ['Some other sentence.', { code: 'other', text: 'Some other sentence.' }],
+  ])('keeps the reason for a review: %s', async (needsReview, reason) => {
+    const harness = await takeOver((item) => ({ ...item, body: { ...item.body, needsReview } }));
+    await harness.after(DAY);
+    expect((await harness.job({ id: postId('In review') })).review).toEqual({ state: 'needed', reason });
   });
 
   it('still knows the content that it published', async () => {

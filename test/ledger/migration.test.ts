@@ -1,14 +1,11 @@
-import { randomUUID } from 'node:crypto';
 import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { ClassicLevel } from 'classic-level';
-import { beforeAll, describe, expect, it } from 'vitest';
+import { expect, it } from 'vitest';
 import { openTable } from '../../host/data-folder.ts';
-import { RELAY_HEADERS, relaySignature } from '../../lambdas/instagram/relay-protocol.ts';
 import { statePartition } from '../../lambdas/store/index-keys.ts';
-import { ACCOUNT, canRun, createCliHarness, scratch, start, until } from '../cli/cli-harness.ts';
+import { ACCOUNT, canRun, scratch, start } from '../cli/cli-harness.ts';
 import { LEDGERS, readItems } from './fixture.ts';
-import { buildOldCommand, hasOldRelease } from './old-release.ts';
 
 const KEPT = join(LEDGERS, '0.1.0');
 const { items } = JSON.parse(readFileSync(join(KEPT, 'ledger.json'), 'utf8'));
@@ -84,61 +81,17 @@ it('never takes a missing, emptied or damaged ledger for a new one', async () =>
   }
 });
 
-describe.skipIf(!hasOldRelease)('with the command of release 0.1', () => {
-  let command: string;
-  beforeAll(async () => {
-    command = await buildOldCommand();
-  });
+it('refuses while release 0.1 has the folder open, and afterwards leaves that release no table', async () => {
+  const folder = oldFolder();
+  // Release 0.1 opens this database as its lock. A lock does not stop the process that holds it, so a command tries.
+  const lock = new ClassicLevel(join(folder, 'lock'));
+  await lock.open();
+  const refused = await start(folder, ['jobs', '--data', '.']).done;
+  await lock.close();
+  expect(refused).toMatchObject({ code: 1, stderr: expect.stringContaining('in use by release 0.1') });
 
-  it('is refused while that release runs, and afterwards that release fails on the folder', async () => {
-    const harness = await createCliHarness();
-    const old = (...args) => start(harness.folder, [...args, '--data', 'ledger'], { env: harness.env, command });
-    const post = await harness.post('Published by release 0.1');
-    await old('publish', String(post.id)).done;
-    const running = old('run', '--port', '0');
-    await running.url();
-    await until(() => running.output.stderr.includes('"published"'));
-    expect(await harness.cli('jobs')).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining('in use by release 0.1'),
-    });
-    await running.stop('SIGKILL');
-
-    await harness.post('Published after the upgrade');
-    expect((await harness.cli('run', '--once')).code).toBe(0);
-    expect(harness.feed()).toHaveLength(2);
-    expect(await old('jobs').done).toMatchObject({ code: 1, stdout: '', stderr: expect.stringContaining('Upgrade') });
-    // It still fails if someone takes that file for a leftover.
-    rmSync(join(harness.folder, 'ledger', 'running.json'));
-    expect((await old('run', '--once').done).code).toBe(1);
-    expect(harness.feed()).toHaveLength(2);
-  });
-
-  it('migrates the relay’s folder, so a nonce that release 0.1 saw is still refused', async () => {
-    const harness = await createCliHarness();
-    harness.env.RELAY_SECRET = 'the secret of the relay';
-    const old = () =>
-      start(harness.folder, ['relay', '--port', '0', '--data', 'ledger'], { env: harness.env, command });
-    const body = JSON.stringify({ op: 'host', type: 'image/jpeg', size: 1 });
-    const timestamp = String(Math.floor(Date.now() / 1000));
-    async function send(relay, nonce) {
-      const headers = {
-        [RELAY_HEADERS.timestamp]: timestamp,
-        [RELAY_HEADERS.nonce]: nonce,
-        [RELAY_HEADERS.signature]: relaySignature(harness.env.RELAY_SECRET, timestamp, nonce, body),
-      };
-      return (await fetch(await relay.url(), { method: 'POST', headers, body })).status;
-    }
-
-    const before = old();
-    expect(await send(before, 'used')).toBe(200);
-    expect((await harness.cli('relay', '--port', '0')).stderr).toContain('in use by release 0.1');
-    await before.stop();
-    const after = harness.begin('relay', '--port', '0');
-    expect([await send(after, 'used'), await send(after, randomUUID())]).toEqual([401, 200]);
-    await after.stop();
-    expect((await old().done).code).toBe(1);
-  });
+  expect(await openAndRead(folder)).toEqual(items);
+  await expect(new ClassicLevel(join(folder, 'table')).open()).rejects.toThrow();
 });
 
 it.skipIf(!canRun('strace', '-e', 'trace=none', 'true')).each([

@@ -16,28 +16,24 @@ async function waitingPost(rule = {}) {
   const post = harness.photoPost({ cooked: ['A red barn', 'A grey heron', 'A green door'].map(photo).join('') });
   await harness.minute();
   const edit = async (request) => editJob(harness.deps, await harness.job(post), request, ACTOR);
-  const format = async () => (await harness.table.get(`job#${(await harness.job(post)).id}`)).format;
-  return { harness, post, photo, edit, format };
+  return { harness, post, photo, edit };
 }
 
 test('edits add up, and slides keep the numbers of the unedited preview', async () => {
-  const { harness, edit, format } = await waitingPost();
+  const { harness, edit } = await waitingPost();
   await edit({ slides: [3, 2] });
   await edit({ caption: ' New words\r\nfor @someone ', firstComment: '' });
   await edit({ slides: [3, 1] });
-  expect(await format()).toBe(2);
   await harness.after(10 * MINUTE);
   expect(harness.feed()).toMatchObject([
     { caption: 'New words\nfor @someone', comments: [], slides: [{ alt: 'A green door' }, { alt: 'A red barn' }] },
   ]);
-  expect(await format()).toBe(1);
 });
 
-test('a reset goes back to what the rule gives, in a format that release 0.1 reads', async () => {
-  const { harness, post, edit, format } = await waitingPost();
+test('a reset goes back to what the rule gives', async () => {
+  const { harness, post, edit } = await waitingPost();
   await edit({ caption: 'Other words', slides: [1], at: harness.clock.now() + DAY });
   await edit({ reset: true });
-  expect(await format()).toBe(1);
   await harness.after(10 * MINUTE);
   expect([harness.published(), harness.feed()[0].slides.length]).toEqual([ids(post), 3]);
 });

@@ -134,7 +134,7 @@ it('a forum outage leaves jobs in review, and the account open', async () => {
   await harness.minute();
   harness.forum.inject('plain-503', { times: 1000 });
   await harness.after(7 * HOUR);
-  expect(harness.logs.filter(({ event, job }) => event === 'setback' && job)).toHaveLength(3);
+  expect(harness.logs.filter(({ event, job }) => event === 'failure' && job)).toHaveLength(3);
   for (const post of posts) expect(await harness.stateAndReason(post)).toMatch(/^review/);
   expect((await harness.deps.ledger.account(harness.account().id)).stop).toBeUndefined();
 });

@@ -19,7 +19,7 @@ test('a TypeError is logged with its stack, fails only its posts, and does not s
   }
   for (const post of broken) expect(await harness.stateAndReason(post)).toMatch(/^failed: .*has a bug.*TypeError/);
   expect(Math.max(...harness.metrics.AccountsStopped)).toBe(0);
-  const errors = harness.logs.filter(({ event }) => event === 'setback');
+  const errors = harness.logs.filter(({ event }) => event === 'failure');
   expect(new Set(errors.map((line) => line.class))).toEqual(new Set(['internal']));
   expect(errors[0]).toMatchObject({ level: 'error', stack: expect.stringContaining('internal-errors.test.ts') });
 });

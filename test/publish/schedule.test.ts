@@ -225,14 +225,6 @@ describe('a time slot is never used twice', () => {
     await runAt(harness, '02T18:00');
     expect(harness.published()).toEqual(ids(...posts));
   });
-
-  test('after release 0.1 has dropped the record of it', async () => {
-    const { harness, posts } = await withQueue(2, { schedule: DAILY });
-    await runAt(harness, '01T18:00');
-    await harness.deps.ledger.changeAccount(harness.account().id, (state) => ({ ...state, schedules: undefined }));
-    await harness.minute(2);
-    expect(harness.published()).toEqual(ids(posts[0]));
-  });
 });
 
 describe('after an outage', () => {

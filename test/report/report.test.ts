@@ -137,15 +137,12 @@ test.each([
   );
 });
 
-test.each([
-  ['a rollback has dropped', undefined],
-  ['a wrong clock has set', Date.parse('2036-01-01')],
-])('a due time that %s neither loses nor repeats a message', async (_, reportDueAt) => {
+test('an account that was stored without a due time neither loses nor repeats a message', async () => {
   const { harness, publish, runAt, sent } = await createBridge();
   await publish();
   await harness.minute();
   for (const time of [JULY_FIRST, '2026-07-05T00:00Z']) {
-    await harness.deps.ledger.changeAccount(harness.account().id, (state) => ({ ...state, reportDueAt }));
+    await harness.deps.ledger.changeAccount(harness.account().id, (state) => ({ ...state, reportDueAt: undefined }));
     await runAt(time);
     expect(sent()).toHaveLength(1);
   }

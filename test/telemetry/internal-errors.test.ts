@@ -28,7 +28,7 @@ function injectBug({ deps }: TestHarness, path: string, { afterSending = false }
 
 function expectLoggedAsBug({ logs }: TestHarness): void {
   expect(logs.find((line) => line.class === 'internal')).toMatchObject({
-    event: 'setback',
+    event: 'failure',
     stack: expect.stringContaining('internal-errors.test.ts'),
   });
   expect(JSON.stringify(logs)).not.toMatch(/did not respond|no response/);
@@ -54,9 +54,9 @@ it('logs only a programming error at level error, with a redacted stack', () => 
   telemetry.logError(new BridgeError('quota', 'Full.'));
   const stack = expect.stringMatching(/^TypeError: Bad token \[secret\]\n\s+at /);
   expect(lines).toEqual([
-    ['error', 'setback', { class: 'internal', account: 'main', reason: expect.stringContaining('has a bug'), stack }],
-    ['warn', 'setback', { class: 'transient', reason: 'Down.' }],
-    ['info', 'setback', { class: 'quota', reason: 'Full.' }],
+    ['error', 'failure', { class: 'internal', account: 'main', reason: expect.stringContaining('has a bug'), stack }],
+    ['warn', 'failure', { class: 'transient', reason: 'Down.' }],
+    ['info', 'failure', { class: 'quota', reason: 'Full.' }],
   ]);
   expect(JSON.stringify(lines)).not.toContain('EAAG');
 });

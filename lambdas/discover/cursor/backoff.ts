@@ -14,6 +14,6 @@ export function extendBackoff({ clock, telemetry }: Deps, current: Backoff | und
   const { retryAfter } = error.detail;
   const ownWait = backoff(failures, (retryAfter ? 1 : 10) * SECOND, 10 * MINUTE, clock.random());
   const wait = Math.min((retryAfter ?? 0) + ownWait, MAX_BACKOFF);
-  telemetry.log('warn', 'setback', { class: error.kind, reason: error.message, retryInMs: wait });
+  telemetry.log('warn', 'failure', { class: error.kind, reason: error.message, retryInMs: wait });
   return { failures, until: clock.now() + wait, reason: telemetry.redactor.clean(error.message) };
 }
