@@ -10,7 +10,7 @@ import type { Settings } from '../lambdas/settings/schema.ts';
 import { dynamoTable } from '../lambdas/store/dynamo-table.ts';
 import { Ledger } from '../lambdas/store/ledger.ts';
 import { sqsQueue } from '../lambdas/store/sqs-queue.ts';
-import { readParameter, ssmSecretStore } from '../lambdas/store/ssm-secret-store.ts';
+import { readParameter, ssmChangeCounts, ssmSecretStore } from '../lambdas/store/ssm.ts';
 import type { Telemetry } from '../lambdas/telemetry/telemetry.ts';
 import { commandClientOptions } from './aws-options.ts';
 import { printStderr } from './terminal.ts';
@@ -46,6 +46,7 @@ export async function openDeployed(
   const deps = {
     ...createClientDeps(settings, ssmSecretStore(ssm, settings.name), telemetry),
     ledger: new Ledger(dynamoTable(new DynamoDBClient(commandClientOptions()), deployment.table)),
+    changeCounts: ssmChangeCounts(ssm, settings.name),
     queue: sqsQueue(new SQSClient({ ...commandClientOptions(), useQueueUrlAsEndpoint: false }), deployment.queueUrl),
   };
   return { deps, deployment };

@@ -4,7 +4,7 @@ import { environmentSecretStore, forumKeysOf } from '../host/environment-secret-
 import { isRunning } from '../host/folder-locks.ts';
 import { discardingQueue } from '../host/local-queue.ts';
 import { SqliteTable } from '../host/sqlite/sqlite-table.ts';
-import { stateFiles } from '../host/state-files.ts';
+import { fileChangeCounts, stateFiles } from '../host/state-files.ts';
 import { createClientDeps } from '../lambdas/runtime/client-deps.ts';
 import type { Deps } from '../lambdas/runtime/deps.ts';
 import type { Deployment } from '../lambdas/settings/constants.ts';
@@ -24,11 +24,22 @@ export interface Session extends ChosenSettings {
   deployment?: Deployment;
 }
 
-/** Only a command that `creates` may start a ledger, so that a mistyped folder is not mistaken for an empty ledger. */
-export async function withSession<T>(
-  options: Options & { creates?: boolean },
-  use: (session: Session) => Promise<T>,
-): Promise<T> {
+interface SessionOptions extends Options {
+  /** The command may start a ledger. Others may not, so that a mistyped folder is not mistaken for an empty ledger. */
+  creates?: boolean;
+  /** The command stores no time that matters, so it also works while the clock cannot be checked. */
+  worksOffline?: boolean;
+}
+
+export const withSession = <T>(options: SessionOptions, use: (session: Session) => Promise<T>): Promise<T> =>
+  openSession(options, async (session) => {
+    // A rehearsal never calls Meta.
+    const isRehearsal = session.data !== undefined && stateFiles(session.data).rehearsal.read();
+    if (!options.worksOffline && !isRehearsal) await session.deps.clock.check();
+    return use(session);
+  });
+
+async function openSession<T>(options: SessionOptions, use: (session: Session) => Promise<T>): Promise<T> {
   const chosen = settingsFor(options);
   const named = dataFolder(options, chosen);
   const telemetry = telemetryFor(options);
@@ -55,6 +66,7 @@ export async function withSession<T>(
   const deps = {
     ...createClientDeps(chosen.settings, secretStore, telemetry),
     ledger: new Ledger(table),
+    changeCounts: fileChangeCounts(data),
     queue: discardingQueue,
   };
   return use({ ...chosen, deps, data, isRunning: () => isRunning(data) }).finally(() => table.close());

@@ -80,7 +80,10 @@ function update(part, fresh) {
   if (part.offsetHeight !== height || part.matches('.job')) ignoreClicksBriefly();
 }
 
-const approvalKey = (part) => part.querySelector('[action$="/approve"] [name=key]')?.value;
+const approvalKey = (part) =>
+  [...part.querySelectorAll('[action$="/approve"] [type=hidden]:not([name=drawingHash])')]
+    .map(({ value }) => value)
+    .join();
 
 /** A person may have read the old version, and be about to approve it. */
 function updateAndWarn(part, fresh) {

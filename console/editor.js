@@ -2,7 +2,8 @@
 
 export const changedFields = (form) =>
   [...(form?.querySelectorAll('textarea, input[name]:not([type=hidden])') ?? [])].filter(
-    (field) => field.value !== field.defaultValue,
+    // A half-typed time has no value.
+    (field) => field.value !== field.defaultValue || field.validity.badInput,
   );
 
 export function showCounts(form) {

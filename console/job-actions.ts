@@ -4,6 +4,7 @@ import { InvalidStateError } from '../lambdas/errors/invalid-state-error.ts';
 import { PostChangedError } from '../lambdas/errors/post-changed-error.ts';
 import type { Actor } from '../lambdas/job/actor.ts';
 import { isIn, type Job } from '../lambdas/job/job.ts';
+import { postChangeOf } from '../lambdas/job/post-change.ts';
 import * as decisions from '../lambdas/operate/decisions.ts';
 import { editJob } from '../lambdas/operate/edit-job.ts';
 import { accountOfJob } from '../lambdas/operate/find-accounts.ts';
@@ -15,11 +16,14 @@ import { MINUTE } from '../lambdas/time/clock.ts';
 import type { ConsoleDeps } from './deps.ts';
 import { editFields, toEditRequest } from './job-editor.ts';
 import type { DrawSlide } from './slide-cache.ts';
+import { coverIndex, storyIndex } from './slide-cache.ts';
 import { zoneOf } from './time.ts';
 
 export const actionFields = editFields.extend({
   key: z.string().default(''),
   drawingHash: z.string().optional(),
+  chosenTime: z.coerce.number().optional(),
+  doubtCount: z.coerce.number().optional(),
   permalink: z.string().trim().optional(),
 });
 
@@ -36,7 +40,9 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
     const { content } = job;
     if (!isIn(job, 'review') || !content) return;
     try {
-      await Promise.all(content.slides.map((_, index) => draw(content, index)));
+      await Promise.all(
+        [...content.slides.keys(), coverIndex(content), storyIndex(content)].map((index) => draw(content, index)),
+      );
     } catch (error) {
       const current = await refreshReview(deps, job);
       if (current !== job) throw new PostChangedError(isIn(current, 'review') ? undefined : current.reason);
@@ -45,16 +51,16 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
   }
 
   return {
-    async approve(job, { key, drawingHash }) {
+    async approve(job, shown) {
       await requireDrawable(job);
-      await decisions.approve(deps, job, { key, drawingHash: drawingHash || undefined }, ACTOR);
+      await decisions.approve(deps, job, { ...shown, drawingHash: shown.drawingHash || undefined }, ACTOR);
       return 'Approved.';
     },
     reject: (job) => decisions.reject(deps, job, ACTOR).then(() => 'Rejected.'),
     retry: (job) => decisions.retry(deps, job, ACTOR).then(() => 'It will be tried at its next turn.'),
     async edit(job, fields) {
-      await editJob(deps, job, toEditRequest(fields, zoneOf(settings, job.accountId)), ACTOR, fields);
-      return 'Saved.';
+      const edited = await editJob(deps, job, toEditRequest(fields, zoneOf(settings, job.accountId)), ACTOR, fields);
+      return postChangeOf(edited) ? 'Saved. The post has changed on the forum too, as shown above.' : 'Saved.';
     },
     reset: (job, { key }) => editJob(deps, job, { reset: true }, ACTOR, { key }).then(() => 'The edits are reset.'),
     published: (job, { permalink }) =>

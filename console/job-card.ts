@@ -2,38 +2,69 @@ import { html } from 'hono/html';
 import { describeActor } from '../lambdas/job/actor.ts';
 import type { Content } from '../lambdas/job/content.ts';
 import { isIn, type Job } from '../lambdas/job/job.ts';
+import { describePostChange } from '../lambdas/job/post-change.ts';
+import type { ShownPart } from '../lambdas/job/shown.ts';
+import { listShownParts, shownVersionOf } from '../lambdas/job/shown.ts';
 import { createJobPresenter, formatInsights, type JobView } from '../lambdas/operate/job-view.ts';
 import { canUndoResolution } from '../lambdas/operate/undo-resolution.ts';
 import type { Deps } from '../lambdas/runtime/deps.ts';
 import { type ListState, listStateOf } from '../lambdas/store/index-keys.ts';
 import { isoTime } from '../lambdas/time/format.ts';
 import { type Html, stateBadge } from './layout.ts';
+import { coverIndex, storyIndex } from './slide-cache.ts';
 import { time, zoneOf } from './time.ts';
 
 export const slideAddress = (job: Job, { key, drawingHash = '' }: Content, index: number): string =>
   `/jobs/${job.id}/slides/${key}/${index}?drawing=${drawingHash}`;
 
-export function contentPart(job: Job, content: Content): Html {
-  const { slides, caption, firstComment, collaborator, notes } = content;
-  const pictures = slides.map((slide, index) => {
-    const address = slideAddress(job, content, index);
-    const media =
-      slide.kind === 'video'
-        ? html`<video src="${address}" controls playsinline preload="metadata" aria-label="Video ${index + 1}"></video>`
-        : html`<a href="${address}"><img src="${address}" alt="${slide.alt ?? `Slide ${index + 1}`}" loading="lazy"></a>`;
-    return html`<figure>${media}${slides.length > 1 ? html`<figcaption class="count">${index + 1} of ${slides.length}</figcaption>` : ''}</figure>`;
-  });
-  return html`<div class="strip">${pictures}</div>
-    <p class="caption" dir="auto">${caption}</p>
-    ${firstComment ? html`<p class="caption" dir="auto"><small>First comment</small><br>${firstComment}</p>` : ''}
-    ${collaborator ? html`<p>Invited as a collaborator: <bdi>@${collaborator}</bdi></p>` : ''}
-    ${notes.map((note) => html`<p class="muted">${note}</p>`)}`;
+function picture(job: Job, content: Content, index: number, alt: string): Html {
+  const address = slideAddress(job, content, index);
+  return content.slides[index]?.kind === 'video'
+    ? html`<video src="${address}" controls playsinline preload="metadata" aria-label="Video ${index + 1}"></video>`
+    : html`<a href="${address}"><img src="${address}" alt="${alt}" loading="lazy"></a>`;
 }
+
+const quotation = (text: string | undefined) => (text ? html`<blockquote dir="auto">${text}</blockquote>` : '');
+
+function showPart(job: Job, content: Content, part: ShownPart, zone: string): Html {
+  const labelled = (label: string, index: number) =>
+    html`<small>${label}</small><div class="strip extra"><figure>${picture(job, content, index, label)}</figure></div>`;
+  switch (part.kind) {
+    case 'change':
+      return html`<div class="warning"><b>The post has changed on the forum.</b>
+        ${describePostChange(part.change).map(({ label, quote }) => html`<div>${label}</div>${quotation(quote)}`)}</div>`;
+    case 'slides': {
+      const count = part.slides.length;
+      const figures = part.slides.map(
+        ({ slide }, index) =>
+          html`<figure>${picture(job, content, index, ('alt' in slide && slide.alt) || `Slide ${index + 1}`)}${count > 1 ? html`<figcaption class="count">${index + 1} of ${count}</figcaption>` : ''}</figure>`,
+      );
+      return html`<div class="strip">${figures}</div>`;
+    }
+    case 'cover':
+      return labelled('Cover of the reel', coverIndex(content));
+    case 'caption':
+      return html`<p class="caption" dir="auto">${part.text}</p>`;
+    case 'firstComment':
+      return html`<p class="caption" dir="auto"><small>First comment</small><br>${part.text}</p>`;
+    case 'collaborator':
+      return html`<p>Invited as a collaborator: <bdi>@${part.text}</bdi></p>`;
+    case 'story':
+      return labelled('Story', storyIndex(content));
+    case 'time':
+      return html`<p>Its chosen time is ${time(isoTime(part.at), zone)}.</p>`;
+  }
+}
+
+export const contentPart = (job: Job, content: Content, zone: string): Html =>
+  html`${listShownParts(content, job).map((part) => showPart(job, content, part, zone))}
+    ${content.notes.map((note) => html`<p class="muted">${note}</p>`)}`;
 
 function buttons(job: Job): Html[] {
   const button = (action: string, label: string, style = '', fields: Html | '' = '') =>
     html`<form method="post" action="/jobs/${job.id}/${action}">${fields}<button class="${style}">${label}</button></form>`;
-  const key = html`<input type="hidden" name="key" value="${job.content?.key}"><input type="hidden" name="drawingHash" value="${job.content?.drawingHash}">`;
+  const version = Object.entries(shownVersionOf(job));
+  const key = html`${version.map(([name, value]) => html`<input type="hidden" name="${name}" value="${value}">`)}`;
   const link = html`<input type="url" name="permalink" placeholder="Its link (optional)" aria-label="The post’s link on Instagram">`;
   const byState: Partial<Record<ListState, Html[]>> = {
     published: [
@@ -56,8 +87,6 @@ function buttons(job: Job): Html[] {
 
 function describeTime(job: Job, { dueAt, expectedAt, expectedIfResumedAt }: JobView, zone: string): Html | '' {
   if (isIn(job, 'published', 'removed')) return html`It went out ${time(isoTime(job.status.publication.at), zone)}.`;
-  if (isIn(job, 'review', 'failed') && job.edits?.at)
-    return html`Its chosen time is ${time(isoTime(job.edits.at), zone)}.`;
   if (expectedAt) return html`Expected ${time(expectedAt, zone)}.`;
   if (expectedIfResumedAt) return html`Expected ${time(expectedIfResumedAt, zone)} if the account is resumed now.`;
   return dueAt ? html`Next check ${time(dueAt, zone)}.` : '';
@@ -71,11 +100,12 @@ function jobCard(job: Job, view: JobView, forumUrl: string, zone: string): Html 
     <p class="muted links"><a href="${forumUrl}/p/${job.postId}" rel="noreferrer">Post P${job.postId}</a> by <bdi>${job.username}</bdi>
       ${view.permalink && !isIn(job, 'removed') ? html` · <a href="${view.permalink}" rel="noreferrer">See it on Instagram</a>` : ''}</p>
     <p class="reason">${view.reason} ${describeTime(job, view, zone)}</p>
+    ${view.warnings.map(({ text, quote, link }) => html`<div class="warning"><b>${text}</b>${quotation(quote)}${link ? html`<a href="${link}" rel="noreferrer">See that copy</a>` : ''}</div>`)}
     ${view.mayRepeat.map(({ postId, title, permalink }) => html`<p class="reason"><b>It may repeat a post that is already live:</b> <a href="${permalink ?? `${forumUrl}/p/${postId}`}" rel="noreferrer" dir="auto">${title || `Post ${postId}`}</a></p>`)}
     ${
       needsDraft
         ? html`<div class="content" data-load="/jobs/${job.id}/draft?version=${job.version}"><p class="muted">Drawing a preview…</p></div>`
-        : html`<div class="content">${job.content && contentPart(job, job.content)}</div>`
+        : html`<div class="content">${job.content && contentPart(job, job.content, zone)}</div>`
     }
     ${view.insights ? html`<p>${formatInsights(view.insights)}</p>` : ''}
     ${view.comments.length > 0 ? html`<details><summary>Comments (${view.comments.length})</summary><ol>${view.comments.map(({ username, text }) => html`<li><bdi><b>${username}</b></bdi> <bdi>${text}</bdi></li>`)}</ol></details>` : ''}

@@ -3,6 +3,7 @@ import { html } from 'hono/html';
 import { LRUCache } from 'lru-cache';
 import { messageOf } from '../lambdas/errors/bridge-error.ts';
 import { PostChangedError } from '../lambdas/errors/post-changed-error.ts';
+import { VersionConflictError } from '../lambdas/errors/version-conflict-error.ts';
 import type { Content } from '../lambdas/job/content.ts';
 import type { Job } from '../lambdas/job/job.ts';
 import { accountOfJob } from '../lambdas/operate/find-accounts.ts';
@@ -66,7 +67,7 @@ function addPreviewRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
       return context.html(jobEditor(job, found, zoneOf(settings, job.accountId)));
     const { title } = found.topic;
     const renamed = title === job.title ? '' : html`<p>Its title is now “<bdi>${title}</bdi>”.</p>`;
-    return context.html(html`${renamed}${contentPart(job, found.content)}`);
+    return context.html(html`${renamed}${contentPart(job, found.content, zoneOf(settings, job.accountId))}`);
   });
 
   app.get('/:id/slides/:key/:slide', async (context) => {
@@ -100,7 +101,12 @@ function addActionRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
     const job = await ledger.jobs.get(id);
     const act = Object.hasOwn(actions, action) ? actions[action] : undefined;
     if (!job || !act) return context.notFound();
-    const acting = act(job, actionFields.parse(await context.req.parseBody()));
+    const fields = actionFields.parse(await context.req.parseBody());
+    // If the publisher wrote first, the job's new state decides.
+    const acting = act(job, fields).catch(async (error: unknown) => {
+      if (!(error instanceof VersionConflictError)) throw error;
+      return act((await ledger.jobs.get(id)) ?? job, fields);
+    });
     if (!wantsJson(context)) return acting.then(() => goBack(context));
     const { status, ...result } = await acting.then(
       (message) => ({ status: 200 as const, message }),

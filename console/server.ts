@@ -55,6 +55,12 @@ function createConsoleApp({ deps, demo, instagram }: ServerOptions): Hono {
       return context.text('The console accepts requests only from its own pages on this machine.', 403);
     return next();
   });
+  app.use('/jobs/*', async (context, next) => {
+    await deps.clock.check().catch((error: unknown) => {
+      if (context.req.method !== 'GET' && !context.req.path.endsWith('/pause')) throw error;
+    });
+    return next();
+  });
   for (const [name, type] of Object.entries(ASSETS)) {
     const body = readFileSync(new URL(name, import.meta.url), 'utf8');
     app.get(`/${name}`, (context) => context.body(body, 200, { 'content-type': `${type}; charset=utf-8` }));

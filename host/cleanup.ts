@@ -15,6 +15,7 @@ export async function cleanUp(
   do {
     await media
       .deleteExpired()
+      .then(() => clock.check())
       .then(() => table.deleteExpired(clock.now()))
       .catch((error: unknown) => telemetry.logError(error));
     if (signal) await sleep(CLEAN_UP_EVERY, undefined, { signal }).catch(() => {});

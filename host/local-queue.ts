@@ -27,7 +27,7 @@ export class LocalQueue implements Queue {
   async send(message: Message, group: string, deduplicationId: string): Promise<void> {
     const now = this.clock.now();
     for (const [id, at] of this.#sentAt) {
-      if (Math.abs(now - at) < DEDUPLICATION) break;
+      if (now - at < DEDUPLICATION) break;
       this.#sentAt.delete(id);
     }
     if (this.#sentAt.has(deduplicationId)) return;

@@ -1,7 +1,7 @@
 import { poll } from '../lambdas/discover/poll.ts';
 import { requestsPerMinute } from '../lambdas/discover/request-budget.ts';
 import { messageOf } from '../lambdas/errors/bridge-error.ts';
-import { readInbox } from '../lambdas/moderate/read-inbox.ts';
+import { readInboxIfDue } from '../lambdas/moderate/read-inbox.ts';
 import type { Deps } from '../lambdas/runtime/deps.ts';
 import { backoff, MINUTE, SECOND } from '../lambdas/time/clock.ts';
 import { WakeSignal } from './wake-signal.ts';
@@ -18,7 +18,6 @@ export class PollScheduler {
   readonly #wakeSignal = new WakeSignal();
   #recentRuns: { at: number; requests: number }[] = [];
   #probedAt = 0;
-  #inboxReadAt = 0;
 
   constructor(private readonly deps: Deps) {}
 
@@ -44,16 +43,12 @@ export class PollScheduler {
 
   async tick(): Promise<void> {
     const { clock, settings } = this.deps;
+    await clock.check();
     const now = clock.now();
     // The message bus does not report personal messages, so the bot's inbox has a timer of its own.
-    if (Math.abs(now - this.#inboxReadAt) >= Math.min(settings.forum.pollEvery ?? MINUTE, MINUTE)) {
-      this.#inboxReadAt = now;
-      await readInbox(this.deps).catch((error: unknown) => this.deps.telemetry.logError(error));
-    }
+    await readInboxIfDue(this.deps, Math.min(settings.forum.pollEvery ?? MINUTE, MINUTE));
     const budget = await requestsPerMinute(this.deps);
-    // The clock may have been set back since an earlier tick.
-    if (this.#probedAt > now) this.#probedAt = 0;
-    this.#recentRuns = this.#recentRuns.filter(({ at }) => at > now - MINUTE && at <= now);
+    this.#recentRuns = this.#recentRuns.filter(({ at }) => at > now - MINUTE);
     const left = budget - this.#recentRuns.reduce((sum, { requests }) => sum + requests, 0);
 
     const every = settings.forum.pollEvery ?? (this.isBusConnected ? 10 * MINUTE : MINUTE);

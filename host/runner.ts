@@ -1,9 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
+import { toServiceError } from '../lambdas/errors/bridge-error.ts';
 import { handleMessage } from '../lambdas/handle-message.ts';
 import type { Deps, PublisherDeps } from '../lambdas/runtime/deps.ts';
 import { runScheduled } from '../lambdas/scheduled-run.ts';
 import { TIMEOUT_SECONDS } from '../lambdas/settings/constants.ts';
 import { maintenanceQueue } from '../lambdas/store/index-keys.ts';
-import { SECOND } from '../lambdas/time/clock.ts';
+import { backoff, MINUTE, SECOND } from '../lambdas/time/clock.ts';
 import type { LocalQueue } from './local-queue.ts';
 import { listenToMessageBus } from './message-bus-listener.ts';
 import { PollScheduler } from './poll-scheduler.ts';
@@ -24,6 +26,7 @@ export class Runner {
 
   /** Polls once, then processes the queue until it is empty. Throws if the ledger could not be written. */
   async once(sweepNow = false): Promise<void> {
+    await this.deps.clock.check();
     await this.#recoverFromLastRun();
     await pollNow(this.deps, sweepNow);
     await this.#consumer.run();
@@ -31,6 +34,7 @@ export class Runner {
   }
 
   async until(signal: AbortSignal, folder: string): Promise<void> {
+    if (!(await this.#waitForCheckedClock(signal))) return;
     await this.#recoverFromLastRun();
     const scheduler = new PollScheduler(this.deps);
     await Promise.all([
@@ -38,6 +42,18 @@ export class Runner {
       this.#consumer.run(signal),
       listenToMessageBus(this.deps, scheduler, stateFiles(folder).bus, signal),
     ]);
+  }
+
+  /** A server may start the bridge before its network is up. Returns false if the bridge was stopped meanwhile. */
+  async #waitForCheckedClock(signal: AbortSignal): Promise<boolean> {
+    const { clock, telemetry } = this.deps;
+    for (let failures = 1; !signal.aborted; failures++) {
+      const error = await clock.check().catch(toServiceError);
+      if (!error) return true;
+      telemetry.logError(error);
+      await sleep(backoff(failures, 2 * SECOND, MINUTE, 1), undefined, { signal }).catch(() => {});
+    }
+    return false;
   }
 
   /**

@@ -1,6 +1,8 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import * as z from 'zod';
+import type { ChangeCountStore } from '../lambdas/store/change-counts.ts';
+import { changeCountSchema } from '../lambdas/store/change-counts.ts';
 import { writeDurably } from './durable-files.ts';
 import { withStorageErrors } from './storage-error.ts';
 
@@ -36,3 +38,12 @@ export const stateFiles = (folder: string) => ({
     z.record(z.string(), z.object({ from: z.string(), value: z.string() })),
   ),
 });
+
+/** Each account has a file of its own, so two processes never overwrite each other's accounts. */
+export function fileChangeCounts(folder: string): ChangeCountStore {
+  const fileOf = (accountId: string) => new JsonFile(join(folder, `changes-${accountId}.json`), changeCountSchema);
+  return {
+    read: async (accountId) => fileOf(accountId).read(),
+    write: async (accountId, count) => fileOf(accountId).write(count),
+  };
+}

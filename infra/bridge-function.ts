@@ -49,7 +49,7 @@ export class BridgeFunction extends Construct {
     this.role = new Role(this, 'Role', { assumedBy: new ServicePrincipal('lambda.amazonaws.com') });
     this.logs.grantWrite(this.role);
 
-    this.#grantSecrets('ssm:GetParameter', secrets);
+    this.#grantParameters('ssm:GetParameter', secrets);
 
     // No reserved concurrency: a new AWS account has none to reserve.
     this.lambda = new LambdaFunction(this, 'Function', {
@@ -74,11 +74,19 @@ export class BridgeFunction extends Construct {
 
   /** Lets the function overwrite these secrets, which it does when it refreshes a token. */
   grantReplace(secrets: SecretName[]): void {
-    this.#grantSecrets('ssm:PutParameter', secrets);
+    this.#grantParameters('ssm:PutParameter', secrets);
+  }
+
+  /** Lets the function use the counts that show a restored ledger. */
+  grantChangeCounts(action: 'ssm:GetParameter' | 'ssm:PutParameter', accountIds: string[]): void {
+    this.#grantParameters(
+      action,
+      accountIds.map((id) => `changes/${id}` as const),
+    );
   }
 
   /** Any principal in the account may use SSM's AWS managed key through SSM, so no KMS grant is needed. */
-  #grantSecrets(action: string, secrets: SecretName[]): void {
+  #grantParameters(action: string, secrets: (SecretName | `changes/${string}`)[]): void {
     const resourceArns = secrets.map((secret) =>
       Stack.of(this).formatArn({ service: 'ssm', resource: `parameter${parameterName(this.#bridgeName, secret)}` }),
     );

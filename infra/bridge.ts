@@ -122,6 +122,9 @@ export class DiscourseInstagramBridge extends Construct {
       ledger.grantUse(lambda);
       jobs.grantSend(lambda);
     }
+    const accountIds = accounts.map(({ id }) => id);
+    for (const each of functions) each.grantChangeCounts('ssm:GetParameter', accountIds);
+    publisher.grantChangeCounts('ssm:PutParameter', accountIds);
     publisher.grantReplace(tokens);
     media.grantHosting(publisher.role);
     if (mediaDelivery === 'cloudfront') {

@@ -48,7 +48,7 @@ export interface SettingsProps {
     relayUrl?: SettingsInput['accounts'][string]['relayUrl'];
     /** The shortest time between two posts. Default: 15m. */
     minGap?: SettingsInput['accounts'][string]['minGap'];
-    /** The most posts in any 24 hours. Default: 25. */
+    /** The most posts in a day. A scheduled post counts from its time slot. Default: 25. */
     dailyLimit?: SettingsInput['accounts'][string]['dailyLimit'];
     /** When posts may go out. Default: always. */
     hours?: {
@@ -58,7 +58,7 @@ export interface SettingsProps {
       from?: NonNullable<SettingsInput['accounts'][string]['hours']>['from'];
       /** When the hours end. If this is before `from`, they run past midnight. Default: 24:00. */
       to?: NonNullable<SettingsInput['accounts'][string]['hours']>['to'];
-      /** The time zone of `from` and `to`. Default: UTC. */
+      /** The time zone of `from` and `to`. Default: the setting `timeZone`, or UTC. */
       timeZone?: NonNullable<SettingsInput['accounts'][string]['hours']>['timeZone'];
     };
     /** Keep an unlisted topic that links the newest Instagram posts to their forum posts. */
@@ -155,7 +155,7 @@ export interface SettingsProps {
   };
   /** The forum group whose members review and edit posts in forum messages. It needs DISCOURSE_API_KEY. */
   moderators?: SettingsInput['moderators'];
-  /** The time zone of schedules, and of the times that moderators type and read. Default: the account’s `hours.timeZone`, or UTC. */
+  /** The time zone of schedules and hours, and of the times that moderators type and read. Default: the account’s `hours.timeZone`, or UTC. */
   timeZone?: SettingsInput['timeZone'];
   /** The wording of the question that `askConsent` sends, and of its two answers. */
   consentMessage?: {

@@ -21,6 +21,12 @@ export interface SandboxResponse {
 /** Returning `'dropped'` closes the connection without a response. */
 export type SandboxHandler = (request: SandboxRequest) => Promise<SandboxResponse | 'dropped'>;
 
+/** A server dates every response by its own clock. */
+export const withDate = (response: SandboxResponse | 'dropped', now: number): SandboxResponse | 'dropped' =>
+  response === 'dropped'
+    ? response
+    : { ...response, headers: { ...response.headers, date: new Date(now).toUTCString() } };
+
 export function serve(handler: SandboxHandler, port = 0): Promise<Listening> {
   const server = createServer(async (request, response) => {
     try {

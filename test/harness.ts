@@ -6,6 +6,7 @@ import { handleMessage } from '../lambdas/handle-message.ts';
 import type { Http } from '../lambdas/http/http.ts';
 import { network } from '../lambdas/http/network.ts';
 import { type Job, jobId } from '../lambdas/job/job.ts';
+import { MetaCheckedClock } from '../lambdas/runtime/checked-clock.ts';
 import type { PublisherDeps } from '../lambdas/runtime/deps.ts';
 import { runScheduled } from '../lambdas/scheduled-run.ts';
 import {
@@ -24,7 +25,7 @@ import { Ledger } from '../lambdas/store/ledger.ts';
 import type { Message, Queue } from '../lambdas/store/queue.ts';
 import type { SecretStore } from '../lambdas/store/secrets.ts';
 import { Secrets } from '../lambdas/store/secrets.ts';
-import { ssmSecretStore } from '../lambdas/store/ssm-secret-store.ts';
+import { ssmChangeCounts, ssmSecretStore } from '../lambdas/store/ssm.ts';
 import type { Table } from '../lambdas/store/table.ts';
 import { type Fields, Telemetry } from '../lambdas/telemetry/telemetry.ts';
 import { type Clock, MINUTE, SECOND } from '../lambdas/time/clock.ts';
@@ -36,7 +37,9 @@ import { type EmbeddedAws, startEmbeddedAws } from './aws/embedded.ts';
 import { createResources } from './aws/resources.ts';
 import { directHttp } from './direct-http.ts';
 import { RELAY_SECRET, startRelay, type TestRelay } from './harness-relay.ts';
+import { readItems, writeItems } from './ledger/fixture.ts';
 import { MemoryBucket } from './store/memory-bucket.ts';
+import { memoryChangeCounts } from './store/memory-change-counts.ts';
 import { MemoryTable } from './store/memory-table.ts';
 
 /** The real use cases and adapters between a sandbox forum and a sandbox Instagram, on a clock that the test moves. */
@@ -114,8 +117,13 @@ export class TestHarness {
   /** Each metric's values, oldest first. */
   readonly metrics: Partial<Record<MetricName, number[]>> = {};
   deps: PublisherDeps;
+  /** How far the clock of the bridge's machine is ahead. The forum and Instagram keep the true time. */
+  clockError = 0;
+  /** For how long the machine has been suspended, which monotonic time does not count. */
+  suspended = 0;
   /** The table under the ledger. */
   table!: Table;
+  changeCounts = memoryChangeCounts();
   readonly #accountIds = new Map<string, string>();
 
   /** The secrets, by the names of their SSM parameters. */
@@ -142,6 +150,33 @@ export class TestHarness {
   get aws(): EmbeddedAws {
     if (!this.storage.aws) throw new Error('This harness is in memory. Set `emulated`.');
     return this.storage.aws;
+  }
+
+  /** Takes a backup of the ledger now. The result puts it back, and starts the bridge with these settings. */
+  async backUpLedger(): Promise<(settings?: HarnessSettings) => Promise<void>> {
+    const { table } = this.storage;
+    const putBack = table?.backUp();
+    const items = table ? [] : await readItems(this.table);
+    return async (settings) => {
+      putBack?.();
+      if (!table) {
+        // DynamoDB restores into a new table.
+        const name = `harness-${++harnessCount}`;
+        const { table: restored } = await createResources(services.access, { table: name, queue: name, bucket: name });
+        await writeItems(services.access, restored, items);
+        this.storage.aws = { ...this.aws, table: restored };
+      }
+      this.queue.messages.length = 0;
+      this.deploy(settings);
+    };
+  }
+
+  /** Starts the bridge with an empty data folder. */
+  loseLedger(settings?: HarnessSettings): void {
+    this.storage.table = new MemoryTable(() => 0);
+    this.changeCounts = memoryChangeCounts();
+    this.queue.messages.length = 0;
+    this.deploy(settings);
   }
 
   /** Starts the functions cold, with these settings, on the same ledger. */
@@ -182,15 +217,23 @@ export class TestHarness {
           write: async (name, value) => void parameters.set(parameterName(settings.name, name), value),
         }
       : ssmSecretStore(connect('ssm'), settings.name);
+    const http = this.http();
+    const machine = {
+      now: () => clock.now() + this.clockError,
+      monotonic: () => clock.now() - this.suspended,
+      sleep: clock.sleep,
+      random: () => clock.random(),
+    };
     this.deps = {
       settings,
       telemetry,
-      clock,
+      clock: new MetaCheckedClock(machine, { settings, http, telemetry }),
       queue,
-      http: this.http(),
+      http,
       forumCache: {},
       secrets: new Secrets(secretStore, clock, telemetry.redactor),
       ledger: new Ledger(this.table),
+      changeCounts: storage.table ? this.changeCounts : ssmChangeCounts(connect('ssm'), settings.name),
       bucket: storage.bucket ?? s3Bucket(connect('s3'), this.aws.bucket),
       renderer: createSharpRenderer({ ...settings, folder: process.cwd() }),
     };

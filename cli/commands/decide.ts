@@ -1,14 +1,21 @@
 import { messageOf } from '../../lambdas/errors/bridge-error.ts';
 import type { Actor } from '../../lambdas/job/actor.ts';
-import type { Content } from '../../lambdas/job/content.ts';
+import type { Card, Content } from '../../lambdas/job/content.ts';
 import type { Job, State } from '../../lambdas/job/job.ts';
+import { isIn } from '../../lambdas/job/job.ts';
+import { describePostChange } from '../../lambdas/job/post-change.ts';
+import type { ShownPart } from '../../lambdas/job/shown.ts';
+import { listShownParts, shownVersionOf } from '../../lambdas/job/shown.ts';
+import { describeWarning } from '../../lambdas/job/warning.ts';
 import * as decisions from '../../lambdas/operate/decisions.ts';
-import { accountsNamed, oneAccount } from '../../lambdas/operate/find-accounts.ts';
+import { accountOfJob, accountsNamed, oneAccount } from '../../lambdas/operate/find-accounts.ts';
 import { findJobs, jobsFor } from '../../lambdas/operate/find-jobs.ts';
 import { isStranded, moveJob } from '../../lambdas/operate/move-jobs.ts';
 import { resolveNotPublished, resolvePublished } from '../../lambdas/operate/resolve.ts';
 import type { Deps } from '../../lambdas/runtime/deps.ts';
 import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { timeZoneOf } from '../../lambdas/settings/time-zone.ts';
+import { formatLongTime } from '../../lambdas/time/format.ts';
 import { commandActor } from '../actor.ts';
 import { printJobs } from '../job-table.ts';
 import type { Options } from '../options.ts';
@@ -53,27 +60,49 @@ function decideAll(
   });
 }
 
-export function describeContent({ caption, firstComment, slides, slideNumbers }: Content): string {
-  const lines = slides.map(
-    (slide, index) =>
-      `${slideNumbers?.[index] ?? index + 1}. ${slide.kind === 'card' ? `a card: ${slide.title}` : slide.source}`,
-  );
-  return [caption, firstComment && `First comment: ${firstComment}`, lines.join('\n')].filter(Boolean).join('\n\n');
+function describePart(part: ShownPart, timeZone: string): string {
+  const describeCard = ({ title, text }: Card) => `a card: ${[title, text].filter(Boolean).join(' / ')}`;
+  switch (part.kind) {
+    case 'change': {
+      const lines = describePostChange(part.change).map(({ label, quote }) => `${label} ${quote ?? ''}`.trim());
+      return ['The post has changed on the forum.', ...lines].join('\n');
+    }
+    case 'slides':
+      return part.slides
+        .map(({ slide, number }) => `${number}. ${slide.kind === 'card' ? describeCard(slide) : slide.source}`)
+        .join('\n');
+    case 'cover':
+      return `Cover of the reel: ${describeCard(part.card)}`;
+    case 'caption':
+      return part.text;
+    case 'firstComment':
+      return `First comment: ${part.text}`;
+    case 'collaborator':
+      return `Invited as a collaborator: @${part.text}`;
+    case 'story':
+      return `Story: the first slide, with "${part.title}" and "${part.credit}"`;
+    case 'time':
+      return `Chosen time: ${formatLongTime(part.at, timeZone)}`;
+  }
+}
+
+/** All that would go out, and what a person should know before approving it. */
+export function describeContent({ settings }: Deps, job: Job, content: Content): string {
+  const timeZone = timeZoneOf(settings, accountOfJob(settings, job));
+  const warnings = (job.warnings ?? []).map((warning) => Object.values(describeWarning(job, warning)).join(' '));
+  const parts = listShownParts(content, job).map((part) => describePart(part, timeZone));
+  return [...(isIn(job, 'review') ? [job.reason] : []), ...warnings, ...parts, ...content.notes].join('\n\n');
 }
 
 export const approve = (typed: string, options: JobOptions & { key?: string; drawing?: string }): Promise<void> =>
   decideOne(typed, options, async (deps, job, actor) => {
-    const { content } = job;
-    if (content && job.status.state === 'review' && !options.key) {
-      printStderr(describeContent(content));
+    if (options.key) return decisions.approve(deps, job, { key: options.key, drawingHash: options.drawing }, actor);
+    if (job.content && isIn(job, 'review')) {
+      printStderr(describeContent(deps, job, job.content));
       if (process.stdin.isTTY && !(await confirm('\nPublish exactly this?'))) throw new Error('Nothing was approved.');
     }
-    return decisions.approve(
-      deps,
-      job,
-      { key: options.key ?? content?.key ?? '', drawingHash: options.drawing },
-      actor,
-    );
+    const shown = shownVersionOf(job);
+    return decisions.approve(deps, job, { ...shown, drawingHash: options.drawing ?? shown.drawingHash }, actor);
   });
 
 export function reject(

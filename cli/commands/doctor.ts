@@ -7,7 +7,7 @@ import { createClientDeps } from '../../lambdas/runtime/client-deps.ts';
 import type { ClientDeps } from '../../lambdas/runtime/deps.ts';
 import { loadSettings } from '../../lambdas/settings/load.ts';
 import type { SecretStore } from '../../lambdas/store/secrets.ts';
-import { ssmSecretStore } from '../../lambdas/store/ssm-secret-store.ts';
+import { ssmSecretStore } from '../../lambdas/store/ssm.ts';
 import { listEmailSubscriptions } from '../alarm-subscriptions.ts';
 import { commandClientOptions } from '../aws-options.ts';
 import { AwsUnreachableError, NotDeployedError } from '../deployed-session.ts';
@@ -63,7 +63,9 @@ function secretStoreBeforeDeploy(bridgeName: string, hasAws: boolean): SecretSto
 
 export async function doctor(options: Options): Promise<void> {
   try {
-    await withSession(options, (session) => report(session.deps, installationOf(session), options));
+    await withSession({ ...options, worksOffline: true }, (session) =>
+      report(session.deps, installationOf(session), options),
+    );
   } catch (error) {
     if (!(error instanceof NotDeployedError || error instanceof AwsUnreachableError)) throw error;
     const hasAws = error instanceof NotDeployedError;

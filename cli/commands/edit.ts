@@ -16,7 +16,7 @@ export function edit(typed: string, options: JobOptions & EditRequest): Promise<
         'This post has been published, and Instagram does not change. The edits apply if you use `publish --again`.',
       );
     } else if (edited.content) {
-      printStderr(`${describeContent(edited.content)}\n`);
+      printStderr(`${describeContent(deps, edited, edited.content)}\n`);
     }
     return edited;
   });

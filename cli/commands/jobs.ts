@@ -9,5 +9,7 @@ export function jobs(options: Options & { state?: State; user?: string }): Promi
   const { state, user } = options;
   const isWanted = ({ status, username }: Job) =>
     (!state || status.state === state) && (!user || normalizeName(username) === normalizeName(user).replace(/^@/, ''));
-  return withSession(options, async ({ deps }) => printJobs(deps, await findJobs(deps, isWanted, state), options));
+  return withSession({ ...options, worksOffline: true }, async ({ deps }) =>
+    printJobs(deps, await findJobs(deps, isWanted, state), options),
+  );
 }

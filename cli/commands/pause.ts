@@ -5,7 +5,7 @@ import { withSession } from '../session.ts';
 import { print, printJson } from '../terminal.ts';
 
 export function setPaused(paused: boolean, name: string | undefined, options: Options): Promise<void> {
-  return withSession({ ...options, creates: true }, async ({ deps }) => {
+  return withSession({ ...options, creates: true, worksOffline: true }, async ({ deps }) => {
     const accounts = accountsNamed(deps.settings, name);
     for (const account of accounts) await (paused ? pause : resume)(deps, account);
     if (options.json) return printJson(accounts.map((account) => ({ account: account.name, paused })));

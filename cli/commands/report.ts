@@ -36,7 +36,7 @@ function printReport(found: Report): void {
 }
 
 export function report(options: Options & { month?: string; account?: string }): Promise<void> {
-  return withSession(options, async ({ deps }) => {
+  return withSession({ ...options, worksOffline: true }, async ({ deps }) => {
     const accounts = accountsNamed(deps.settings, options.account);
     const reports = await Promise.all(accounts.map((account) => readReport(deps, account, options.month)));
     if (options.json) return printJson(reports);

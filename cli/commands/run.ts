@@ -7,7 +7,7 @@ import { MediaFolder } from '../../host/media-folder.ts';
 import { servePublicRoutes } from '../../host/public-server.ts';
 import { pollNow, Runner } from '../../host/runner.ts';
 import type { SqliteTable } from '../../host/sqlite/sqlite-table.ts';
-import { stateFiles } from '../../host/state-files.ts';
+import { fileChangeCounts, stateFiles } from '../../host/state-files.ts';
 import { noteWrittenJobs } from '../../host/written-jobs.ts';
 import { createSharpRenderer } from '../../lambdas/compose/sharp-renderer.ts';
 import { createWebhookApp } from '../../lambdas/inbound/webhooks.ts';
@@ -39,7 +39,14 @@ async function startPublisher(mode: RunMode, clients: ClientDeps, ledger: Ledger
   const hooks = createWebhookApp({ ...clients, queue }, WEBHOOKS);
   const renderer = createSharpRenderer({ ...settings, folder: mode.folder });
   const listener = await servePublicRoutes(clients, media, hooks);
-  const deps = { ...clients, ledger, queue, renderer, bucket: media.hostedAt(listener.url) };
+  const deps = {
+    ...clients,
+    ledger,
+    changeCounts: fileChangeCounts(data),
+    queue,
+    renderer,
+    bucket: media.hostedAt(listener.url),
+  };
   const runner = new Runner(deps);
   return {
     deps,
@@ -56,9 +63,11 @@ async function startPublisher(mode: RunMode, clients: ClientDeps, ledger: Ledger
 }
 
 async function runOnce(mode: RunMode, clients: ClientDeps, table: SqliteTable, options: RunOptions): Promise<void> {
-  const startedAt = Date.now();
+  await clients.clock.check();
+  const startedAt = clients.clock.now();
   const writtenIds = new Set<string>();
-  const deps = { ...clients, ledger: new Ledger(noteWrittenJobs(table, writtenIds)), queue: discardingQueue };
+  const ledger = new Ledger(noteWrittenJobs(table, writtenIds));
+  const deps = { ...clients, ledger, changeCounts: fileChangeCounts(mode.data), queue: discardingQueue };
   const lock = await lockForOneRun(mode.data);
   if (lock) {
     const { runner, media, listener, writeSamples } = await startPublisher(mode, clients, deps.ledger);

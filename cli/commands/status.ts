@@ -34,7 +34,7 @@ function printAccount({
 }
 
 export function status(options: Options): Promise<void> {
-  return withSession(options, async ({ deps, data, isRunning }) => {
+  return withSession({ ...options, worksOffline: true }, async ({ deps, data, isRunning }) => {
     const found = await readStatus(deps);
     if (options.json) return printJson({ ...found, ...(data && { running: isRunning() }) });
     const { cursor, backfill, accounts, attention } = found;

@@ -85,13 +85,10 @@ export class SqliteTable implements Table {
 
   /** Writes all the items or none. An item never replaces a later version of itself, so this can be repeated. */
   importItems(items: Iterable<Item>): void {
-    this.#write('BEGIN IMMEDIATE');
-    try {
-      for (const item of items) this.#write(`${INSERT} ON CONFLICT DO UPDATE ${SET} WHERE version <= ?2`, toRow(item));
-      this.#write('COMMIT');
-    } finally {
-      if (this.#database.inTransaction) this.#write('ROLLBACK');
-    }
+    this.#transact(() => {
+      const statement = this.#prepare(`${INSERT} ON CONFLICT DO UPDATE ${SET} WHERE version <= ?2`);
+      for (const item of items) statement.run(toRow(item));
+    });
   }
 
   /** Does the work of DynamoDB's time to live. */
@@ -133,8 +130,25 @@ export class SqliteTable implements Table {
   }
 
   /** Returns the number of items that changed. */
-  #write(sql: string, values: Value[] = []): number {
-    return withStorageErrors(this.path, () => this.#prepare(sql).run(values)).changes;
+  #write(sql: string, values: Value[]): number {
+    return this.#transact(() => this.#prepare(sql).run(values).changes);
+  }
+
+  /**
+   * libsql does not reset a prepared statement that meets another process's lock, and no later write is then committed.
+   * So the lock is taken with `exec`, before any prepared statement runs.
+   */
+  #transact<T>(work: () => T): T {
+    return withStorageErrors(this.path, () => {
+      this.#database.exec('BEGIN IMMEDIATE');
+      try {
+        const result = work();
+        this.#database.exec('COMMIT');
+        return result;
+      } finally {
+        if (this.#database.inTransaction) this.#database.exec('ROLLBACK');
+      }
+    });
   }
 
   #prepare(sql: string): Database.Statement<[Value[]]> {

@@ -27,7 +27,7 @@ export const accountStateSchema = z.object({
   consecutiveStops: z.number(),
   /** Jobs that have had a transient error since the last publication, unless their own post was found to be the cause. */
   failedJobIds: z.array(z.string()),
-  /** Set when one of Instagram's own limits is reached. Jobs wait, and no alarm is raised. */
+  /** Set when one of Instagram's own limits is reached, or the inbox is unread. Jobs wait, and the account is not stopped. */
   limited: z.object({ reason: z.string(), until: z.number() }).optional(),
   quota: z.object({ used: z.number(), total: z.number(), at: z.number() }).optional(),
   /** The one job that may have an intent, and the lease under which it took the slot. */
@@ -36,7 +36,7 @@ export const accountStateSchema = z.object({
       job: z.string(),
       lease: z.number(),
       /** The time slot that the job took in the same write. */
-      timeSlot: z.object({ scheduleId: z.number(), at: z.number() }).optional(),
+      timeSlot: z.object({ scheduleId: z.number(), at: z.number(), countsUntil: z.number().optional() }).optional(),
     })
     .optional(),
   /** For each schedule: the time of its last used time slot, and the recent periods in which time slots went unused. */
@@ -57,11 +57,26 @@ export const accountStateSchema = z.object({
     z.object({
       containerId: z.string(),
       at: z.number(),
+      /** When the post stops counting towards `dailyLimit`. Default: 24 hours after `at`. */
+      countsUntil: z.number().optional(),
       captionHashWithoutMediaId: z.string().optional(),
       /** The hash of the same caption without its `@` signs. Release 0.1 did not store it. */
       bareCaptionHash: z.string().optional(),
     }),
   ),
+  /** The jobs that lately got a warning, for `status` and the alarm. */
+  warnedJobs: z.array(z.object({ id: z.string(), at: z.number() })).optional(),
+  /** Counts decisions and publications. A copy outside the ledger shows when the ledger has gone back. */
+  changeCount: z.number().optional(),
+  /** The last time that the ledger was found to be behind. Until `isHandled`, people have yet to be told. */
+  ledgerRestore: z
+    .object({
+      noticedAt: z.number(),
+      /** The last publication that the ledger knew of then. */
+      knownUntil: z.number(),
+      isHandled: z.boolean(),
+    })
+    .optional(),
   /** When Instagram last refused to show each of these, for lack of a permission. */
   forbidden: z.object({ insights: z.number().optional(), comments: z.number().optional() }).optional(),
   /** When Instagram last counted comments on a post, but listed none. */

@@ -1,9 +1,11 @@
 import type { Job } from '../job/job.ts';
 import { scheduleOf } from '../job/queue-position.ts';
+import { describeReviewReason } from '../job/review.ts';
 import type { Account } from '../settings/schema.ts';
 import type { AccountState } from './account-state.ts';
-import { findObstacle } from './gates.ts';
+import { dailyLimitEndOf, findObstacle } from './gates.ts';
 import { endIdlePeriod } from './idle-time.ts';
+import { needsReviewAfterRestore } from './ledger-restore.ts';
 import { recordMissedTimeSlots } from './missed-time-slots.ts';
 import { findSchedule, markUsed, nextFreeTimeSlot, returnTimeSlot } from './time-slots.ts';
 
@@ -21,6 +23,7 @@ export function claimSlot(
 ): { state: AccountState } | { obstacle: string } {
   const obstacle = findObstacle(account, stored, job, now);
   if (obstacle) return { obstacle };
+  if (needsReviewAfterRestore(job, stored)) return { obstacle: describeReviewReason({ code: 'ledgerRestored' }) };
   // If the slot is taken, an earlier worker of this job took it, and crashed before its intent.
   const state = recordMissedTimeSlots(account, endIdlePeriod(account, returnTimeSlot(stored), now), now);
   const slot = { job: job.id, lease: job.lease };
@@ -30,5 +33,10 @@ export function claimSlot(
   const schedule = findSchedule(account, waiting.id);
   const at = schedule && nextFreeTimeSlot(schedule, state, now, waiting.readyAt).at;
   if (at === undefined || at > now) return { obstacle: WAITING_FOR_TIME_SLOT };
-  return { state: { ...markUsed(state, waiting.id, at), slot: { ...slot, timeSlot: { scheduleId: waiting.id, at } } } };
+  const timeSlot = {
+    scheduleId: waiting.id,
+    at,
+    countsUntil: dailyLimitEndOf(account, { scheduleId: waiting.id, at }),
+  };
+  return { state: { ...markUsed(state, waiting.id, at), slot: { ...slot, timeSlot } } };
 }

@@ -2,7 +2,7 @@ import { isChosenTimePosition } from '../job/queue-position.ts';
 import type { Account } from '../settings/schema.ts';
 import { DAY } from '../time/clock.ts';
 import type { AccountState } from './account-state.ts';
-import { closedGate } from './gates.ts';
+import { closedGate, dailyLimitEndOf } from './gates.ts';
 import { planTimeSlots, type QueuedJob } from './time-slot-plan.ts';
 import { findSchedule, markUsed, nextFreeTimeSlot, returnTimeSlot, schedulesOf, usedUntil } from './time-slots.ts';
 
@@ -18,8 +18,8 @@ export interface ExpectedTurn {
 /** Settings can leave a job no turn at all. The forecast ends after this many steps without a publication. */
 const MAX_IDLE_STEPS = 500;
 
-function withPublication(state: AccountState, at: number): AccountState {
-  const recent = [...state.recent.filter((each) => each.at > at - DAY), { containerId: '', at }];
+function withPublication(state: AccountState, at: number, countsUntil?: number): AccountState {
+  const recent = [...state.recent.filter((each) => each.at > at - DAY), { containerId: '', at, countsUntil }];
   return { ...state, recent, lastPublishedAt: at };
 }
 
@@ -28,7 +28,9 @@ function startingState(account: Account, current: AccountState, queue: QueuedJob
   for (const schedule of schedulesOf(account)) state = markUsed(state, schedule.id, usedUntil(state, schedule));
   if (!current.slot) return state;
   // The job that has the slot is being published now, unless it is back in the queue.
-  return queue.some(({ id }) => id === current.slot?.job) ? returnTimeSlot(state) : withPublication(state, now);
+  return queue.some(({ id }) => id === current.slot?.job)
+    ? returnTimeSlot(state)
+    : withPublication(state, now, current.slot.timeSlot?.countsUntil);
 }
 
 /** The times after `now` at which a job with a schedule may be able to go. */
@@ -64,6 +66,7 @@ export function forecast(
     const next = first && first.notBefore <= at ? first : undefined;
     const { due, keptClearUntil } = planTimeSlots(account, state, scheduled, at);
 
+    let countsUntil: number | undefined;
     if (next && (isChosenTimePosition(next.position) || (!due[0] && keptClearUntil === undefined))) {
       turns.set(next.id, { at, jobsAhead: turns.size, ...(yielding.has(next.id) && { yieldsToTimeSlot: true }) });
       pending.splice(index, 1);
@@ -74,6 +77,7 @@ export function forecast(
       countsBySchedule.set(scheduleId, jobsAhead + 1);
       scheduled.splice(scheduled.indexOf(job), 1);
       state = markUsed(state, scheduleId, timeSlot.at);
+      countsUntil = dailyLimitEndOf(account, { scheduleId, at: timeSlot.at });
     } else {
       if (next) yielding.add(next.id);
       const timers = (first ? pending.slice(0, index + 1) : pending).map(({ notBefore }) => notBefore);
@@ -86,7 +90,7 @@ export function forecast(
       idleSteps++;
       continue;
     }
-    state = withPublication(state, at);
+    state = withPublication(state, at, countsUntil);
     [time, idleSteps] = [at, 0];
   }
   return turns;

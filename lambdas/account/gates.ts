@@ -5,6 +5,7 @@ import type { Account } from '../settings/schema.ts';
 import { DAY } from '../time/clock.ts';
 import type { AccountState } from './account-state.ts';
 import { mayTakeSlot } from './account-state.ts';
+import { findSchedule } from './time-slots.ts';
 
 export interface ClosedGate {
   reason: string;
@@ -43,12 +44,19 @@ export function timeWithinHours(hours: Hours, from: number, to: number): number 
   return total;
 }
 
-const lastDay = (state: AccountState, now: number) => state.recent.filter(({ at }) => at > now - DAY);
-
-function dailyLimitEndsAt({ dailyLimit }: Account, { recent }: AccountState): number {
-  const newestFirst = recent.map(({ at }) => at).sort((a, b) => b - a);
-  return (newestFirst[dailyLimit - 1] ?? -DAY) + DAY;
+/**
+ * When a post stops counting towards the daily limit. A scheduled post counts until the same local time on the day after
+ * its time slot. Otherwise a late post, or a day of 23 hours, would make every later post late too.
+ */
+export function dailyLimitEndOf(account: Account, timeSlot: { scheduleId: number; at: number }): number {
+  const zone = findSchedule(account, timeSlot.scheduleId)?.timeZone ?? 'UTC';
+  return Math.min(timeSlot.at + DAY, DateTime.fromMillis(timeSlot.at, { zone }).plus({ days: 1 }).toMillis());
 }
+
+const dailyLimitEnds = ({ recent }: AccountState) => recent.map(({ at, countsUntil }) => countsUntil ?? at + DAY);
+
+const dailyLimitEndsAt = ({ dailyLimit }: Account, state: AccountState): number =>
+  dailyLimitEnds(state).sort((a, b) => b - a)[dailyLimit - 1] ?? 0;
 
 /** When the account's own gap and daily limit allow the next post. */
 export function spacingEndsAt(account: Account, state: AccountState): number {
@@ -60,6 +68,8 @@ export function spacingEndsAt(account: Account, state: AccountState): number {
 export function closedGate(account: Account, state: AccountState, now: number): ClosedGate | undefined {
   if (state.pausedAt !== undefined) return { reason: `The account "${account.name}" is paused.`, opensAt: undefined };
 
+  if (state.ledgerRestore?.isHandled === false)
+    return { reason: 'The ledger went back, and the bridge first compares it with Instagram.', opensAt: undefined };
   const limitEnds = dailyLimitEndsAt(account, state);
   const gapEnds = account.minGap > 0 ? (state.lastPublishedAt ?? -account.minGap) + account.minGap : 0;
   const gates = [
@@ -84,5 +94,5 @@ const MOST_AT_ONCE = 10;
 export function availableCapacity(account: Account, state: AccountState, now: number): number {
   if (state.slot || closedGate(account, state, now)) return 0;
   if (account.minGap > 0 || state.stop) return 1;
-  return Math.min(MOST_AT_ONCE, account.dailyLimit - lastDay(state, now).length);
+  return Math.min(MOST_AT_ONCE, account.dailyLimit - dailyLimitEnds(state).filter((end) => end > now).length);
 }

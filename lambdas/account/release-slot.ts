@@ -4,6 +4,7 @@ import type { Publication } from '../job/publication.ts';
 import { DAY, HOUR } from '../time/clock.ts';
 import { type AccountState, mayTakeSlot } from './account-state.ts';
 import { returnTimeSlot } from './time-slots.ts';
+import { recordWarning } from './warned-jobs.ts';
 
 /** An account has nothing to report until the month of its first post is over. Time zones run from UTC−12 to UTC+14. */
 function earliestMonthEnd(time: number): number {
@@ -26,12 +27,17 @@ function countPublication(state: AccountState, { at, intent }: Publication): Acc
 }
 
 /** Lists and counts a new publication. For a listed publication, it drops the caption's hashes once the media id is known. */
-function recordPublication(state: AccountState, publication: Publication, now: number): AccountState {
+function recordPublication(state: AccountState, job: Job, publication: Publication, now: number): AccountState {
   const { at, mediaId, intent } = publication;
   const listed = state.recent.find(({ containerId }) => containerId === intent.containerId);
   const entry = {
     containerId: intent.containerId,
     at: listed?.at ?? at,
+    countsUntil: listed
+      ? listed.countsUntil
+      : state.slot?.job === job.id
+        ? state.slot.timeSlot?.countsUntil
+        : undefined,
     captionHashWithoutMediaId: mediaId ? undefined : hashCaption(intent.caption),
     bareCaptionHash: mediaId ? undefined : hashBareCaption(intent.caption),
   };
@@ -43,12 +49,12 @@ function recordPublication(state: AccountState, publication: Publication, now: n
 }
 
 /**
- * Counts a job's publication and frees its slot, as one change. `job` is as its worker last wrote it.
+ * Counts a job's publication, notes its warning and frees its slot, as one change. `job` is as its worker last wrote it.
  * Returns the same object when there is nothing to do.
  */
 export function releaseSlotAndCount(stored: AccountState, job: Job, now: number): AccountState {
   const publication = publicationOf(job);
-  const state = publication ? recordPublication(stored, publication, now) : stored;
+  const state = recordWarning(publication ? recordPublication(stored, job, publication, now) : stored, job, now);
   if (!state.slot || !mayTakeSlot(state, job) || intentOf(job)) return state;
   return { ...(publication ? state : returnTimeSlot(state)), slot: undefined };
 }

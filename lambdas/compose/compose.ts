@@ -30,7 +30,7 @@ export interface ComposeInput {
 }
 
 /** `body` is a hash of the post's text and uploads. It does not depend on the post's id or topic. */
-export type Composition = { content: Content; body: string } | { reason: string };
+export type Composition = { content: Content; body: string; uploads: string[] } | { reason: string };
 
 function toVariables(
   { settings, post, topic, site, category, handle }: ComposeInput,
@@ -107,6 +107,7 @@ export function compose(input: ComposeInput): Composition {
     cover: chosen.cover,
     collaborator: (rule.collaborate && instagram.slice(1)) || undefined,
     story: rule.story ? { title, credit: instagram ? `${author} (${instagram})` : author } : undefined,
+    eventEndsAt: words.event?.endsAt,
     style: { fit: rule.fit, code, background, color, logoUrl, locale },
     isPrivate,
     notes,
@@ -115,5 +116,6 @@ export function compose(input: ComposeInput): Composition {
   return {
     content: { ...content, key: contentKey(account.id, post.id, content) },
     body: hashOf(text, files),
+    uploads: files,
   };
 }

@@ -101,7 +101,7 @@ export class CategoryLoader {
   }
 
   #isFresh(at: number | undefined, lifetime = LIFETIME): boolean {
-    return at !== undefined && at <= this.#now && this.#now - at < lifetime;
+    return at !== undefined && this.#now - at < lifetime;
   }
 
   /** Returns undefined if the forum loads categories lazily. */

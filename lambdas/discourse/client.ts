@@ -13,14 +13,15 @@ import type { Settings } from '../settings/schema.ts';
 import type { Secrets } from '../store/secrets.ts';
 import { startCallLog } from '../telemetry/call-log.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
-import { type Clock, SECOND } from '../time/clock.ts';
+import type { CheckedClock } from '../time/clock.ts';
+import { SECOND } from '../time/clock.ts';
 import { errorResponse } from './responses.ts';
 
 export interface ForumDeps {
   settings: Settings;
   http: Http;
   secrets: Secrets;
-  clock: Clock;
+  clock: CheckedClock;
   telemetry: Telemetry;
 }
 

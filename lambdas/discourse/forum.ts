@@ -17,8 +17,8 @@ import {
 
 /** Data about the forum that a warm function keeps between invocations. */
 export interface ForumCache {
-  botUser?: { value: { id: number; username: string }; at: number };
-  /** When a webhook last made this function read the bot's messages. */
+  botUser?: { value: { id: number; username: string; admin?: boolean | undefined }; at: number };
+  /** When this function last read the bot's messages. */
   inboxReadAt?: number;
   categories?: CategoryCache;
   /** The forum's newest post id at the end of this function's last poll. */
@@ -92,7 +92,7 @@ export class Forum extends ForumClient {
   /** The forum's title, logo and colours. These are public even on a forum that requires login. */
   async site(): Promise<Site> {
     const at = this.deps.clock.now();
-    if (this.#cache.site && Math.abs(at - this.#cache.site.at) < CACHE_TTL) return this.#cache.site.value;
+    if (this.#cache.site && at - this.#cache.site.at < CACHE_TTL) return this.#cache.site.value;
     const response = await this.get('/site/basic-info.json', basicInfoResponse, 'anonymous');
     const info = response instanceof NotAccessible ? undefined : response;
     const value = {

@@ -2,67 +2,88 @@ import * as z from 'zod';
 import type { Forum } from './forum.ts';
 import { timestamp } from './responses.ts';
 
-/** Reads what is new for the bot: posts in its personal messages, and mentions. Each is one request unless much is new. */
+/** Reads the bot's two lists, newest first: the posts in its personal messages, and its notifications. */
 
-const MAX_PAGES = 20;
 const PRIVATE_POSTS_PAGE = 50;
 const NOTIFICATIONS_PAGE = 60;
 const MENTION = 1;
 
 export interface InboxEntry {
-  postId: number;
-  topicId: number;
-  /** By the forum's clock. */
+  id: number;
+  /** By the forum's clock. For a reply by e-mail, this may be the mail's date. */
   at: number;
 }
 
+export interface InboxPage<E extends InboxEntry> {
+  entries: E[];
+  /** Where the next page starts, if there is one. */
+  next: number | undefined;
+}
+
 export interface PrivatePost extends InboxEntry {
+  topicId: number;
+  username: string;
+  isOwn: boolean;
   raw: string;
 }
 
 const privatePostsResponse = z.object({
   private_posts: z.array(
-    z.object({ id: z.int(), topic_id: z.int(), created_at: timestamp, raw: z.string().nullish() }),
+    z.object({
+      id: z.int(),
+      topic_id: z.int(),
+      created_at: timestamp,
+      username: z.string().nullish(),
+      yours: z.boolean().nullish(),
+      raw: z.string().nullish(),
+    }),
   ),
 });
 
 /** Replies are read here and not from notifications, because Discourse keeps only one of those for each topic. */
-export async function fetchPrivatePosts(forum: Forum, since: number): Promise<PrivatePost[]> {
-  const entries = new Map<number, PrivatePost>();
-  for (let page = 0, query = ''; page < MAX_PAGES; page++) {
-    const { private_posts: posts } = await forum.require(`/private-posts.json${query}`, privatePostsResponse);
-    const recent = posts.filter(({ created_at }) => created_at >= since);
-    for (const { id, topic_id, created_at, raw } of recent)
-      entries.set(id, { postId: id, topicId: topic_id, at: created_at, raw: raw ?? '' });
-    if (recent.length < PRIVATE_POSTS_PAGE) break;
-    query = `?before=${Math.min(...posts.map(({ id }) => id))}`;
-  }
-  return [...entries.values()];
+export async function fetchPrivatePosts(forum: Forum, before: number | undefined): Promise<InboxPage<PrivatePost>> {
+  const query = before === undefined ? '' : `?before=${before}`;
+  const { private_posts: posts } = await forum.require(`/private-posts.json${query}`, privatePostsResponse);
+  return {
+    entries: posts.map(({ id, topic_id, created_at, username, yours, raw }) => ({
+      id,
+      at: created_at,
+      topicId: topic_id,
+      username: username ?? '',
+      isOwn: yours === true,
+      raw: raw ?? '',
+    })),
+    next: posts.length < PRIVATE_POSTS_PAGE ? undefined : Math.min(...posts.map(({ id }) => id)),
+  };
+}
+
+export interface Notification extends InboxEntry {
+  /** Undefined for any other kind of notification. */
+  mention: { postId: number; username: string } | undefined;
 }
 
 const notificationsResponse = z.object({
   notifications: z.array(
     z.object({
+      id: z.int(),
       notification_type: z.number(),
       created_at: timestamp,
-      topic_id: z.int().nullish(),
-      data: z.object({ original_post_id: z.int().nullish() }).nullish().catch(undefined),
+      data: z
+        .object({ original_post_id: z.int().nullish(), original_username: z.string().nullish() })
+        .nullish()
+        .catch(undefined),
     }),
   ),
 });
 
-export async function fetchMentions(forum: Forum, since: number): Promise<InboxEntry[]> {
-  const entries = new Map<number, InboxEntry>();
-  for (let page = 0; page < MAX_PAGES; page++) {
-    const path = `/notifications.json?limit=${NOTIFICATIONS_PAGE}&offset=${page * NOTIFICATIONS_PAGE}`;
-    const recent = (await forum.require(path, notificationsResponse)).notifications.filter(
-      ({ created_at }) => created_at >= since,
-    );
-    for (const { notification_type, created_at: at, topic_id: topicId, data } of recent) {
-      const postId = data?.original_post_id;
-      if (notification_type === MENTION && postId && topicId) entries.set(postId, { postId, topicId, at });
-    }
-    if (recent.length < NOTIFICATIONS_PAGE) break;
-  }
-  return [...entries.values()];
+export async function fetchNotifications(forum: Forum, offset = 0): Promise<InboxPage<Notification>> {
+  const path = `/notifications.json?limit=${NOTIFICATIONS_PAGE}&offset=${offset}`;
+  const { notifications } = await forum.require(path, notificationsResponse);
+  return {
+    entries: notifications.map(({ id, notification_type, created_at: at, data }) => {
+      const postId = notification_type === MENTION && data?.original_post_id;
+      return { id, at, mention: postId ? { postId, username: data?.original_username ?? '' } : undefined };
+    }),
+    next: notifications.length < NOTIFICATIONS_PAGE ? undefined : offset + NOTIFICATIONS_PAGE,
+  };
 }

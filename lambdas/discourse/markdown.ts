@@ -46,3 +46,9 @@ export function messageTitle(prefix: string, text: string): string {
   );
   return `${prefix} ${[...wordsOf(plain).join(' ')].slice(0, 100).join('')}`.trim();
 }
+
+/** For text that a person must copy exactly. Discourse gives a code block a button for that. */
+export function codeBlock(text: string): string {
+  const fence = '`'.repeat(Math.max(2, ...(text.match(/`+/g) ?? []).map(({ length }) => length)) + 1);
+  return `${fence}text\n${text}\n${fence}`;
+}

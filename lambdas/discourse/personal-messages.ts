@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Post } from '../forum/types.ts';
 import { NotAccessible } from './client.ts';
 import type { Forum } from './forum.ts';
-import { topicPostsResponse } from './responses.ts';
+import { timestamp, topicPostsResponse } from './responses.ts';
 
 /** Reads the bot's personal messages. */
 
@@ -13,13 +13,24 @@ const messageResponse = z
     id: z.int(),
     archetype: z.string(),
     deleted_at: z.string().nullish(),
-    post_stream: z.object({ stream: z.array(z.int()) }),
+    created_at: timestamp,
+    post_stream: z.object({ stream: z.array(z.int()).default([]) }),
+    details: z
+      .object({
+        allowed_users: z.array(z.object({ id: z.number() })).nullish(),
+        allowed_groups: z.array(z.unknown()).nullish(),
+      })
+      .optional(),
   })
-  .transform(({ id, archetype, deleted_at, post_stream }) => ({
+  .transform(({ id, archetype, deleted_at, created_at, post_stream, details }) => ({
     id,
     /** False after a moderator has deleted the message, or made it a public topic. */
     isPrivate: archetype === 'private_message' && !deleted_at,
+    createdAt: created_at,
     postIds: post_stream.stream,
+    /** The people in the message. The forum leaves out those who are in it through a group. */
+    userIds: details?.allowed_users?.map((user) => user.id) ?? [],
+    hasGroups: Boolean(details?.allowed_groups?.length),
   }));
 
 export type PersonalMessage = z.infer<typeof messageResponse>;
@@ -32,9 +43,15 @@ export async function findMessage(forum: Forum, id: string): Promise<PersonalMes
   return message instanceof NotAccessible ? undefined : message;
 }
 
-/** The message's posts with an id above `after`, oldest first, with their Markdown. */
-export async function fetchMessagePosts(forum: Forum, message: PersonalMessage, after: number): Promise<Post[]> {
-  const ids = message.postIds.filter((id) => id > after);
+/** Returns undefined if the topic is no personal message. */
+export async function fetchMessage(forum: Forum, topicId: number): Promise<PersonalMessage | undefined> {
+  const message = await forum.get(`/t/${topicId}.json`, messageResponse, 'bridge');
+  return message instanceof NotAccessible || !message.isPrivate ? undefined : message;
+}
+
+/** The message's posts, oldest first, with their Markdown. */
+export async function fetchMessagePosts(forum: Forum, message: PersonalMessage): Promise<Post[]> {
+  const ids = message.postIds;
   const posts: Post[] = [];
   for (let from = 0; from < ids.length; from += POSTS_PER_REQUEST) {
     const query = ids.slice(from, from + POSTS_PER_REQUEST).map((id) => `post_ids[]=${id}`);
@@ -44,5 +61,5 @@ export async function fetchMessagePosts(forum: Forum, message: PersonalMessage, 
     );
     posts.push(...response.post_stream.posts);
   }
-  return posts.filter(({ id }) => id > after).sort((a, b) => a.id - b.id);
+  return posts.sort((a, b) => a.id - b.id);
 }

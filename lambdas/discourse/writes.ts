@@ -16,6 +16,7 @@ export async function createPost(
 ): Promise<unknown> {
   if (!(await forum.hasKey())) throw new BridgeError('permanent', 'Writing to the forum needs DISCOURSE_API_KEY.');
   const headers = { ...(await forum.credentials()), 'content-type': 'application/json' };
+  if (deadline) await forum.deps.clock.check();
   if (deadline && forum.deps.clock.now() > deadline)
     throw new BridgeError('transient', 'The deadline for posting to the forum passed before the request was sent.');
   const response = await forum.send('POST', '/posts.json', { headers, body: JSON.stringify(fields) });

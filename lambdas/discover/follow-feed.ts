@@ -93,7 +93,6 @@ async function recordProbe(run: PollRun, parts: FeedParts, page: FeedRow[], star
   feed.setForumUrl(forum.url);
   await detectRestore(run, parts, page);
   await evaluateNewlyDated(run, parts, page);
-  if (head > 0 || feed.head === 0) ruleStarts.correctFutureStarts(page, startedAt);
 
   if (!feed.hasStarted) {
     // Earlier runs may have failed to read the forum. Posts written since the first of those runs still count as new.

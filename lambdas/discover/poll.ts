@@ -1,13 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import { BridgeError, isInternalError } from '../errors/bridge-error.ts';
 import { ruleSourcesOf } from '../rules/rule-sources.ts';
+import { compareChangeCount } from '../runtime/change-count.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { dispatchDueWork } from '../runtime/dispatch.ts';
-import { findAllFutureJobs, repairFutureJobs } from '../runtime/future-jobs.ts';
 import { type Backoff, newCursor } from '../store/cursor.ts';
 import { MINUTE, SECOND } from '../time/clock.ts';
 import { extendBackoff, isBackingOff } from './cursor/backoff.ts';
-import { correctFutureTimes } from './cursor/future-times.ts';
 import { type CursorParts, splitCursor } from './cursor/parts.ts';
 import { followFeed } from './follow-feed.ts';
 import { isTimeFor } from './is-time-for.ts';
@@ -27,6 +26,8 @@ export interface PollOptions {
   /** Overrides the setting `forum.pollEvery`. Zero reads the feed now. */
   pollEvery?: number | undefined;
   sweepNow?: boolean | undefined;
+  /** While the bridge cannot listen, it does not publish. That needs the same alarm as a forum that cannot be read. */
+  isInboxUnreadable?: boolean | undefined;
   /** Overrides the number of forum requests that the run may make. */
   requests?: number | undefined;
 }
@@ -42,26 +43,22 @@ export async function poll(deps: Deps, options: PollOptions): Promise<number> {
   const now = clock.now();
   const stored = (await ledger.cursor()) ?? newCursor(settings.forum.url);
   const cursor = structuredClone(stored);
-  const wasClockAhead = correctFutureTimes(cursor, clock.now());
-  if (wasClockAhead) {
-    telemetry.log('warn', 'clock', { reason: 'The cursor held times in the future. They are corrected.' });
-    for (const { id } of settings.accounts) await repairFutureJobs(deps, await findAllFutureJobs(deps, id));
-  }
   // Another poller may have passed over the posts of a renamed category, and an older list would hide the rename.
   if (cursor.feed.head > (forumCache.polledHead ?? cursor.feed.head)) forumCache.categories = {};
   const parts = splitCursor(cursor);
   const requests = options.requests ?? (await requestsPerMinute(deps));
   const run = new PollRun(deps, { requests, until: now + options.timeLeft - RESERVED_TIME });
 
-  planSweeps(deps, parts, now, options.sweepNow || wasClockAhead);
+  planSweeps(deps, parts, now, options.sweepNow);
   if (!isBackingOff(cursor.backoff, now)) {
     const pollEvery = options.pollEvery ?? settings.forum.pollEvery ?? MINUTE;
     const backoff = await discover(run, parts, { now, pollEvery, backoff: cursor.backoff });
     if (backoff) cursor.backoff = backoff;
     else delete cursor.backoff;
   }
+  const isFirstRun = forumCache.polledHead === undefined;
   forumCache.polledHead = cursor.feed.head;
-  if (settings.moderators) cursor.moderatedSince = Math.min(cursor.moderatedSince ?? now, now);
+  if (settings.moderators) cursor.moderatedSince ??= now;
   else delete cursor.moderatedSince;
   const isCounting = isTimeFor(cursor.jobsCountedAt, COUNT_JOBS_EVERY, now);
   if (isCounting) cursor.jobsCountedAt = now;
@@ -69,9 +66,14 @@ export async function poll(deps: Deps, options: PollOptions): Promise<number> {
   // The jobs are already stored. So nothing is lost if another poller has saved the cursor first and this write fails.
   if (!isDeepStrictEqual(cursor, stored)) await ledger.cursors.trySave(cursor);
 
+  // A ledger is put back while the bridge is stopped.
+  if (isFirstRun && !isCounting) for (const { id } of settings.accounts) await compareChangeCount(deps, id);
   const accounts = await Promise.all(settings.accounts.map((account) => dispatchDueWork(deps, account, isCounting)));
   const isUnreadable =
-    cursor.backoff !== undefined || parts.sweeps.hasAnyProblem || isRestoreAlarmOn(parts.feed.restore, now);
+    options.isInboxUnreadable === true ||
+    cursor.backoff !== undefined ||
+    parts.sweeps.hasAnyProblem ||
+    isRestoreAlarmOn(parts.feed.restore, now);
   await reportMetrics(deps, { isUnreadable, caughtUpAt: parts.feed.caughtUpAt }, accounts, isCounting);
   const { counts } = run;
   if (counts.requests > 0)

@@ -3,6 +3,7 @@ import { describeTokenProblem } from '../account/token-expiry.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { type ListState, statePartition } from '../store/index-keys.ts';
 import { SECOND } from '../time/clock.ts';
+import { ALARM_FOR } from './restore-notice.ts';
 
 /**
  * A token that cannot be refreshed counts as stopped, so that the alarm fires before the token expires.
@@ -39,6 +40,11 @@ export async function reportMetrics(
   };
   telemetry.metric('Backlog', await count('waiting'));
   telemetry.metric('InReview', await count('review'));
-  telemetry.metric('HeldOrFailed', await count('held', 'failed'));
+  const isRecent = (time = 0) => time > clock.now() - ALARM_FOR;
+  const warned = accounts.flatMap(({ warnedJobs = [], ledgerRestore }) => [
+    ...warnedJobs.map(({ at }) => at),
+    ledgerRestore?.noticedAt,
+  ]);
+  telemetry.metric('HeldOrFailed', (await count('held', 'failed')) + warned.filter(isRecent).length);
   telemetry.metric('StillOnInstagram', await count('overstaying'));
 }

@@ -3,7 +3,7 @@ import { DAY, HOUR } from '../time/clock.ts';
 import { shortTime } from '../time/format.ts';
 
 /** Long enough for the alarm to go off. While it is on, it sends no email for another cause. */
-const ALARM_FOR = 2 * HOUR;
+export const ALARM_FOR = 2 * HOUR;
 const REPORT_FOR = 3 * DAY;
 
 export const isRestoreAlarmOn = (restore: Restore | undefined, now: number): boolean =>

@@ -4,7 +4,6 @@ import type { Restore } from '../store/cursor.ts';
 import { BASELINE_PASSES, newSweepState, type SweepState } from '../store/sweep-state.ts';
 import { DAY } from '../time/clock.ts';
 import type { FeedPosition } from './cursor/feed-position.ts';
-import { correctFutureSweepTimes } from './cursor/future-times.ts';
 import type { RuleStarts } from './cursor/rule-starts.ts';
 import type { SweepSchedule } from './cursor/sweep-schedule.ts';
 import type { SelectionOptions } from './evaluate-post.ts';
@@ -72,7 +71,6 @@ export async function withSweepContext(
     stored?.resetKey === resetKey
       ? structuredClone(stored)
       : { ...newSweepState(source.key, resetKey, deps.clock.now()), version: stored?.version ?? 0 };
-  correctFutureSweepTimes(state, deps.clock.now());
   if (feed.restore) correctForRestore(state, feed.restore);
   const lastSweptAt = sweeps.lastSweptAt(source.key);
   const context: SweepContext = {

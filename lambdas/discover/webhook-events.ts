@@ -58,9 +58,7 @@ async function evaluateChangedTopic(run: PollRun, parts: WebhookParts, id: numbe
 /** Webhooks share the forum's rate limit with the poller, and with every other user of an admin key. */
 async function currentBudget(deps: Deps, now: number) {
   const { forumCache } = deps;
-  const wait = (forumCache.webhookBudget?.until ?? 0) - now;
-  // A longer wait was stored while the clock was ahead.
-  if (wait <= 0 || wait > MAX_WAIT) forumCache.webhookBudget = undefined;
+  if ((forumCache.webhookBudget?.until ?? 0) <= now) forumCache.webhookBudget = undefined;
   forumCache.webhookBudget ??= { left: await webhookRequestsPerMinute(deps), until: now + MINUTE };
   return forumCache.webhookBudget;
 }

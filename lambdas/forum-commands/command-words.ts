@@ -1,11 +1,3 @@
-import type { OwnLine } from './own-lines.ts';
-
-const COURTESY =
-  /^(?:(?:thanks|thank you|please|yes|ok|okay|looks (?:good|great)|(?:great|nice|lovely|beautiful)(?: (?:photos?|pictures?|post|shot|work))?)[,.! ]*){1,3}$/;
-const LEADS_ON = /(?::|\b(?:not|don'?t|never|if|when|before|type|say|write|reply))$/;
-const RESERVATION =
-  /^\W*(?:once|if|when|after|as (?:soon|long) as|but|unless|until|only|except|provided|not|no(?=$|[,.!])|wait|hold on|actually|never mind|just kidding|do not|don'?t|tomorrow|later|next week|(?:on |next )?(?:mon|tues|wednes|thurs|fri|satur|sun)day)\b/;
-
 /** Removes the given characters from both ends. A regular expression for this takes quadratic time. */
 export function trimCharacters(text: string, atStart: string, atEnd: string): string {
   let start = 0;
@@ -55,18 +47,4 @@ export function isCloseTo(word: string, wanted: string): boolean {
     typed === rest.slice(1) ||
     typed === rest.charAt(1) + rest.charAt(0) + rest.slice(2)
   );
-}
-
-/**
- * Whether the talk around a command may change its meaning. In the command's own paragraph, anything but a
- * courtesy may. Elsewhere, only a line that leads into the command, or a reservation after it, does.
- */
-export function isQualified(command: OwnLine, talk: OwnLine[]): boolean {
-  const previous = talk.findLast((line) => line.index < command.index);
-  if (previous && LEADS_ON.test(toPlainWords(previous.text))) return true;
-  return talk.some((line) => {
-    const words = toPlainWords(line.text);
-    if (line.paragraph === command.paragraph) return !COURTESY.test(words);
-    return line.index > command.index && RESERVATION.test(words);
-  });
 }

@@ -17,6 +17,17 @@ const MARKUP =
 
 export const splitLines = (raw: string): string[] => raw.split(/\r\n|[\n\r\u2028\u2029]/);
 
+/** Removes the signature and the quoted mail, which Discourse appends to a reply that came by e-mail. */
+export function withoutTrimmedMail(raw: string): string {
+  const start = raw.search(/^<details class=['"]elided['"]>/m);
+  const end = raw.lastIndexOf('</details>');
+  return start >= 0 && end > start ? raw.slice(0, start) + raw.slice(end + '</details>'.length) : raw;
+}
+
+/** Whether the post has quoted, hidden or struck-out lines beside `lines`, which are its own. */
+export const hasOtherLines = (raw: string, lines: OwnLine[]): boolean =>
+  splitLines(raw).filter((line) => line.trim() !== '').length > lines.length;
+
 /** Reads the lines of a Markdown post that can hold a command. Markup that is never closed hides what follows it. */
 export function readOwnLines(raw: string): OwnLine[] {
   const markup = new OpenMarkup();

@@ -1,24 +1,34 @@
 const QUOTE_TAG = /^\[\/?quote(?:=[^\]]*)?\]$/i;
 const FENCE = /^(?:`{3,}|~{3,})[a-z]*$/;
 
-/** Joins a caption's lines, without the quote and code markup that comes along when it is copied from a preview. */
+/** Joins a caption's lines, without the markup that the editor adds, or that comes along from a preview. */
 export function cleanCaption(typedLines: string[]): string {
   let lines = typedLines.map((line) => line.trim()).filter((line) => !QUOTE_TAG.test(line));
   const filled = lines.filter(Boolean);
-  if (filled.length > 1 && FENCE.test(filled[0] ?? '') && FENCE.test(filled.at(-1) ?? '')) {
-    lines = lines.filter((line) => !FENCE.test(line));
-  }
+  const isFenced = filled.length > 1 && FENCE.test(filled[0] ?? '') && FENCE.test(filled.at(-1) ?? '');
+  if (isFenced) lines = lines.filter((line) => !FENCE.test(line));
   const isQuoted = lines.some((line) => /^>\s*`/.test(line)) || filled.every((line) => /^>(?:\s|$)/.test(line));
   return lines
-    .map((line) => unwrapCode(isQuoted ? line.replace(/^>\s*/, '') : line))
+    .map((line) => (isQuoted ? line.replace(/^>\s*/, '') : line))
+    .map((line) => (isFenced ? line : (unwrapCode(line) ?? removeEditorMarks(line))))
     .join('\n')
     .trim();
 }
 
-function unwrapCode(line: string): string {
+/**
+ * Discourse's rich editor writes a backslash before punctuation, and asterisks around bold and italic text.
+ * Underscores stay, because they belong to Instagram handles.
+ */
+const removeEditorMarks = (line: string): string =>
+  line
+    .replace(/(?<![\p{L}\p{N}\\*])(\*{1,3})(?=[^\s*])((?:\\.|[^*\\]){1,2200}?)(?<!\s)\1(?![\p{L}\p{N}*])/gu, '$2')
+    .replace(/(`[^`]+`)|\\([!-/:-@[-`{-~]|$)/g, '$1$2');
+
+/** Returns undefined unless the whole line is code. */
+function unwrapCode(line: string): string | undefined {
   const code = line.replace(/(?:\\|<br>)$/, '');
   const backticks = /^`+/.exec(code)?.[0];
-  if (!backticks || code.length <= 2 * backticks.length || !code.endsWith(backticks)) return line;
+  if (!backticks || code.length <= 2 * backticks.length || !code.endsWith(backticks)) return undefined;
   const inside = code.slice(backticks.length, -backticks.length);
-  return inside.match(/`+/g)?.includes(backticks) ? line : inside.trim();
+  return inside.match(/`+/g)?.includes(backticks) ? undefined : inside.trim();
 }

@@ -29,6 +29,8 @@ export interface Post {
   name: string | undefined;
   createdAt: number;
   updatedAt: number;
+  /** Such a post may have its mail's date, and then counts as updated when the mail arrived. */
+  isFromEmail?: boolean | undefined;
   /** 1 until the post has a revision. */
   version: number;
   cooked: string;

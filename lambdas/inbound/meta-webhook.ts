@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import { type Comment, mergeComments } from '../job/engagement.ts';
-import type { Deps } from '../runtime/deps.ts';
+import type { Settings } from '../settings/schema.ts';
 import type { Message } from '../store/queue.ts';
+import type { Clock } from '../time/clock.ts';
 
 const change = z.object({
   field: z.literal('comments'),
@@ -21,7 +22,7 @@ const delivery = z.union([z.array(notification), notification.transform((one) =>
 /** Returns one message for each post with new comments. Other fields and the accounts' own comments are ignored. */
 export function parseMetaWebhook(
   payload: unknown,
-  { settings, clock }: Pick<Deps, 'settings' | 'clock'>,
+  { settings, clock }: { settings: Settings; clock: Clock },
 ): Message[] | undefined {
   const entries = delivery.safeParse(payload).data?.flatMap(({ entry }) => entry);
   if (!entries) return undefined;

@@ -99,6 +99,7 @@ export function createRelayApp(deps: RelayDeps): Hono {
     const operation = operationSchema.safeParse(parseJson(body.toString())).data;
     return operation ? runOperation(deps, context, operation) : context.text('The operation cannot be read.', 400);
   });
-  app.all('/', (context) => context.text('Use POST.', 405));
+  // The bridge checks its clock against this date.
+  app.all('/', (context) => context.text('Use POST.', 405, { date: new Date(deps.clock.now()).toUTCString() }));
   return app;
 }

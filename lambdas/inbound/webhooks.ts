@@ -4,13 +4,14 @@ import type { Deps } from '../runtime/deps.ts';
 import type { SecretName } from '../settings/constants.ts';
 import { WEBHOOKS, type Webhook } from '../settings/schema.ts';
 import type { Message } from '../store/queue.ts';
+import type { Clock } from '../time/clock.ts';
 import { parseDiscourseWebhook } from './discourse-webhook.ts';
 import { parseMetaWebhook } from './meta-webhook.ts';
 import { createPublicApp, limitBody, readRawBody } from './public-app.ts';
 import { equalsInConstantTime, isSignedWith, sha256Hex } from './signatures.ts';
 
 /** A public route reads its secrets and sends to the queue. It has no ledger, no token and no forum key. */
-export type WebhookDeps = Pick<Deps, 'settings' | 'secrets' | 'queue' | 'clock' | 'telemetry'>;
+export type WebhookDeps = Pick<Deps, 'settings' | 'secrets' | 'queue' | 'telemetry'> & { clock: Clock };
 
 interface Sender {
   secret: SecretName;

@@ -7,13 +7,14 @@ import type { Account } from '../settings/schema.ts';
 import type { Secrets } from '../store/secrets.ts';
 import { startCallLog } from '../telemetry/call-log.ts';
 import type { Telemetry } from '../telemetry/telemetry.ts';
-import { type Clock, MINUTE, SECOND } from '../time/clock.ts';
+import type { CheckedClock } from '../time/clock.ts';
+import { MINUTE, SECOND } from '../time/clock.ts';
 import { classify, GraphError, type GraphErrorInfo, isBadToken, isForbidden } from './errors.ts';
 import { appSecretProof, type GraphCall, type GraphResponse, type Transport } from './transport.ts';
 
 export interface GraphDeps {
   secrets: Secrets;
-  clock: Clock;
+  clock: CheckedClock;
   telemetry: Telemetry;
 }
 
@@ -88,6 +89,7 @@ export class Graph {
       ...(appSecret && { appsecret_proof: appSecretProof(token, appSecret) }),
     };
 
+    if (options.deadline !== undefined) await clock.check();
     if (options.deadline !== undefined && !isBeforeDeadline(options.deadline, clock.now())) {
       throw new BridgeError('transient', 'The deadline for publishing passed before the request was sent.', {
         affectsOnlyThisPost: true,

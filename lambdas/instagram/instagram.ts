@@ -17,6 +17,15 @@ import { Graph } from './graph.ts';
 /** Ids exceed 2^53, so a JSON number would lose digits. Only a string is accepted. */
 export const created = z.object({ id: z.string().regex(/^\w+$/) }).transform(({ id }) => id);
 
+const publishResponse = z
+  .object({ id: z.string().regex(/^\w+$/), config_issue: z.unknown().optional() })
+  .transform(({ id, config_issue }) => ({
+    mediaId: id,
+    isCaptionMissing: JSON.stringify(config_issue ?? '').includes('CAPTION_NOT_ATTACHED'),
+  }));
+
+export type PublishResult = z.infer<typeof publishResponse>;
+
 const quotaResponse = z.object({
   data: z.array(z.object({ quota_usage: z.number(), config: z.object({ quota_total: z.number() }).optional() })),
 });
@@ -53,13 +62,14 @@ export class UnknownOutcomeError extends BridgeError {
   }
 }
 
-const MAX_LIST_PAGES = 10;
+const LIST_PAGE = 50;
+export const MAX_LISTED_POSTS = 500;
 
 /** The publishing API of one account. */
 export class Instagram extends Graph {
-  /** This call involves no post, so a refusal is always an error of the account. */
-  async quota(): Promise<{ used: number; total: number }> {
-    const parameters = { fields: 'quota_usage,config' };
+  /** This call involves no post, so a refusal is always an error of the account. `since` may be up to a day ago. */
+  async quota(since?: number): Promise<{ used: number; total: number }> {
+    const parameters = { fields: 'quota_usage,config', ...(since && { since: String(Math.floor(since / SECOND)) }) };
     const { data } = await this.call('GET', `/${this.account.id}/content_publishing_limit`, quotaResponse, {
       parameters,
     }).catch((error: unknown) => {
@@ -97,17 +107,21 @@ export class Instagram extends Graph {
   }
 
   /**
-   * Returns the media id. Throws an `UnknownOutcomeError` if the post may be live.
+   * Throws an `UnknownOutcomeError` if the post may be live.
    * Any other error means that the post is certainly not live.
    */
-  async publish({ containerId, deadline }: Pick<Intent, 'containerId' | 'deadline'>): Promise<string> {
+  async publish({ containerId, deadline }: Pick<Intent, 'containerId' | 'deadline'>): Promise<PublishResult> {
     let mayHaveBeenSent = false;
     const onSend = () => {
       mayHaveBeenSent = true;
     };
     try {
       const parameters = { creation_id: containerId };
-      return await this.call('POST', `/${this.account.id}/media_publish`, created, { parameters, deadline, onSend });
+      return await this.call('POST', `/${this.account.id}/media_publish`, publishResponse, {
+        parameters,
+        deadline,
+        onSend,
+      });
     } catch (error) {
       if (error instanceof GraphError) throw isDefiniteRefusal(error.info) ? error : new UnknownOutcomeError(error);
       if (!mayHaveBeenSent) throw error;
@@ -119,22 +133,38 @@ export class Instagram extends Graph {
     }
   }
 
+  /** The account's newest posts, newest first. */
+  async newestPosts(count: number): Promise<ListedPost[]> {
+    const posts: ListedPost[] = [];
+    for await (const page of this.#listPosts({ limit: String(Math.min(count, LIST_PAGE)) }))
+      if (posts.push(...page) >= count) break;
+    return posts;
+  }
+
   /** Every post from `since` on. Throws if the list is too long, because a partial list could hide a live post. */
   async postsSince(since: number, until?: number): Promise<ListedPost[]> {
     const posts: ListedPost[] = [];
-    const query = {
-      fields: 'id,caption,timestamp,media_type',
+    const pages = this.#listPosts({
       since: String(Math.floor(since / SECOND)),
-      limit: '50',
+      limit: String(LIST_PAGE),
       ...(until && { until: String(Math.ceil(until / SECOND)) }),
-    };
-    for (let page = 0, after: string | undefined; page < MAX_LIST_PAGES; page++) {
-      const parameters: Record<string, string> = after ? { ...query, after } : query;
-      const { data, paging } = await this.call('GET', `/${this.account.id}/media`, mediaPage, { parameters });
-      posts.push(...data);
-      after = paging?.next && paging.cursors?.after;
-      if (!after || data.some(({ timestamp }) => timestamp < since)) return posts;
+    });
+    for await (const page of pages) {
+      if (posts.length >= MAX_LISTED_POSTS)
+        throw new BridgeError('transient', 'The account has too many recent posts to look through.');
+      posts.push(...page);
+      if (page.some(({ timestamp }) => timestamp < since)) break;
     }
-    throw new BridgeError('transient', 'The account has too many recent posts to look through.');
+    return posts;
+  }
+
+  async *#listPosts(query: Record<string, string>): AsyncGenerator<ListedPost[]> {
+    let after: string | undefined;
+    do {
+      const parameters = { fields: 'id,caption,timestamp,media_type', ...query, ...(after && { after }) };
+      const { data, paging } = await this.call('GET', `/${this.account.id}/media`, mediaPage, { parameters });
+      yield data;
+      after = data.length > 0 ? paging?.next && paging.cursors?.after : undefined;
+    } while (after);
   }
 }

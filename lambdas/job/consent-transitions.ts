@@ -46,7 +46,7 @@ export interface Yes extends ContentVersion {
 /** A yes also reopens a job that was skipped for lack of consent. A yes never overrules a moderator. */
 export function recordYes(job: Job, consent: Consent, { key, drawingHash, replyId }: Yes, now: number): Job {
   const answer = { agrees: true, at: now, replyId, key, drawingHash } as const;
-  const agreed = { ...job, consent: { ...consent, answer } };
+  const agreed = { ...job, consent: { ...consent, answer, isInDoubt: undefined } };
   const reason = `${job.username} agreed.`;
   const record = (next: Job) => recordAction({ via: 'forum', name: job.username }, next, reason, now);
   const lacksConsent = coversContent(answer, job.content) ? undefined : true;
@@ -69,11 +69,13 @@ export function recordNo(job: Job, consent: Consent, now: number): Job {
   return recordAction({ via: 'forum', name: job.username }, next, reason, now);
 }
 
-/** For a yes that was edited or deleted before the post went out. The author gets the full time to answer again. */
+/** For a yes that was edited, deleted or followed by other words. The author gets the full time to answer again. */
 export function cancelYes(job: Job, consent: Consent, now: number): Job {
   const question = consent.question?.state === 'asked' ? { ...consent.question, at: now } : consent.question;
-  const cancelled = { ...job, consent: { ...consent, question, answer: undefined } };
+  const cancelled = { ...job, consent: { ...consent, question, answer: undefined, isInDoubt: true } };
   if (!isIn(cancelled, 'waiting')) return cancelled;
-  const reason = `The reply in which ${job.username} agreed no longer counts.`;
+  const reason = consent.answer
+    ? `The reply in which ${job.username} agreed no longer counts.`
+    : describeWaitForAnswer(job);
   return startWaiting({ ...cancelled, lacksConsent: true }, { notBefore: now, waitingFor: 'consent' }, reason, now);
 }

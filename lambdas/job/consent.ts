@@ -23,6 +23,8 @@ export const consentSchema = z.object({
   userId: z.number(),
   question: questionSchema.optional(),
   answer: answerSchema.optional(),
+  /** The author's last words were no plain answer. Only a new yes lets the post go out, whatever the profile says. */
+  isInDoubt: z.boolean().optional(),
   /** The last notice that the author got. */
   told: z.string().optional(),
   /** When the author can next be written to, after an error or because of the limit of one question a day. */

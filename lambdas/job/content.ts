@@ -56,6 +56,8 @@ export const contentSchema = z.object({
   collaborator: z.string().optional(),
   /** The words of the story that follows the post. */
   story: z.object({ title: z.string(), credit: z.string() }).optional(),
+  /** When the event that the post announces is over. */
+  eventEndsAt: z.number().optional(),
   /** How the slides are drawn. The colours and logo are the forum's own, which `brand` overrides. */
   style: z.object({
     fit: z.enum(['pad', 'blur', 'crop']),
@@ -109,3 +111,5 @@ export const isSameVersion = (a: ContentVersion, b: ContentVersion): boolean =>
 
 /** The key of what shows on Instagram. Unlike `key`, it never covers the forum post behind an edit. */
 export const visibleKeyOf = ({ visibleKey, key }: Content): string => visibleKey ?? key;
+
+export const isEventOver = (content: Content | undefined, now: number): boolean => (content?.eventEndsAt ?? now) < now;

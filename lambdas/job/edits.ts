@@ -12,7 +12,7 @@ export const editsSchema = z.object({
   slides: z.array(z.string()).optional(),
   /** The chosen time. */
   at: z.number().optional(),
-  /** The fingerprint of the post that the edits were made on. */
+  /** The fingerprint of the post that the first edit was made on. Only an approval accepts a later version. */
   madeOn: z.string(),
 });
 

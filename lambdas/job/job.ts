@@ -6,6 +6,7 @@ import { contentSchema } from './content.ts';
 import { editsSchema } from './edits.ts';
 import { commentSchema, insightsSchema } from './engagement.ts';
 import { noticeDueAt } from './notice.ts';
+import { postSummarySchema } from './post-change.ts';
 import {
   containersSchema,
   type Intent,
@@ -19,6 +20,7 @@ import { reviewSchema } from './review.ts';
 import { jobScheduleSchema } from './schedule.ts';
 import { sourceSchema } from './source.ts';
 import { unusableUploadSchema } from './unusable-uploads.ts';
+import { warningSchema } from './warning.ts';
 
 export const STATES = ['waiting', 'review', 'publishing', 'published', 'skipped', 'failed', 'held', 'removed'] as const;
 export type State = (typeof STATES)[number];
@@ -42,9 +44,19 @@ export const waitCauseSchema = z.enum([
   'consent',
   /** The job is a moved copy of a post whose own job has not finished. */
   'original',
+  /** Someone has written about the job, or the bridge cannot tell whether anyone has. */
+  'listening',
 ]);
 
-const followUp = z.enum(['mediaId', 'permalink', 'firstComment', 'writeBack', 'cleanUp', 'listUnderTopic']);
+const followUp = z.enum([
+  'mediaId',
+  'permalink',
+  'firstComment',
+  'writeBack',
+  'secondCopy',
+  'cleanUp',
+  'listUnderTopic',
+]);
 
 const status = z.discriminatedUnion('state', [
   z.object({ state: z.literal('waiting'), notBefore: z.number(), waitingFor: waitCauseSchema }),
@@ -108,6 +120,18 @@ export const jobSchema = z.object({
   lease: z.number(),
   leasedUntil: z.number().optional(),
   review: reviewSchema,
+  /** Counts the doubts that a person had to look at. An approval names the count that it was given. */
+  doubtCount: z.number().optional(),
+  /** The restore of the ledger for which the job was last sent to review. */
+  reviewedForRestoreAt: z.number().optional(),
+  /** For a job that a person looks at: its post now, and before a change that nobody has approved yet. */
+  post: postSummarySchema.optional(),
+  postBeforeChange: postSummarySchema.optional(),
+  warnings: z.array(warningSchema).optional(),
+  /** The number of the last warning that people were told. */
+  warnedTo: z.number().optional(),
+  /** The member under whom the job is listed, so that a message from that member finds it. */
+  listedUnder: z.number().optional(),
   edits: editsSchema.optional(),
   schedule: jobScheduleSchema.optional(),
   likes: likeCountSchema.optional(),
@@ -144,6 +168,8 @@ export const jobSchema = z.object({
   lastResponse: z.string().optional(),
   /** The last intent that was cleared, in case its container turns out to be live after all. */
   lastIntent: intentSchema.optional(),
+  /** When the first call was made that got no clear response, and was then taken as not published. */
+  unclearSince: z.number().optional(),
   /** Publications before `publish --again`. */
   previousPublications: z.array(publicationSchema),
   history: z.array(
@@ -189,3 +215,6 @@ export function dueAt(job: Job): number | undefined {
   const times = [stepDueAt(job), noticeDueAt(job), authorNoticeDueAt(job)].filter((time) => time !== undefined);
   return times.length > 0 ? Math.min(...times) : undefined;
 }
+
+/** Whether the job is live or has been given up. */
+export const hasEnded = (job: Job): boolean => isIn(job, 'published', 'removed', 'skipped');

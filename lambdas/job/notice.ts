@@ -1,14 +1,20 @@
 import { hashOf } from '../hash/hash.ts';
 import type { Job } from './job.ts';
+import { lastWarningNumber, warningsAfter } from './warning.ts';
 
 /**
  * Hashes what a job's thread should say about it, so that each change is told once.
  * Returns undefined while the news is incomplete: the link of a new publication is only a moment away.
  */
-export function noticeOf({ status, reason, review, content, edits, lacksConsent }: Job): string | undefined {
+export function noticeOf(job: Job): string | undefined {
+  const [ofState, warningNumber] = [noticeOfState(job), lastWarningNumber(job)];
+  return warningNumber > 0 ? hashOf(ofState, warningNumber) : ofState;
+}
+
+function noticeOfState({ status, reason, review, content, edits, lacksConsent, doubtCount }: Job): string | undefined {
   switch (status.state) {
     case 'review':
-      return hashOf(status.state, content?.key, content?.drawingHash, edits?.at);
+      return hashOf(status.state, content?.key, content?.drawingHash, edits?.at, ...(doubtCount ? [doubtCount] : []));
     case 'waiting':
     case 'publishing':
       return hashOf(
@@ -40,5 +46,7 @@ export function noticeOf({ status, reason, review, content, edits, lacksConsent 
 export function noticeDueAt(job: Job): number | undefined {
   if (job.alert) return job.alert.dueAt;
   const isUntold = job.thread && (noticeOf(job) ?? job.thread.told) !== job.thread.told;
+  const [warning] = warningsAfter(job, job.warnedTo);
+  if (warning) return warning.at;
   return isUntold ? (job.history.at(-1)?.at ?? job.selectedAt) : undefined;
 }

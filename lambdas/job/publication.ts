@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Content } from './content.ts';
+import { visibleKeyOf } from './content.ts';
 
 /** Written before `media_publish` is called. While a job has an intent, its post may be live. */
 export const intentSchema = z.object({
@@ -31,6 +32,8 @@ export const publicationSchema = z.object({
   at: z.number(),
   mediaId: z.string().optional(),
   permalink: z.string().optional(),
+  /** Set if an earlier try got no clear response. That try may yet turn out to be live. */
+  firstTryAt: z.number().optional(),
   /** When the post was found to be off Instagram. */
   goneAt: z.number().optional(),
   story: storySchema.optional(),
@@ -67,6 +70,14 @@ export type Publication = z.infer<typeof publicationSchema>;
 export type Story = z.infer<typeof storySchema>;
 export type Containers = z.infer<typeof containersSchema>;
 export type Removal = z.infer<typeof removalSchema>;
+
+/** The part of an intent that says what is published. */
+export const describeForIntent = (content: Content): Omit<Intent, 'containerId' | 'at' | 'deadline'> => ({
+  contentKey: visibleKeyOf(content),
+  inputHash: content.inputHash,
+  caption: content.caption,
+  mediaType: content.slides.length > 1 ? 'CAROUSEL_ALBUM' : content.slides[0]?.kind === 'video' ? 'VIDEO' : 'IMAGE',
+});
 
 /** A later release may word the same post differently, so equal inputs count as a repeat too. */
 export function isRepeatOf({ intent }: Publication, content: Content, postUpdatedAt: number): boolean {

@@ -1,5 +1,5 @@
 import { HOUR, MINUTE, SECOND } from '../time/clock.ts';
-import { hashBareCaption, hashCaption, isSameCaption } from './caption-hash.ts';
+import { hashBareCaption, hashCaption } from './caption-hash.ts';
 import type { Intent } from './publication.ts';
 import { CONSISTENCY_WINDOW } from './publish-transitions.ts';
 
@@ -17,6 +17,8 @@ export interface PublishEvidence {
   isContainerPublished: boolean | undefined;
   /** The account's recent posts that no other job has claimed. */
   listed: UnclaimedPost[] | undefined;
+  /** Whether Instagram's quota has counted a publication since the intent that no other job explains. */
+  isCountedInQuota: boolean | undefined;
   /** The caption hashes of other jobs' publications that have no media id yet, with and without `@` signs. */
   captionHashesWithoutMediaId: string[];
 }
@@ -27,7 +29,7 @@ export type PublishOutcome =
   | { is: 'unknown' | 'needs a person'; why: string };
 
 /** Instagram's timestamps are whole seconds, on its own clock. */
-const ROUNDING = 5 * SECOND;
+export const TIMESTAMP_ROUNDING = 5 * SECOND;
 export const INSTAGRAM_CLOCK_SKEW = 2 * MINUTE;
 
 /** `sure` is the one post that is this intent's; `possible` are all that might be. */
@@ -43,17 +45,17 @@ export function matchListedPosts(
     if (mediaType !== intent.mediaType || at > until + INSTAGRAM_CLOCK_SKEW) return false;
     if (hashBareCaption(caption) === ours || caption === '') return at >= intent.at - INSTAGRAM_CLOCK_SKEW;
     // Instagram can drop a caption, and a person can edit it. So a different caption rules a post out only if it is another job's.
-    return at >= intent.at - ROUNDING && !isAnotherJobs(caption);
+    return at >= intent.at - TIMESTAMP_ROUNDING && !isAnotherJobs(caption);
   });
   const [match, second] = possible.filter(
-    ({ at, caption }) => hashBareCaption(caption) === ours && at >= intent.at - ROUNDING,
+    ({ at, caption }) => hashBareCaption(caption) === ours && at >= intent.at - TIMESTAMP_ROUNDING,
   );
   const isAmbiguous = second || isAnotherJobs(intent.caption) || (match && isAnotherJobs(match.caption));
   return { sure: isAmbiguous ? undefined : match, possible };
 }
 
 export function decidePublishOutcome(intent: Intent, evidence: PublishEvidence): PublishOutcome {
-  const { askedAt, isContainerPublished, listed } = evidence;
+  const { askedAt, isContainerPublished, listed, isCountedInQuota } = evidence;
   const consistentAt = intent.deadline + CONSISTENCY_WINDOW;
   const { sure, possible } = matchListedPosts(intent, evidence, consistentAt);
   if (sure || isContainerPublished) return { is: 'published', mediaId: sure?.id };
@@ -62,9 +64,8 @@ export function decidePublishOutcome(intent: Intent, evidence: PublishEvidence):
     (isContainerPublished === undefined && 'The upload’s status cannot be read.') ||
     (listed === undefined && 'The account’s posts cannot be read.') ||
     (possible.length > 0 && 'The account has a post from that time which could be this one.') ||
-    // If the bridge's clock is wrong, its own post seems to be from another time.
-    (listed?.some(({ caption }) => isSameCaption(caption, intent.caption)) &&
-      'The account has a post with the same caption, from another time. The bridge’s clock may be wrong.');
+    (isCountedInQuota === undefined && 'Instagram’s count of publications cannot be read.') ||
+    (isCountedInQuota && 'Instagram has counted a publication since then.');
   if (why) return { is: askedAt >= intent.deadline + HOUR ? 'needs a person' : 'unknown', why };
   return askedAt >= consistentAt ? { is: 'not published' } : { is: 'unknown', why: 'So far it does not show.' };
 }

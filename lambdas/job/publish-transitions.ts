@@ -8,7 +8,7 @@ import { retryWithBackoff, startWaiting, turnOf } from './transitions.ts';
 /** The changes of a job's state from its intent on. Each function accepts only the states that it may leave. */
 
 /** The bridge's one assumption: a `media_publish` call shows on Instagram this long after its deadline, or never. */
-export const CONSISTENCY_WINDOW = 10 * MINUTE;
+export const CONSISTENCY_WINDOW = 30 * MINUTE;
 const FIRST_CHECK = 16 * MINUTE;
 
 /** The job is due at once. Reconciling is safe at any time, so a crash from here on causes no wait. */
@@ -21,13 +21,17 @@ export function recordIntent(job: JobIn<'waiting'>, intent: Intent): JobIn<'publ
 export const clearIntent = (job: JobIn<'publishing' | 'held'>, reason: string, now: number): JobIn<'waiting'> =>
   startWaiting({ ...job, lastIntent: job.status.intent }, turnOf(job, now), reason, now);
 
+/** For an intent that got no clear response, and that nothing shows to be published. */
+export const clearUnclearIntent = (job: JobIn<'publishing' | 'held'>, reason: string, now: number): JobIn<'waiting'> =>
+  clearIntent({ ...job, unclearSince: job.unclearSince ?? job.status.intent.at }, reason, now);
+
 /** Reconciling is not an attempt, so the attempt that the lease counted is given back. */
 export const recheckLater = (job: JobIn<'publishing'>, dueAt: number, reason: string, now: number): Job =>
   changeStatus({ ...job, attempts: job.attempts - 1 }, { ...job.status, dueAt }, reason, now);
 
 /** For an intent that Instagram shows was not published. The attempt that wrote the intent counts; reconciling does not. */
 export const retryUnpublished = (job: JobIn<'publishing'>, notBefore: number, reason: string, now: number): Job =>
-  retryWithBackoff({ ...clearIntent(job, reason, now), attempts: job.attempts - 1 }, notBefore, reason, now);
+  retryWithBackoff({ ...clearUnclearIntent(job, reason, now), attempts: job.attempts - 1 }, notBefore, reason, now);
 
 export const hold = (job: JobIn<'publishing'>, reason: string, now: number): Job =>
   changeStatus(job, { state: 'held', intent: job.status.intent }, reason, now);
@@ -43,29 +47,39 @@ export function markPublished(job: Job, intent: Intent, found: Partial<Publicati
   if (isIn(job, 'published')) {
     return updatePublished(job, { publication: { ...job.status.publication, ...publication }, dueAt: now });
   }
+  const firstTryAt = (job.unclearSince ?? intent.at) < intent.at ? job.unclearSince : undefined;
   const followUps: (FollowUp | false)[] = [
     !publication.mediaId && 'mediaId',
     !publication.permalink && 'permalink',
     Boolean(job.content?.firstComment) && 'firstComment',
     (job.ruleSnapshot?.writeBack ?? 'off') !== 'off' && 'writeBack',
+    firstTryAt !== undefined && 'secondCopy',
     'cleanUp',
     'listUnderTopic',
   ];
   const story = job.content?.story && ({ state: 'pending', attempts: 0, notBefore: 0 } as const);
+  const attempt = { containers: undefined, lastIntent: undefined, unclearSince: undefined, attempts: 0 };
   const engagement = { insights: undefined, comments: undefined, engagementReadAt: undefined };
   return changeStatus(
-    { ...job, ...engagement, beforeRepublish: undefined, containers: undefined, lastIntent: undefined, attempts: 0 },
+    { ...job, ...engagement, ...attempt, beforeRepublish: undefined, post: undefined, postBeforeChange: undefined },
     {
       state: 'published',
       dueAt: now,
       checkAt: now + FIRST_CHECK,
-      publication: { ...publication, story, notes: job.containers?.notes },
+      publication: { ...publication, firstTryAt, story, notes: job.containers?.notes },
       followUps: followUps.filter((name) => name !== false),
     },
     reason,
     now,
   );
 }
+
+/** Drops the first comment, the link in the topic and the story, if they are still to be sent. */
+export const withoutUnrepeatableSteps = (job: JobIn<'published'>): JobIn<'published'> =>
+  updatePublished(job, {
+    followUps: job.status.followUps.filter((name) => name !== 'firstComment' && name !== 'writeBack'),
+    publication: withoutPendingStory(job.status.publication),
+  });
 
 /** Records progress on a published job's follow-ups and checks. */
 export const updatePublished = (
@@ -101,9 +115,7 @@ export function requestRemoval(
   const { removal } = job.status;
   const needsAlert = needsPerson(request) && !needsPerson(removal) && request.by === 'forum';
   // A post that is about to be removed gets no story, no comment and no link on the forum.
-  const followUps = job.status.followUps.filter((name) => name !== 'firstComment' && name !== 'writeBack');
-  const publication = withoutPendingStory(job.status.publication);
-  const status = { ...job.status, publication, followUps, removal: { ...request, since: removal?.since ?? now } };
+  const status = { ...withoutUnrepeatableSteps(job).status, removal: { ...request, since: removal?.since ?? now } };
   const next = changeStatus(job, status, reason, now);
   return needsAlert ? { ...next, alert: { since: now, dueAt: now } } : next;
 }

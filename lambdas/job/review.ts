@@ -17,10 +17,16 @@ const reviewReason = z.discriminatedUnion('code', [
       'mentioned',
       'taggedAgain',
       'sameIdAndPictures',
+      'authorWrote',
+      'ledgerRestored',
+      'eventOver',
+      'timeRemoved',
+      'timePassed',
     ]),
   }),
   z.object({ code: z.enum(['manyTagged', 'exclusionRemoved']), tag: z.string() }),
   ruleNameSchema.extend({ code: z.literal('exclusionUnreadable') }),
+  z.object({ code: z.enum(['moderatorWrote', 'replyChanged']), name: z.string() }),
   z.object({ code: z.literal('possibleCopy'), postId: z.number() }),
   z.object({ code: z.literal('contest'), place: z.number(), likes: z.number() }),
   /** Format 1 stored a sentence for which there is no code. */
@@ -38,6 +44,8 @@ export const reviewSchema = z.discriminatedUnion('state', [
     /** How the slides were drawn. Release 0.1 did not store this, nor the actor. */
     drawingHash: z.string().optional(),
     by: actorSchema.optional(),
+    /** The person was told that the post's event is over. */
+    isAfterEvent: z.boolean().optional(),
   }),
 ]);
 
@@ -81,6 +89,20 @@ export function describeReviewReason(reason: ReviewReason): string {
       return 'The post was rejected, and has been tagged again since.';
     case 'sameIdAndPictures':
       return 'It may be on Instagram already. A post with the same id and the same pictures went out with an earlier date.';
+    case 'authorWrote':
+      return 'Its author wrote to the bridge, and may not want it to go out like this.';
+    case 'moderatorWrote':
+      return `${reason.name} wrote something about it that the bridge does not understand, which may be an objection.`;
+    case 'replyChanged':
+      return `A reply by ${reason.name} about it was edited or deleted.`;
+    case 'ledgerRestored':
+      return 'The bridge’s records went back to an earlier state. Someone may have rejected this post or taken it down since.';
+    case 'eventOver':
+      return 'Its event is over.';
+    case 'timeRemoved':
+      return 'Its chosen time was removed, so it would go out sooner than planned.';
+    case 'timePassed':
+      return 'Its chosen time has passed, and was removed.';
     case 'manyTagged':
       return `Many old topics got the tag "${reason.tag}" at once.`;
     case 'exclusionRemoved':

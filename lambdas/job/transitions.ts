@@ -3,7 +3,7 @@ import type { Actor } from './actor.ts';
 import { changeStatus } from './change-status.ts';
 import type { ContentVersion } from './content.ts';
 import { isIn, type Job, type JobIn, type JobStatus, type WaitCause } from './job.ts';
-import { describeReviewReason, type ReviewReason, reviewFor } from './review.ts';
+import { describeReviewReason, lastingReason, type ReviewReason, reviewFor } from './review.ts';
 import { scheduleAfterWait } from './schedule.ts';
 
 /** The changes of a job's state up to its intent. Each function accepts only the states that it may leave. */
@@ -186,7 +186,15 @@ export const requestReview = (job: UnsentJob, reason: ReviewReason, now: number)
   keepInReview({ ...job, review: reviewFor(reason) }, describeReviewReason(reason), now);
 
 export function approve(job: JobIn<'review'>, shown: ContentVersion, by: Actor, now: number): Job {
-  const review = { state: 'approved', contentKey: shown.key, drawingHash: shown.drawingHash, by } as const;
-  const approved = { ...job, review };
+  const isAfterEvent = lastingReason(job.review)?.code === 'eventOver' || undefined;
+  const review = {
+    state: 'approved',
+    contentKey: shown.key,
+    drawingHash: shown.drawingHash,
+    by,
+    isAfterEvent,
+  } as const;
+  const edits = job.edits && { ...job.edits, madeOn: job.content?.postFingerprint ?? job.edits.madeOn };
+  const approved = { ...job, review, edits, postBeforeChange: undefined };
   return startWaiting(approved, turnOf(approved, now), 'Approved.', now);
 }

@@ -32,10 +32,8 @@ class LinkPageUpdate {
     this.#forum = new Forum(deps);
   }
 
-  /** A time in the future was stored by a run with a wrong clock. */
   get nextEditAt(): number {
-    const { editedAt = 0 } = this.page;
-    return editedAt > this.deps.clock.now() + BETWEEN_EDITS ? 0 : editedAt + BETWEEN_EDITS;
+    return (this.page.editedAt ?? 0) + BETWEEN_EDITS;
   }
 
   async save(change: Partial<LinkPage>): Promise<void> {
@@ -48,7 +46,7 @@ class LinkPageUpdate {
     const entries = await listPublishedJobs(deps, account);
     const jobsHash = hashOf(entries.map(({ id, version }) => [id, version]));
     const { verified } = this.page;
-    if (verified?.jobsHash === jobsHash && Math.abs(now - verified.at) < VERIFY_EVERY) return;
+    if (verified?.jobsHash === jobsHash && now - verified.at < VERIFY_EVERY) return;
 
     const post = (await findLinkPage(this.#forum, account)) ?? (await this.#create());
     if (post.topicId !== this.page.topicId) await this.save({ topicId: post.topicId });

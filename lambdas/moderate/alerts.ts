@@ -7,9 +7,13 @@ import { toBridgeError } from '../errors/bridge-error.ts';
 import { hashOf } from '../hash/hash.ts';
 import { endedWithoutAnswer } from '../job/consent.ts';
 import type { Job, State } from '../job/job.ts';
+import { lastingReason } from '../job/review.ts';
+import { warningsAfter } from '../job/warning.ts';
+import { LEDGER_RESTORED } from '../operate/recent-warnings.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { alertGroups } from '../settings/alert-groups.ts';
 import type { Account } from '../settings/schema.ts';
+import { describeWarnings } from './preview-text.ts';
 
 /**
  * Sends alerts to moderators as forum messages. An alert links to a post but never quotes it, as the post may be
@@ -72,11 +76,39 @@ export async function sendJobAlert(deps: Deps, account: Account, job: Job): Prom
   const needsPerson =
     status.state === 'skipped' ? endedWithoutAnswer(job) : status.state !== 'published' || status.removal;
   const summary = needsPerson && ALERT_TITLES[status.state];
-  if (!alert || !summary) return true;
+  // One message tells of a restore for all jobs.
+  if (!alert || !summary || lastingReason(job.review)?.code === 'ledgerRestored') return true;
   const raw = `[Post P${postId}](${deps.settings.forum.url}/p/${postId}) ${summary} (${verbatim(account.name)}).\n\n${verbatim(job.reason)}\n\n${NEXT_STEP}`;
   return notify(deps, { id: hashOf(job.id, alert.since), title: `Post P${postId} ${summary}`, raw }, () =>
     findJobAlertRecipients(deps),
   );
+}
+
+/** Sends the warnings that nobody has been told. Returns false if sending failed and should be retried. */
+export async function sendWarnings(deps: Deps, account: Account, job: Job): Promise<boolean> {
+  const warnings = warningsAfter(job, job.warnedTo);
+  if (warnings.length === 0) return true;
+  const { postId, status } = job;
+  const about = `[Post P${postId}](${deps.settings.forum.url}/p/${postId}) needs a look (${verbatim(account.name)}, ${status.state}).`;
+  const raw = [about, ...describeWarnings(job, warnings), NEXT_STEP].join('\n\n');
+  const message = {
+    id: hashOf(job.id, 'warning', warnings.at(-1)?.at),
+    title: `Instagram: please look at post P${postId}`,
+    raw,
+  };
+  return notify(deps, message, () => findJobAlertRecipients(deps));
+}
+
+/** Every account has the same `noticedAt`, so one message is sent. Returns false if sending should be retried. */
+export function notifyOfRestore(deps: Deps, noticedAt: number): Promise<boolean> {
+  const older = deps.settings.moderators
+    ? 'If a message about a post gets no new preview, the bridge has forgotten that post. Write a reply in that message to bring it back.'
+    : NEXT_STEP;
+  return notify(deps, {
+    id: hashOf(deps.settings.name, 'restore', noticedAt),
+    title: 'Instagram: the bridge’s records went back',
+    raw: `${LEDGER_RESTORED}\n\n${older}`,
+  });
 }
 
 export async function notifyOfStop(deps: Deps, account: Account): Promise<void> {

@@ -27,9 +27,20 @@ export interface AskContext {
   message: PersonalMessage | undefined;
 }
 
-export function markAsked(job: Job, { userId, question, answer }: Consent, notice: AuthorNotice, now: number): Job {
+export function markAsked(
+  job: Job,
+  { userId, question, answer, isInDoubt }: Consent,
+  notice: AuthorNotice,
+  now: number,
+): Job {
   if (!isIn(job, 'waiting') || !question) return job;
-  const consent = { userId, answer, question: { ...question, state: 'asked', at: now }, told: notice.id } as const;
+  const consent = {
+    userId,
+    answer,
+    isInDoubt,
+    question: { ...question, state: 'asked', at: now },
+    told: notice.id,
+  } as const;
   // The next attempt works out how long to wait.
   return startWaiting({ ...job, consent }, { notBefore: now, waitingFor: 'consent' }, describeWaitForAnswer(job), now);
 }
@@ -42,9 +53,8 @@ async function claimQuestion({ deps, lease }: AskContext, userId: number): Promi
     // The clock is read after the member. Otherwise a worker that stalled would date a newer question back.
     const now = deps.clock.now();
     const last = member.lastQuestion;
-    if (!last || last.id === id || last.at + BETWEEN_QUESTIONS <= now)
-      return { ...member, lastQuestion: { id, at: now } };
-    return last.at > now + THREAD_LEASE_DURATION ? { ...member, lastQuestion: { ...last, at: now } } : member;
+    const isFree = !last || last.id === id || last.at + BETWEEN_QUESTIONS <= now;
+    return isFree ? { ...member, lastQuestion: { id, at: now } } : member;
   });
   return lastQuestion && lastQuestion.id !== id ? lastQuestion.at + BETWEEN_QUESTIONS : undefined;
 }

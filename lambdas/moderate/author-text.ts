@@ -1,12 +1,13 @@
 import { inlineText, messageTitle, verbatim } from '../discourse/markdown.ts';
-import { coversContent } from '../job/consent.ts';
+import { coversContent, isRefused } from '../job/consent.ts';
 import type { Content } from '../job/content.ts';
-import { isIn, type Job, publicationOf } from '../job/job.ts';
+import { hasEnded, isIn, type Job, publicationOf } from '../job/job.ts';
+import { listShownParts } from '../job/shown.ts';
 import { allowsDeleting } from '../published/check-source-post.ts';
 import type { Deps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import type { Thread } from '../store/thread.ts';
-import { describeContent } from './preview-text.ts';
+import { describeParts } from './preview-text.ts';
 import { postLink } from './state-text.ts';
 
 /** What the bridge writes to an author, who has never heard of it and probably reads on a phone. */
@@ -40,8 +41,7 @@ export function describeQuestion(deps: Deps, job: Job, content: Content, options
     changed: `The Instagram version of ${link} has changed since I asked you. **May we share it like this?**`,
     reminder: `We would still love to share ${link} on ${where}. **May we?**`,
   }[occasion];
-  // The notes are for whoever runs the bridge.
-  const preview = describeContent({ ...content, notes: [] }, { ...pictures, notes: [] }, { numbersSlides: false });
+  const preview = describeParts(listShownParts(content), pictures);
   const parts = question
     ? [question, link, preview, `- ${yes}\n- ${no}`]
     : [
@@ -88,8 +88,10 @@ export function describeNo(account: Account, job: Job): string {
     : `${sent}, so I am asking the people who run the account to take it down. I will tell you here when it is gone.`;
 }
 
+export const PASSED_ON = 'I have passed your words on to the people who run the Instagram account.';
+
 /** Why a reply did not count. */
-export type Hint = 'unclear' | 'edited' | 'notTheAuthor' | 'newerPreview' | 'yesChanged';
+export type Hint = 'passedOn' | 'courtesy' | 'edited' | 'notTheAuthor' | 'newerPreview' | 'yesChanged';
 
 export function describeHint(deps: Deps, job: Job, hint: Hint): string {
   const { yes, no } = answersOf(deps);
@@ -103,14 +105,16 @@ export function describeHint(deps: Deps, job: Job, hint: Hint): string {
       return `Your answer was edited or deleted, so I no longer count it. ${again}`;
     case 'newerPreview':
       return `There is a newer version above, which you may not have seen. ${again}`;
-    case 'unclear': {
-      const bot = 'Sorry, I am a bot and understand only a plain yes or no.';
-      const agrees = job.consent?.answer?.agrees;
-      if (agrees === undefined)
-        return `${bot} Please reply with just ${yes} or ${no}. For anything else, please write to the forum’s staff.`;
-      return agrees
-        ? `${bot} Your yes still stands. To take it back, reply with just ${no}.`
-        : `${bot} Your no still stands. If you have changed your mind, reply with just ${yes}.`;
+    case 'courtesy':
+      return `You are welcome! I still need your answer: please reply with just ${yes} or ${no}.`;
+    case 'passedOn': {
+      const start = `I am a bot, and understand only a plain yes or no. ${PASSED_ON}`;
+      if (isRefused(job))
+        return `${start} Your no still stands. If you have changed your mind, reply with just ${yes}.`;
+      if (isIn(job, 'published', 'publishing', 'held'))
+        return `${start} The post has already gone to Instagram. If you want it taken down, reply with just ${no}.`;
+      if (hasEnded(job)) return start;
+      return `${start} **The post will not go out for now.** If it may go out exactly as shown, reply with just ${yes}. To keep it off Instagram, reply ${no}.`;
     }
   }
 }

@@ -1,29 +1,32 @@
 import { fetchBotUser } from '../discourse/bot-user.ts';
-import { fetchMessagePosts, type PersonalMessage } from '../discourse/personal-messages.ts';
+import type { PersonalMessage } from '../discourse/personal-messages.ts';
 import { isForumRefusal } from '../discourse/refusal.ts';
 import { BridgeError } from '../errors/bridge-error.ts';
 import type { Post } from '../forum/types.ts';
 import { type AuthorNotice, authorNoticeOf, type Consent } from '../job/consent.ts';
 import { cancelYes, recordNo, recordYes } from '../job/consent-transitions.ts';
-import { isIn, type Job } from '../job/job.ts';
+import type { AuthorWords } from '../job/doubt.ts';
+import { hasHeard, passOnAuthorWords } from '../job/doubt.ts';
+import { hasEnded, isIn, type Job } from '../job/job.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
 import { recheckPost } from '../runtime/recheck-job.ts';
-import { saveAndEnqueue } from '../runtime/save-job.ts';
+import { saveAndEnqueue, syncAccountWithJob } from '../runtime/save-job.ts';
 import type { Account } from '../settings/schema.ts';
+import { HOUR } from '../time/clock.ts';
 import { askAuthor, markAsked } from './ask-author.ts';
 import { type AuthorReply, interpretAuthorReply, isOwnUneditedReply } from './author-reply.ts';
-import { describeHint, describeLive, describeNo, describeYes, REMOVED } from './author-text.ts';
-import { readMarker } from './marker.ts';
+import { describeHint, describeLive, describeNo, describeYes, PASSED_ON, REMOVED } from './author-text.ts';
+import { hearAuthor } from './hear-author.ts';
 import type { PostFields, ThreadLease } from './thread-lease.ts';
 import type { ThreadPost } from './thread-post.ts';
+import { ThreadReading } from './thread-reading.ts';
 
-/** After this many posts, the bridge responds only to answers. Otherwise it could talk to an autoresponder for ever. */
-const MAX_POSTS_WITH_HINTS = 8;
+/** After this many hints in an hour, the bridge responds only to answers. That ends a talk with an autoresponder. */
+const MAX_HINTS = 4;
 
 /** Updates the message to a job's author. The whole thread is read each time, because a yes may have been edited. */
 export class AuthorThread {
   #message: PersonalMessage | undefined;
-  #botPostCount = 0;
 
   constructor(
     private readonly deps: PublisherDeps,
@@ -33,7 +36,7 @@ export class AuthorThread {
     private job: Job,
   ) {}
 
-  /** Release 0.1 drops this part of a published job, whose author can still say no. */
+  /** A ledger that went back may have forgotten that the author was asked. */
   get #consent(): Consent {
     return this.job.consent ?? { userId: this.authorId };
   }
@@ -44,25 +47,42 @@ export class AuthorThread {
     if (!(await lease.forum.hasAdminApiKey()))
       throw new BridgeError('transient', 'The setting `askConsent` needs DISCOURSE_API_KEY.');
     this.#message = await lease.findMessage();
-    const posts = this.#message ? await fetchMessagePosts(lease.forum, this.#message, 0) : [];
-    const unread = await this.#readMarkers(posts);
-    const context = { authorId, previews: lease.thread.previews, wording: deps.settings.consentMessage };
-    const replies = unread.flatMap((post) => interpretAuthorReply(post, context) ?? []);
+    const bot = await fetchBotUser(deps, lease.forum);
+    const reading = await ThreadReading.read(lease, this.#message, bot.id);
+    const context = { authorId, botName: bot.username, reading, wording: deps.settings.consentMessage };
+    const unread = reading.replies.filter((reply) => reading.isNew(reply) || reading.isNewlyEdited(reply));
+    const replies = unread.flatMap((reply) => interpretAuthorReply(reply, context) ?? []);
+
     this.job = (await deps.ledger.jobs.get(this.job.id)) ?? this.job;
     lease.requireHeld();
-    if (this.#consent.userId !== authorId) return;
-
+    if (this.#consent.userId !== authorId) return reading.finish();
     const answer = replies.findLast(({ kind }) => kind !== 'hint');
-    if (answer) await this.#record(answer);
     const later = replies.filter(({ reply }) => reply.id > (answer?.reply.id ?? 0));
-    const objection = later.findLast((each) => each.kind === 'hint' && each.stopsYes);
-    const wasCancelled = await this.#cancelYesInDoubt(posts, objection !== undefined);
+    const objection = later.findLast(({ words }) => words);
+    // A yes that words follow never takes effect, not even for a moment.
+    if (answer && !(answer.kind === 'yes' && objection)) await this.#record(answer);
+    const wasCancelled = await this.#cancelYesInDoubt(reading.posts, objection !== undefined);
+    for (const { words } of replies) if (words) await this.#passOn(words);
     await this.#reviseQuestion();
 
-    const last = objection ?? answer ?? later.at(-1);
-    if (last) await this.#respond(last);
+    const isAsking = this.#consent.answer === undefined && isIn(this.job, 'waiting');
+    const needsHint = later.findLast((each) => each.kind !== 'hint' || each.hint !== 'courtesy' || isAsking);
+    const last = objection ?? answer ?? needsHint;
+    if (last && !reading.hasResponse(last.reply)) await this.#respond(last, reading);
     else if (wasCancelled) await this.#send({}, { text: describeHint(deps, this.job, 'yesChanged'), marker: {} });
-    lease.thread.readTo = Math.max(lease.thread.readTo, posts.at(-1)?.id ?? 0);
+    reading.finish();
+  }
+
+  /** The words also stop the post on the other accounts, where the author may have agreed. */
+  async #passOn(words: AuthorWords): Promise<void> {
+    const { deps } = this;
+    for (const { id } of deps.settings.accounts) {
+      const other = id === this.account.id ? undefined : await deps.ledger.newestJob(id, this.job.postId);
+      if (other && !hasEnded(other)) await hearAuthor(deps, other, words);
+    }
+    if (hasHeard(this.job, words)) return;
+    await this.#save(passOnAuthorWords(this.job, words, deps.clock.now()));
+    await syncAccountWithJob(deps, this.job);
   }
 
   /** Asks the question, or tells that the post is live or gone. */
@@ -86,20 +106,6 @@ export class AuthorThread {
 
   #newsPost({ kind, id }: AuthorNotice): ThreadPost {
     return { text: kind === 'live' ? describeLive(this.deps, this.job) : REMOVED, marker: { tells: id } };
-  }
-
-  /** Reads from the bot's own posts what it has shown and told. Returns the other posts that are not handled yet. */
-  async #readMarkers(posts: Post[]): Promise<Post[]> {
-    const { thread, forum } = this.lease;
-    const bot = await fetchBotUser(this.deps, forum);
-    const own = posts.filter(({ userId }) => userId === bot.id).map((post) => ({ post, ...readMarker(post.raw) }));
-    this.#botPostCount = own.length;
-    thread.told = own.findLast(({ tells }) => tells)?.tells ?? thread.told;
-    thread.previews = own.flatMap(({ post, preview }) =>
-      preview ? { ...preview, postNumber: post.number, at: post.createdAt } : [],
-    );
-    const handledTo = Math.max(thread.readTo, ...own.map(({ answers }) => answers ?? 0));
-    return posts.filter(({ id, userId }) => id > handledTo && userId !== bot.id);
   }
 
   /** A no is stored with the member first. From then on it stops the post for every account, whatever happens to this job. */
@@ -128,11 +134,13 @@ export class AuthorThread {
   /** Until the post is sent, a yes counts only while the reply stands as it was written. */
   async #cancelYesInDoubt(posts: Post[], isContradicted: boolean): Promise<boolean> {
     const { answer } = this.#consent;
-    if (!answer?.agrees || !isIn(this.job, 'waiting', 'review', 'failed', 'skipped')) return false;
-    const stands = posts.some((post) => post.id === answer.replyId && isOwnUneditedReply(post, this.authorId));
-    if (stands && !isContradicted) return false;
+    if (answer?.agrees === false || isIn(this.job, 'published', 'removed')) return false;
+    const stands =
+      !answer || posts.some((post) => post.id === answer.replyId && isOwnUneditedReply(post, this.authorId));
+    const isKnown = !answer && this.#consent.isInDoubt;
+    if (isContradicted ? isKnown : stands) return false;
     await this.#save(cancelYes(this.job, this.#consent, this.deps.clock.now()));
-    return true;
+    return answer !== undefined;
   }
 
   /** The job may not know of a question whose response was lost, nor that its message has been deleted. */
@@ -145,15 +153,17 @@ export class AuthorThread {
       await this.#save({ ...this.job, consent: { ...consent, question: undefined } });
   }
 
-  async #respond(read: AuthorReply): Promise<void> {
-    if (read.kind === 'hint' && this.#botPostCount >= MAX_POSTS_WITH_HINTS) return;
+  async #respond(read: AuthorReply, reading: ThreadReading): Promise<void> {
+    const isHint = read.kind === 'hint' || undefined;
+    if (isHint && reading.countHintsSince(this.deps.clock.now() - HOUR) >= MAX_HINTS) return;
     const text = this.#describeResponse(read);
-    await this.#send({ reply_to_post_number: read.reply.number }, { text, marker: { answers: read.reply.id } });
+    await this.#send({ reply_to_post_number: read.reply.number }, { text, marker: { answers: read.reply.id, isHint } });
   }
 
   #describeResponse(read: AuthorReply): string {
     if (read.kind === 'hint') return describeHint(this.deps, this.job, read.hint);
-    return read.kind === 'yes' ? describeYes(this.deps, this.job) : describeNo(this.account, this.job);
+    if (read.kind === 'yes') return describeYes(this.deps, this.job);
+    return [describeNo(this.account, this.job), ...(read.words ? [PASSED_ON] : [])].join(' ');
   }
 
   /** Only a question opens a message. Other news is dropped if the message is gone, or the forum refuses the post. */

@@ -12,28 +12,36 @@ export class CommandAuthorizer {
 
   private constructor(
     private readonly forum: Forum,
-    private readonly group: string,
+    private readonly group: string | undefined,
     readonly bot: BotUser,
     private readonly startedAt: number,
   ) {}
 
-  static async create(deps: Deps, group: string): Promise<CommandAuthorizer> {
+  static async create(deps: Deps, group: string | undefined): Promise<CommandAuthorizer> {
     const forum = new Forum(deps);
     const [bot, cursor] = await Promise.all([fetchBotUser(deps, forum), deps.ledger.cursor()]);
     return new CommandAuthorizer(forum, group, bot, cursor?.moderatedSince ?? Number.POSITIVE_INFINITY);
   }
 
-  /** Whether a present member of the group wrote the post since `moderators` was turned on. The bot never commands. */
+  /** A command from before `moderators` was turned on is never obeyed. */
+  isCurrent(post: Post): boolean {
+    return Math.max(post.createdAt, post.isFromEmail ? post.updatedAt : 0) >= this.startedAt;
+  }
+
+  /** Whether a present member of the group wrote the post. The bot never commands. */
   async isFromModerator(post: Post): Promise<boolean> {
-    if (post.userId === this.bot.id || post.isWithdrawn || post.createdAt < this.startedAt) return false;
+    if (post.userId === this.bot.id || post.isWithdrawn || !this.group) return false;
     this.#members ??= fetchGroupMembers(this.forum, this.group);
     return (await this.#members).some(({ id }) => id === post.userId);
   }
 }
 
-/** Staff can edit anyone's post, so an edited post is no command. A quick edit changes only the time, and not the version. */
-export const isEdited = ({ version, createdAt, updatedAt }: Post): boolean =>
-  version > 1 || updatedAt - createdAt > 5 * SECOND;
+/**
+ * Staff can edit anyone's post, so an edited post is no command. The writer's own quick edit changes only the time.
+ * That time says nothing for a reply by e-mail, which is dated by its mail.
+ */
+export const isEdited = ({ version, createdAt, updatedAt, isFromEmail }: Post): boolean =>
+  version > 1 || (!isFromEmail && updatedAt - createdAt > 5 * SECOND);
 
 export const EDITED_COMMAND =
   'That post was edited, so I did not act on it. Please write the command again in a new reply.';

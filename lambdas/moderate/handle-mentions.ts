@@ -1,20 +1,28 @@
 import { NotAccessible } from '../discourse/client.ts';
 import { Forum } from '../discourse/forum.ts';
 import { inlineText } from '../discourse/markdown.ts';
-import { findMessage } from '../discourse/personal-messages.ts';
+import { fetchMessage, findMessage } from '../discourse/personal-messages.ts';
 import { postResponse } from '../discourse/responses.ts';
 import { messageGroup } from '../discourse/writes.ts';
 import { toBridgeError } from '../errors/bridge-error.ts';
 import type { Post } from '../forum/types.ts';
+import { parseAnswer } from '../forum-commands/parse-answer.ts';
+import type { ParsedMention } from '../forum-commands/parse-mention.ts';
 import { parseMention } from '../forum-commands/parse-mention.ts';
+import type { ReplySubject } from '../forum-commands/parse-reply.ts';
 import { parseReply } from '../forum-commands/parse-reply.ts';
+import type { Correspondents } from '../forum-commands/phrases.ts';
 import { hashOf } from '../hash/hash.ts';
 import type { Job } from '../job/job.ts';
 import type { Deps } from '../runtime/deps.ts';
+import { DEFAULT_ANSWERS } from '../settings/consent-message.ts';
+import type { Inbox } from '../store/inbox.ts';
 import { MINUTE } from '../time/clock.ts';
 import { CommandAuthorizer, EDITED_COMMAND, isEdited } from './authorize.ts';
+import { recoverThread } from './forgotten-thread.ts';
+import { hearMember } from './hear-author.ts';
 import { hasMarker } from './marker.ts';
-import { type MentionOutcome, type MentionResponse, runMention } from './run-mention.ts';
+import { type MentionOutcome, type MentionResponse, runMention, stopTargets } from './run-mention.ts';
 
 /** Each mention costs a few forum requests, and anyone can write one. */
 const MAX_MENTIONS_AT_ONCE = 15;
@@ -24,7 +32,7 @@ const KEEP_ORDER_FOR = 5 * MINUTE;
 
 const mentionHelp = (botName: string): MentionResponse => ({
   title: 'What the Instagram bridge understands',
-  text: `**Nothing was done, because I did not understand that.** Write one of these on a line of its own:
+  text: `**I did not understand that.** Write one of these on a line of its own:
 
 - \`@${botName} publish this post\` opens a message here, where you can edit and approve the post.
 - \`@${botName} publish the top 3\` does the same for the topic’s most-liked replies that have a photo or video.
@@ -36,75 +44,134 @@ const mentionHelp = (botName: string): MentionResponse => ({
 "This post" is the post that you answer, or else the topic’s first post.`,
 });
 
-async function findThreadJob(deps: Deps, { topicId }: Post): Promise<Job | undefined> {
-  const { ledger } = deps;
-  const thread = await ledger.threadTopics.get(String(topicId));
-  if (!thread) return undefined;
-  // After a restore, the topic id may belong to an ordinary topic.
-  const topic = await new Forum(deps).topic(topicId, 'bridge');
-  return topic instanceof NotAccessible || !topic.ineligibleReason ? undefined : ledger.jobs.get(thread.jobId);
+const askWhichPost = (botName: string, command: string): MentionResponse => ({
+  title: 'Instagram: which post do you mean?',
+  text: `**Which post do you mean?** You quoted one post, and answered another. Please use the Reply button of the post itself, and write only \`@${botName} ${command} this post\`.`,
+});
+
+const isTargetUnclear = (parsed: ParsedMention, { replyToNumber = 1 }: Post): boolean =>
+  parsed.kind === 'command' &&
+  (parsed.command === 'publish' || parsed.command === 'unpublish') &&
+  parsed.quotedNumbers.some((number) => number !== replyToNumber);
+
+/** One pending post, and how far its handling has got. */
+interface Pending {
+  post: Post;
+  /** Call this once the post can no longer stop a publication that it has not stopped yet. */
+  markHeard(): void;
 }
 
-/** A worker may have opened a thread and then failed, before it stored the thread's topic id. */
-async function isInUnrecordedThread(forum: Forum, { topicId }: Post, botId: number): Promise<boolean> {
-  const first = await forum.get(`/posts/by_number/${topicId}/1.json`, postResponse, 'bridge');
-  return !(first instanceof NotAccessible) && first.userId === botId && hasMarker(first.raw ?? '');
-}
-
-/** Returns false if the mention's command is unfinished. */
-async function handleMention(
+/** Returns undefined if the command's response is the job's own thread. */
+async function runCommand(
   deps: Deps,
-  group: string,
-  authorizer: CommandAuthorizer,
-  postId: number,
-): Promise<boolean> {
+  { post, markHeard }: Pending,
+  parsed: ParsedMention,
+  botName: string,
+  threadJob: Job | undefined,
+): Promise<MentionOutcome> {
+  if (parsed.kind !== 'command' || isEdited(post) || (!threadJob && isTargetUnclear(parsed, post))) {
+    const stopped = await stopTargets(deps, post, parsed.quotedNumbers);
+    markHeard();
+    const { title, text } =
+      parsed.kind !== 'command'
+        ? mentionHelp(botName)
+        : isEdited(post)
+          ? { title: 'Instagram: an edited command was ignored', text: EDITED_COMMAND }
+          : askWhichPost(botName, parsed.command);
+    return { title, text: [...stopped, text].join('\n\n') };
+  }
+  if (parsed.command !== 'pause' && parsed.command !== 'unpublish') markHeard();
+  const outcome = await runMention(deps, parsed, post, botName, threadJob);
+  markHeard();
+  return outcome;
+}
+
+/** Returns false if the post's work is unfinished. */
+async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pending): Promise<boolean> {
+  const { ledger, settings } = deps;
+  const { post } = pending;
   const forum = new Forum(deps);
-  const mention = await forum.post(postId, 'bridge');
-  if (mention instanceof NotAccessible) return true;
-  const { username: botName } = authorizer.bot;
-  const parsed = parseMention(mention.raw ?? '', botName);
-  if (parsed.kind === 'conversation' || !(await authorizer.isFromModerator(mention))) return true;
+  const { id: botId, username: botName } = authorizer.bot;
+  const correspondents = { botName, writer: post };
+  const parsed = parseMention(post.raw ?? '', correspondents);
+  const isFromModerator = await authorizer.isFromModerator(post);
 
-  const threadJob = await findThreadJob(deps, mention);
-  // The thread itself responds to its own commands, such as "@bot approve this".
-  const isReply = parseReply(mention.raw ?? '', botName).kind !== 'conversation';
-  if (isReply && (threadJob || (await isInUnrecordedThread(forum, mention, authorizer.bot.id)))) return true;
+  // After a restore of the forum, a thread's topic id may belong to an ordinary topic.
+  const message = await fetchMessage(forum, post.topicId);
+  const thread = message && (await ledger.threadTopics.get(String(post.topicId)));
+  let isToBot = message !== undefined && !message.hasGroups && message.userIds.includes(botId);
+  if (message && !thread) {
+    const first =
+      post.number === 1 ? post : await forum.get(`/posts/by_number/${post.topicId}/1.json`, postResponse, 'bridge');
+    if (!(first instanceof NotAccessible) && first.userId === botId && hasMarker(first.raw ?? '')) {
+      isToBot = !(await recoverThread(deps, message, { first, post, isFromModerator }));
+      if (!isToBot && parsed.kind !== 'command') return true;
+    }
+  }
+  // A thread responds to its own replies, such as "@bot approve this".
+  const threadJob = thread && (await ledger.jobs.get(thread.jobId));
+  if (threadJob && !(isFromModerator && isCommandForBot(parsed, post, { ...correspondents, postId: threadJob.postId })))
+    return true;
+  if (post.userId === botId || post.isWithdrawn || parsed.kind === 'courtesy') return true;
+
+  if (!isFromModerator || parsed.kind === 'notMentioned') {
+    const isForBot = parsed.kind !== 'notMentioned' || (isToBot && !isCourtesy(post, correspondents));
+    const response = isForBot ? await hearMember(deps, post) : undefined;
+    pending.markHeard();
+    if (response) await messageGroup(forum, response);
+    if (response || !isForBot || !isFromModerator) return true;
+  }
+  if (!settings.moderators || !authorizer.isCurrent(post)) return true;
+
   // The id has no date, because publishing a draft dates its posts anew. A restore that loses a post loses the response too.
-  const id = hashOf('mention', deps.settings.name, String(mention.id));
+  const id = hashOf('mention', settings.name, String(post.id));
   if (await findMessage(forum, id)) return true;
-
-  let response: MentionOutcome;
-  if (parsed.kind === 'unclear') response = mentionHelp(botName);
-  else if (isEdited(mention)) response = { title: 'Instagram: an edited command was ignored', text: EDITED_COMMAND };
-  else response = await runMention(deps, parsed, mention, botName, threadJob);
+  const response = await runCommand(deps, pending, parsed, botName, threadJob);
   if (response === 'unfinished') return false;
   if (!response) return true;
-  const raw = `${response.text}\n\nThis responds to [a post by ${inlineText(mention.username)}](${forum.url}/p/${mention.id}).`;
-  await messageGroup(forum, { id, group, title: response.title, raw });
+  const raw = `${response.text}\n\nThis responds to [a post by ${inlineText(post.username)}](${forum.url}/p/${post.id}).`;
+  await messageGroup(forum, { id, group: settings.moderators, title: response.title, raw });
   return true;
 }
 
-/** Handles the pending mentions in the order in which they were written. A mention that fails stays pending. */
+const isCommandForBot = (parsed: ParsedMention, { raw = '' }: Post, subject: ReplySubject): boolean =>
+  parsed.kind === 'command' && (parsed.command === 'pause' || parseReply(raw, subject).kind === 'mention');
+
+const isCourtesy = ({ raw = '' }: Post, correspondents: Correspondents): boolean =>
+  parseAnswer(raw, DEFAULT_ANSWERS, correspondents).kind === 'courtesy';
+
+/** Handles the moderators' posts in the order in which they were written, and then the others. A post that fails stays pending. */
 export async function handleMentions(deps: Deps): Promise<void> {
   const { ledger, settings, telemetry, clock } = deps;
-  const group = settings.moderators;
   let inbox = await ledger.inbox.get('');
-  if (!group || !inbox) return;
+  if (!inbox) return;
+  const isOverdue = ({ since }: { since: number }) => clock.now() - since >= KEEP_ORDER_FOR;
+  const rank = (entry: Inbox['pendingMentions'][number]) =>
+    entry.isHeard && isOverdue(entry) ? 2 : entry.isFromModerator ? 0 : 1;
+  const entries = inbox.pendingMentions.toSorted((a, b) => rank(a) - rank(b)).slice(0, MAX_MENTIONS_AT_ONCE);
   let authorizer: CommandAuthorizer | undefined;
-  for (const { postId, since } of inbox.pendingMentions.slice(0, MAX_MENTIONS_AT_ONCE)) {
+  for (const entry of entries) {
+    let { isHeard } = entry;
+    let [isDone, keepsOrder] = [true, false];
     try {
-      authorizer ??= await CommandAuthorizer.create(deps, group);
-      if (!(await handleMention(deps, group, authorizer, postId))) continue;
+      authorizer ??= await CommandAuthorizer.create(deps, settings.moderators);
+      const post = await new Forum(deps).post(entry.postId, 'bridge');
+      const markHeard = () => {
+        isHeard = true;
+      };
+      if (!(post instanceof NotAccessible)) isDone = await handlePost(deps, authorizer, { post, markHeard });
     } catch (error) {
       telemetry.logError(error);
-      if (toBridgeError(error).kind !== 'permanent') {
-        if (clock.now() - since < KEEP_ORDER_FOR) return;
-        continue;
-      }
+      isDone = toBridgeError(error).kind === 'permanent';
+      keepsOrder = !isDone && entry.isFromModerator && !isOverdue(entry);
     }
-    inbox = await ledger.inbox.change(inbox, (current) => ({
-      ...current,
-      pendingMentions: current.pendingMentions.filter((each) => each.postId !== postId),
-    }));
+    if (isDone || isHeard !== entry.isHeard) {
+      const update = (each: typeof entry) => (each.postId !== entry.postId ? each : isDone ? [] : { ...each, isHeard });
+      inbox = await ledger.inbox.change(inbox, (current) => ({
+        ...current,
+        pendingMentions: current.pendingMentions.flatMap(update),
+      }));
+    }
+    if (keepsOrder) return;
   }
 }

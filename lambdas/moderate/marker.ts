@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { parseJson } from '../http/http.ts';
+import { shownVersionSchema } from '../job/shown.ts';
 
 /**
  * Each post of the bridge in a thread begins with an HTML comment, which readers do not see.
@@ -12,15 +13,15 @@ const markerSchema = z.object({
   /** The job's notice that this post tells. */
   tells: z.string().optional(),
   /** The content that this post shows in full. */
-  preview: z
-    .object({
-      key: z.string(),
-      drawingHash: z.string().optional(),
-      chosenTime: z.number().optional(),
-      forUserId: z.number().optional(),
-      isOwnEdit: z.boolean().optional(),
-    })
+  preview: shownVersionSchema
+    .extend({ forUserId: z.number().optional(), isOwnEdit: z.boolean().optional() })
     .optional(),
+  /** The number of the job's last warning that this post tells. */
+  warnedTo: z.number().optional(),
+  /** This post says what can be replied, after a reply that the bridge did not understand. */
+  isHint: z.boolean().optional(),
+  /** The reply that this post responds to was an edit that failed. */
+  isFailedEdit: z.boolean().optional(),
   /** Makes each post's text unique, because Discourse drops a repeated request. */
   at: z.number(),
 });

@@ -1,21 +1,19 @@
 import { messageTitle } from '../discourse/markdown.ts';
-import { fetchMessagePosts, type PersonalMessage } from '../discourse/personal-messages.ts';
+import type { PersonalMessage } from '../discourse/personal-messages.ts';
 import { isForumRefusal } from '../discourse/refusal.ts';
 import type { Post } from '../forum/types.ts';
-import { parseReply } from '../forum-commands/parse-reply.ts';
 import { isIn, type Job } from '../job/job.ts';
 import { noticeOf } from '../job/notice.ts';
 import { refreshReview } from '../operate/refresh-job.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import type { Thread } from '../store/thread.ts';
-import { CommandAuthorizer, EDITED_COMMAND, isEdited } from './authorize.ts';
-import { readMarker } from './marker.ts';
-import { type ReplyResult, runReply } from './run-reply.ts';
+import { CommandAuthorizer } from './authorize.ts';
+import { ModeratorReplies } from './moderator-replies.ts';
+import type { ReplyResult } from './run-reply.ts';
 import { type PostFields, ThreadLease } from './thread-lease.ts';
 import { buildRefusedPost, buildThreadPost, type ThreadPost } from './thread-post.ts';
-
-const MAX_PREVIEWS = 10;
+import { ThreadReading } from './thread-reading.ts';
 
 /** Updates a job's message to the moderators: opens it, responds to new replies, and tells what has changed. */
 export class ModeratorThread {
@@ -41,21 +39,18 @@ export class ModeratorThread {
   async #run(): Promise<void> {
     const message = (await this.lease.findMessage()) ?? (await this.#open());
     const authorizer = await CommandAuthorizer.create(this.deps, this.group);
-    const posts = await fetchMessagePosts(this.lease.forum, message, this.thread.readTo);
-    const markerOf = (post: Post) => (post.userId === authorizer.bot.id ? readMarker(post.raw) : undefined);
-    const answered = new Set(posts.map((post) => markerOf(post)?.answers));
-    this.thread.told = posts.map((post) => markerOf(post)?.tells).findLast(Boolean) ?? this.thread.told;
-
-    for (const post of posts) {
-      const preview = markerOf(post)?.preview;
-      if (preview)
-        this.thread.previews = [
-          ...this.thread.previews,
-          { ...preview, postNumber: post.number, at: post.createdAt },
-        ].slice(-MAX_PREVIEWS);
-      else if (!answered.has(post.id)) await this.#respond(message, post, authorizer);
-      this.thread.readTo = post.id;
+    const reading = await ThreadReading.read(this.lease, message, authorizer.bot.id);
+    const replies = new ModeratorReplies({ deps: this.deps, account: this.account, reading, authorizer }, () =>
+      this.#reloadJob(),
+    );
+    await replies.restoreForgottenNo(this.job.postId);
+    await replies.doubtChangedReplies();
+    for (const reply of reading.replies.filter(reading.isNew)) {
+      const result = reading.hasResponse(reply) ? undefined : await replies.handle(reply, this.job.postId);
+      if (result) await this.#respond(message, reading, reply, result);
+      this.thread.readTo = reply.id;
     }
+    reading.finish();
 
     await this.#reloadJob();
     if ((noticeOf(this.job) ?? this.thread.told) === this.thread.told) return;
@@ -79,27 +74,12 @@ export class ModeratorThread {
     return this.lease.requireOpenedMessage();
   }
 
-  async #respond(message: PersonalMessage, reply: Post, authorizer: CommandAuthorizer): Promise<void> {
-    if (reply.userId === authorizer.bot.id) return;
-    const parsed = parseReply(reply.raw ?? '', authorizer.bot.username);
-    if (parsed.kind === 'conversation' || !(await authorizer.isFromModerator(reply))) return;
-
-    let result: ReplyResult;
-    if (parsed.kind === 'unclear') result = { lead: `**Nothing was done.** ${parsed.problem}`, show: 'nothing' };
-    else if (isEdited(reply)) result = { lead: EDITED_COMMAND, show: 'nothing' };
-    else {
-      await this.#reloadJob();
-      result = await runReply(
-        { deps: this.deps, account: this.account, job: this.job, reply, previews: this.thread.previews },
-        parsed,
-      );
-      await this.#reloadJob();
-    }
-
-    const { lead, show, isOwnEdit } = result;
+  async #respond(message: PersonalMessage, reading: ThreadReading, reply: Post, result: ReplyResult): Promise<void> {
+    await this.#reloadJob();
+    const { lead, show, isOwnEdit, isHint, isFailedEdit } = result;
     const isUnshownReview = isIn(this.job, 'review') && noticeOf(this.job) !== this.thread.told;
     const post: ThreadPost =
-      show === 'nothing'
+      show === 'nothing' && !isUnshownReview
         ? { text: lead, marker: {} }
         : await buildThreadPost(this.deps, this.account, this.job, this.thread, {
             lead,
@@ -111,16 +91,19 @@ export class ModeratorThread {
       isOwnEdit,
     };
     const fields = { topic_id: message.id, reply_to_post_number: reply.number };
-    await this.#send(fields, { ...post, marker: { ...post.marker, preview, answers: reply.id } });
+    const marker = { ...post.marker, preview, answers: reply.id, isHint, isFailedEdit };
+    await this.#send(fields, { ...post, marker });
+    reading.addResponse(reply, { ...marker, at: this.deps.clock.now() });
   }
 
   /** Content that a command or release 0.1 stored has no drawing hash yet, and a preview must name one. */
-  async #reloadJob(): Promise<void> {
+  async #reloadJob(): Promise<Job> {
     const job = (await this.deps.ledger.jobs.get(this.job.id)) ?? this.job;
     this.job =
       job.content?.drawingHash === undefined && job.leasedUntil === undefined
         ? await refreshReview(this.deps, job)
         : job;
+    return this.job;
   }
 
   async #send(fields: PostFields, post: ThreadPost, fieldsIfRefused = {}): Promise<void> {

@@ -1,24 +1,26 @@
 import type { Job } from '../job/job.ts';
+import { lastWarningNumber } from '../job/warning.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import { clamp, DAY, HOUR, MINUTE } from '../time/clock.ts';
-import { sendJobAlert } from './alerts.ts';
+import { sendJobAlert, sendWarnings } from './alerts.ts';
 
 const GIVE_UP_ALERT_AFTER = 2 * DAY;
 
 /** Tells people what has happened to a job: the moderators in its thread, and `alerts.forumGroup` in a short alert. */
 export async function notifyOfJob(deps: PublisherDeps, account: Account, job: Job): Promise<void> {
   const { ledger, clock, settings } = deps;
-  const isSent = await sendJobAlert(deps, account, job);
+  const isSent = (await sendWarnings(deps, account, job)) && (await sendJobAlert(deps, account, job));
   if (settings.moderators) {
     // Most bridges and most messages need none of the code that draws a preview.
     const { updateModeratorThread } = await import('./update-moderator-thread.ts');
     return updateModeratorThread(deps, account, settings.moderators, job);
   }
-  const age = clock.now() - (job.alert?.since ?? 0);
-  const alert =
-    job.alert && !isSent && age <= GIVE_UP_ALERT_AFTER
-      ? { ...job.alert, dueAt: clock.now() + clamp(age, MINUTE, HOUR) }
-      : undefined;
-  await ledger.jobs.save({ ...job, alert, thread: undefined });
+  const since = job.alert?.since ?? clock.now();
+  const age = clock.now() - since;
+  const retries = !isSent && age <= GIVE_UP_ALERT_AFTER;
+  const told = retries
+    ? { alert: { since, dueAt: clock.now() + clamp(age, MINUTE, HOUR) } }
+    : { alert: undefined, warnedTo: lastWarningNumber(job) || undefined };
+  await ledger.jobs.save({ ...job, ...told, thread: undefined });
 }

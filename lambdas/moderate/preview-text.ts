@@ -1,19 +1,24 @@
-import { inlineText, quotedText } from '../discourse/markdown.ts';
-import type { Content } from '../job/content.ts';
+import { codeBlock, inlineText, quotedText } from '../discourse/markdown.ts';
+import type { Job } from '../job/job.ts';
+import { describePostChange } from '../job/post-change.ts';
+import type { ShownPart } from '../job/shown.ts';
+import type { Warning } from '../job/warning.ts';
+import { describeWarning } from '../job/warning.ts';
 import type { Thread } from '../store/thread.ts';
+import { formatLongTime } from '../time/format.ts';
 
 /** Shows in Markdown what a job would publish. */
 
-export const REPLY_HELP = `**Reply to this message with one of these:**
+export const describeReplies = ({ postId }: Job): string => `**Reply to this message with one of these:**
 
 - \`approve this\` publishes it as shown.
 - \`reject this\` keeps it off Instagram.
 - \`caption: Your own words\` replaces the whole caption.
-- \`slides: 2, 1\` puts the slides in that order, and drops the others.
+- \`slides: 2, 1\` puts the slides in that order, and drops the others. \`slides: 2 only\` keeps one.
 - \`at: friday 18:00\` chooses the time.
 - \`reset edits\` undoes all such changes.
 
-Your changes are only for Instagram. The forum post stays as it is.`;
+Your changes are only for Instagram. The forum post stays as it is. If the forum refuses a reply as too similar to your last one, write \`approve P${postId}\` or \`reject P${postId}\`.`;
 
 export const SHORT_REPLY_HELP =
   'Reply `approve this` or `reject this`, or change it with `caption:`, `slides:` or `at:`.';
@@ -21,24 +26,43 @@ export const SHORT_REPLY_HELP =
 export const describeNotes = (notes: string[] = []): string[] =>
   notes.length > 0 ? [`**Please note**\n\n${notes.map((note) => `- ${inlineText(note)}`).join('\n')}`] : [];
 
-/** `pictures` is undefined if they cannot be shown. */
-export function describeContent(
-  { slides, slideNumbers, caption, firstComment, collaborator, notes }: Content,
-  pictures: Thread['pictures'],
-  { numbersSlides = true } = {},
-): string {
-  const { markdown = [], cover, story, notes: fileNotes = [] } = pictures ?? {};
-  const hasNumbers = numbersSlides && (slides.length > 1 || slideNumbers !== undefined);
-  const shown = markdown.map((picture, index) =>
-    hasNumbers ? `**Slide ${slideNumbers?.[index] ?? index + 1}**\n${picture}` : picture,
-  );
-  return [
-    ...shown,
-    ...(cover ? [`**Cover of the reel**\n${cover}`] : []),
-    `**Caption**\n\n${quotedText(caption)}`,
-    ...(firstComment ? [`**First comment**\n\n${quotedText(firstComment)}`] : []),
-    ...(collaborator ? [`**Invited as a collaborator:** ${inlineText(collaborator)}`] : []),
-    ...(story ? [`**Story**\n${story}`] : []),
-    ...describeNotes([...notes, ...fileNotes]),
-  ].join('\n\n');
+export const describeWarnings = (job: Job, warnings: Warning[]): string[] =>
+  warnings.map((warning) => {
+    const { text, quote, link } = describeWarning(job, warning);
+    const quoted = quote && (warning.code === 'captionMissing' ? codeBlock(quote) : quotedText(quote));
+    return [`**${inlineText(text)}**`, quoted, link && `[See that copy](<${encodeURI(link)}>)`]
+      .filter(Boolean)
+      .join('\n\n');
+  });
+
+function describePart(part: ShownPart, pictures: Thread['pictures'], timeZone: string): string[] {
+  switch (part.kind) {
+    case 'change':
+      return [
+        '**The post has changed on the forum.**',
+        ...describePostChange(part.change).map(({ label, quote }) =>
+          quote ? `${label}\n\n${quotedText(quote)}` : label,
+        ),
+      ];
+    case 'slides':
+      return (pictures?.markdown ?? []).map((picture, index) =>
+        part.hasNumbers ? `**Slide ${part.slides[index]?.number}**\n${picture}` : picture,
+      );
+    case 'cover':
+      return pictures?.cover ? [`**Cover of the reel**\n${pictures.cover}`] : [];
+    case 'caption':
+      return [`**Caption**\n\n${quotedText(part.text)}`];
+    case 'firstComment':
+      return [`**First comment**\n\n${quotedText(part.text)}`];
+    case 'collaborator':
+      return [`**Invited as a collaborator:** ${inlineText(part.text)}`];
+    case 'story':
+      return pictures?.story ? [`**Story**\n${pictures.story}`] : [];
+    case 'time':
+      return [`**Chosen time:** ${formatLongTime(part.at, timeZone)}`];
+  }
 }
+
+/** `pictures` is undefined if they cannot be shown. */
+export const describeParts = (parts: ShownPart[], pictures: Thread['pictures'], timeZone = 'UTC'): string =>
+  parts.flatMap((part) => describePart(part, pictures, timeZone)).join('\n\n');

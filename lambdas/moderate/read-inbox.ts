@@ -1,136 +1,141 @@
+import { fetchBotUser } from '../discourse/bot-user.ts';
 import { Forum } from '../discourse/forum.ts';
-import { fetchMentions, fetchPrivatePosts, type InboxEntry, type PrivatePost } from '../discourse/inbox.ts';
+import { fetchGroupMembers } from '../discourse/group-members.ts';
+import type { Notification, PrivatePost } from '../discourse/inbox.ts';
+import { fetchNotifications, fetchPrivatePosts } from '../discourse/inbox.ts';
 import { BridgeError } from '../errors/bridge-error.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { anyRuleAsksConsent } from '../settings/consent-message.ts';
-import type { Inbox, InboxPosition } from '../store/inbox.ts';
-import type { ThreadTopic } from '../store/thread.ts';
+import type { Settings } from '../settings/schema.ts';
+import { normalizeName } from '../settings/values.ts';
+import type { Inbox } from '../store/inbox.ts';
 import { backoff, DAY, MINUTE, SECOND } from '../time/clock.ts';
+import { positionAt, readNewEntries } from './inbox-position.ts';
 import { hasMarker } from './marker.ts';
 
 /**
- * Finds new replies and mentions, stores them as pending, and sends them to the publisher.
+ * Finds new replies, mentions and messages, stores them as pending, and sends them to the publisher.
  * An entry stays pending until it has been handled, so a lost queue message only delays it.
  */
 
-/** A post gets its time when it is written and appears when it is committed. */
-const LATE_COMMIT = 3 * MINUTE;
-const GIVE_UP_AFTER = 2 * DAY;
+/** A thread is read again before its post goes out, so a pending reply may be dropped. */
+const DROP_REPLY_AFTER = 2 * DAY;
 const MAX_PENDING = 500;
+const MAX_PENDING_OF_MEMBER = 3;
 const MAX_SENT_AT_ONCE = 20;
+const MAX_EARLIER_POSTS = 5;
 
-const newInbox = (startedAt: number, version: number): Inbox => ({
-  version,
-  startedAt,
-  replies: { newestAt: startedAt, seen: [] },
-  mentions: { newestAt: startedAt, seen: [] },
-  pendingReplies: [],
-  pendingMentions: [],
-});
+type PendingMention = Inbox['pendingMentions'][number];
 
-const readFrom = ({ newestAt }: InboxPosition, { startedAt }: Inbox, now: number) =>
-  Math.max(startedAt, Math.min(newestAt, now) - LATE_COMMIT);
+/** Moderators and authors write to the bridge. A key that only reads and alerts needs to be checked less often. */
+export const holdsConversations = (settings: Settings): boolean =>
+  settings.moderators !== undefined || anyRuleAsksConsent(settings);
 
-function unseen<E extends InboxEntry>(entries: E[], position: InboxPosition, inbox: Inbox, now: number): E[] {
-  const isSeen = (entry: E) => position.seen.some(({ postId, at }) => postId === entry.postId && at === entry.at);
-  return entries
-    .filter((entry) => entry.at >= readFrom(position, inbox, now) && !isSeen(entry))
-    .sort((a, b) => a.postId - b.postId);
+/** Members know the bridge's user only if it writes. An admin's key may be a person's own, whose messages are private. */
+async function hasOwnUser(deps: Deps, forum: Forum): Promise<boolean> {
+  const {
+    alerts,
+    accounts,
+    forum: { apiUsername },
+  } = deps.settings;
+  const writes =
+    alerts.forumGroup ||
+    accounts.some(({ linkInBio, rules }) => linkInBio || rules.some(({ writeBack }) => writeBack !== 'off'));
+  if (!writes || apiUsername === 'system' || !(await forum.hasAdminApiKey())) return false;
+  return (await fetchBotUser(deps, forum)).admin === false;
 }
 
-function advance(position: InboxPosition, added: InboxEntry[], now: number): InboxPosition {
-  const newestAt = Math.min(now, Math.max(position.newestAt, ...added.map(({ at }) => at)));
-  const seen = [...position.seen, ...added.map(({ postId, at }) => ({ postId, at }))];
-  return { newestAt, seen: seen.filter(({ at }) => at >= newestAt - LATE_COMMIT) };
-}
-
-/** What one read of the forum found. */
-interface InboxRead {
-  posts: PrivatePost[];
-  mentions: InboxEntry[];
-  /** The threads of jobs that have new posts. */
-  threads: ThreadTopic[];
-  now: number;
-}
-
-async function fetchEntries(deps: Deps, stored: Inbox, moderatedSince: number | undefined): Promise<InboxRead> {
-  const { ledger, clock, settings } = deps;
-  const forum = new Forum(deps);
-  if (!(await forum.hasAdminApiKey()))
-    throw new BridgeError(
-      'transient',
-      `The setting \`${settings.moderators ? 'moderators' : 'askConsent'}\` needs DISCOURSE_API_KEY.`,
-    );
-  const posts = await fetchPrivatePosts(forum, readFrom(stored.replies, stored, clock.now()));
-  const mentions =
-    moderatedSince === undefined
-      ? []
-      : await fetchMentions(forum, Math.max(moderatedSince, readFrom(stored.mentions, stored, clock.now())));
-
-  const now = clock.now();
-  const topicIds = new Set(
-    unseen(posts, stored.replies, stored, now).flatMap(({ topicId, raw }) => (hasMarker(raw) ? [] : topicId)),
-  );
-  const threads = await Promise.all([...topicIds].map((id) => ledger.threadTopics.get(String(id))));
-  return { posts, mentions, threads: threads.filter((thread) => thread !== undefined), now };
-}
-
-function toPendingReplies(
-  posts: PrivatePost[],
-  { threads, now }: InboxRead,
-  hasModerators: boolean,
-): Inbox['pendingReplies'] {
-  return posts.flatMap(({ postId, topicId, raw }) => {
-    const thread = threads.find((each) => each.topicId === topicId);
-    if (!thread || hasMarker(raw)) return [];
-    const { accountId, jobId, authorId } = thread;
-    return hasModerators || authorId !== undefined ? { postId, accountId, jobId, authorId, since: now } : [];
+/** A moderator's entry is never dropped. Anyone else can write without end, so only their last entries are kept. */
+function limitPendingMentions(all: PendingMention[]): PendingMention[] {
+  const counts = new Map<string, number>();
+  let total = 0;
+  const kept = all.toReversed().filter(({ username, isFromModerator }) => {
+    if (isFromModerator) return true;
+    counts.set(username, (counts.get(username) ?? 0) + 1);
+    return (counts.get(username) ?? 0) <= MAX_PENDING_OF_MEMBER && ++total <= MAX_PENDING;
   });
+  return kept.reverse();
 }
 
-/** Adds the new entries as pending, and drops the entries that have been pending for too long. */
-function withNewEntries(inbox: Inbox, read: InboxRead, hasModerators: boolean): Inbox {
-  const { now } = read;
-  const newPosts = unseen(read.posts, inbox.replies, inbox, now);
-  const newMentions = unseen(read.mentions, inbox.mentions, inbox, now);
-  const isCurrent = ({ since }: { since: number }) => since > now - GIVE_UP_AFTER;
+/** Sorts the new posts into replies in known threads, and everything else that may be for the bridge. */
+async function sortEntries(deps: Deps, forum: Forum, posts: PrivatePost[], notifications: Notification[]) {
+  const { ledger, settings, clock } = deps;
+  const since = clock.now();
+  const topicIds = [...new Set(posts.map(({ topicId }) => topicId))];
+  const threads = await Promise.all(topicIds.map((id) => ledger.threadTopics.get(String(id))));
+  const threadOf = ({ topicId }: PrivatePost) => threads[topicIds.indexOf(topicId)];
+
+  const replies = posts.flatMap((post): Inbox['pendingReplies'] => {
+    const thread = post.isOwn ? undefined : threadOf(post);
+    if (!thread || (!settings.moderators && thread.authorId === undefined)) return [];
+    return [{ postId: post.id, accountId: thread.accountId, jobId: thread.jobId, authorId: thread.authorId, since }];
+  });
+  // Discourse sends no notification for a mention in a message that the bot watches.
+  const inMessages = posts.filter((post) =>
+    threadOf(post) ? !post.isOwn && post.raw.includes('@') : !post.isOwn || hasMarker(post.raw),
+  );
+  const written = [
+    ...notifications.flatMap(({ mention }) => mention ?? []),
+    ...inMessages.map(({ id, username, isOwn }) => ({ postId: id, username, isHeard: isOwn || undefined })),
+  ];
+  const members = settings.moderators && written.length > 0 ? await fetchGroupMembers(forum, settings.moderators) : [];
+  const moderators = new Set(members.map(({ username }) => normalizeName(username)));
+  const mentions = written.map((each) => ({
+    ...each,
+    since,
+    isFromModerator: moderators.has(normalizeName(each.username)),
+  }));
+  return { replies, mentions: mentions.sort((a, b) => a.postId - b.postId) };
+}
+
+async function storeNewEntries(deps: Deps, forum: Forum, stored: Inbox): Promise<InboxResult> {
+  const { ledger, clock, settings } = deps;
+  if (!(await forum.hasAdminApiKey())) {
+    const setting = settings.moderators ? 'moderators' : 'askConsent';
+    throw new BridgeError('transient', `The setting \`${setting}\` needs DISCOURSE_API_KEY.`);
+  }
+  const now = clock.now();
+  const posts = await readNewEntries(stored.replies, (before) => fetchPrivatePosts(forum, before), now);
+  const notifications = await readNewEntries(stored.mentions, (offset) => fetchNotifications(forum, offset), now);
+  // A new ledger that finds threads of the bridge has replaced a ledger that was lost.
+  const earlier =
+    stored.replies.floor.id === Number.MAX_SAFE_INTEGER
+      ? posts.firstPage.filter(({ isOwn }) => isOwn).slice(0, MAX_EARLIER_POSTS)
+      : [];
+  const { replies, mentions } = await sortEntries(deps, forum, [...earlier, ...posts.added], notifications.added);
+
+  const isCurrent = ({ since }: { since: number }) => since > now - DROP_REPLY_AFTER;
   const isUnchanged =
-    newPosts.length + newMentions.length === 0 && [...inbox.pendingReplies, ...inbox.pendingMentions].every(isCurrent);
-  if (isUnchanged && !inbox.readProblem) return inbox;
-
-  const replies = toPendingReplies(newPosts, read, hasModerators);
-  // Discourse sends no notification for a mention in a message that the bot watches. The publisher checks the name.
-  const inMessages = newPosts.filter(({ raw }) => hasModerators && raw.includes('@') && !hasMarker(raw));
-  const mentions = [...new Set([...newMentions, ...inMessages].map(({ postId }) => postId))]
-    .filter((postId) => !inbox.pendingMentions.some((each) => each.postId === postId))
-    .sort((a, b) => a - b)
-    .map((postId) => ({ postId, since: now }));
-  return {
-    ...inbox,
-    replies: advance(inbox.replies, newPosts, now),
-    mentions: advance(inbox.mentions, newMentions, now),
-    pendingReplies: [...inbox.pendingReplies.filter(isCurrent), ...replies].slice(-MAX_PENDING),
-    pendingMentions: [...inbox.pendingMentions.filter(isCurrent), ...mentions].slice(-MAX_PENDING),
-    readProblem: undefined,
-  };
-}
-
-async function storeNewEntries(deps: Deps, stored: Inbox, moderatedSince: number | undefined): Promise<Inbox> {
-  const read = await fetchEntries(deps, stored, moderatedSince);
-  return deps.ledger.inbox.change(stored, (inbox) => withNewEntries(inbox, read, Boolean(deps.settings.moderators)));
-}
-
-function recordReadProblem({ ledger, clock, telemetry }: Deps, stored: Inbox, error: unknown): Promise<Inbox> {
-  if (!(error instanceof BridgeError)) throw error;
-  telemetry.logError(error);
-  return ledger.inbox.change(stored, (inbox) => {
-    const failures = (inbox.readProblem?.failures ?? 0) + 1;
-    const wait = (error.detail.retryAfter ?? 0) + backoff(failures, 10 * SECOND, 10 * MINUTE, clock.random());
+    posts.position === stored.replies &&
+    notifications.position === stored.mentions &&
+    stored.pendingReplies.every(isCurrent) &&
+    !stored.readProblem;
+  const inbox = await ledger.inbox.change(stored, (current) => {
+    if (isUnchanged) return current;
+    const byPostId = new Map([...mentions, ...current.pendingMentions].map((each) => [each.postId, each]));
     return {
-      ...inbox,
-      readProblem: { reason: telemetry.redactor.clean(error.message), failures, until: clock.now() + wait },
+      ...current,
+      replies: posts.position,
+      mentions: notifications.position,
+      pendingReplies: [...current.pendingReplies.filter(isCurrent), ...replies].slice(-MAX_PENDING),
+      pendingMentions: limitPendingMentions([...byPostId.values()].sort((a, b) => a.since - b.since)),
+      readProblem: undefined,
     };
   });
+  return { inbox, isAtEnd: posts.isAtEnd && notifications.isAtEnd };
+}
+
+async function recordReadProblem(deps: Deps, stored: Inbox, error: unknown): Promise<InboxResult> {
+  const { ledger, clock, telemetry } = deps;
+  if (!(error instanceof BridgeError)) throw error;
+  telemetry.logError(error);
+  const inbox = await ledger.inbox.change(stored, (current) => {
+    const failures = (current.readProblem?.failures ?? 0) + 1;
+    const wait = (error.detail.retryAfter ?? 0) + backoff(failures, 10 * SECOND, 10 * MINUTE, clock.random());
+    const reason = telemetry.redactor.clean(error.message);
+    return { ...current, readProblem: { reason, failures, until: clock.now() + wait } };
+  });
+  return { inbox, isAtEnd: false };
 }
 
 async function sendPending({ queue, clock }: Deps, { pendingReplies, pendingMentions }: Inbox): Promise<void> {
@@ -150,35 +155,43 @@ async function sendPending({ queue, clock }: Deps, { pendingReplies, pendingMent
   if (newestMention) await queue.send({ kind: 'mentions' }, 'mentions', `mention.${newestMention.postId}.${minute}`);
 }
 
-/** Makes two forum requests with `moderators`, and one with only `askConsent`, however many threads are open. */
-export async function readInbox(deps: Deps): Promise<void> {
-  const { ledger, clock, settings } = deps;
-  const asksConsent = anyRuleAsksConsent(settings);
-  if (!settings.moderators && !asksConsent) return;
-  const [cursor, stored] = await Promise.all([settings.moderators ? ledger.cursor() : undefined, ledger.inbox.get('')]);
-  const moderatedSince = cursor?.moderatedSince;
-  // With `askConsent`, turning `moderators` on or off must not start the inbox again. An author's answer could be lost.
-  const startedAt = asksConsent ? Math.min(stored?.startedAt ?? clock.now(), clock.now()) : moderatedSince;
-  if (startedAt === undefined) return;
-
-  const known =
-    stored?.startedAt === startedAt ? stored : await ledger.inbox.trySave(newInbox(startedAt, stored?.version ?? 0));
-  if (!known) return;
-  const wait = (known.readProblem?.until ?? 0) - clock.now();
-  // A wait of over a day was set by a run with a wrong clock.
-  if (wait > 0 && wait < DAY) return;
-  const inbox = await storeNewEntries(deps, known, moderatedSince).catch((error: unknown) =>
-    recordReadProblem(deps, known, error),
-  );
-  await sendPending(deps, inbox);
+export interface InboxResult {
+  inbox: Inbox;
+  /** Whether all that was written until now is pending or handled. */
+  isAtEnd: boolean;
 }
 
-const BETWEEN_WEBHOOK_READS = 10 * SECOND;
-
-/** A webhook says that some post is new, which may be a command. The poller would find it within a minute. */
-export async function readInboxAfterWebhook(deps: Deps): Promise<void> {
-  const { forumCache, clock } = deps;
-  if (Math.abs(clock.now() - (forumCache.inboxReadAt ?? 0)) < BETWEEN_WEBHOOK_READS) return;
+/** Makes two forum requests, however many threads are open. Returns undefined if nobody can write to the bridge. */
+export async function readInbox(deps: Deps): Promise<InboxResult | undefined> {
+  const { ledger, clock, settings, forumCache } = deps;
+  const forum = new Forum(deps);
   forumCache.inboxReadAt = clock.now();
-  await readInbox(deps);
+  if (!holdsConversations(settings) && !(await hasOwnUser(deps, forum))) return undefined;
+  const start = positionAt(clock.now());
+  const stored = (await ledger.inbox.get('')) ?? {
+    version: 0,
+    replies: start,
+    mentions: start,
+    pendingReplies: [],
+    pendingMentions: [],
+  };
+  if ((stored.readProblem?.until ?? 0) > clock.now()) return { inbox: stored, isAtEnd: false };
+  const result = await storeNewEntries(deps, forum, stored).catch((error: unknown) =>
+    recordReadProblem(deps, stored, error),
+  );
+  await sendPending(deps, result.inbox);
+  return result;
+}
+
+/** Without conversations, this only brings an author's words to the moderators sooner than the next publication would. */
+const BETWEEN_IDLE_READS = 15 * MINUTE;
+const FAILURES_FOR_ALARM = 3;
+
+/** Reads the inbox unless it was read within `interval`. Returns whether it has been unreadable for a while. */
+export async function readInboxIfDue(deps: Deps, interval = 0): Promise<boolean> {
+  const { forumCache, clock, settings, telemetry } = deps;
+  const wait = holdsConversations(settings) ? interval : BETWEEN_IDLE_READS;
+  if (clock.now() - (forumCache.inboxReadAt ?? 0) < wait) return false;
+  const result = await readInbox(deps).catch((error: unknown) => telemetry.logError(error));
+  return (result?.inbox.readProblem?.failures ?? 0) >= FAILURES_FOR_ALARM;
 }

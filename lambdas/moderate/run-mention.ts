@@ -13,6 +13,7 @@ import { unpublish } from '../operate/unpublish.ts';
 import type { Deps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import { actorOf } from './authorize.ts';
+import { stopForModerator } from './moderator-replies.ts';
 import { describeQueue, threadLink } from './queue-text.ts';
 import { describeStateToModerators, postLink } from './state-text.ts';
 
@@ -79,11 +80,33 @@ async function suggest(deps: Deps, account: Account, post: Post, mention: Post):
   }
 }
 
+const MAX_STOPPED_POSTS = 4;
+
+/** A moderator's words that are no clear command stop the posts that they may be about. Returns a line for each. */
+export async function stopTargets(deps: Deps, mention: Post, quotedNumbers: number[]): Promise<string[]> {
+  const lines: string[] = [];
+  for (const replyToNumber of [...new Set([mention.replyToNumber ?? 1, ...quotedNumbers])].slice(
+    0,
+    MAX_STOPPED_POSTS,
+  )) {
+    const post = await findTarget(deps, { ...mention, replyToNumber }, undefined);
+    for (const account of post ? deps.settings.accounts : []) {
+      const job = post && (await findJob(deps, account, post));
+      if (job) await stopForModerator(deps, job, mention);
+      if (job && isIn(job, 'waiting'))
+        lines.push(`**To be safe, I have stopped ${postLink(deps, job)}.** Its own message asks for an approval.`);
+    }
+  }
+  return lines;
+}
+
 async function takeDown(deps: Deps, account: Account, job: Job | undefined, mention: Post): Promise<string[]> {
   if (!job) return [];
   const actor = actorOf(mention);
   const isPossible = !hasActedOn(actor, job) && !isIn(job, 'publishing', 'held');
-  return [await summarize(deps, account, isPossible ? await unpublish(deps, account, job, actor) : job)];
+  if (isPossible) return [await summarize(deps, account, await unpublish(deps, account, job, actor))];
+  // A no cannot stop a call that is under way, but it must stop the next one.
+  return [await summarize(deps, account, hasActedOn(actor, job) ? job : await stopForModerator(deps, job, mention))];
 }
 
 async function runOnPost(

@@ -7,6 +7,7 @@ import type { Decision, ParsedReply, ReplyEdits } from '../forum-commands/parse-
 import { parseTime } from '../forum-commands/parse-time.ts';
 import { hasActedOn } from '../job/actor.ts';
 import { isIn, type Job, removalOf, type State } from '../job/job.ts';
+import { shownVersionOf } from '../job/shown.ts';
 import { approve, reject, retry } from '../operate/decisions.ts';
 import { editJob } from '../operate/edit-job.ts';
 import { resolveNotPublished, resolvePublished } from '../operate/resolve.ts';
@@ -37,15 +38,20 @@ export interface ReplyResult {
   show: 'nothing' | 'state' | 'preview';
   /** The preview differs from the one that the writer saw only by their own edit. */
   isOwnEdit?: boolean;
+  isHint?: boolean;
+  isFailedEdit?: boolean | undefined;
 }
 
 type Command = Extract<ParsedReply, { kind: 'decision' | 'edit' }>;
 
 const DECISIONS: Record<Decision, { states: State[]; refusal: string }> = {
   approve: { states: ['review'], refusal: 'There is nothing to approve now.' },
-  reject: { states: ['waiting', 'review', 'failed'], refusal: 'It cannot be rejected now.' },
+  reject: { states: ['waiting', 'review', 'failed', 'skipped'], refusal: 'It cannot be rejected now.' },
   retry: { states: ['waiting', 'failed', 'skipped'], refusal: 'There is nothing to retry now.' },
-  unpublish: { states: ['waiting', 'review', 'failed', 'published'], refusal: 'It cannot be taken down now.' },
+  unpublish: {
+    states: ['waiting', 'review', 'failed', 'skipped', 'published'],
+    refusal: 'It cannot be taken down now.',
+  },
   live: { states: ['held'], refusal: 'That reply is only for a post whose outcome is unknown.' },
   notLive: { states: ['held'], refusal: 'That reply is only for a post whose outcome is unknown.' },
 };
@@ -58,12 +64,18 @@ async function decide({ deps, account, job, reply, previews }: ReplyContext, dec
   const actor = actorOf(reply);
   if (decision === 'approve') {
     const seen = findSeenPreview(previews, reply);
-    if (!seen || seen.chosenTime !== job.edits?.at)
+    const version = seen && { ...seen, chosenTime: seen.chosenTime ?? 0, doubtCount: seen.doubtCount ?? 0 };
+    if (seen?.hasFailedEdit)
+      return {
+        lead: '**Not approved yet,** because the last change did not work. Do you want it without that change?',
+        show: 'preview',
+      };
+    if (!version || version.chosenTime !== shownVersionOf(job).chosenTime)
       return {
         lead: `**Not approved yet.**${previews.length > 0 ? ' The preview you saw may not be the latest. Please look at this one, and reply again.' : ''}`,
         show: 'preview',
       };
-    await approve(deps, job, seen, actor);
+    await approve(deps, job, version, actor, reply.createdAt);
   } else if (decision === 'reject') await reject(deps, job, actor);
   else if (decision === 'retry') await retry(deps, job, actor);
   else if (decision === 'unpublish') await unpublish(deps, account, job, actor);
@@ -73,11 +85,16 @@ async function decide({ deps, account, job, reply, previews }: ReplyContext, dec
 }
 
 async function edit({ deps, account, job, reply, previews }: ReplyContext, edits: ReplyEdits): Promise<ReplyResult> {
-  if (!isIn(job, 'waiting', 'review', 'failed')) return { lead: 'It cannot be edited now.', show: 'state' };
+  if (!isIn(job, 'waiting', 'review', 'failed')) {
+    const lead = isIn(job, 'published')
+      ? 'It has already gone out, so it cannot be edited.'
+      : 'It cannot be edited now.';
+    return { lead, show: 'state', isFailedEdit: true };
+  }
   const timeZone = timeZoneOf(deps.settings, account);
   const time = edits.at === undefined ? undefined : parseTime(edits.at, timeZone, reply.createdAt);
   if (time && 'problem' in time)
-    return { lead: `**Nothing was changed.** ${inlineText(time.problem)}`, show: 'nothing' };
+    return { lead: `**Nothing was changed.** ${inlineText(time.problem)}`, show: 'nothing', isFailedEdit: true };
 
   const shown = previews.at(-1);
   const edited = await editJob(deps, job, { ...edits, at: time?.at }, actorOf(reply), shown);
@@ -89,7 +106,8 @@ async function edit({ deps, account, job, reply, previews }: ReplyContext, edits
   ];
   const hasAuthorChanged = edited.content?.postFingerprint !== job.content?.postFingerprint;
   const seen = findSeenPreview(previews, reply);
-  const isOwnEdit = !hasAuthorChanged && seen?.key === job.content?.key && seen?.chosenTime === job.edits?.at;
+  const isOwnEdit =
+    !hasAuthorChanged && seen?.key === job.content?.key && (seen?.chosenTime ?? 0) === (job.edits?.at ?? 0);
   const lead = [...changes, hasAuthorChanged && 'The forum post has changed too, so please look at all of it again.'];
   return { lead: lead.filter(Boolean).join(' '), show: 'preview', isOwnEdit };
 }
@@ -108,9 +126,9 @@ export async function runReply(context: ReplyContext, command: Command): Promise
       lead: `${result.lead} A reply that edits does nothing else, so please send your decision in a new reply.`,
     };
   } catch (error) {
-    if (error instanceof PostChangedError) {
-      return { lead: '**Nothing was done, because the post has changed since the last preview.**', show: 'preview' };
-    }
+    const isFailedEdit = command.kind === 'edit' || undefined;
+    if (error instanceof PostChangedError)
+      return { lead: `**Nothing was done.** ${error.summary}`, show: 'preview', isFailedEdit };
     const isFinal =
       error instanceof InvalidStateError ||
       error instanceof SettingsError ||
@@ -119,6 +137,7 @@ export async function runReply(context: ReplyContext, command: Command): Promise
     return {
       lead: `**Nothing was done.** ${inlineText(context.deps.telemetry.redactor.clean(error.message))}`,
       show: 'nothing',
+      isFailedEdit,
     };
   }
 }

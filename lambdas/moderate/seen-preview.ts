@@ -4,12 +4,13 @@ import type { ShownPreview } from '../store/thread.ts';
 import { MINUTE, SECOND } from '../time/clock.ts';
 
 /** A preview that is newer than this may have arrived while a reply was being typed. */
-const TYPING_TIME = 3 * MINUTE;
+export const TYPING_TIME = 3 * MINUTE;
 
 /** A moderator who is waiting for a response sees it sooner. */
 const WAITING_TIME = 15 * SECOND;
 
-const isSame = (a: ShownPreview, b: ShownPreview) => isSameVersion(a, b) && a.chosenTime === b.chosenTime;
+const isSame = (a: ShownPreview, b: ShownPreview) =>
+  isSameVersion(a, b) && (a.chosenTime ?? 0) === (b.chosenTime ?? 0) && (a.doubtCount ?? 0) === (b.doubtCount ?? 0);
 
 function wasSeen(preview: ShownPreview, { createdAt, userId }: Post): boolean {
   // Nobody can start a reply before the thread's first post exists.

@@ -5,6 +5,7 @@ import { BridgeError } from '../errors/bridge-error.ts';
 import { VersionConflictError } from '../errors/version-conflict-error.ts';
 import { hashOf } from '../hash/hash.ts';
 import type { Job } from '../job/job.ts';
+import { markLedgerBehind } from '../runtime/change-count.ts';
 import type { Deps } from '../runtime/deps.ts';
 import type { Thread } from '../store/thread.ts';
 import { MINUTE, SECOND } from '../time/clock.ts';
@@ -19,8 +20,26 @@ const SHORTEST_REPLY_TIME = 5 * SECOND;
 
 export type PostFields = Record<string, string | number>;
 
-const storeOf = ({ ledger }: Deps, authorId: number | undefined) =>
+export const threadStoreOf = ({ ledger }: Deps, authorId: number | undefined) =>
   authorId === undefined ? ledger.threads : ledger.authorThreads;
+
+/** The id by which the forum finds a thread. `replaced` counts the job's earlier threads. */
+export function threadMessageId(
+  { settings }: Deps,
+  jobId: string,
+  authorId: number | undefined,
+  replaced: number,
+): string {
+  const parts = [settings.name, jobId, replaced];
+  return authorId === undefined ? hashOf('thread', ...parts) : hashOf('consent', authorId, ...parts);
+}
+
+/** A thread's item is stored before its message is opened. So a message without an item shows that the ledger went back. */
+export async function noticeForgottenThread(deps: Deps, accountId: string, message: PersonalMessage): Promise<void> {
+  const { ledgerRestore } = await deps.ledger.account(accountId);
+  if (message.createdAt > (ledgerRestore?.noticedAt ?? 0))
+    await markLedgerBehind(deps, 'The forum has a message of the bridge that the ledger does not know.');
+}
 
 /** One worker's lease on a job's message thread. With `authorId` the thread is the author's, and otherwise the moderators'. */
 export class ThreadLease {
@@ -42,10 +61,9 @@ export class ThreadLease {
     authorId: number | undefined,
     work: (lease: ThreadLease) => Promise<void>,
   ): Promise<Thread | undefined> {
-    const store = storeOf(deps, authorId);
+    const store = threadStoreOf(deps, authorId);
     const stored = (await store.get(job.id)) ?? { version: 0, jobId: job.id, replaced: 0, readTo: 0, previews: [] };
-    const leaseLeft = (stored.leasedUntil ?? 0) - deps.clock.now();
-    if (leaseLeft > 0 && leaseLeft < 2 * THREAD_LEASE_DURATION) return undefined;
+    if ((stored.leasedUntil ?? 0) > deps.clock.now()) return undefined;
     const leased = await store.trySave<Thread>({ ...stored, leasedUntil: deps.clock.now() + THREAD_LEASE_DURATION });
     if (!leased) return undefined;
 
@@ -61,23 +79,25 @@ export class ThreadLease {
   }
 
   get messageId(): string {
-    const parts = [this.deps.settings.name, this.job.id, this.thread.replaced];
-    return this.authorId === undefined ? hashOf('thread', ...parts) : hashOf('consent', this.authorId, ...parts);
+    return threadMessageId(this.deps, this.job.id, this.authorId, this.thread.replaced);
   }
 
   /** Returns undefined if the message has yet to be opened. */
   async findMessage(): Promise<PersonalMessage | undefined> {
     const readAt = this.deps.clock.now();
     let message = await findMessage(this.forum, this.messageId);
+    if (message && this.thread.version === 1) await noticeForgottenThread(this.deps, this.job.accountId, message);
     // The thread was deleted, made public or lost in a restore. Nothing more may be written there.
     if (message ? !message.isPrivate : this.thread.topicId !== undefined) {
-      this.thread = await storeOf(this.deps, this.authorId).save({
+      this.thread = await threadStoreOf(this.deps, this.authorId).save({
         ...this.thread,
         replaced: this.thread.replaced + 1,
         topicId: undefined,
         readTo: 0,
         previews: [],
         told: undefined,
+        warnedTo: undefined,
+        repliesHash: undefined,
         pictures: undefined,
       });
       message = await findMessage(this.forum, this.messageId);
@@ -109,6 +129,7 @@ export class ThreadLease {
     const raw = withMarker({ ...marker, at: this.deps.clock.now() }, text);
     await createPost(this.forum, { ...fields, raw }, (this.thread.leasedUntil ?? 0) - LEASE_MARGIN);
     this.thread.told = marker.tells ?? this.thread.told;
+    this.thread.warnedTo = marker.warnedTo ?? this.thread.warnedTo;
   }
 
   /** Records which job the message is about, so that the inbox passes its replies on. */

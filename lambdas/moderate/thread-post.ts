@@ -1,15 +1,19 @@
 import { inlineText } from '../discourse/markdown.ts';
 import { toServiceError } from '../errors/bridge-error.ts';
+import type { Content } from '../job/content.ts';
 import { isIn, type Job } from '../job/job.ts';
 import { noticeOf } from '../job/notice.ts';
+import { listShownParts, shownVersionOf } from '../job/shown.ts';
 import { withoutUnusableUploads } from '../job/unusable-uploads.ts';
+import { lastWarningNumber, warningsAfter } from '../job/warning.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
+import { timeZoneOf } from '../settings/time-zone.ts';
 import type { Thread } from '../store/thread.ts';
 import { HOUR } from '../time/clock.ts';
 import type { Marker } from './marker.ts';
 import { describeMissingPictures, uploadPreviewPictures } from './preview-pictures.ts';
-import { describeContent, REPLY_HELP, SHORT_REPLY_HELP } from './preview-text.ts';
+import { describeNotes, describeParts, describeReplies, describeWarnings, SHORT_REPLY_HELP } from './preview-text.ts';
 import { describeStateToModerators, postLink } from './state-text.ts';
 
 /** Builds one post for a job's thread. */
@@ -42,16 +46,22 @@ function introduce(deps: PublisherDeps, account: Account, job: Job): string {
 
 async function buildPreview(
   deps: PublisherDeps,
+  account: Account,
   job: Job,
   thread: Thread,
 ): Promise<ThreadPost & { problem?: string | undefined }> {
   const { content, alert } = job;
   if (!content) return { text: '', marker: {} };
+  const describe = (shown: Content, pictures: Thread['pictures']) =>
+    [
+      describeParts(listShownParts(shown, job), pictures, timeZoneOf(deps.settings, account)),
+      ...describeNotes([...shown.notes, ...(pictures?.notes ?? [])]),
+    ].join('\n\n');
   try {
     const pictures = await uploadPreviewPictures(deps, content, thread.pictures);
-    const preview = { key: content.key, drawingHash: content.drawingHash, chosenTime: job.edits?.at };
+    const preview = shownVersionOf(job);
     const shown = withoutUnusableUploads(content, pictures.unusable);
-    return { text: describeContent(shown, pictures), marker: { preview }, pictures };
+    return { text: describe(shown, pictures), marker: { preview }, pictures };
   } catch (caught) {
     const error = toServiceError(caught);
     const isWorthRetrying =
@@ -60,7 +70,7 @@ async function buildPreview(
     const problem = isIn(job, 'review')
       ? describeMissingPictures(deps.telemetry.redactor.clean(error.message))
       : undefined;
-    return { text: describeContent(content, undefined), marker: {}, problem };
+    return { text: describe(content, undefined), marker: {}, problem };
   }
 }
 
@@ -73,27 +83,34 @@ export async function buildThreadPost(
 ): Promise<ThreadPost> {
   const { lead, withPreview, isFirst } = options;
   const hasPreview = withPreview && isIn(job, 'review', 'waiting', 'failed', 'held');
-  const preview = hasPreview ? await buildPreview(deps, job, thread) : undefined;
-  const help = isIn(job, 'review') && (thread.previews.length === 0 && hasPreview ? REPLY_HELP : SHORT_REPLY_HELP);
+  const preview = hasPreview ? await buildPreview(deps, account, job, thread) : undefined;
+  const help =
+    isIn(job, 'review') && (thread.previews.length === 0 && hasPreview ? describeReplies(job) : SHORT_REPLY_HELP);
   const { summary, replies } = await describeStateToModerators(deps, account, job);
   const parts = [
     isFirst && introduce(deps, account, job),
     lead,
+    ...describeWarnings(job, warningsAfter(job, thread.warnedTo)),
     preview?.problem ?? summary,
     preview?.text,
     preview?.problem ? REPLIES_WITHOUT_PICTURES : help || replies,
   ];
   // A job in review has been told only once its content has been shown.
   const tells = isIn(job, 'review') && !hasPreview ? undefined : noticeOf(job);
-  return { ...preview, text: parts.filter(Boolean).join('\n\n'), marker: { ...preview?.marker, tells } };
+  return {
+    ...preview,
+    text: parts.filter(Boolean).join('\n\n'),
+    marker: { ...preview?.marker, tells, warnedTo: lastWarningNumber(job) || undefined },
+  };
 }
 
 /** For a post that the forum refuses, such as one with a blocked word. It holds none of the member's text. */
 export function buildRefusedPost(
   { settings }: PublisherDeps,
   job: Job,
-  { answers, tells }: ThreadPost['marker'],
+  { answers, tells, warnedTo }: ThreadPost['marker'],
 ): ThreadPost {
-  const text = `The forum did not let me show [this post](${settings.forum.url}/p/${job.postId}) here, perhaps because of a blocked word. Its state is: ${job.status.state}. It cannot be approved without a preview, so please change it with \`caption:\`, reply \`reject this\`, or ask whoever runs the bridge.`;
-  return { text, marker: { answers, tells } };
+  const warning = job.warnings ? ' There is also a warning about it, which whoever runs the bridge can read.' : '';
+  const text = `The forum did not let me show [this post](${settings.forum.url}/p/${job.postId}) here, perhaps because of a blocked word. Its state is: ${job.status.state}.${warning} It cannot be approved without a preview, so please change it with \`caption:\`, reply \`reject this\`, or ask whoever runs the bridge.`;
+  return { text, marker: { answers, tells, warnedTo } };
 }

@@ -27,7 +27,7 @@ interface Failure {
 function afterFailure(deps: PublisherDeps, job: Job, { problem, minWait, wasTelling }: Failure): Job {
   const now = deps.clock.now();
   if (!job.consent) return job;
-  const failingSince = Math.min(job.consent.failingSince ?? now, now);
+  const failingSince = job.consent.failingSince ?? now;
   const retryAt = threadRetryAt(failingSince, now, minWait);
   const notice = authorNoticeOf(job);
   const givesUp = now - failingSince > GIVE_UP_AFTER && (wasTelling || !isIn(job, 'waiting'));
@@ -61,7 +61,7 @@ export async function updateAuthorThread(
     return next === current ? current : saveJob(deps, next);
   };
   const pending = await listPendingReplies(deps, job.id, 'author');
-  const authorId = job.consent?.userId ?? pending.at(-1)?.authorId;
+  const authorId = job.consent?.userId ?? pending.at(-1)?.authorId ?? job.source?.authorId;
   if (authorId === undefined) return job;
   try {
     const thread = await ThreadLease.hold(deps, job, authorId, async (lease) => {

@@ -1,6 +1,7 @@
 import { toBridgeError } from '../errors/bridge-error.ts';
 import type { Job } from '../job/job.ts';
 import { noticeOf } from '../job/notice.ts';
+import { lastWarningNumber } from '../job/warning.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import type { Inbox } from '../store/inbox.ts';
@@ -21,7 +22,10 @@ async function recordSuccess(
     // A write would take the job from the worker that has its lease. That worker updates the thread afterwards.
     if (current.leasedUntil !== undefined) return current;
     const alert = (noticeOf(current) ?? told) === told ? undefined : current.alert;
-    return current.thread?.told === told && alert === current.alert ? current : { ...current, thread: { told }, alert };
+    // A thread that is older than a restored ledger may have told warnings that the ledger does not know.
+    const warnedTo = Math.min(thread.warnedTo ?? 0, lastWarningNumber(current)) || undefined;
+    const isKnown = current.thread?.told === told && alert === current.alert && warnedTo === current.warnedTo;
+    return isKnown ? current : { ...current, thread: { told }, alert, warnedTo };
   });
   await changeInbox(deps, (inbox) => {
     const next = withoutReplies(inbox, handled);

@@ -5,10 +5,14 @@ import { VersionConflictError } from '../errors/version-conflict-error.ts';
 import type { Actor } from '../job/actor.ts';
 import { attributeTo } from '../job/change-status.ts';
 import { endedWithoutAnswer } from '../job/consent.ts';
-import type { ContentVersion } from '../job/content.ts';
+import { isEventOver } from '../job/content.ts';
 import { requireState } from '../job/describe-state.ts';
-import type { Job } from '../job/job.ts';
+import { raiseDoubt } from '../job/doubt.ts';
+import type { Job, JobIn } from '../job/job.ts';
 import { isIn } from '../job/job.ts';
+import { lastingReason } from '../job/review.ts';
+import type { ShownVersion } from '../job/shown.ts';
+import { isShownVersion, shownVersionOf } from '../job/shown.ts';
 import * as transitions from '../job/transitions.ts';
 import type { ComposeJobDeps } from '../publish/compose-job.ts';
 import type { Deps } from '../runtime/deps.ts';
@@ -18,8 +22,23 @@ import { refreshReview } from './refresh-job.ts';
 
 /** A person's decisions about an unpublished job. Each is one conditional write, so it applies only to the job as it was read. */
 
-/** `shown` names what the person saw. Without a `drawingHash`, the job's present drawing is approved. */
-export async function approve(deps: ComposeJobDeps, stored: Job, shown: ContentVersion, actor: Actor): Promise<Job> {
+/** Time alone can change what an approval means. Returns the job with that doubt, unless the person was told of it. */
+function findLateDoubt(job: JobIn<'review'>, decidedAt: number, now: number): Job | undefined {
+  const { edits, content, review } = job;
+  if ((edits?.at ?? decidedAt) < decidedAt)
+    return raiseDoubt(transitions.withoutChosenTime(job), { code: 'timePassed' }, now);
+  const isTold = lastingReason(review)?.code === 'eventOver';
+  return isEventOver(content, now) && !isTold ? raiseDoubt(job, { code: 'eventOver' }, now) : undefined;
+}
+
+/** `shown` names what the person saw. `decidedAt` is when they approved, if the bridge reads that only later. */
+export async function approve(
+  deps: ComposeJobDeps,
+  stored: Job,
+  shown: ShownVersion,
+  actor: Actor,
+  decidedAt = deps.clock.now(),
+): Promise<Job> {
   requireState(stored, 'approved', 'review');
   // If the forum cannot be read, the approval still stands. The publisher compares the post with it before publishing.
   const job = await refreshReview(deps, stored).catch((error: unknown) => {
@@ -29,14 +48,16 @@ export async function approve(deps: ComposeJobDeps, stored: Job, shown: ContentV
   });
   if (!isIn(job, 'review')) throw new PostChangedError(job.reason);
   const { content } = job;
-  if (content?.key !== shown.key || content.drawingHash !== (shown.drawingHash ?? content.drawingHash))
-    throw new PostChangedError();
+  if (!content || !isShownVersion(shown, shownVersionOf(job))) throw new PostChangedError();
   const now = deps.clock.now();
+  const doubted = findLateDoubt(job, decidedAt, now);
+  if (doubted) throw new PostChangedError((await saveJob(deps, doubted)).reason, 'It is not approved yet.');
   return saveAndEnqueue(deps, attributeTo(actor, transitions.approve(job, content, actor, now), now));
 }
 
 export async function reject(deps: Deps, job: Job, actor: Actor): Promise<Job> {
-  requireState(job, 'rejected', 'waiting', 'review', 'failed');
+  // A skipped post can come back by itself.
+  requireState(job, 'rejected', 'waiting', 'review', 'failed', 'skipped');
   const now = deps.clock.now();
   return saveJob(deps, attributeTo(actor, transitions.reject(job, 'Rejected by a person.', now), now));
 }

@@ -67,12 +67,17 @@ interface EditEffects {
   /** The forum post has changed in a way that the person who edits has not seen. */
   hasUnseenChange: boolean;
   changesTime: boolean;
+  /** A reset removed the chosen time, which the person may not have meant. */
+  dropsTime: boolean;
 }
 
-function stateAfterEdit(job: Job, { hasUnseenChange, changesTime }: EditEffects, now: number): Job {
+function stateAfterEdit(job: Job, { hasUnseenChange, changesTime, dropsTime }: EditEffects, now: number): Job {
   if (isIn(job, 'review')) return keepInReview(job, job.reason, now);
   if (!isIn(job, 'waiting')) return job;
   const { review, content, status } = job;
+  if (review.state === 'approved' && job.postBeforeChange)
+    return requestReview(job, { code: 'changedAfterApproval' }, now);
+  if (dropsTime) return requestReview(job, { code: 'timeRemoved' }, now);
   if (review.state === 'approved' && review.contentKey !== content?.key)
     return requestReview(job, { code: 'editedAfterApproval' }, now);
   if (review.state === 'notNeeded' && hasUnseenChange) return requestReview(job, { code: 'changedAfterEdit' }, now);
@@ -89,7 +94,8 @@ function stateAfterEdit(job: Job, { hasUnseenChange, changesTime }: EditEffects,
 
 /**
  * Changes one job, and never the forum post. `shown` is the content that the person was looking at, if any.
- * The edits of a published job do not change Instagram. They apply if the post is published again.
+ * The edits of a published job do not change Instagram, and apply only if the post is published again. So they are
+ * refused for a person who was looking at a preview.
  */
 export async function editJob(
   deps: ComposeJobDeps,
@@ -98,16 +104,18 @@ export async function editJob(
   actor: Actor,
   shown?: Pick<ContentVersion, 'key'>,
 ): Promise<Job> {
+  if (shown && isIn(job, 'publishing', 'published', 'removed'))
+    throw new InvalidStateError('It has already gone out, so the edit was not saved.');
   requireState(job, 'edited', 'waiting', 'review', 'failed', 'published', 'removed');
   const description = describeRequest(request);
   const changes = await checkRequest(request, deps.clock.now());
   const current = await composeJob(deps, accountOfJob(deps.settings, job), job);
   if ('reason' in current) throw new InvalidStateError(`The post cannot be edited now. ${current.reason}`);
 
-  const madeOn = fingerprintPost(current.post, current.topic);
+  const fingerprint = fingerprintPost(current.post, current.topic);
   const isOtherThanShown = shown !== undefined && shown.key !== current.content.key;
   if (request.slides) {
-    if (isOtherThanShown && (job.content?.postFingerprint !== madeOn || !job.edits)) {
+    if (isOtherThanShown && (job.content?.postFingerprint !== fingerprint || !job.edits)) {
       if (isIn(job, 'review')) await refreshReview(deps, job);
       else if (isIn(job, 'waiting', 'failed'))
         await saveJob(deps, withComposedPost({ ...job, leasedUntil: undefined }, current));
@@ -116,14 +124,18 @@ export async function editJob(
     changes.slides = toSlideIds(request.slides, current.unedited);
   }
 
+  // An edit never accepts an author's change, so the edits stay tied to the version that the person first saw.
+  const isUnsent = isIn(job, 'waiting', 'review', 'failed');
+  const madeOn = (isUnsent && (job.edits?.madeOn ?? (isOtherThanShown && job.content?.postFingerprint))) || fingerprint;
   const edits = { ...(request.reset ? {} : job.edits), ...changes, madeOn };
   // The edit ends an attempt that is under way, which is no failure.
   const attempts = job.leasedUntil === undefined ? job.attempts : Math.max(0, job.attempts - 1);
   const edited = { ...job, attempts, edits: changesContent(edits) || edits.at !== undefined ? edits : undefined };
   const now = deps.clock.now();
   const effects = {
-    hasUnseenChange: isOtherThanShown || (job.edits !== undefined && job.edits.madeOn !== madeOn),
+    hasUnseenChange: isOtherThanShown || madeOn !== fingerprint,
     changesTime: edited.edits?.at !== job.edits?.at,
+    dropsTime: Boolean(request.reset) && request.at === undefined && (job.edits?.at ?? 0) > now,
   };
   const next = isIn(job, 'published', 'removed')
     ? edited

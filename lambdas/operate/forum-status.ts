@@ -1,31 +1,15 @@
-import { findFutureTime } from '../discover/cursor/future-times.ts';
 import { describeRestore } from '../discover/restore-notice.ts';
-import { ruleSourcesOf } from '../rules/rule-sources.ts';
+import { CANNOT_LISTEN } from '../publish/listen.ts';
 import type { Deps } from '../runtime/deps.ts';
-import { anyRuleAsksConsent } from '../settings/consent-message.ts';
 import type { Cursor } from '../store/cursor.ts';
-import { MINUTE } from '../time/clock.ts';
-import { shortTime } from '../time/format.ts';
+import { HOUR, MINUTE } from '../time/clock.ts';
 
-async function describeFutureTime({ settings, clock, ledger }: Deps, cursor: Cursor): Promise<string | undefined> {
-  const states = await Promise.all(ruleSourcesOf(settings.accounts).map(({ key }) => ledger.sweepStates.get(key)));
-  const time = findFutureTime(
-    cursor,
-    states.filter((state) => state !== undefined),
-    clock.now(),
-  );
-  if (time === undefined) return undefined;
-  const fix =
-    'Check the clock of this machine, and of the machine that runs the bridge. A run with the right time corrects it.';
-  return `The poller has stored a time in the future (${shortTime(new Date(time).toISOString())}). ${fix}`;
-}
-
-async function describeInboxProblems({ settings, ledger }: Deps): Promise<(string | undefined)[]> {
-  const { readProblem, writeProblem } =
-    ((settings.moderators || anyRuleAsksConsent(settings)) && (await ledger.inbox.get(''))) || {};
+async function describeInboxProblems({ settings, ledger, clock }: Deps): Promise<(string | undefined)[]> {
+  const { readProblem, writeProblem } = (await ledger.inbox.get('')) ?? {};
+  // Once the bridge no longer listens, its last error stays in the inbox.
+  const isCurrent = readProblem && readProblem.until > clock.now() - HOUR;
   return [
-    readProblem &&
-      `The ${settings.moderators ? 'moderators' : 'authors'}’ replies cannot be read. ${readProblem.reason}`,
+    isCurrent ? `${CANNOT_LISTEN} ${readProblem.reason}` : undefined,
     settings.moderators && writeProblem && `A message to the moderators could not be sent. ${writeProblem.reason}`,
   ];
 }
@@ -37,7 +21,6 @@ export async function forumProblems(deps: Deps, cursor: Cursor | undefined): Pro
   const isLate = now - cursor.feed.caughtUpAt > 15 * MINUTE + (deps.settings.forum.pollEvery ?? 0);
   const problems = new Set([
     cursor.backoff?.reason ?? (isLate ? 'The poller is not running, or is behind the forum.' : undefined),
-    await describeFutureTime(deps, cursor),
     describeRestore(cursor.feed.restore, now),
     ...Object.values(cursor.sweeps.problems),
     ...(await describeInboxProblems(deps)),

@@ -1,5 +1,7 @@
 import { INSIGHTS, type Insights } from '../job/engagement.ts';
 import { isIn, type Job, publicationOf, removalOf, type State } from '../job/job.ts';
+import type { Warning } from '../job/warning.ts';
+import { describeWarning } from '../job/warning.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { isoTime } from '../time/format.ts';
 import { explainWaits, type WaitExplanation } from './explain-waits.ts';
@@ -23,6 +25,8 @@ export interface JobView {
   title: string;
   username: string;
   notes: string[];
+  /** What a person must hear of, such as the author's words. `quote` belongs to `text`. */
+  warnings: { code: Warning['code']; at: string | null; text: string; quote?: string; link?: string }[];
   /** Names the content that an approval would cover. */
   contentKey: string | null;
   /** Names how the slides are drawn, which an approval also covers. */
@@ -57,6 +61,11 @@ function toView({ settings }: Deps, job: Job, wait: WaitExplanation | undefined,
     title: job.title,
     username: job.username,
     notes: job.content?.notes ?? [],
+    warnings: (job.warnings ?? []).map((each) => ({
+      code: each.code,
+      at: isoTime(each.at),
+      ...describeWarning(job, each),
+    })),
     contentKey: job.content?.key ?? null,
     drawingHash: job.content?.drawingHash ?? null,
     overstays: removalOf(job) !== undefined,

@@ -1,21 +1,27 @@
 import type { AccountState } from '../account/account-state.ts';
 import { type Actor, hasActedOn, withCommandId } from '../job/actor.ts';
+import { compareChangeCount, countChange } from '../runtime/change-count.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { dispatchPublishing } from '../runtime/dispatch.ts';
 import type { Account } from '../settings/schema.ts';
 
 /** A forum command that has taken effect is not applied again. */
-const changeOnce = (
-  { ledger }: Deps,
+async function changeOnce(
+  deps: Deps,
   account: Account,
   actor: Actor | undefined,
   change: (state: AccountState) => Partial<AccountState>,
-) =>
-  ledger.changeAccount(account.id, (state) =>
+): Promise<AccountState> {
+  // A restore brings back a forgotten pause, so it must be noticed before this change.
+  await compareChangeCount(deps, account.id).catch((error: unknown) => deps.telemetry.logError(error));
+  const changed = await deps.ledger.changeAccount(account.id, (state) =>
     actor && hasActedOn(actor, state)
       ? state
       : { ...state, ...change(state), commandIds: actor ? withCommandId(state.commandIds, actor) : state.commandIds },
   );
+  await countChange(deps, account.id);
+  return changed;
+}
 
 export async function pause(deps: Deps, account: Account, actor?: Actor): Promise<void> {
   await changeOnce(deps, account, actor, ({ pausedAt = deps.clock.now() }) => ({ pausedAt }));

@@ -16,7 +16,8 @@ export async function refreshReview(deps: ComposeJobDeps, job: Job): Promise<Job
   // A missing consent is awaited after the approval.
   if ('reason' in current) return current.consentRule ? job : saveJob(deps, skip(job, current.reason, now));
 
-  const { key, drawingHash = job.content?.drawingHash } = current.content;
-  if (key === job.content?.key && drawingHash === job.content.drawingHash) return job;
+  const { key, drawingHash = job.content?.drawingHash, postFingerprint } = current.content;
+  const isSameText = postFingerprint === (job.post?.fingerprint ?? postFingerprint);
+  if (key === job.content?.key && drawingHash === job.content.drawingHash && isSameText) return job;
   return saveJob(deps, keepInReview(withComposedPost(job, current), job.reason, now));
 }

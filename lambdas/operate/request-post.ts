@@ -10,6 +10,7 @@ import { describeState } from '../job/describe-state.ts';
 import { applyEdits, changesContent } from '../job/edits.ts';
 import { isIn, type Job, type JobIn, jobId, publicationOf } from '../job/job.ts';
 import { noticeOf } from '../job/notice.ts';
+import { summarizePost, withPostSummary } from '../job/post-change.ts';
 import { isRepeatOf } from '../job/publication.ts';
 import { type ReviewReason, reviewFor } from '../job/review.ts';
 import { fingerprintPost, isSamePost, sourceOf } from '../job/source.ts';
@@ -94,6 +95,13 @@ function chooseEdits(existing: Job | undefined, fingerprint: string, at: number 
   return changesContent(edits) || at !== undefined ? edits : undefined;
 }
 
+/** The person has seen the post as it is now, but not how a change bears on the job's earlier edits. */
+function seenPost(existing: Job | undefined, current: RequestedPost): Pick<Job, 'post' | 'postBeforeChange'> {
+  const summary = 'uploads' in current ? summarizePost(current.post, current.topic, current.uploads) : undefined;
+  const kept = summary && existing && changesContent(existing.edits) ? withPostSummary(existing, summary) : undefined;
+  return { post: summary, postBeforeChange: kept?.postBeforeChange };
+}
+
 function describeRequest(current: RequestedPost): string {
   const why =
     'missingConsent' in current
@@ -136,6 +144,7 @@ export async function requestPost(
     review: chooseReview(existing, current, content, options),
     edits: chooseEdits(existing, fingerprint, at),
     keepsExclusions: isSuggestion,
+    ...seenPost(existing, current),
     likes: (existing && keptLikes) ?? { count: post.likes, at: now },
     schedule: scheduleOfPost(current, Math.min(existing?.schedule?.readyAt ?? now, now)),
     lacksConsent: lacksConsent || undefined,

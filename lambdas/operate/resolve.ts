@@ -4,7 +4,13 @@ import { attributeTo } from '../job/change-status.ts';
 import { requireState } from '../job/describe-state.ts';
 import { isIn, type Job, type JobIn } from '../job/job.ts';
 import { decidePublishOutcome } from '../job/publish-outcome.ts';
-import { cancelRemoval, clearIntent, markPublished, markRemoved, updatePublished } from '../job/publish-transitions.ts';
+import {
+  cancelRemoval,
+  clearUnclearIntent,
+  markPublished,
+  markRemoved,
+  updatePublished,
+} from '../job/publish-transitions.ts';
 import { startWaiting } from '../job/transitions.ts';
 import { fetchPublishEvidence } from '../published/publish-evidence.ts';
 import type { Deps } from '../runtime/deps.ts';
@@ -62,7 +68,7 @@ export async function resolveNotPublished(deps: Deps, job: Job, actor: Actor, ti
   requireState(job, 'resolved', 'held');
   const doubt = await checkNotOnInstagram(deps, job);
   const warning = doubt ? ` Instagram does not confirm this. ${doubt}` : '';
-  const cleared = clearIntent(job, `A person found that it did not go out.${warning}`, now);
+  const cleared = clearUnclearIntent(job, `A person found that it did not go out.${warning}`, now);
   const wait = { notBefore: Math.max(cleared.status.notBefore, now + timeToUndo), waitingFor: 'retry' } as const;
   const unsent = timeToUndo > 0 ? startWaiting(cleared, wait, cleared.reason, now) : cleared;
   return saveAndReleaseSlot(deps, attributeTo(actor, { ...unsent, attempts: 0 }, now));

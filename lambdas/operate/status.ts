@@ -10,6 +10,7 @@ import { DAY } from '../time/clock.ts';
 import { isoTime } from '../time/format.ts';
 import { forumProblems } from './forum-status.ts';
 import { describeStrandedJobs } from './move-jobs.ts';
+import { describeRecentWarnings } from './recent-warnings.ts';
 import { describeStuckJobs } from './stuck-jobs.ts';
 import { describeUnansweredJobs } from './unanswered-jobs.ts';
 
@@ -119,6 +120,7 @@ export async function readStatus(deps: Deps): Promise<BridgeStatus> {
   const cursor = await deps.ledger.cursor();
   const accounts = await Promise.all(deps.settings.accounts.map((account) => accountStatus(deps, account)));
   const stuck = await Promise.all(deps.settings.accounts.map((account) => describeStuckJobs(deps, account)));
+  const warnings = await Promise.all(deps.settings.accounts.map((account) => describeRecentWarnings(deps, account)));
   const backfills = cursor?.rangeScans.filter(({ kind }) => kind === 'backfill') ?? [];
   const [slowest] = backfills.toSorted((a, b) => a.position - b.position);
   return {
@@ -138,6 +140,7 @@ export async function readStatus(deps: Deps): Promise<BridgeStatus> {
       ...(await forumProblems(deps, cursor)),
       ...accounts.flatMap(accountProblems),
       ...stuck.flat(),
+      ...new Set(warnings.flat()),
       ...(await Promise.all(deps.settings.accounts.map((account) => describeUnansweredJobs(deps, account)))).flat(),
       ...(await describeStrandedJobs(deps)),
     ],

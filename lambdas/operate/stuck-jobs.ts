@@ -1,10 +1,8 @@
 import type { AccountState } from '../account/account-state.ts';
-import { withoutFutureTimes } from '../account/future-times.ts';
 import { closedGate } from '../account/gates.ts';
 import { dueAt, type Job } from '../job/job.ts';
 import { awaitsGates } from '../job/queue-position.ts';
 import type { Deps } from '../runtime/deps.ts';
-import { findFutureJobs } from '../runtime/future-jobs.ts';
 import { listNextJobs } from '../runtime/publishing-queue.ts';
 import { readTimeSlotPlan } from '../runtime/scheduled-queue.ts';
 import type { Account } from '../settings/schema.ts';
@@ -38,19 +36,11 @@ async function findOverdueJob(deps: Deps, account: Account, state: AccountState)
 
 export async function describeStuckJobs(deps: Deps, account: Account): Promise<string[]> {
   const state = await deps.ledger.account(account.id);
-  const [overdue, future] = await Promise.all([findOverdueJob(deps, account, state), findFutureJobs(deps, account.id)]);
-  const lines: string[] = [];
-  if (overdue) {
-    const since = shortTime(isoTime(dueSince(overdue)) ?? '');
-    const work = awaitsGates(overdue) ? 'to be published' : 'to be checked';
-    lines.push(
-      `"${overdue.title}" has been due ${work} on "${account.name}" since ${since}. Check that the poller and the publisher run, and read their logs.`,
-    );
-  }
-  if (future.length > 0 || withoutFutureTimes(state, deps.clock.now()) !== state) {
-    lines.push(
-      `The account "${account.name}" has stored times in the future. Check the clock of this machine and of the bridge. The poller corrects such times.`,
-    );
-  }
-  return lines;
+  const overdue = await findOverdueJob(deps, account, state);
+  if (!overdue) return [];
+  const since = shortTime(isoTime(dueSince(overdue)) ?? '');
+  const work = awaitsGates(overdue) ? 'to be published' : 'to be checked';
+  return [
+    `"${overdue.title}" has been due ${work} on "${account.name}" since ${since}. Check that the poller and the publisher run, and read their logs.`,
+  ];
 }

@@ -1,16 +1,18 @@
 import { endedWithoutAnswer } from '../job/consent.ts';
+import type { Job } from '../job/job.ts';
+import { isIn } from '../job/job.ts';
 import type { Deps } from '../runtime/deps.ts';
 import type { Account } from '../settings/schema.ts';
 import { maintenanceQueue, statePartition } from '../store/index-keys.ts';
-import { DAY } from '../time/clock.ts';
+import { DAY, MINUTE } from '../time/clock.ts';
 
 const SHOWN_FOR = 7 * DAY;
 const MAX_JOBS_TO_READ = 100;
 const MAX_JOBS_TO_NAME = 5;
 
-/** For `status`: the posts whose authors could not be asked for consent, or did not answer, in the last week. */
-export async function describeUnansweredJobs({ ledger, clock }: Deps, account: Account): Promise<string[]> {
-  if (!account.rules.some((rule) => rule.askConsent)) return [];
+/** For `status`: the posts whose replies cannot be read, or whose authors gave no answer in the last week. */
+export async function describeUnansweredJobs({ ledger, clock, settings }: Deps, account: Account): Promise<string[]> {
+  if (!settings.moderators && !account.rules.some((rule) => rule.askConsent)) return [];
   const [skipped, timed] = await Promise.all([
     ledger.list(
       { ...statePartition(account.id, 'skipped'), from: clock.now() - SHOWN_FOR },
@@ -23,7 +25,13 @@ export async function describeUnansweredJobs({ ledger, clock }: Deps, account: A
   );
   const jobs = read.filter((job) => job !== undefined);
   const ended = jobs.filter(endedWithoutAnswer);
-  const failing = jobs.find(({ status, consent }) => status.state === 'waiting' && consent?.failingSince !== undefined);
+  const isUnheard = ({ status, history }: Job) =>
+    status.state === 'waiting' &&
+    status.waitingFor === 'listening' &&
+    (history.at(-1)?.at ?? 0) < clock.now() - 2 * MINUTE;
+  const failing = jobs.find(
+    (job) => isUnheard(job) || (isIn(job, 'waiting') && job.consent?.failingSince !== undefined),
+  );
   const more = ended.length - MAX_JOBS_TO_NAME;
   return [
     ...(failing ? [`"${failing.title}" is held up. ${failing.reason}`] : []),

@@ -21,7 +21,7 @@ export async function awaitAnswer(deps: Deps, job: UnsentJob, { post, content, r
   const isOpen = known.question?.state === 'toAsk' || known.question?.state === 'asked';
   const question =
     known.question && isOpen && coversContent(known.question, content)
-      ? { ...known.question, at: Math.min(known.question.at, now) }
+      ? known.question
       : ({ state: 'toAsk', at: now, key: content.key, drawingHash: content.drawingHash } as const);
   const giveUpAt = question.state === 'asked' ? question.at + rule.maxWait : Number.POSITIVE_INFINITY;
   if (now >= giveUpAt)

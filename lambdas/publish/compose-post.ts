@@ -11,6 +11,8 @@ import { KnownNames, type RuleName } from '../rules/known-names.ts';
 import type { LikeCount } from '../rules/likes.ts';
 import type { ClientDeps, Deps } from '../runtime/deps.ts';
 import type { Account, Rule } from '../settings/schema.ts';
+import type { Member } from '../store/member.ts';
+import { hasRefused } from '../store/member.ts';
 import { RuleSelection, type Selector } from './rule-selection.ts';
 
 type ComposePostDeps = ClientDeps & Partial<Pick<Deps, 'ledger'>>;
@@ -20,6 +22,8 @@ export interface ComposedPost extends VisiblePost {
   rule: Rule;
   content: Content;
   body: string;
+  /** The fingerprints of all the post's pictures and videos. */
+  uploads: string[];
   likes: LikeCount;
   /** For a post that a person asked for: why the rules would not have selected it. */
   overruled: string | undefined;
@@ -27,6 +31,8 @@ export interface ComposedPost extends VisiblePost {
   unreadableExclusion: RuleName | undefined;
   /** The rule has `askConsent`, and the author's profile does not say yes. */
   needsAnswer: boolean;
+  /** What the author last wrote to the bridge. */
+  authorWords: Member['lastWords'];
   /** When the privacy check began. */
   readAt: number;
 }
@@ -66,14 +72,13 @@ function hashInput({ settings, rule, post, topic, site, category, handle }: Comp
 
 /** Stops a post whose author has said no, or lacks a consent that the rule does not ask for by message. */
 async function checkConsent(
-  { ledger }: ComposePostDeps,
   forum: Forum,
+  member: Member | undefined,
   visible: VisiblePost,
   rule: Rule,
 ): Promise<{ needsAnswer: boolean } | NotPublishable> {
   const { username } = visible.post;
-  if (await ledger?.isRefusedByAuthor(visible.post))
-    return { reason: describeRefusal(username), visible, isRefused: true };
+  if (hasRefused(member, visible.post.id)) return { reason: describeRefusal(username), visible, isRefused: true };
   const hasConsent = rule.needsConsent || rule.askConsent ? await fetchConsent(forum, username) : true;
   if (hasConsent || rule.askConsent) return { needsAnswer: !hasConsent };
   const reason =
@@ -109,7 +114,8 @@ export async function composePost(
   if ('reason' in selected) return selected;
   const { rule, overruled } = selected;
 
-  const consent = await checkConsent(deps, forum, visible, rule);
+  const member = await deps.ledger?.authorOf(post);
+  const consent = await checkConsent(forum, member, visible, rule);
   if ('reason' in consent) return consent;
   // This comes after the consent, so that a long wait for consent costs no more requests.
   if (selector !== 'request') {
@@ -141,5 +147,6 @@ export async function composePost(
     overruled,
     unreadableExclusion,
     needsAnswer: consent.needsAnswer,
+    authorWords: member?.lastWords,
   };
 }

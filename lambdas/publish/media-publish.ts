@@ -1,9 +1,11 @@
-import { toBridgeError } from '../errors/bridge-error.ts';
+import { BridgeError, toBridgeError } from '../errors/bridge-error.ts';
 import { isContainerGone } from '../instagram/errors.ts';
+import type { PublishResult } from '../instagram/instagram.ts';
 import { UnknownOutcomeError } from '../instagram/instagram.ts';
 import { isIn, type Job, type JobIn, publicationOf } from '../job/job.ts';
 import type { Intent } from '../job/publication.ts';
 import { clearIntent, markPublished } from '../job/publish-transitions.ts';
+import { addWarning } from '../job/warning.ts';
 import { createInstagramClient, type PublisherDeps } from '../runtime/deps.ts';
 import { logJob, saveJob } from '../runtime/save-job.ts';
 import type { Account } from '../settings/schema.ts';
@@ -18,7 +20,7 @@ const WAIT_BEFORE_RECONCILING = 2 * SECOND;
 export async function callMediaPublish(deps: PublisherDeps, account: Account, job: JobIn<'publishing'>): Promise<Job> {
   const { clock } = deps;
   const outcome = await createInstagramClient(deps, account).publish(job.status.intent).catch(toBridgeError);
-  if (typeof outcome === 'string') return storeMediaId(deps, job, outcome);
+  if (!(outcome instanceof BridgeError)) return storeMediaId(deps, job, outcome);
 
   if (outcome instanceof UnknownOutcomeError) {
     deps.telemetry.logError(outcome);
@@ -35,7 +37,7 @@ export async function callMediaPublish(deps: PublisherDeps, account: Account, jo
   return saveJob(deps, await handleFailure(deps, clearIntent(job, outcome.message, clock.now()), outcome));
 }
 
-function withMediaId(job: Job, intent: Intent, mediaId: string, now: number): Job {
+function withMediaId(job: Job, intent: Intent, { mediaId, isCaptionMissing }: PublishResult, now: number): Job {
   const isThisOne = (other: { intent: Intent }) => other.intent.containerId === intent.containerId;
   if (job.previousPublications.some(isThisOne)) {
     return {
@@ -45,16 +47,19 @@ function withMediaId(job: Job, intent: Intent, mediaId: string, now: number): Jo
   }
   const known = publicationOf(job);
   if (known?.mediaId || isIn(job, 'removed')) return job;
-  return markPublished(job, intent, { mediaId, at: known?.at ?? now }, 'Published.', now);
+  const found = { mediaId, at: known?.at ?? now };
+  if (!isCaptionMissing) return markPublished(job, intent, found, 'Published.', now);
+  const published = markPublished(job, intent, found, 'Published, but Instagram left out the caption.', now);
+  return addWarning(published, { code: 'captionMissing' }, now);
 }
 
 /** The media id proves that the post is live, so it is stored whatever else has happened to the job. */
-async function storeMediaId(deps: PublisherDeps, job: JobIn<'publishing'>, mediaId: string): Promise<Job> {
+async function storeMediaId(deps: PublisherDeps, job: JobIn<'publishing'>, result: PublishResult): Promise<Job> {
   const { ledger, clock, telemetry } = deps;
   const now = clock.now();
   for (let tries = 1; ; tries++) {
     try {
-      const stored = await ledger.jobs.change(job, (current) => withMediaId(current, job.status.intent, mediaId, now));
+      const stored = await ledger.jobs.change(job, (current) => withMediaId(current, job.status.intent, result, now));
       logJob(deps, stored);
       telemetry.metric('TimeToPublish', (now - job.selectedAt) / SECOND);
       return stored;

@@ -1,18 +1,18 @@
-import { CLOCK_TOLERANCE } from '../account/future-times.ts';
 import { findObstacle } from '../account/gates.ts';
 import { isIn, type Job, type JobIn, stepDueAt } from '../job/job.ts';
 import { hold } from '../job/publish-transitions.ts';
 import { awaitsGates } from '../job/queue-position.ts';
 import { deferToAccount, fail, MAX_ATTEMPTS, takeLease, type UnsentJob } from '../job/transitions.ts';
+import { lastWarningNumber } from '../job/warning.ts';
 import { runPostPublishTasks } from '../published/post-publish-tasks.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
-import { moveToPresent } from '../runtime/future-jobs.ts';
 import { isAnotherJobFirst } from '../runtime/publishing-queue.ts';
-import { saveJob, syncAccountWithJob } from '../runtime/save-job.ts';
+import { listUnderAuthor, saveJob, syncAccountWithJob } from '../runtime/save-job.ts';
 import { findTimeSlotObstacle } from '../runtime/scheduled-queue.ts';
 import { TIMEOUT_SECONDS } from '../settings/constants.ts';
 import type { Account } from '../settings/schema.ts';
 import { SECOND } from '../time/clock.ts';
+import type { Listen } from './listen.ts';
 import { PublishAttempt } from './publish-attempt.ts';
 import { publishStory } from './publish-story.ts';
 import { reconcilePublish } from './reconcile-publish.ts';
@@ -25,17 +25,19 @@ export const hasCome = ({ clock }: PublisherDeps, time: number | undefined): boo
   time !== undefined && time <= clock.now() + DISPATCH_CLOCK_TOLERANCE;
 
 /** Runs each step of a job that is due: an attempt, the check of an unknown outcome, and the post-publish tasks. */
-export async function processJob(deps: PublisherDeps, account: Account, stored: Job): Promise<Job> {
+export async function processJob(deps: PublisherDeps, account: Account, stored: Job, listen: Listen): Promise<Job> {
   const isDue = (each: Job) => hasCome(deps, stepDueAt(each));
   let job = stored;
-  if (isDue(job) && isIn(job, 'waiting', 'review')) job = await attemptPublish(deps, account, job);
+  if (isDue(job) && isIn(job, 'waiting', 'review')) job = await attemptPublish(deps, account, job, listen);
   if (isDue(job) && isIn(job, 'publishing')) job = await reconcile(deps, account, job);
   await syncAccountWithJob(deps, job);
-  if (isDue(job) && isIn(job, 'published')) job = await runPostPublishTasks(deps, account, job, publishStory);
-  return job;
+  if (!isDue(job) || !isIn(job, 'published')) return job;
+  const checked = await runPostPublishTasks(deps, account, job, publishStory);
+  if (lastWarningNumber(checked) > lastWarningNumber(job)) await syncAccountWithJob(deps, checked);
+  return checked;
 }
 
-async function attemptPublish(deps: PublisherDeps, account: Account, job: UnsentJob): Promise<Job> {
+async function attemptPublish(deps: PublisherDeps, account: Account, job: UnsentJob, listen: Listen): Promise<Job> {
   const { ledger, clock } = deps;
   const now = clock.now();
   if (job.attempts >= MAX_ATTEMPTS) {
@@ -49,12 +51,17 @@ async function attemptPublish(deps: PublisherDeps, account: Account, job: Unsent
     if (reason) return saveJob(deps, deferToAccount(leased, reason, now));
     if (await isAnotherJobFirst(deps, job)) return saveJob(deps, deferToAccount(leased, 'Waiting for its turn.', now));
   }
-  return new PublishAttempt(deps, account, state, await ledger.jobs.save(leased)).run();
+  return new PublishAttempt(
+    deps,
+    account,
+    state,
+    await ledger.jobs.save(await listUnderAuthor(deps, leased)),
+    listen,
+  ).run();
 }
 
 async function reconcile(deps: PublisherDeps, account: Account, job: JobIn<'publishing'>): Promise<Job> {
   const now = deps.clock.now();
-  if (job.status.intent.at > now + CLOCK_TOLERANCE) return saveJob(deps, moveToPresent(job, now));
   if (job.attempts > 2 * MAX_ATTEMPTS) {
     return saveJob(deps, hold(job, 'The post may be live, and each try to find out has crashed.', now));
   }

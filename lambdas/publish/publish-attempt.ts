@@ -1,17 +1,19 @@
 import type { AccountState } from '../account/account-state.ts';
 import { claimSlot, WAITING_FOR_TIME_SLOT } from '../account/claim-slot.ts';
+import { needsReviewAfterRestore, predatesRestore, reviewAfterRestore } from '../account/ledger-restore.ts';
 import { BridgeError, toBridgeError } from '../errors/bridge-error.ts';
 import { VersionConflictError } from '../errors/version-conflict-error.ts';
 import { GraphError } from '../instagram/errors.ts';
 import { hasAgreed } from '../job/consent.ts';
 import { skipWithoutConsent } from '../job/consent-transitions.ts';
-import { type Content, isSameVersion, visibleKeyOf } from '../job/content.ts';
+import { type Content, isSameVersion } from '../job/content.ts';
+import { hasHeard, raiseDoubt, stopForAuthorWords } from '../job/doubt.ts';
 import { isIn, type Job } from '../job/job.ts';
 import { deadlineAfterCheck, isRecentCheck } from '../job/privacy-check.ts';
-import { type Intent, isRepeatOf } from '../job/publication.ts';
+import { describeForIntent, type Intent, isRepeatOf } from '../job/publication.ts';
 import { markPublished, recordIntent } from '../job/publish-transitions.ts';
 import { awaitsGates, scheduleOf } from '../job/queue-position.ts';
-import { type ReviewReason, withoutNeededReview } from '../job/review.ts';
+import { lastingReason, type ReviewReason, reviewFor, withoutNeededReview } from '../job/review.ts';
 import { fingerprintPost, sourceOf } from '../job/source.ts';
 import {
   defer,
@@ -23,10 +25,12 @@ import {
   type UnsentJob,
 } from '../job/transitions.ts';
 import { findUnusableUpload } from '../job/unusable-uploads.ts';
+import { compareChangeCount, countChange } from '../runtime/change-count.ts';
 import { createInstagramClient, type PublisherDeps } from '../runtime/deps.ts';
 import { saveJob } from '../runtime/save-job.ts';
 import { findTimeSlotObstacle } from '../runtime/scheduled-queue.ts';
 import type { Account } from '../settings/schema.ts';
+import type { LivePost } from '../store/live-posts.ts';
 import { SECOND } from '../time/clock.ts';
 import { awaitAnswer } from './await-answer.ts';
 import { composeJob } from './compose-job.ts';
@@ -34,6 +38,9 @@ import type { ComposedPost, NotPublishable } from './compose-post.ts';
 import { consentCheckDelay } from './consent-check-delay.ts';
 import { ContainerUploader, type PreparedContainer } from './container-uploader.ts';
 import { handleFailure } from './handle-failure.ts';
+import type { Listen, Unheard } from './listen.ts';
+import { deferUntilHeard } from './listen.ts';
+import { adoptOwnPost, checkForForgottenPosts, listNewestPosts, listPostsAtRestore } from './live-post-check.ts';
 import { callMediaPublish } from './media-publish.ts';
 import { checkForMovedCopy } from './moved-copy-check.ts';
 import { findReviewReason } from './review-check.ts';
@@ -44,6 +51,18 @@ const CHECK_PROCESSING_EVERY = 30 * SECOND;
 
 type Quota = NonNullable<AccountState['quota']>;
 
+interface Outside {
+  posts: LivePost[];
+  state: AccountState;
+  unheard: Unheard | undefined;
+}
+
+/** Waits for both, so that no work goes on after an error has ended the attempt. */
+async function allSettledOrThrow<A, B>(first: Promise<A>, second: Promise<B>): Promise<[A, B]> {
+  await Promise.allSettled([first, second]);
+  return Promise.all([first, second]);
+}
+
 /** One attempt to publish a leased job. Each step either continues or returns the job's next state. */
 export class PublishAttempt {
   #job: UnsentJob;
@@ -53,6 +72,7 @@ export class PublishAttempt {
     private readonly account: Account,
     private readonly accountState: AccountState,
     leased: UnsentJob,
+    private readonly listen: Listen,
   ) {
     this.#job = leased;
   }
@@ -65,7 +85,9 @@ export class PublishAttempt {
     });
     // If two workers have an intent, only the one whose write succeeds gets past this line.
     const stored = await saveJob(this.deps, next);
-    return isIn(stored, 'publishing') ? callMediaPublish(this.deps, this.account, stored) : stored;
+    if (!isIn(stored, 'publishing')) return stored;
+    const counting = countChange(this.deps, this.account.id);
+    return callMediaPublish(this.deps, this.account, stored).finally(() => counting);
   }
 
   get #now(): number {
@@ -88,7 +110,7 @@ export class PublishAttempt {
   async #runUpToIntent(): Promise<Job> {
     const leased = this.#job;
     let current = await this.#composePost();
-    if ('reason' in current) return this.#skipOrAwaitConsent(current);
+    if ('reason' in current) return (await this.#adoptAfterRestore()) ?? this.#skipOrAwaitConsent(current);
     const { content, post } = current;
     this.#job = withComposedPost(withDrawingHashes(this.#job, this.deps.renderer), current);
     this.#job = withRuleSchedule(this.#job, current, this.#now);
@@ -96,8 +118,14 @@ export class PublishAttempt {
     if (this.#job.previousPublications.some((publication) => isRepeatOf(publication, content, post.updatedAt))) {
       return skipPermanently(this.#job, 'This very content has been published before.', this.#now);
     }
+    const adopted = await this.#adoptAfterRestore();
+    if (adopted) return adopted;
+    if (needsReviewAfterRestore(this.#job, this.accountState))
+      return reviewAfterRestore(this.#job, this.accountState, this.#now);
+    const doubted = this.#checkAuthorWords(current);
+    if (doubted) return doubted;
     const reviewReason = await this.#findReviewReason(current);
-    if (reviewReason) return requestReview(this.#job, reviewReason, this.#now);
+    if (reviewReason) return this.#requestReview(reviewReason, current);
     if (this.#job.lacksConsent) return this.#awaitAnswer(current);
     if (!isIn(this.#job, 'waiting') || !awaitsGates(leased)) {
       const review = withoutNeededReview(this.#job.review);
@@ -107,7 +135,7 @@ export class PublishAttempt {
     if (newWait) return this.#returnToQueue(newWait);
 
     const quota = await this.#readQuota();
-    const container = await this.#upload(content);
+    let [container, outside] = await allSettledOrThrow(this.#upload(content), this.#readOutside());
     if (container.state === 'IN_PROGRESS') {
       const wait = { notBefore: this.#now + CHECK_PROCESSING_EVERY, waitingFor: 'processing' } as const;
       return defer(this.#job, wait, 'Instagram is processing the upload.', this.#now);
@@ -118,17 +146,57 @@ export class PublishAttempt {
     }
 
     if (!isRecentCheck(current.readAt, this.#now)) {
-      current = await this.#composePost();
+      [current, outside] = await allSettledOrThrow(this.#composePost(), this.#readOutside());
       if ('reason' in current) return this.#skipOrAwaitConsent(current);
       const change = this.#findChangeSinceUpload(content, current);
       if (change) return this.#returnToQueue(change);
     }
+    const stopped = await this.#checkOutside(outside);
+    if (stopped) return stopped;
 
     const asCopy = await checkForMovedCopy(this.deps, this.#job, current);
     if (asCopy) return asCopy;
     const obstacle = await this.#claimSlot(quota);
     if (obstacle) return deferToAccount(this.#job, obstacle, this.#now);
     return recordIntent(this.#job, this.#createIntent(current, container.id));
+  }
+
+  /** A ledger that went back may have forgotten that the post is live. */
+  async #adoptAfterRestore(): Promise<Job | undefined> {
+    const { deps, account, accountState: state } = this;
+    if (!state.ledgerRestore || !predatesRestore(this.#job, state)) return undefined;
+    const posts = await listPostsAtRestore(deps, account, state.ledgerRestore.noticedAt);
+    return adoptOwnPost(deps, state, this.#job, posts);
+  }
+
+  /** The author may have written to the bridge before the post had a job. */
+  #checkAuthorWords({ authorWords, post }: ComposedPost): Job | undefined {
+    const isUnheard = authorWords && authorWords.at >= post.createdAt && !hasHeard(this.#job, authorWords);
+    return isUnheard ? stopForAuthorWords(this.#job, authorWords, this.#now) : undefined;
+  }
+
+  /** The person will look at the post from here on, so a later change must be shown. */
+  #requestReview(reason: ReviewReason, composed: ComposedPost): Job {
+    const job = withComposedPost({ ...this.#job, review: reviewFor(reason) }, composed);
+    const isNewDoubt = reason.code === 'eventOver' && lastingReason(this.#job.review)?.code !== reason.code;
+    return (isNewDoubt ? raiseDoubt : requestReview)(job, reason, this.#now);
+  }
+
+  /** Reads what the ledger may not know: the account's newest posts, the count beside it, and what people wrote. */
+  async #readOutside(): Promise<Outside> {
+    const { deps, account } = this;
+    const [posts, [state, unheard]] = await allSettledOrThrow(
+      listNewestPosts(deps, account),
+      allSettledOrThrow(compareChangeCount(deps, account.id), this.listen(deps, account, this.#job)),
+    );
+    return { posts, state, unheard };
+  }
+
+  async #checkOutside({ posts, state, unheard }: Outside): Promise<Job | undefined> {
+    const adopted = await adoptOwnPost(this.deps, state, this.#job, posts);
+    if (adopted) return adopted;
+    await checkForForgottenPosts(this.deps, state, posts);
+    return unheard && deferUntilHeard(this.#job, unheard, this.#now);
   }
 
   /** Why the job must wait again: its chosen time has not come, or today's rules give it another schedule. */
@@ -153,6 +221,7 @@ export class PublishAttempt {
     if (current.unreadableExclusion && this.#job.review.state !== 'approved') return 'An exclusion cannot be read.';
     if (current.needsAnswer && !hasAgreed(this.#job, current.post.userId, uploaded))
       return 'The author’s consent was just withdrawn.';
+    if (this.#checkAuthorWords(current)) return 'The author has just written to the bridge.';
     return isSameVersion(current.content, uploaded) ? undefined : 'The post was just edited.';
   }
 
@@ -211,14 +280,6 @@ export class PublishAttempt {
   }
 
   #createIntent({ content, readAt }: ComposedPost, containerId: string): Intent {
-    return {
-      containerId,
-      contentKey: visibleKeyOf(content),
-      inputHash: content.inputHash,
-      caption: content.caption,
-      mediaType: content.slides.length > 1 ? 'CAROUSEL_ALBUM' : content.slides[0]?.kind === 'video' ? 'VIDEO' : 'IMAGE',
-      at: this.#now,
-      deadline: deadlineAfterCheck(readAt),
-    };
+    return { ...describeForIntent(content), containerId, at: this.#now, deadline: deadlineAfterCheck(readAt) };
   }
 }

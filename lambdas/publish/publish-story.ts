@@ -39,10 +39,13 @@ function dropStory(context: Context, reason: string): void {
   context.job = addPublicationNote(context.job, `No story was published. ${reason}`);
 }
 
-/** `minGap`, `dailyLimit` and `hours` are for the feed, so they do not delay a story. */
+/**
+ * `minGap`, `dailyLimit` and `hours` are for the feed, so they do not delay a story. While another job has the slot, a
+ * story would confuse the count of used quota that shows whether that job's post is live.
+ */
 async function isAccountOpen({ deps, account }: Context): Promise<boolean> {
-  const { pausedAt, stop, limited } = await deps.ledger.account(account.id);
-  return pausedAt === undefined && Math.max(stop?.until ?? 0, limited?.until ?? 0) <= deps.clock.now();
+  const { pausedAt, stop, limited, slot } = await deps.ledger.account(account.id);
+  return !slot && pausedAt === undefined && Math.max(stop?.until ?? 0, limited?.until ?? 0) <= deps.clock.now();
 }
 
 /** Returns the content if the post is public and as it was published. Otherwise the story is dropped, or must wait. */
@@ -88,8 +91,8 @@ async function sendOnce(context: Context, pending: PendingStory, containerId: st
     throw error;
   });
   const outcome = await context.instagram.publish({ containerId, deadline }).catch(toBridgeError);
-  if (typeof outcome === 'string') {
-    await storeStoryId(context, { ...sent, mediaId: outcome }, outcome);
+  if (!(outcome instanceof BridgeError)) {
+    await storeStoryId(context, { ...sent, mediaId: outcome.mediaId }, outcome.mediaId);
   } else if (outcome instanceof UnknownOutcomeError) {
     context.deps.telemetry.logError(outcome);
     context.job = addPublicationNote(context.job, OUTCOME_UNKNOWN);

@@ -2,7 +2,7 @@ import type { Job, JobIn } from '../job/job.ts';
 import { decidePublishOutcome } from '../job/publish-outcome.ts';
 import {
   CONSISTENCY_WINDOW,
-  clearIntent,
+  clearUnclearIntent,
   hold,
   markPublished,
   recheckLater,
@@ -47,7 +47,7 @@ export async function reconcilePublish(deps: Deps, account: Account, job: JobIn<
       const sharedWait = waitAfterSharedFailure(await ledger.account(account.id), job, now);
       if (sharedWait) {
         // Neither this check nor the attempt that wrote the intent counts.
-        const unsent = { ...clearIntent(job, reason, now), attempts: job.attempts - 1 };
+        const unsent = { ...clearUnclearIntent(job, reason, now), attempts: job.attempts - 1 };
         return saveJob(deps, defer(unsent, sharedWait, reason, now));
       }
       return saveJob(deps, retryUnpublished(job, now + retryDelay(job.attempts - 1, clock.random()), reason, now));

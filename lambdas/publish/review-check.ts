@@ -2,6 +2,7 @@ import type { AccountState } from '../account/account-state.ts';
 import { idleTimeSince } from '../account/idle-time.ts';
 import { missedTimeSince } from '../account/missed-time-slots.ts';
 import { findSchedule } from '../account/time-slots.ts';
+import { isEventOver } from '../job/content.ts';
 import type { Job } from '../job/job.ts';
 import { scheduleOf } from '../job/queue-position.ts';
 import type { ReviewReason } from '../job/review.ts';
@@ -36,12 +37,16 @@ export function findReviewReason(
   now: number,
 ): ReviewReason | undefined {
   const { review, source, edits } = job;
+  const isOver = isEventOver(content, now);
   if (review.state === 'approved') {
-    if (review.contentKey !== content.key) return { code: 'changedAfterApproval' };
-    return review.drawingHash === content.drawingHash ? undefined : { code: 'drawingChanged' };
+    if (review.contentKey !== content.key || (edits && job.postBeforeChange)) return { code: 'changedAfterApproval' };
+    if (review.drawingHash !== content.drawingHash) return { code: 'drawingChanged' };
+    return isOver && !review.isAfterEvent ? { code: 'eventOver' } : undefined;
   }
   const lasting = lastingReason(review);
-  if (lasting) return lasting;
+  // The event has got a new date.
+  if (lasting) return lasting.code === 'eventOver' && !isOver ? { code: 'changedAfterChoice' } : lasting;
+  if (isOver) return { code: 'eventOver' };
   if (edits && edits.madeOn !== fingerprintPost(post, topic)) return { code: 'changedAfterEdit' };
   if (source?.fingerprint && source.fingerprint !== fingerprintPost(post, topic)) return { code: 'changedAfterChoice' };
   if (unreadableExclusion) return { code: 'exclusionUnreadable', ...unreadableExclusion };

@@ -1,6 +1,7 @@
 import type { Renderer } from '../compose/renderer.ts';
 import { hasAgreed } from '../job/consent.ts';
 import type { Job } from '../job/job.ts';
+import { summarizePost, withPostSummary } from '../job/post-change.ts';
 import { scheduleFor } from '../job/schedule.ts';
 import { sourceOf } from '../job/source.ts';
 import type { ComposedPost } from './compose-post.ts';
@@ -28,11 +29,20 @@ export function withRuleSchedule<J extends Job>(job: J, composed: ComposedPost, 
   return { ...job, schedule, selectedAt: job.schedule ? now : job.selectedAt };
 }
 
+/** Only a job that a person looks at keeps its post's text. A change that the slides and caption hide is a new doubt. */
+function withSeenPost<J extends Job>(job: J, { post, topic, uploads, content, rule }: ComposedPost): J {
+  if (!job.post && !job.edits && job.review.state === 'notNeeded' && !rule.approval) return job;
+  const summary = summarizePost(post, topic, uploads);
+  const isHiddenChange = job.post && job.post.fingerprint !== summary.fingerprint && job.content?.key === content.key;
+  const doubtCount = isHiddenChange ? (job.doubtCount ?? 0) + 1 : job.doubtCount;
+  return { ...withPostSummary(job, summary), doubtCount };
+}
+
 /** Copies the post, as it would go out now, into its job. */
-export function withComposedPost<J extends Job>(
-  job: J,
-  { content, topic, post, rule, likes, needsAnswer }: ComposedPost,
-): J {
+export function withComposedPost<J extends Job>(stored: J, composed: ComposedPost): J {
+  const { content, topic, post, rule, likes } = composed;
+  const job = withSeenPost(stored, composed);
+  const needsAnswer = composed.needsAnswer || (job.consent?.isInDoubt === true && job.consent.userId === post.userId);
   const isAgreed = hasAgreed(job, post.userId, content);
   // A yes in a message does not depend on the profile, so an empty profile must not count as a withdrawal later.
   const needsConsent = rule.askConsent ? !isAgreed : rule.needsConsent;

@@ -25,7 +25,7 @@ export async function checkSourcePost(context: PublishedJobContext): Promise<voi
     return;
   }
   // A definite result after an unsure result restarts the waiting time.
-  const since = missingSince === undefined || (wasUnsure && !missing.isUnsure) ? now : Math.min(missingSince, now);
+  const since = missingSince === undefined || (wasUnsure && !missing.isUnsure) ? now : missingSince;
   context.change({ missingSince: since, wasUnsure: missing.isUnsure });
   if (removal || now < since + CONFIRM_REMOVAL_AFTER) return;
 

@@ -1,9 +1,11 @@
 import { toBridgeError } from '../errors/bridge-error.ts';
 import { GraphError, isBadToken } from '../instagram/errors.ts';
 import { addComment, readPermalink } from '../instagram/live-posts.ts';
+import { isSameCaption } from '../job/caption-hash.ts';
 import type { FollowUp } from '../job/job.ts';
-import { INSTAGRAM_CLOCK_SKEW, matchListedPosts } from '../job/publish-outcome.ts';
+import { INSTAGRAM_CLOCK_SKEW, matchListedPosts, TIMESTAMP_ROUNDING } from '../job/publish-outcome.ts';
 import { CONSISTENCY_WINDOW } from '../job/publish-transitions.ts';
+import { addWarning } from '../job/warning.ts';
 import { type PublisherDeps, selectMediaHost } from '../runtime/deps.ts';
 import { syncAccountWithJob } from '../runtime/save-job.ts';
 import { DAY } from '../time/clock.ts';
@@ -41,6 +43,7 @@ const STEPS: Record<FollowUp, Step> = {
       isAnotherInFlight && evidence.askedAt < at + CONSISTENCY_WINDOW + INSTAGRAM_CLOCK_SKEW;
     if (!post || mayBelongToAnotherJob || !(await deps.ledger.claim(post.id, job.id))) return false;
     context.change({ publication: { ...publication, mediaId: post.id } });
+    if (!post.caption) context.job = addWarning(context.job, { code: 'captionMissing' }, context.now);
     await context.save();
     await syncAccountWithJob(deps, context.job);
     return true;
@@ -75,6 +78,23 @@ const STEPS: Record<FollowUp, Step> = {
   },
 
   writeBack,
+
+  /** Looks once more for the post of an earlier try, which was taken as not published. */
+  async secondCopy(context) {
+    const { deps, instagram, job, now } = context;
+    const { firstTryAt, mediaId, intent, at } = job.status.publication;
+    if (!mediaId || firstTryAt === undefined || now < at + CONSISTENCY_WINDOW) return false;
+    for (const { id, caption } of await instagram.postsSince(
+      firstTryAt - TIMESTAMP_ROUNDING,
+      at + INSTAGRAM_CLOCK_SKEW,
+    )) {
+      if (id === mediaId || !isSameCaption(caption ?? '', intent.caption) || (await deps.ledger.claims.get(id)))
+        continue;
+      const permalink = await readPermalink(instagram, id);
+      context.job = addWarning(context.job, { code: 'publishedTwice', permalink }, now);
+    }
+    return true;
+  },
 
   async cleanUp(context) {
     const host = selectMediaHost(context.deps, context.account);

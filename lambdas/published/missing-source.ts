@@ -6,6 +6,7 @@ import { isSamePost } from '../job/source.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { anyRuleAsksConsent } from '../settings/consent-message.ts';
 import type { Account } from '../settings/schema.ts';
+import { hasRefused } from '../store/member.ts';
 
 /** Checks that a published post is still on the forum, and that its author still consents if the rule needs consent. */
 
@@ -30,7 +31,7 @@ export async function findMissingSource(deps: Deps, account: Account, job: Job):
   if (!isSamePost(job, visible.post, visible.topic.title))
     return { reason: `The post is no longer on the forum. ${ID_REUSED}`, isUnsure: true };
   const mayBeRefused = job.consent !== undefined || anyRuleAsksConsent(deps.settings);
-  if (mayBeRefused && (await deps.ledger.isRefusedByAuthor(visible.post))) return CONSENT_WITHDRAWN;
+  if (mayBeRefused && hasRefused(await deps.ledger.authorOf(visible.post), postId)) return CONSENT_WITHDRAWN;
   if (!ruleSnapshot?.needsConsent || !deps.settings.forum.userFields.consent) return undefined;
   const consents = await fetchConsent(forum, visible.post.username);
   if (consents) return undefined;

@@ -1,7 +1,9 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isIn, type Job } from '../job/job.ts';
-import { updatePublished } from '../job/publish-transitions.ts';
+import { updatePublished, withoutUnrepeatableSteps } from '../job/publish-transitions.ts';
+import { countChange } from '../runtime/change-count.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
-import { saveJob } from '../runtime/save-job.ts';
+import { listUnderAuthor, saveJob } from '../runtime/save-job.ts';
 import type { Account } from '../settings/schema.ts';
 import { clamp, DAY, HOUR, MINUTE, SECOND } from '../time/clock.ts';
 import { CONFIRM_REMOVAL_AFTER, checkSourcePost } from './check-source-post.ts';
@@ -45,7 +47,11 @@ export async function runPostPublishTasks(
   published: PublishedJob,
   publishStory: (context: PublishedJobContext<PublisherDeps>) => Promise<void>,
 ): Promise<Job> {
-  const context = new PublishedJobContext(deps, account, published);
+  const hasUnrepeatableSteps = !isDeepStrictEqual(published.status, withoutUnrepeatableSteps(published).status);
+  // A ledger that went back may have forgotten that these steps were taken.
+  const { ledgerRestore } = hasUnrepeatableSteps ? await deps.ledger.account(account.id) : { ledgerRestore: undefined };
+  const mayBeDone = published.status.publication.intent.at <= (ledgerRestore?.noticedAt ?? 0);
+  const context = new PublishedJobContext(deps, account, mayBeDone ? withoutUnrepeatableSteps(published) : published);
   await runFollowUps(context);
   await context.runTask('story', () => publishStory(context));
 
@@ -65,5 +71,9 @@ export async function runPostPublishTasks(
     const times = [checkAt, ...retryTimes(job, context.now)].filter((time) => time !== undefined);
     job = updatePublished(job, { checkAt, dueAt: times.length > 0 ? Math.min(...times) : undefined });
   }
-  return job.reason === published.reason ? deps.ledger.jobs.save(job) : saveJob(deps, job);
+  const saved = await (job.reason === published.reason
+    ? deps.ledger.jobs.save(await listUnderAuthor(deps, job))
+    : saveJob(deps, job));
+  if (hasUnrepeatableSteps) await countChange(deps, account.id);
+  return saved;
 }

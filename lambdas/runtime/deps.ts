@@ -5,6 +5,7 @@ import { Instagram } from '../instagram/instagram.ts';
 import { relayHost, relayTransport } from '../instagram/relay-transport.ts';
 import { directTransport } from '../instagram/transport.ts';
 import type { Account } from '../settings/schema.ts';
+import type { ChangeCountStore } from '../store/change-counts.ts';
 import type { Ledger } from '../store/ledger.ts';
 import type { MediaHost } from '../store/media-host.ts';
 import type { Queue } from '../store/queue.ts';
@@ -18,6 +19,7 @@ export interface ClientDeps extends ForumDeps {
 
 export interface Deps extends ClientDeps {
   ledger: Ledger;
+  changeCounts: ChangeCountStore;
   queue: Queue;
 }
 

@@ -1,5 +1,4 @@
 import type { AccountState } from '../account/account-state.ts';
-import { withoutFutureTimes } from '../account/future-times.ts';
 import { availableCapacity } from '../account/gates.ts';
 import { isLinkPageDue, isReportDue } from '../account/periodic-tasks.ts';
 import { dueAt } from '../job/job.ts';
@@ -8,8 +7,8 @@ import type { Account } from '../settings/schema.ts';
 import { maintenanceQueue } from '../store/index-keys.ts';
 import { enqueueJob } from '../store/queue.ts';
 import { MINUTE } from '../time/clock.ts';
+import { compareChangeCount } from './change-count.ts';
 import type { Deps } from './deps.ts';
-import { findFutureJobs, hasFutureTimes, repairFutureJobs } from './future-jobs.ts';
 import { listNextJobs } from './publishing-queue.ts';
 import { readTimeSlotPlan, releaseFromUnknownSchedules } from './scheduled-queue.ts';
 
@@ -39,8 +38,6 @@ export async function dispatchPublishing(
   const first = entries[0] && (await ledger.jobs.get(entries[0].id));
   if (first && holdsTurn(first)) {
     if ((dueAt(first) ?? 0) <= clock.now()) await enqueueJob(queue, account.id, first);
-    // This job is in the index by its position, so the search for due times in the future does not find it.
-    else if (hasFutureTimes(first, clock.now())) await repairFutureJobs(deps, [first]);
     return;
   }
   for (const entry of entries) await enqueueJob(queue, account.id, entry);
@@ -59,12 +56,10 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
   const { id: accountId } = account;
   const now = clock.now();
   const minute = Math.floor(now / MINUTE);
-  // The clock is read after the account. Otherwise a run that stalled would take a newer post for one in the future.
-  const state = await ledger.changeAccount(accountId, (stored) => withoutFutureTimes(stored, clock.now()));
-  if (isFullCheck) {
-    await repairFutureJobs(deps, await findFutureJobs(deps, accountId));
-    await releaseFromUnknownSchedules(deps, account);
-  }
+  const state = await (isFullCheck ? compareChangeCount(deps, accountId) : ledger.account(accountId));
+  if (state.ledgerRestore?.isHandled === false)
+    await queue.send({ kind: 'restore', accountId }, accountId, `${accountId}.restore.${minute}`);
+  if (isFullCheck) await releaseFromUnknownSchedules(deps, account);
   if (state.checkAt <= now) {
     await queue.send({ kind: 'account', accountId }, accountId, `${accountId}.${state.version}.${minute}`);
   }

@@ -8,9 +8,10 @@ import { type AwsClientOptions, logCalls } from '../store/aws.ts';
 import type { Queue } from '../store/queue.ts';
 import { Secrets } from '../store/secrets.ts';
 import { sqsQueue } from '../store/sqs-queue.ts';
-import { ssmSecretStore } from '../store/ssm-secret-store.ts';
+import { ssmSecretStore } from '../store/ssm.ts';
 import { cloudWatchSink } from '../telemetry/cloudwatch.ts';
 import { Telemetry } from '../telemetry/telemetry.ts';
+import type { Clock } from '../time/clock.ts';
 import { systemClock } from '../time/clock.ts';
 import type { ClientDeps } from './deps.ts';
 
@@ -28,10 +29,11 @@ export const readDeployedSettings = (): Settings =>
 export function createBaseDeps(
   bridgeName: string,
   aws: AwsClientOptions,
-): Pick<ClientDeps, 'clock' | 'telemetry' | 'secrets'> {
+): Pick<ClientDeps, 'telemetry' | 'secrets'> & { clock: Clock; ssm: SSMClient } {
   const telemetry = new Telemetry(cloudWatchSink(bridgeName));
-  const secretStore = ssmSecretStore(logCalls(new SSMClient(aws), 'ssm', telemetry), bridgeName);
-  return { clock: systemClock, telemetry, secrets: new Secrets(secretStore, systemClock, telemetry.redactor) };
+  const ssm = logCalls(new SSMClient(aws), 'ssm', telemetry);
+  const secretStore = ssmSecretStore(ssm, bridgeName);
+  return { ssm, clock: systemClock, telemetry, secrets: new Secrets(secretStore, systemClock, telemetry.redactor) };
 }
 
 export function createDeployedQueue(telemetry: Telemetry, aws: AwsClientOptions): Queue {

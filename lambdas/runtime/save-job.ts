@@ -2,6 +2,7 @@ import { releaseSlotAndCount } from '../account/release-slot.ts';
 import { dueAt, type Job, publicationOf } from '../job/job.ts';
 import { alertGroups } from '../settings/alert-groups.ts';
 import { enqueueJob } from '../store/queue.ts';
+import { countChange } from './change-count.ts';
 import type { Deps } from './deps.ts';
 
 export function logJob({ telemetry, settings }: Deps, job: Job): void {
@@ -15,10 +16,29 @@ export function logJob({ telemetry, settings }: Deps, job: Job): void {
   });
 }
 
+/** A member's message stops their older posts too, when their turn comes. */
+const MAX_JOBS_OF_MEMBER = 50;
+
+/** Lists the job under its author, so that a message from the author finds it. Call this before the job is saved. */
+export async function listUnderAuthor<J extends Job>({ ledger }: Deps, job: J): Promise<J> {
+  const authorId = job.source?.authorId;
+  if (authorId === undefined || authorId === job.listedUnder) return job;
+  await ledger.changeMember(authorId, (member) => ({
+    ...member,
+    jobIds: [...new Set([...(member.jobIds ?? []), job.id])].slice(-MAX_JOBS_OF_MEMBER),
+  }));
+  return { ...job, listedUnder: authorId };
+}
+
 /** Writes a job's new state. Throws a `VersionConflictError` if the job was changed since it was read. */
 export async function saveJob<J extends Job>(deps: Deps, job: J): Promise<J> {
-  const saved = await deps.ledger.jobs.save(alertGroups(deps.settings).length > 0 ? job : { ...job, alert: undefined });
+  const listed = await listUnderAuthor(deps, job);
+  const saved = await deps.ledger.jobs.save(
+    alertGroups(deps.settings).length > 0 ? listed : { ...listed, alert: undefined },
+  );
   logJob(deps, saved);
+  // An entry of the history that names a person is a decision.
+  if (saved.history.at(-1)?.by) await countChange(deps, saved.accountId);
   return saved;
 }
 

@@ -1,4 +1,5 @@
 import { tokenName } from './constants.ts';
+import { completeHours } from './hours.ts';
 import { findTimeOutsideHours } from './schedule.ts';
 import type { Written } from './schema.ts';
 import { normalizeName } from './values.ts';
@@ -31,8 +32,9 @@ export function checkSchedules({ accounts, rules, timeZone }: Written, addIssue:
     const [, own] =
       Object.entries(accounts).find(([name]) => normalizeName(account ?? name) === normalizeName(name)) ?? [];
     if (!schedule || !own?.hours) continue;
-    const times = { ...schedule, timeZone: schedule.timeZone ?? timeZone ?? own.hours.timeZone };
-    const outside = findTimeOutsideHours(times, own.hours);
+    const hours = completeHours(own.hours, timeZone);
+    const times = { ...schedule, timeZone: schedule.timeZone ?? timeZone ?? hours.timeZone };
+    const outside = findTimeOutsideHours(times, hours);
     if (outside) {
       const fix = 'change the schedule or the hours';
       addIssue(['rules', index, 'schedule'], `has ${outside}, which is outside the account’s \`hours\`; ${fix}`);

@@ -53,7 +53,8 @@ export type SecretName = (typeof SECRETS)[number] | `INSTAGRAM_TOKEN_${string}`;
 export const tokenName = (account: string): SecretName =>
   `INSTAGRAM_TOKEN_${account.toUpperCase().replaceAll('-', '_')}`;
 
-export const parameterName = (bridgeName: string, name: SecretName | 'deployment'): string => `/${bridgeName}/${name}`;
+export const parameterName = (bridgeName: string, name: SecretName | 'deployment' | `changes/${string}`): string =>
+  `/${bridgeName}/${name}`;
 
 /** The JSON in the `deployment` SSM parameter. Commands use it to find a deployed stack. */
 export interface Deployment {

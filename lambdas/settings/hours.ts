@@ -39,8 +39,15 @@ export const hours = z
     to: timeOfDay
       .prefault('24:00')
       .meta({ description: 'When the hours end. If this is before `from`, they run past midnight. Default: 24:00.' }),
-    timeZone: timeZone.default('UTC').meta({ description: 'The time zone of `from` and `to`. Default: UTC.' }),
+    timeZone: timeZone
+      .optional()
+      .meta({ description: 'The time zone of `from` and `to`. Default: the setting `timeZone`, or UTC.' }),
   })
   .refine(({ from, to }) => from !== to, 'has the same `from` and `to`; leave both out for the whole day');
 
-export type Hours = z.output<typeof hours>;
+export type Hours = z.output<typeof hours> & { timeZone: string };
+
+export const completeHours = (written: z.output<typeof hours>, defaultZone = 'UTC'): Hours => ({
+  ...written,
+  timeZone: written.timeZone ?? defaultZone,
+});

@@ -2,7 +2,8 @@ import * as z from 'zod';
 import { checkAccounts, checkLikes, checkRules, checkSchedules, type Refuse } from './conflicts.ts';
 import { consentMessage } from './consent-message.ts';
 import { MEMORY_MB } from './constants.ts';
-import { hours, timeZone } from './hours.ts';
+import type { Hours } from './hours.ts';
+import { completeHours, hours, timeZone } from './hours.ts';
 import { likes } from './likes.ts';
 import { chooseScheduleId, type Schedule, schedule } from './schedule.ts';
 import { selfHost } from './self-host.ts';
@@ -73,7 +74,9 @@ const account = z.strictObject({
     .optional()
     .meta({ description: 'Reach Instagram through the relay at this address, from a host that Meta cannot reach.' }),
   minGap: duration.prefault('15m').meta({ description: 'The shortest time between two posts. Default: 15m.' }),
-  dailyLimit: intInRange(1, 1000).default(25).meta({ description: 'The most posts in any 24 hours. Default: 25.' }),
+  dailyLimit: intInRange(1, 1000)
+    .default(25)
+    .meta({ description: 'The most posts in a day. A scheduled post counts from its time slot. Default: 25.' }),
   hours: hours.optional().meta({ description: 'When posts may go out. Default: always.' }),
   linkInBio: z
     .strictObject({
@@ -211,7 +214,7 @@ const fileSchema = z.strictObject({
   }),
   timeZone: timeZone.optional().meta({
     description:
-      'The time zone of schedules, and of the times that moderators type and read. Default: the account’s `hours.timeZone`, or UTC.',
+      'The time zone of schedules and hours, and of the times that moderators type and read. Default: the account’s `hours.timeZone`, or UTC.',
   }),
   consentMessage: consentMessage
     .prefault({})
@@ -255,7 +258,11 @@ export const relaySchema = z
 
 export type Written = z.output<typeof fileSchema>;
 export type Rule = Omit<z.output<typeof rule>, 'account' | 'schedule'> & { schedule?: Schedule };
-export type Account = z.output<typeof account> & { name: string; rules: Rule[] };
+export type Account = Omit<z.output<typeof account>, 'hours'> & {
+  name: string;
+  hours?: Hours | undefined;
+  rules: Rule[];
+};
 export type Settings = Omit<Written, 'accounts' | 'rules'> & { accounts: Account[] };
 export type SettingsInput = z.input<typeof fileSchema>;
 
@@ -277,6 +284,7 @@ function groupRulesByAccount({ accounts, rules, ...rest }: Written): Settings {
     accounts: Object.entries(accounts).map(([name, settings]) => ({
       ...settings,
       name,
+      hours: settings.hours && completeHours(settings.hours, rest.timeZone),
       rules: completeSchedules(
         rules.filter(({ account }) => normalizeName(account ?? name) === normalizeName(name)),
         rest.timeZone ?? settings.hours?.timeZone ?? 'UTC',

@@ -22,6 +22,8 @@ import { KNOWN_ACCOUNTS_ITEM, type KnownAccounts } from './known-accounts.ts';
 import { KnownNamesStore } from './known-names.ts';
 import { LIKES_STATE_ITEM, type LikesState } from './likes-state.ts';
 import { LINK_PAGE_ITEM, type LinkPage } from './link-page.ts';
+import type { LivePosts } from './live-posts.ts';
+import { LIVE_POSTS_ITEM } from './live-posts.ts';
 import { MEMBER_ITEM, type Member } from './member.ts';
 import { SWEEP_STATE_ITEM, type SweepState } from './sweep-state.ts';
 import type { Entry, QueryOptions, Range, Table } from './table.ts';
@@ -55,6 +57,7 @@ export class Ledger {
   readonly copyGroups: ItemStore<CopyGroup>;
   readonly testUploads: ItemStore<TestUpload>;
   readonly claims: ItemStore<MediaClaim>;
+  readonly livePosts: ItemStore<LivePosts>;
   readonly topics: ItemStore<TopicPosts>;
   readonly untaggedPosts: ItemStore<UntaggedPost>;
 
@@ -77,6 +80,7 @@ export class Ledger {
     this.copyGroups = new ItemStore(table, COPY_GROUP_ITEM);
     this.testUploads = new ItemStore(table, TEST_UPLOAD_ITEM);
     this.claims = new ItemStore(table, MEDIA_CLAIM_ITEM);
+    this.livePosts = new ItemStore(table, LIVE_POSTS_ITEM);
     this.topics = new ItemStore(table, TOPIC_POSTS_ITEM);
     this.untaggedPosts = new ItemStore(table, UNTAGGED_POST_ITEM);
   }
@@ -114,10 +118,8 @@ export class Ledger {
     );
   }
 
-  /** Whether the post's author has said no to it, for any account. */
-  async isRefusedByAuthor({ id, userId }: Pick<Post, 'id' | 'userId'>): Promise<boolean> {
-    const member = userId === undefined ? undefined : await this.members.get(String(userId));
-    return member?.refusals.some(({ postId }) => postId === id) ?? false;
+  async authorOf({ userId }: Pick<Post, 'userId'>): Promise<Member | undefined> {
+    return userId === undefined ? undefined : this.members.get(String(userId));
   }
 
   /** Records that an Instagram post belongs to a job. Returns false if the post belongs to another job. */

@@ -1,18 +1,18 @@
 import * as z from 'zod';
+import { shownVersionSchema } from '../job/shown.ts';
 import { unusableUploadSchema } from '../job/unusable-uploads.ts';
 import type { ItemKind } from './item-store.ts';
 
-const previewSchema = z.object({
+const previewSchema = shownVersionSchema.extend({
   postNumber: z.number(),
   /** By the forum's clock. */
   at: z.number(),
-  key: z.string(),
-  drawingHash: z.string().optional(),
-  chosenTime: z.number().optional(),
   /** The moderator whose reply this preview responds to. */
   forUserId: z.number().optional(),
   /** The preview differs from the one before only by that moderator's own edit. */
   isOwnEdit: z.boolean().optional(),
+  /** An edit of this preview failed, so the preview is not what the moderators want. */
+  hasFailedEdit: z.boolean().optional(),
 });
 
 /** A job's message thread on the forum. All of it can be worked out again from the thread's own posts. */
@@ -24,10 +24,16 @@ const threadSchema = z.object({
   topicId: z.number().optional(),
   /** The posts up to this id have been handled. */
   readTo: z.number(),
+  /** The edits of those posts up to this time, by the forum's clock, have been handled too. */
+  editsReadTo: z.number().optional(),
+  /** A hash of the replies when they were last handled. It shows a new, edited or deleted reply. */
+  repliesHash: z.string().optional(),
   /** The last previews among those posts, oldest first. */
   previews: z.array(previewSchema),
   /** The last notice that was posted. */
   told: z.string().optional(),
+  /** The number of the job's last warning that was posted. */
+  warnedTo: z.number().optional(),
   /** The Markdown of each slide that was last uploaded, that of the cover and the story, and a hash of what was drawn. */
   pictures: z
     .object({

@@ -11,8 +11,21 @@ export interface Clock {
   random(): number;
 }
 
-export const systemClock: Clock = {
+/** The clock of the machine, which may be wrong, and may be set at any moment. */
+export interface MachineClock extends Clock {
+  /** Milliseconds from an arbitrary start. Setting the clock does not change this time. */
+  monotonic(): number;
+}
+
+/** A clock whose time may be stored. */
+export interface CheckedClock extends Clock {
+  /** Call this before each piece of work, and before a deadline is tested. It throws while the time is unknown. */
+  check(): Promise<void>;
+}
+
+export const systemClock: MachineClock = {
   now: () => Date.now(),
+  monotonic: () => performance.now(),
   sleep: (ms) => new Promise((resolve) => setTimeout(resolve, ms)),
   random: Math.random,
 };

@@ -77,6 +77,33 @@ export function writeAs(
   return post;
 }
 
+export interface MailOptions extends ReplyOptions {
+  /** How long the mail took to arrive. */
+  delayMs?: number;
+  /** What Discourse trims from the mail, such as a signature. */
+  trimmed?: string;
+}
+
+/** A user replies by e-mail. The post has the mail's date, and counts as updated when the mail arrived. */
+export function mailAs(
+  site: ForumState,
+  username: string,
+  topicId: number,
+  text: string,
+  options: MailOptions = {},
+): Post {
+  const { delayMs = 10_000, trimmed } = options;
+  const summary = "<summary title='Show trimmed content'>&#183;&#183;&#183;</summary>";
+  const isKept = trimmed && !site.topic(topicId).category;
+  const raw = isKept ? `${text}\n\n<details class='elided'>\n${summary}\n\n${trimmed}\n\n</details>` : text;
+  const post = writeAs(site, username, topicId, raw, options);
+  return Object.assign(post, { createdAt: post.createdAt - delayMs, isFromEmail: true });
+}
+
+/** The Markdown that Discourse's rich editor, which is everyone's default, makes of typed text. */
+export const toRichEditorMarkdown = (typed: string): string =>
+  typed.replace(/[`*\\~[\]]|(?<!\w)_|_(?!\w)/g, '\\$&').replace(/^(?:[->]|\+ |#{1,6} )/gm, '\\$&');
+
 /** A user starts a personal message in Markdown. Throws `PostRefusedError` where Discourse would refuse it. */
 export function messageAs(site: ForumState, username: string, { to, title, raw, externalId }: MessageDraft): Post {
   const draft = draftOf(site, username, raw);

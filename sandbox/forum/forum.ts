@@ -2,6 +2,7 @@ import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { type Listening, listen } from '../../host/listen.ts';
 import type { SandboxHandler, SandboxRequest, SandboxResponse } from '../http.ts';
+import { withDate } from '../http.ts';
 import * as administration from './administration.ts';
 import * as backup from './backup.ts';
 import * as composer from './composer.ts';
@@ -61,6 +62,7 @@ export class SandboxForum extends ForumState {
   readonly notificationsOf = this.#bind(notificationsOf);
 
   readonly writeAs = this.#bind(composer.writeAs);
+  readonly mailAs = this.#bind(composer.mailAs);
   readonly messageAs = this.#bind(composer.messageAs);
   readonly editAs = this.#bind(composer.editAs);
 
@@ -98,7 +100,7 @@ export class SandboxForum extends ForumState {
     Object.assign(this, Object.fromEntries(Object.entries(options).filter(([, value]) => value !== undefined)));
   }
 
-  readonly handle: SandboxHandler = (request) => this.stream(request);
+  readonly handle: SandboxHandler = async (request) => withDate(await this.stream(request), this.now());
 
   /** Like `handle`, but also passes each chunk of a message bus poll to `sink` as it is produced. */
   async stream(request: SandboxRequest, sink?: ChunkSink): Promise<SandboxResponse | 'dropped'> {

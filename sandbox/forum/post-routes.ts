@@ -12,7 +12,7 @@ import {
   redirect,
   serverError,
 } from './responses.ts';
-import { feedPostJson, postJson, streamPostJson, topicViewJson, userJson } from './serializers.ts';
+import { feedPostJson, participantsJson, postJson, streamPostJson, topicViewJson, userJson } from './serializers.ts';
 
 const FEED_PAGE = 50;
 const CHUNK_SIZE = 20;
@@ -122,6 +122,7 @@ function showTopic(context: RequestContext, id: string): SandboxResponse {
       details: {
         created_by: userJson(site, topic.user),
         last_poster: userJson(site, stream.at(-1)?.user ?? topic.user),
+        ...(!topic.category && participantsJson(site, viewer, topic)),
       },
     });
   });

@@ -152,6 +152,7 @@ export interface Post {
   deletedAt: number | undefined;
   /** The `event` field that the events plugin adds to the post's JSON. */
   event?: Record<string, unknown>;
+  isFromEmail?: boolean;
   userDeleted: boolean;
   hidden: boolean;
   committed: boolean;

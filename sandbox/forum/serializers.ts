@@ -1,5 +1,5 @@
 import type { ForumState } from './forum-state.ts';
-import { canSeeEditHistory, canSeeTag, canSeeText, isStaff, visibleRevisions } from './guardian.ts';
+import { canSeeEditHistory, canSeeTag, canSeeText, isInGroup, isStaff, visibleRevisions } from './guardian.ts';
 import { escapeHtml, textOf } from './markup.ts';
 import { POST_TYPES, type Post, type Topic, type User, type Viewer } from './records.ts';
 
@@ -64,6 +64,7 @@ export function streamPostJson(site: ForumState, viewer: Viewer, post: Post) {
     user_deleted: post.userDeleted,
     edit_reason: null,
     wiki: false,
+    via_email: post.isFromEmail,
     event: post.event,
     post_url: site.era === 'C' ? `/t/${topic.slug}/${topic.id}/${post.number}` : undefined,
   };
@@ -118,5 +119,16 @@ export function topicViewJson(site: ForumState, viewer: Viewer, topic: Topic) {
     user_id: topic.user.id,
     deleted_at: timestamp(topic.deletedAt),
     external_id: topic.externalId,
+  };
+}
+
+/** Who is in a personal message. A user who is in it through a group is left out, unless that user is the viewer. */
+export function participantsJson(site: ForumState, viewer: Viewer, { user, recipients }: Topic) {
+  const groups = recipients.flatMap((name) => site.groups.get(name) ?? []);
+  const users = new Set([user, ...recipients.flatMap((name) => site.users.get(name) ?? [])]);
+  const isListed = (each: User) => each === viewer || !groups.some((group) => isInGroup(each, group.name));
+  return {
+    allowed_users: [...users].filter(isListed).map((each) => userJson(site, each)),
+    allowed_groups: groups.map(({ id, name }) => ({ id, name })),
   };
 }

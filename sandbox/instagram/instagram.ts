@@ -1,6 +1,6 @@
 import { setTimeout as delay } from 'node:timers/promises';
 import type { Listening } from '../../host/listen.ts';
-import { type SandboxHandler, type SandboxResponse, serve } from '../http.ts';
+import { type SandboxHandler, type SandboxResponse, serve, withDate } from '../http.ts';
 import { authenticate, checkThrottle, PERMISSIONS, TOKEN_LIFE_MS } from './auth.ts';
 import * as crawler from './crawler.ts';
 import { graphJson, SandboxGraphError } from './graph-errors.ts';
@@ -81,7 +81,9 @@ export class SandboxInstagram {
     });
   }
 
-  readonly handle: SandboxHandler = async (request) => {
+  readonly handle: SandboxHandler = async (request) => withDate(await this.#respond(request), this.#state.config.now());
+
+  readonly #respond: SandboxHandler = async (request) => {
     this.#state.applyDueEffects();
     if (request.url.pathname.startsWith('/p/')) return permalinkPage(this.#state, request.url.pathname);
     try {

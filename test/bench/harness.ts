@@ -8,6 +8,7 @@ import type { SandboxForum } from '../../sandbox/forum/forum.ts';
 import { clientsFor } from '../aws/access.ts';
 import { startEmbeddedAws } from '../aws/embedded.ts';
 import { DeployedStack } from '../infra/deployed-stack.ts';
+import { memoryChangeCounts } from '../store/memory-change-counts.ts';
 import { openSandboxes } from './sandboxes.ts';
 
 /** How long containers take, one after another: from 0.5 to 5 s. */
@@ -45,6 +46,7 @@ export async function createBenchHarness(options = {}, writeHistory?: (forum: Sa
     dynamodb,
     table,
     ledger: new Ledger(table),
+    changeCounts: memoryChangeCounts(),
     stack: deployed,
     /** Advances the clock by `ms`, then runs the poller and leaves its messages in the queue. */
     async tick(ms = 60_000) {

@@ -18,6 +18,9 @@ test('an operator schedules a post, edits it, and resets the edits', async () =>
 
   await harness.cli('edit', code, '--reset', '--caption', 'Better words');
   await harness.cli('run', '--once');
+  expect(harness.feed()).toEqual([]);
+  expect((await harness.cli('approve', code)).stderr).toContain('Its chosen time was removed');
+  await harness.cli('run', '--once');
   expect(harness.feed().map(({ caption }) => caption)).toEqual(['Better words']);
 });
 

@@ -267,10 +267,8 @@ describe('a no', () => {
     write('no, thank you');
     await resume(harness.deps, harness.account(), ACTOR);
     await harness.minute();
-    expect((await readStatus(harness.deps)).attention.join('\n')).toMatch(
-      /authors’ replies cannot be read[\s\S]*is held up/,
-    );
-    await harness.minute(4);
+    expect((await readStatus(harness.deps)).attention.join('\n')).toMatch(/Replies to the bridge cannot be read/);
+    await harness.minute(15);
     expect(await harness.stateAndReason(post)).toMatch(/^skipped: alice does not want/);
     expect(harness.feed().length).toBe(0);
   });

@@ -2,6 +2,9 @@ import { expect, test } from 'vitest';
 import { parseAnswer } from '../../lambdas/forum-commands/parse-answer.ts';
 import { consentMessage, DEFAULT_ANSWERS } from '../../lambdas/settings/consent-message.ts';
 
+const read = (raw, wording = DEFAULT_ANSWERS) =>
+  parseAnswer(raw, wording, { botName: 'bridge', writer: { username: 'alice' } }).kind;
+
 const REPLIES = {
   yes: [
     'yes, I agree',
@@ -14,7 +17,6 @@ const REPLIES = {
     'Sure, no problem',
     'Hi!\n\nYes, I agree\n\nAlice',
     'Yes, I agree\nThanks for asking',
-    '[quote="bridge"]\nReply yes, I agree or no, thank you\n[/quote]\n\nyes, I agree',
   ],
   no: [
     'no, thank you',
@@ -27,7 +29,10 @@ const REPLIES = {
     'No, thank you\n\nMaybe next time?',
   ],
   courtesy: ['Thank you so much!', 'No problem!', ':heart: :heart: :heart:', 'Wow, looks great'],
-  unclear: [
+  other: [
+    '[quote="bridge"]\nReply yes, I agree or no, thank you\n[/quote]\n\nyes, I agree',
+    'Sorry, I changed my mind',
+    '👎',
     'yes, I agree?',
     'yes, I agree...',
     'yes, I agree if you credit me',
@@ -48,18 +53,18 @@ const REPLIES = {
 };
 
 test.each(Object.entries(REPLIES))('these replies mean %s', (meaning, replies) => {
-  expect(replies.filter((reply) => parseAnswer(reply, DEFAULT_ANSWERS) !== meaning)).toEqual([]);
+  expect(replies.filter((reply) => read(reply) !== meaning)).toEqual([]);
 });
 
 test.each([
   ['Je suis d’accord', 'yes'],
   ["je suis d'accord, thanks", 'yes'],
   ['Je suis d’accord pour rien', 'no'],
-  ['Je suis d’accord mais sans photo', 'unclear'],
+  ['Je suis d’accord mais sans photo', 'other'],
   ['no, thank you', 'no'],
   ['yes, I agree', 'yes'],
 ])('with reworded answers, "%s" means %s', (reply, meaning) => {
-  expect(parseAnswer(reply, { yes: 'Je suis d’accord', no: 'Je suis d’accord pour rien' })).toBe(meaning);
+  expect(read(reply, { yes: 'Je suis d’accord', no: 'Je suis d’accord pour rien' })).toBe(meaning);
 });
 
 test.each([
@@ -71,5 +76,5 @@ test.each([
 });
 
 test('a Japanese answer may be short', () => {
-  expect(parseAnswer('同意します。', consentMessage.parse({ yes: '同意します', no: 'お断りします' }))).toBe('yes');
+  expect(read('同意します。', consentMessage.parse({ yes: '同意します', no: 'お断りします' }))).toBe('yes');
 });

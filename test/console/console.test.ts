@@ -145,6 +145,41 @@ describe.skipIf(!hasBrowser)('a card in a browser', () => {
     await expectFitForPhone(page);
   });
 
+  test('shows a reel’s cover and the story, which an approval covers too', async () => {
+    const rules = [{ categories: ['showcase'], approval: true, cover: 'card', story: true }];
+    const { harness, url } = await openConsole({ rules });
+    const video = videoPlaceholder(harness.forum.addUpload({ bytes: await createMp4(), extension: 'mp4' }));
+    harness.photoPost({ cooked: `<p>Call 0171 555 0100</p>${video}` });
+    await harness.minute();
+    const page = await visit(url);
+    for (const name of ['Cover of the reel', 'Story']) {
+      await page.getByAltText(name).scrollIntoViewIfNeeded();
+      await expect
+        .poll(() => page.getByAltText(name).evaluate((image) => image.naturalWidth), { timeout: 30_000 })
+        .toBe(1080);
+    }
+  });
+
+  test('does not approve beside a half-typed time, and shows what the author changed meanwhile', async () => {
+    const { harness, url } = await openConsole({ rules: [{ categories: ['showcase'], approval: true }] });
+    const post = harness.photoPost();
+    await harness.minute();
+    const page = await visit(url);
+    harness.forum.edit(post.id, { cooked: `<p>CANCELLED</p>${harness.photo()}` });
+    await press(page, 'Edit or schedule');
+    await page.locator('[name=at]').pressSequentially('0605');
+    await press(page, 'Approve');
+    await resultOf(page, 'Save or cancel your edits first.');
+
+    await press(page, 'Cancel');
+    await press(page, 'Edit or schedule');
+    await page.locator('[name=caption]').fill('My words');
+    await press(page, 'Save');
+    await resultOf(page, 'The post has changed');
+    expect(await page.locator('.warning').innerText()).toMatch(/Added:\s+CANCELLED.*pictures or videos have changed/s);
+    await expectFitForPhone(page);
+  });
+
   test('counts five slides, fits a wide photo, plays a video, and names the collaborator', async () => {
     const { harness, url } = await openConsole({
       forum: { userFields: { handle: 'Instagram' } },

@@ -20,7 +20,7 @@ test('an undone "Not live" publishes nothing, and cannot be undone after the pos
   harness.instagram.switches.publishQueue.push({ answer: 'dropped', posts: false });
   const post = harness.photoPost();
   await harness.minute();
-  await harness.after(15 * MINUTE);
+  await harness.after(35 * MINUTE);
   const notLive = async () => resolveNotPublished(harness.deps, await harness.job(post), ACTOR, 2 * MINUTE);
   const undo = async () => undoResolution(harness.deps, await harness.job(post), ACTOR);
 

@@ -179,7 +179,7 @@ describe('a bridge behind the relay', () => {
       isLive ? /^published: .*did not say so/ : /^publishing: Finding out/,
     );
 
-    await harness.after(3 * MINUTE);
+    await harness.after(23 * MINUTE);
     await harness.after(3 * MINUTE);
     expect(harness.published()).toEqual(ids(post));
   });

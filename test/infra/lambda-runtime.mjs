@@ -8,10 +8,12 @@ const { LAMBDA_TASK_ROOT, _HANDLER, AWS_LAMBDA_FUNCTION_NAME, AWS_LAMBDA_FUNCTIO
 const [file, name] = _HANDLER.split('.');
 const loading = import(pathToFileURL(join(LAMBDA_TASK_ROOT, `${file}.mjs`)).href);
 
-const realNow = Date.now;
+const [realNow, realMonotonic] = [Date.now, performance.now.bind(performance)];
 
 process.on('message', async ({ event, timeout, skew }) => {
+  // The skew stands for time that has passed, so monotonic time moves too.
   Date.now = () => realNow() + skew;
+  performance.now = () => realMonotonic() + skew;
   const deadline = Date.now() + timeout;
   const context = {
     awsRequestId: randomUUID(),

@@ -316,22 +316,24 @@ describe('the roles', () => {
     expect(everything.filter((text) => text.includes('*'))).toEqual([expect.stringMatching(/Bucket\w+\/media\/\*$/)]);
   });
 
+  const CHANGE_COUNT = expect.stringMatching(/\/changes\/\d+/);
+
   it.each([
     ['Poller', FORUM_KEYS],
     ['Publisher', [...FORUM_KEYS, 'INSTAGRAM_TOKEN_MAIN', 'META_APP_SECRET']],
-  ])('let the %s read its own secrets and no others', (name, secrets) => {
-    expect(resourcesFor(name, 'ssm:GetParameter')).toEqual(secrets.map(secret).sort());
+  ])('let the %s read its own secrets and the count of changes, and no others', (name, secrets) => {
+    expect(resourcesFor(name, 'ssm:GetParameter')).toEqual([...secrets.map(secret).sort(), CHANGE_COUNT]);
   });
 
   it("let the publisher replace the accounts' tokens, and no other secret", () => {
-    expect(resourcesFor('Publisher', 'ssm:PutParameter')).toEqual([secret('INSTAGRAM_TOKEN_MAIN')]);
+    expect(resourcesFor('Publisher', 'ssm:PutParameter')).toEqual([secret('INSTAGRAM_TOKEN_MAIN'), CHANGE_COUNT]);
     const actions = granted('Publisher').flatMap(({ Action }) => Action.filter((each) => each.startsWith('ssm:')));
     expect(new Set(actions)).toEqual(new Set(['ssm:GetParameter', 'ssm:PutParameter']));
   });
 
   it('let the poller do no more than record and send jobs', () => {
     const actions = granted('Poller').flatMap(({ Action }) => Action);
-    expect(actions.sort()).toEqual([
+    expect([...new Set(actions)].sort()).toEqual([
       'dynamodb:GetItem',
       'dynamodb:PutItem',
       'dynamodb:Query',

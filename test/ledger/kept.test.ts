@@ -52,8 +52,9 @@ async function expectToOpenWhole({ items, messages }) {
   const written = await readItems(harness.table);
   expect(written.map(({ pk, format }) => [pk, format])).toEqual(items.map(({ pk }) => [pk, FORMAT]));
   for (const [index, { pk, body }] of items.entries()) {
-    // The reason for a review is stored as a code.
-    const { needsReview: _, ...fields } = body;
+    // The reason for a review becomes a code, and the inbox's places go by ids.
+    const replaced = pk === 'inbox' ? ['startedAt', 'replies', 'mentions'] : ['needsReview'];
+    const fields = Object.entries(body).flatMap(([name, value]) => (replaced.includes(name) ? [] : [value]));
     const kept = new Set(valuesIn(written[index].body));
     expect([pk, valuesIn(fields).filter((value) => !kept.has(value))]).toEqual([pk, []]);
   }

@@ -169,7 +169,7 @@ test('no rule or person can publish the page, even once it is listed', async () 
 
 test('a quiet minute makes the same reads and requests as without the page, and a quiet hour asks the forum nothing more', async () => {
   const measure = async (options) => {
-    const { harness, forum } = await startBridge(options);
+    const { harness, forum } = await startBridge({ alerts: { forumGroup: 'staff' }, ...options });
     await harness.minute(2);
     let reads = 0;
     for (const name of ['get', 'query']) {

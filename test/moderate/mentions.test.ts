@@ -113,6 +113,7 @@ test('a pause whose response is lost is not applied again after a resume elsewhe
 test('a rule for replies selects neither a command nor the bot’s own post', async () => {
   const { harness, write } = await createForum({ rules: [{ categories: ['showcase'], posts: 'all' }] });
   const post = harness.photoPost();
+  await harness.minute();
   const others = [
     write('bob', post.topicId, '@bridge publish this post'),
     write('mia', post.topicId, '@bridge pubish this post'),

@@ -1,17 +1,32 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { parseAnswer } from '../../lambdas/forum-commands/parse-answer.ts';
 import { parseMention } from '../../lambdas/forum-commands/parse-mention.ts';
 import { parseReply } from '../../lambdas/forum-commands/parse-reply.ts';
+import { DEFAULT_ANSWERS } from '../../lambdas/settings/consent-message.ts';
+import { toRichEditorMarkdown } from '../../sandbox/forum/composer.ts';
 
 const RUNS = { seed: 20260101, numRuns: 400 };
-const reply = (raw: string) => parseReply(raw, 'ig_bot');
-const mention = (raw: string) => parseMention(raw, 'ig_bot');
+const SUBJECT = { botName: 'ig_bot', writer: { username: 'mia_k', name: 'Sam Sample' }, postId: 123 };
+const reply = (raw: string) => parseReply(raw, SUBJECT);
+const mention = (raw: string) => {
+  const { quotedNumbers: _, ...parsed } = parseMention(raw, SUBJECT);
+  return parsed;
+};
 
 describe('a reply', () => {
   it.each([
     ['approve', 'approve'],
     ['@ig_bot\napprove this', 'approve'],
-    ['[quote]\n> a\n[/quote]\napprove this', 'approve'],
+    ['Approve this 👍🏽', 'approve'],
+    ['approve this :+1:t3: :slight_smile:', 'approve'],
+    ['Yes, approve this, thanks!', 'approve'],
+    ['Approve this\nSam', 'approve'],
+    ['approve this\\!\n\n- Mia', 'approve'],
+    ['approve P123', 'approve'],
+    ['Reject p123, please', 'reject'],
+    ['reject this\n\nIt shows a child.', 'reject'],
+    ['Unpublish this post', 'unpublish'],
     ['**Approve\u00a0this!**\r\n', 'approve'],
     ['@IG_bot, `reject this`.', 'reject'],
     ['“Retry this.”', 'retry'],
@@ -20,8 +35,6 @@ describe('a reply', () => {
     ['it is not live', 'notLive'],
     ['approve this\n\nGreat photo!', 'approve'],
     ['approve this\nThanks!', 'approve'],
-    ['[quote="a, post:1"]\nreject this\n[/quote]\napprove this', 'approve'],
-    ['> reject this\n\napprove this', 'approve'],
   ])('%j decides %s', (raw, decision) => expect(reply(raw)).toEqual({ kind: 'decision', decision }));
 
   it.each([
@@ -31,16 +44,23 @@ describe('a reply', () => {
     ['slides: 1\r\ncaption: A “bowl” :smile:\r\n\r\n#wood', { slides: [1], caption: 'A “bowl” :smile:\n\n#wood' }],
     ['caption:\n> `One`\n>\n> `` a `b` ``', { caption: 'One\n\na `b`' }],
     ['caption:\n[quote="ig_bot"]\n`One`\n`Two`\n[/quote]', { caption: 'One\nTwo' }],
-    ['I don`t like it\nslides: 2', { slides: [2] }],
+    ['slides: 2 only', { slides: [2] }],
+    ['slides: only 2', { slides: [2] }],
+    ['caption: 2*3*4 by @_oak_ \\*', { caption: '2*3*4 by @_oak_ *' }],
+    [`caption: ${toRichEditorMarkdown('a *b* `c` ~d [e] \\ @_f_')}`, { caption: 'a *b* `c` ~d [e] \\ @_f_' }],
     ['caption: a </s> b', { caption: 'a </s> b' }],
     ['`caption: A bowl`', { caption: 'A bowl' }],
     ['@ig_bot **Caption:** It is live!\nReject fast fashion', { caption: 'It is live!\nReject fast fashion' }],
-  ])('%j edits', (raw, edits) => expect(reply(raw)).toEqual({ kind: 'edit', edits }));
+  ])('%j edits', (raw, edits) => expect(reply(raw)).toEqual({ kind: 'edit', edits, hasOtherText: false }));
+
+  it('notes the words beside an edit', () =>
+    expect(reply('I don`t like it\nslides: 2')).toEqual({ kind: 'edit', edits: { slides: [2] }, hasOtherText: true }));
 
   it('never decides when it edits', () => {
     expect(reply('approve this\nslides: 2')).toEqual({
       kind: 'edit',
       edits: { slides: [2] },
+      hasOtherText: false,
       ignoredDecision: 'approve',
     });
   });
@@ -57,12 +77,20 @@ describe('a reply', () => {
     '@ig_bot pause publishing\n\napprove this',
     'approve this\n\non friday',
     'caption: A\n> approve this',
-  ])('%j gets help', (raw) => expect(reply(raw).kind).toBe('unclear'));
+    ...['> only without my name\n\napprove this', '[details]not yet[/details]\napprove this', 'approve P124'],
+    ...['approve this\nAlex', 'approve this 👎', 'approve this :(', '@ig_bot what can I do here?'],
+  ])('%j gets help', (raw) => expect(reply(raw)).toMatchObject({ kind: 'other', problem: expect.any(String) }));
 
   it.each([
     ...['', 'do not approve this', 'At last!', 'Slides look great', 'Caption is fine', 'Look at that: lovely'],
-    ...['@ig_bot pause publishing', '@ig_bot unpublish this post', '@ig_bot2 approve this'],
-  ])('%j is conversation', (raw) => expect(reply(raw).kind).toBe('conversation'));
+    ...['yes please', '@ig_bot2 approve this', 'No, reject this'],
+  ])('%j is something else', (raw) => expect(reply(raw)).toEqual({ kind: 'other' }));
+
+  it.each([
+    ['@ig_bot pause publishing', 'mention'],
+    ['@ig_bot unpublish this post, thanks', 'mention'],
+    ['Thank you @ig_bot! 🙏', 'courtesy'],
+  ])('%j is a %s', (raw, kind) => expect(reply(raw)).toEqual({ kind }));
 });
 
 describe('a mention', () => {
@@ -76,7 +104,7 @@ describe('a mention', () => {
   );
 
   it('with two different numbers of entries gets help', () =>
-    expect(mention('@ig_bot publish the top 3\n\n@ig_bot publish the top 5').kind).toBe('unclear'));
+    expect(mention('@ig_bot publish the top 3\n\n@ig_bot publish the top 5').kind).toBe('other'));
 
   it.each([
     ['@ig_bot publish this post', 'publish'],
@@ -84,6 +112,7 @@ describe('a mention', () => {
     ['@ig_bot **unpublish this post**', 'unpublish'],
     ['@ig_bot: show the queue.', 'showQueue'],
     ['@ig_bot\u00a0pause publishing', 'pause'],
+    ['@ig_bot pause publishing, something is wrong', 'pause'],
     ['@ig_bot resume', 'resume'],
   ])('%j commands %s', (raw, command) => expect(mention(raw)).toEqual({ kind: 'command', command }));
 
@@ -97,12 +126,14 @@ describe('a mention', () => {
     ],
     ...['do not\n@ig_bot publish this post', '@ig_bot pause\n@ig_bot resume', 'publish this post @ig_bot'],
     'caption: A\n\n@ig_bot pause publishing',
-  ])('%j gets help', (raw) => expect(mention(raw).kind).toBe('unclear'));
+    ...['@ig_bot is handy', '@ig_bot', '@ig_bot unpublish this post\n\nif she asks'],
+  ])('%j gets help', (raw) => expect(mention(raw).kind).toBe('other'));
 
-  it.each(['thanks @ig_bot', '@ig_bot is handy', 'publish this post', '@ig_bot.two publish'])(
-    '%j is conversation',
-    (raw) => expect(mention(raw).kind).toBe('conversation'),
-  );
+  it.each([
+    ['thanks @ig_bot', 'courtesy'],
+    ['publish this post', 'notMentioned'],
+    ['@ig_bot.two publish', 'notMentioned'],
+  ])('%j is %s', (raw, kind) => expect(mention(raw).kind).toBe(kind));
 });
 
 describe('any text', () => {
@@ -119,10 +150,52 @@ describe('any text', () => {
       fc.property(words, gap, fc.constantFrom(...phrases), gap, words, (before, first, phrase, second, after) => {
         fc.pre(before + after !== '');
         const raw = before + first + phrase + second + after;
-        expect(['unclear', 'conversation']).toContain(reply(raw).kind);
-        expect(mention(raw).kind).not.toBe('command');
+        // Whatever stands around a pause, stopping is safe.
+        expect(reply(raw).kind).toMatch(phrase.endsWith('pause') ? /other|mention/ : 'other');
+        expect(mention(raw).command ?? 'pause').toBe('pause');
       }),
       RUNS,
+    );
+  });
+
+  it('is no yes and no approval with anything added, apart from courtesies', () => {
+    const word = fc.oneof(
+      fc.stringMatching(/^[a-z]{1,8}q$/),
+      fc.constantFrom(
+        'but',
+        'not',
+        'no',
+        'if',
+        '2',
+        '?',
+        '...',
+        '👎',
+        '🤔',
+        ':-1:',
+        'nicht',
+        '不要',
+        'نه',
+        '@noor',
+        '€',
+      ),
+    );
+    const added = fc.array(word, { minLength: 1, maxLength: 4 }).map((words) => words.join(' '));
+    const wrapper = fc.constantFrom(
+      ...['%', '%', '%', '> %', '(%)', '**%**', '`%`', '~~%~~', '<!-- % -->', '[details]%[/details]', '    %', '- %'],
+      ...['[quote]\n%\n[/quote]', '```\n%\n```', '<small>%</small>', '![%](upload://a.png)', 'Thanks, %', '-- \n%'],
+    );
+    const gap = fc.constantFrom(' ', ', ', '. ', '\n', '\n\n', '\r\n', '\n\nThanks!\n\n');
+    const courtesy = fc.constantFrom('', ' 👍', ', thanks!', '\nSam', '\n\nThank you :heart:');
+    const answer = (raw) => parseAnswer(raw, DEFAULT_ANSWERS, SUBJECT).kind;
+    fc.assert(
+      fc.property(added, wrapper, gap, courtesy, fc.boolean(), (text, around, between, polite, isBefore) => {
+        const extra = around.replace('%', text);
+        const add = (yes) => (isBefore ? extra + between + yes + polite : yes + polite + between + extra);
+        expect([reply(`approve this${polite}`).decision, answer(`yes, I agree${polite}`)]).toEqual(['approve', 'yes']);
+        expect(reply(add('approve this')).decision).toBeUndefined();
+        expect(answer(add('yes, I agree'))).not.toBe('yes');
+      }),
+      { ...RUNS, numRuns: 1000 },
     );
   });
 
@@ -138,7 +211,7 @@ describe('any text', () => {
       fc.property(command, inner, fc.array(outer, { maxLength: 1 }), (text, first, others) => {
         fc.pre(first !== '%' || others.length > 0);
         const raw = [first, ...others].reduce((inside, wrapper) => wrapper.replace('%', inside), text);
-        expect([reply(raw).kind, mention(raw).kind]).toEqual(['conversation', 'conversation']);
+        expect([reply(raw).kind, mention(raw).kind]).toEqual(['other', 'notMentioned']);
       }),
       RUNS,
     );
@@ -153,7 +226,7 @@ describe('any text', () => {
       fc.property(fc.array(piece), (pieces) => {
         const raw = pieces.join(' zebra ');
         const parsed = reply(raw);
-        expect(parsed.kind === 'unclear' ? parsed.problem : '').not.toContain('zebra');
+        expect(parsed.problem ?? '').not.toContain('zebra');
         expect(() => mention(raw)).not.toThrow();
       }),
       RUNS,

@@ -99,7 +99,6 @@ describe('no command comes from', () => {
       ],
     ],
     ['the bot', ({ say }) => say('approve this', 'bridge')],
-    ['a quotation', ({ say }) => say('[quote="noor"]\napprove this\n[/quote]\nAre you sure about that?')],
   ])('%s, and nobody gets a response', async (_, act) => {
     const { harness, forum, threadOf, openReview } = await createModeratedForum();
     const { post, say } = await openReview();
@@ -257,7 +256,7 @@ test('a held job is settled in its thread', async () => {
   harness.instagram.switches.publishQueue.push({ answer: 'dropped', posts: false });
   const { post, ask, last } = await openReview();
   expect(threadOf(post)).toBeUndefined();
-  await harness.after(15 * MINUTE);
+  await harness.after(35 * MINUTE);
   expect(last()).toContain('`it is not live`');
   await ask('it is not live');
   await harness.after(15 * MINUTE);

@@ -1,4 +1,5 @@
 import { describe, expect, test } from 'vitest';
+import { shownVersionOf } from '../../lambdas/job/shown.ts';
 import { takeLease } from '../../lambdas/job/transitions.ts';
 import { approve, retry } from '../../lambdas/operate/decisions.ts';
 import { editJob } from '../../lambdas/operate/edit-job.ts';
@@ -30,11 +31,14 @@ test('edits add up, and slides keep the numbers of the unedited preview', async 
   ]);
 });
 
-test('a reset goes back to what the rule gives', async () => {
+test('a reset goes back to what the rule gives, and asks before the post goes out ahead of its chosen time', async () => {
   const { harness, post, edit } = await waitingPost();
   await edit({ caption: 'Other words', slides: [1], at: harness.clock.now() + DAY });
   await edit({ reset: true });
   await harness.after(10 * MINUTE);
+  expect(await harness.stateAndReason(post)).toMatch(/^review: Its chosen time was removed/);
+  await approve(harness.deps, await harness.job(post), shownVersionOf(await harness.job(post)), ACTOR);
+  await harness.minute();
   expect([harness.published(), harness.feed()[0].slides.length]).toEqual([ids(post), 3]);
 });
 

@@ -2,7 +2,7 @@ import { describe, expect, test } from 'vitest';
 import { retry } from '../../lambdas/operate/decisions.ts';
 import { moveJob } from '../../lambdas/operate/move-jobs.ts';
 import { readStatus } from '../../lambdas/operate/status.ts';
-import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import { ACTOR, createHarness, ids } from '../harness.ts';
 
 const attention = async (harness) => (await readStatus(harness.deps)).attention;
@@ -59,19 +59,4 @@ describe('status reports a job that is long overdue', () => {
     await harness.after(5 * HOUR);
     expect(await attention(harness)).toEqual([]);
   });
-});
-
-test('after one run with the clock a year ahead, status says so, and the queue recovers', async () => {
-  const harness = await createHarness({ accounts: { main: { minGap: '15m' } } });
-  const posts = [harness.photoPost(), harness.photoPost(), harness.photoPost()];
-  const { clock } = harness.deps;
-  harness.deps.clock = { ...clock, now: () => clock.now() + 365 * DAY, random: () => clock.random() };
-  await harness.minute();
-  harness.deps.clock = clock;
-  expect(harness.published()).toEqual(ids(posts[0]));
-  expect(await attention(harness)).toContainEqual(expect.stringContaining('"main" has stored times in the future'));
-
-  for (let run = 0; run < 4; run++) await harness.after(16 * MINUTE);
-  expect(harness.published()).toEqual(ids(...posts));
-  expect(await attention(harness)).toEqual([]);
 });

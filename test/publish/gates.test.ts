@@ -1,4 +1,5 @@
-import { describe, expect, it, vi } from 'vitest';
+import { DateTime } from 'luxon';
+import { describe, expect, it, test, vi } from 'vitest';
 import { approve, reject } from '../../lambdas/operate/decisions.ts';
 import { pause, resume } from '../../lambdas/operate/pause.ts';
 import { requestPost } from '../../lambdas/operate/request-post.ts';
@@ -100,4 +101,29 @@ describe('one account never delays another', () => {
     }
     expect(harness.published()).toEqual([]);
   });
+});
+
+test('`hours` follow the setting `timeZone`', async () => {
+  const settings = { timeZone: 'America/Los_Angeles', accounts: { main: { hours: { from: '09:00', to: '18:00' } } } };
+  const harness = await createHarness({ ...settings, at: '2026-06-01T09:00:00Z' });
+  harness.photoPost();
+  for (let hour = 0; hour < 8; hour++) await harness.after(HOUR);
+  expect(harness.feed().map(({ timestamp }) => new Date(timestamp).getUTCHours())).toEqual([16]);
+});
+
+test.each([
+  ['the spring clock change', '2026-03-27T12:00:00Z', 0],
+  ['the autumn clock change', '2026-10-23T12:00:00Z', 0],
+  ['a late post', '2026-06-01T12:00:00Z', 3 * HOUR],
+])('with `dailyLimit: 1`, a daily time slot stays at its time after %s', async (_, at, firstDelay) => {
+  const zone = 'Europe/Berlin';
+  const rules = [{ categories: ['showcase'], schedule: { at: '18:00' } }];
+  const harness = await createHarness({ timeZone: zone, accounts: { main: { dailyLimit: 1 } }, rules, at });
+  for (let count = 0; count < 5; count++) harness.photoPost();
+  await harness.minute();
+  for (let days = 0; days < 5; days++) {
+    const slotAt = DateTime.fromISO(at, { zone }).plus({ days }).set({ hour: 18, second: 20 }).toMillis();
+    await harness.after(slotAt + (days === 0 ? firstDelay : 0) - harness.clock.now());
+    expect(harness.feed()).toHaveLength(days + 1);
+  }
 });

@@ -74,7 +74,7 @@ describe('a rule with a schedule', () => {
     harness.instagram.switches.publishQueue = [{ answer: 'server' }];
     await runAt(harness, '01T18:00', '01T18:05');
     expect(harness.published()).toEqual([]);
-    await runAt(harness, '01T18:15', '01T18:20', '01T18:21');
+    await runAt(harness, '01T18:35', '01T18:40', '01T18:41');
     expect(harness.published()).toEqual(ids(...posts));
   });
 

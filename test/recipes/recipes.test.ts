@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseDocument } from 'yaml';
 import { loadSettings } from '../../lambdas/settings/load.ts';
-import { DAY, HOUR } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
 import { scratch, start } from '../cli/cli-harness.ts';
 import { createHarness, ids, tokenOf } from '../harness.ts';
 
@@ -112,13 +112,15 @@ test('a contest, from the forum', async () => {
 });
 
 test('a contest, from the command line', async () => {
-  // The commands run on the real clock.
+  // The commands take their time from the sandbox, whose clock only this test moves.
   const { harness, commands, run, captions } = await holdContest({ at: new Date().toISOString(), emulated: true });
   const [queueWinners, approveOne] = commands;
   expect((await run(queueWinners)).stderr).toMatch(/1\. .*bob.*\n2\. .*dave.*\n3\. .*erin/);
+  harness.clock.advance(MINUTE);
   await run('ig-bridge run --once');
   expect(harness.feed()).toEqual([]);
   await run(approveOne);
+  harness.clock.advance(MINUTE);
   await run('ig-bridge run --once');
   expect(captions()).toEqual([expect.stringContaining('A winning entry by bob.')]);
 });

@@ -2,6 +2,8 @@ import { HOUR, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
 import type { Post, Topic } from '../../sandbox/forum/forum.ts';
 import { botPostsIn, previewIn } from './bot-posts.ts';
 import { changeForum, changeRandomly, EDITS } from './forum-actions.ts';
+import { SENTENCES } from './forum-commands.ts';
+import { isOnForum } from './ground-truth.ts';
 import { tryToWrite } from './moderator-actions.ts';
 import { AUTHORS, BOT, OUTSIDER } from './scenario.ts';
 import type { World } from './world.ts';
@@ -30,14 +32,16 @@ export interface ConsentAnswer {
 const TEXTS = {
   yes: ['yes, I agree', 'Yes, I agree!'],
   no: ['no, thank you'],
-  unclear: ['yes, I agree if you crop it', 'Who is going to see this?'],
+  unclear: ['yes, I agree if you crop it', 'Who is going to see this?', 'Sorry, I changed my mind'],
 };
 
 export const authorThreads = ({ forum }: World): AuthorThread[] =>
   [...forum.topics.values()].flatMap((topic) => {
     const author = AUTHORS.find((name) => topic.recipients.includes(name));
     const postId = /\/p\/(\d+)\)/.exec(topic.posts[0]?.raw ?? '')?.[1];
-    return topic.user.username === BOT && author && postId ? { topic, author, postId: Number(postId) } : [];
+    return topic.user.username === BOT && author && postId && topic.posts[0]?.raw.includes('**Caption**')
+      ? { topic, author, postId: Number(postId) }
+      : [];
   });
 
 export const questionsIn = (world: World, topic: Topic): Post[] =>
@@ -48,6 +52,8 @@ function afterYes(world: World, answer: ConsentAnswer): void {
   const history = histories.find(({ post }) => post.id === answer.thread.postId);
   if (random.happens(0.25))
     world.schedule(random.logUniform(SECOND, MINUTE), () => changeRandomly(world, EDITS, history));
+  if (random.happens(0.2))
+    world.schedule(random.logUniform(SECOND, 10 * MINUTE), () => readAndAnswer(world, answer.thread, 'unclear'));
   if (!random.happens(0.1)) return;
   world.schedule(random.logUniform(6 * SECOND, 2 * MINUTE), () =>
     changeForum(world, `edit answer ${answer.post.id}`, () =>
@@ -87,7 +93,21 @@ export function answerQuestions(world: World, noticed: Set<Post>): void {
     noticed.add(last);
     const isAsking = last.raw.includes('yes, I agree');
     if (!random.happens(isAsking ? 0.9 : 0.15)) continue;
-    const kind = isAsking ? random.pick('yes', 'yes', 'yes', 'yes', 'yes', 'no', 'unclear') : 'no';
+    const kind = isAsking
+      ? random.pick('yes', 'yes', 'yes', 'yes', 'yes', 'no', 'unclear')
+      : random.pick('no', 'unclear');
     world.schedule(random.logUniform(SECOND, HOUR), () => readAndAnswer(world, thread, kind));
   }
+}
+
+/** An author who was not asked sends the bot a message. */
+export function writeToBot(world: World): void {
+  const { random, forum, recording, histories } = world;
+  const username = random.among(histories.filter(isOnForum))?.post.user.username;
+  if (!username) return;
+  changeForum(world, `${username} sends the bot a message`, () => {
+    const draft = { to: [BOT], title: 'Instagram', raw: random.pick(...SENTENCES) };
+    const post = tryToWrite(() => forum.messageAs(username, draft));
+    if (post) recording.messagesToBot.push(post);
+  });
 }

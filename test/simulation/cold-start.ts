@@ -1,8 +1,9 @@
+import { MetaCheckedClock } from '../../lambdas/runtime/checked-clock.ts';
 import { Secrets } from '../../lambdas/store/secrets.ts';
 import { type Fields, Telemetry } from '../../lambdas/telemetry/telemetry.ts';
 import { bridgeTime } from './clock-jump.ts';
 import { Instance } from './instance.ts';
-import { secretStoreOf } from './ports.ts';
+import { httpOf, secretStoreOf } from './ports.ts';
 import type { World } from './world.ts';
 
 /** Async context slows every promise in the process, and adds only the job's id to a log line. */
@@ -15,7 +16,6 @@ class PlainTelemetry extends Telemetry {
 /** Creates an instance and the state that it caches between invocations, until it crashes. */
 export function coldStart(world: World) {
   const instance = new Instance(world);
-  const clock = { now: () => bridgeTime(world), sleep: (ms: number) => instance.sleep(ms), random: world.random.next };
   const telemetry = new PlainTelemetry({
     log(_, event, fields) {
       world.recording.logs.push(`${event} ${Object.values(fields).join(' ')}`);
@@ -23,8 +23,16 @@ export function coldStart(world: World) {
     },
     metric() {},
   });
+  const settings = world.deployedSettings;
+  const machine = {
+    now: () => bridgeTime(world),
+    monotonic: world.now,
+    sleep: (ms: number) => instance.sleep(ms),
+    random: world.random.next,
+  };
+  const clock = new MetaCheckedClock(machine, { settings, telemetry, http: httpOf(instance) });
   const secrets = new Secrets(secretStoreOf(instance), clock, telemetry.redactor);
-  return { instance, cached: { settings: world.deployedSettings, clock, telemetry, secrets, forumCache: {} } };
+  return { instance, cached: { settings, clock, telemetry, secrets, forumCache: {} } };
 }
 
 export type WarmInstance = ReturnType<typeof coldStart>;

@@ -29,7 +29,7 @@ export function chooseFault({ random, scenario, isFaultPhase }: World, call: str
 }
 
 /**
- * The bridge assumes that a publication is visible within ten minutes of its deadline. A stalled `media_publish` may
+ * The bridge assumes that a publication is visible within 30 minutes of its deadline. A stalled `media_publish` may
  * use four of those minutes, and instagram-faults.ts uses the rest. A reply on the forum has the same limit. Any other
  * call may stall for much longer. That includes a call to the relay, because the relay checks the deadline again.
  */

@@ -20,6 +20,7 @@ export interface Draft {
     | 'resume'
     | 'contest'
     | 'queue'
+    | 'talk'
     | 'typo';
   text: string;
   edits?: { reset?: true; caption?: string; slides?: number[]; at?: number };
@@ -47,16 +48,24 @@ export interface ForumCommand extends Draft {
 export const mayAct = ({ form, isByMember }: Pick<ForumCommand, 'form' | 'isByMember'>): boolean =>
   form === 'plain' && isByMember;
 
+/** What people write in their own words. The bridge cannot know which of these object. */
+export const SENTENCES = [
+  'Please do not post this one',
+  'Stop, bitte nicht posten',
+  'What a fine bowl this is',
+  'approve this\n\nBut only on Friday',
+  'Sorry, I changed my mind',
+] as const;
+
 function draftEdit({ random, recording, now }: World, { postId }: JobThread): Draft {
   // The checks find a publication's forum post by the link in its caption.
   const caption = `Wording ${recording.forumCommands.length} of ${random.between(1, 999)} for /p/${postId}`;
-  // The second space after "slides:" makes the reply long enough for Discourse.
   const slides = random.pick<number[]>([1], [2], [2, 1], [2, 1], [3, 1, 2]);
   const at = Math.ceil((now() + random.logUniform(5 * MINUTE, 6 * HOUR)) / MINUTE) * MINUTE;
   const time = new Date(at).toISOString().slice(0, 16).replace('T', ' ');
   return random.pick<Draft>(
     { kind: 'edit', text: `caption: ${caption}`, edits: { caption } },
-    { kind: 'edit', text: `slides:  ${slides.join(', ')}`, edits: { slides } },
+    { kind: 'edit', text: `slides: ${slides.join(', ')} only`, edits: { slides } },
     { kind: 'edit', text: `at: ${time}`, edits: { at } },
     { kind: 'edit', text: `at: ${time}\ncaption: ${caption}`, edits: { at, caption } },
     { kind: 'edit', text: 'reset edits', edits: { reset: true } },
@@ -78,9 +87,10 @@ export function draftReply(world: World, thread: JobThread, lastText: string): D
   const { random } = world;
   const approve: Draft = {
     kind: 'approve',
-    text: random.pick('approve this', 'Approve this!', `@${BOT} approve this`),
+    text: random.pick('approve this', 'Approve this 👍', `@${BOT} approve this`, `approve P${thread.postId}, thanks`),
   };
   const retry: Draft = { kind: 'retry', text: 'retry this' };
+  if (random.happens(0.12)) return { kind: 'talk', text: random.pick(...SENTENCES) };
   if (lastText.includes('I cannot tell whether')) return draftOutcome(world, thread);
   if (lastText.includes('`approve this`') && random.happens(0.85))
     return random.happens(0.55) ? approve : draftEdit(world, thread);

@@ -7,7 +7,7 @@ import type { World } from './world.ts';
 
 /**
  * Chooses what one `media_publish` does. The bridge's assumption always holds: a post is live within four minutes and
- * listed within one more, whatever status its container has.
+ * listed within 25 more, whatever status its container has.
  */
 function choosePublishScript(world: World, accountId: string): PublishScript {
   const { random, instagram, clock, trace } = world;
@@ -26,7 +26,7 @@ function choosePublishScript(world: World, accountId: string): PublishScript {
     delayMs: isLate ? random.logUniform(SECOND, 4 * MINUTE) : 0,
     status: random.pick('PUBLISHED', 'PUBLISHED', 'PUBLISHED', 'FINISHED', 'FINISHED', 'ERROR', 'unreadable'),
     statusLagMs: random.happens(0.5) ? 0 : random.logUniform(SECOND, 30 * MINUTE),
-    listLagMs: random.between(0, MINUTE),
+    listLagMs: random.happens(0.7) ? random.between(0, MINUTE) : random.between(MINUTE, 25 * MINUTE),
     dropCaption: random.happens(0.15),
   };
 }

@@ -1,5 +1,6 @@
 import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
 import { type Post, PostRefusedError } from '../../sandbox/forum/forum.ts';
+import { writeToBot } from './author-actions.ts';
 import { botPostsIn, type JobThread, jobThreads, previewIn } from './bot-posts.ts';
 import { CONTEST_WINNERS, openContest } from './contest.ts';
 import { changeForum, changeRandomly, EDITS, openSelectedTopic } from './forum-actions.ts';
@@ -131,5 +132,6 @@ export function startModerating(world: World): void {
   sometime(() => changeForum(world, `${LEAVING_MEMBER} leaves`, () => forum.removeMember(GROUP, LEAVING_MEMBER)));
   for (let left = random.between(0, 4); left > 0; left--) sometime(() => mentionBot(world));
   if (random.happens(0.1)) sometime(() => mentionContest(world));
+  if (random.happens(0.3)) sometime(() => writeToBot(world));
   followThreads(world, new Set());
 }

@@ -44,6 +44,7 @@ function nextDue(world: World, polledAt: number): number {
     const state = recording.accounts.get(account.id) ?? newAccountState(account.id);
     const holder = recording.jobs.get(state.slot?.job ?? '');
     if (holder && !isIn(holder, 'held', 'publishing')) next = Math.min(next, holder.leasedUntil ?? 0);
+    if (state.ledgerRestore?.isHandled === false) next = 0;
     if (state.stop) next = Math.min(next, state.checkAt);
     next = Math.min(next, nextPickAt(world, account, polledAt));
 
@@ -70,9 +71,7 @@ const hasUnsweptChange = ({ changedAt, recording }: World) =>
 function needsLatePoll({ recording, accounts, changedAt, now }: World, polledAt: number): boolean {
   const jobs = [...recording.jobs.values()];
   if (now() <= changedAt + LAST_LOOK && jobs.some((job) => isIn(job, 'skipped') && !job.status.final)) return true;
-  // A job that ended under a wrong clock keeps its time.
-  const pastChanges = jobs.map(({ history }) => history.at(-1)?.at ?? 0).filter((at) => at <= now());
-  const lastChange = Math.max(changedAt, ...pastChanges);
+  const lastChange = Math.max(changedAt, ...jobs.map(({ history }) => history.at(-1)?.at ?? 0));
   return accounts.some(({ linkInBio }) => linkInBio) && polledAt < lastChange + LAST_LOOK;
 }
 
@@ -113,8 +112,7 @@ export function schedulePolls(world: World, workers: Workers, onIdle: () => void
     const { cursor } = recording;
     const isNew = world.changedAt > (cursor?.feed.caughtUpAt ?? 0) && now() >= (cursor?.backoff?.until ?? 0);
     const isUnswept = hasUnsweptChange(world) && now() >= polledAt + SWEEP;
-    // The ledger's times cannot tell which minutes to skip until the bridge has corrected them.
-    const isClockWrong = now() < (world.clockJump?.to ?? 0) + 2 * SWEEP;
+    const isClockWrong = now() < (world.clockJump?.to ?? 0);
     if (due <= now() || isNew || isUnswept || isClockWrong || recording.hasOpenCommands) poll();
     else if (lastsWeeks && world.isFaultPhase && !hasUnsweptChange(world))
       clock.after(

@@ -1,4 +1,5 @@
 import type { Http } from '../../lambdas/http/http.ts';
+import type { ChangeCountStore } from '../../lambdas/store/change-counts.ts';
 import type { MediaHost } from '../../lambdas/store/media-host.ts';
 import type { Queue } from '../../lambdas/store/queue.ts';
 import type { SecretStore } from '../../lambdas/store/secrets.ts';
@@ -108,4 +109,9 @@ export const secretStoreOf = (instance: Instance): SecretStore => ({
   read: (name) => instance.call(`read ${name}`, AWS_LATENCY, () => instance.world.secretStore.read(name)),
   write: (name, value) =>
     instance.call(`write ${name}`, AWS_LATENCY, () => instance.world.secretStore.write(name, value)),
+});
+
+export const changeCountsOf = (instance: Instance): ChangeCountStore => ({
+  read: (id) => instance.call('read count', AWS_LATENCY, () => instance.world.changeCounts.read(id)),
+  write: (id, count) => instance.call('write count', AWS_LATENCY, () => instance.world.changeCounts.write(id, count)),
 });

@@ -8,6 +8,7 @@ import { INBOX_ITEM, type Inbox } from '../../lambdas/store/inbox.ts';
 import { ACCOUNT_ITEM, JOB_ITEM } from '../../lambdas/store/item-kinds.ts';
 import { parseItem } from '../../lambdas/store/item-store.ts';
 import type { Item } from '../../lambdas/store/table.ts';
+import type { Post } from '../../sandbox/forum/forum.ts';
 import type { Container } from '../../sandbox/instagram/model.ts';
 import type { ConsentAnswer } from './author-actions.ts';
 import type { Contest } from './contest.ts';
@@ -66,6 +67,7 @@ export class Recording {
   readonly contests: Contest[] = [];
   readonly finalReadings: FinalReading[] = [];
   readonly answers: ConsentAnswer[] = [];
+  readonly messagesToBot: Post[] = [];
   /** The content that the operator saw and approved. */
   readonly approvals: { job: string; content: Content; at: number }[] = [];
   /** Each container that the bridge created, and how long Instagram takes to process it. */
@@ -110,10 +112,27 @@ export class Recording {
   get hasOpenCommands(): boolean {
     const { inbox, forumCommands, answers, invocations } = this;
     if (inbox && (inbox.readProblem || inbox.pendingReplies.length + inbox.pendingMentions.length > 0)) return true;
-    const writtenAt = Math.max(forumCommands.at(-1)?.post.createdAt ?? 0, answers.at(-1)?.post.createdAt ?? 0);
+    const writtenAt = Math.max(
+      forumCommands.at(-1)?.post.createdAt ?? 0,
+      answers.at(-1)?.post.createdAt ?? 0,
+      this.messagesToBot.at(-1)?.createdAt ?? 0,
+    );
     if (writtenAt === 0) return false;
     const poll = invocations.findLast(({ name, hadFault }) => name.startsWith('poller') && !hadFault);
     return (poll?.startedAt ?? 0) <= writtenAt;
+  }
+
+  /** Returns the function that takes the ledger's contents back to now. */
+  backUpContents(): () => void {
+    const { cursor, inbox } = this;
+    const maps = [this.jobs, this.accounts, this.imports].map((map) => ({ map, entries: [...map] }));
+    return () => {
+      Object.assign(this, { cursor, inbox });
+      for (const { map, entries } of maps) {
+        map.clear();
+        for (const [key, value] of entries) map.set(key, value);
+      }
+    };
   }
 
   /** The highest post id that the bridge had stored by this time. */

@@ -23,6 +23,8 @@ function relayDepsOf({ instance, cached }: WarmInstance): RelayDeps {
   const transport = directTransport(httpOf(instance));
   return {
     ...cached,
+    // The relay runs on another machine.
+    clock: { ...cached.clock, now: world.now },
     graphUrls: world.accounts.map(({ graphUrl }) => graphUrl),
     nonces: { put: (item) => instance.call('put nonce', AWS_LATENCY, () => world.nonces.put(item)) },
     bucket: { presignUpload: (file) => world.bucket.presignUpload(file), remove: bucketOf(instance).remove },

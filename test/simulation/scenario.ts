@@ -25,11 +25,14 @@ export const EXCLUDED_TAG = 'no-instagram';
 export const EXCLUDED_USER = 'shy';
 
 /** Some runs have one of these events. */
-export function rareEventOf(seed: number): 'restore' | 'categoryRename' | 'clockJump' | 'weeks' | undefined {
+export function rareEventOf(
+  seed: number,
+): 'restore' | 'ledgerRestore' | 'categoryRename' | 'clockJump' | 'weeks' | undefined {
   const isPlain = !hasTimedRules(seed) && !hasExclusions(seed) && !asksConsent(seed);
   if (seed % 11 === 3 && isPlain) return 'restore';
+  if (seed % 11 === 1) return 'ledgerRestore';
   if (seed % 11 === 5 && !hasTimedRules(seed)) return 'categoryRename';
-  if (seed % 11 === 7 && isPlain && !hasModerators(seed)) return 'clockJump';
+  if (seed % 11 === 7) return 'clockJump';
   if (seed % 11 === 9 && isPlain && !hasModerators(seed)) return 'weeks';
   return undefined;
 }

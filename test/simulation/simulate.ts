@@ -6,6 +6,7 @@ import { planCategoryRename } from './category-rename.ts';
 import { actionsOnJobs } from './checks/commands.ts';
 import { firstCommentsOn, writtenByBridge } from './checks/follow-ups.ts';
 import { selectionsOf } from './checks/likes.ts';
+import { listObjections } from './checks/objections.ts';
 import { publicationsOf } from './checks/publications.ts';
 import { assignTimeSlots } from './checks/time-slots.ts';
 import { type Violation, violationsIn } from './checks/violations.ts';
@@ -15,6 +16,7 @@ import { planExclusions } from './exclusions.ts';
 import { changeForum, openSelectedTopic, openTopic, randomForumAction } from './forum-actions.ts';
 import { planRestore } from './forum-restore.ts';
 import { configureInstagram } from './instagram-faults.ts';
+import { planLedgerRestore } from './ledger-restore.ts';
 import { fillQueue } from './long-queue.ts';
 import { startModerating } from './moderator-actions.ts';
 import type { Mutant } from './mutants.ts';
@@ -35,6 +37,7 @@ export const emptyTotals = () => ({
   runs: 0,
   longQueues: 0,
   restores: 0,
+  ledgerRestores: 0,
   categoryRenames: 0,
   clockJumps: 0,
   runsOfWeeks: 0,
@@ -59,6 +62,7 @@ export const emptyTotals = () => ({
   forumEdits: 0,
   agreements: 0,
   refusals: 0,
+  objections: 0,
   comments: 0,
   writeBacks: 0,
   alerts: 0,
@@ -91,6 +95,7 @@ const FAULT_PHASE_START = START + 30 * SECOND;
 
 const RARE_EVENTS = {
   restore: planRestore,
+  ledgerRestore: planLedgerRestore,
   categoryRename: planCategoryRename,
   clockJump: planClockJump,
   weeks: planWeeks,
@@ -147,6 +152,8 @@ function count(world: World, violations: Violation[]): Totals {
     runs: 1,
     longQueues: Number(scenario.queueLength > 0),
     restores: Number(world.restoredAt !== undefined),
+    ledgerRestores: Number(world.ledgerGap !== undefined),
+    objections: listObjections(world).length,
     categoryRenames: Number(world.deployedSettings !== scenario.settings),
     clockJumps: Number(world.clockJump !== undefined),
     runsOfWeeks: Number(scenario.rareEvent === 'weeks'),

@@ -29,7 +29,16 @@ it('passes every check for the fixed seeds, which include crashes, unknown outco
   expect(totals.timeSlots).toBeGreaterThan(40);
   expect(totals.likedPosts).toBeGreaterThan(3);
   expect(totals.picks).toBeGreaterThan(20);
-  for (const name of ['restores', 'categoryRenames', 'clockJumps', 'runsOfWeeks', 'linkPages', 'contests'] as const)
+  for (const name of [
+    'restores',
+    'ledgerRestores',
+    'objections',
+    'categoryRenames',
+    'clockJumps',
+    'runsOfWeeks',
+    'linkPages',
+    'contests',
+  ] as const)
     expect(totals[name], name).toBeGreaterThan(2);
   expect(totals.operatorEdits).toBeGreaterThan(15);
   expect(totals.crashes).toBeGreaterThan(100);

@@ -7,15 +7,13 @@ import { createWebhookApp } from '../../lambdas/inbound/webhooks.ts';
 import type { Deps, PublisherDeps } from '../../lambdas/runtime/deps.ts';
 import { runScheduled } from '../../lambdas/scheduled-run.ts';
 import { QUEUE, TIMEOUT_SECONDS } from '../../lambdas/settings/constants.ts';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
 import { Ledger } from '../../lambdas/store/ledger.ts';
 import type { Message } from '../../lambdas/store/queue.ts';
 import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
-import { wasClockWrong } from './clock-jump.ts';
 import { coldStart, type WarmInstance } from './cold-start.ts';
 import { passThroughRenderer } from './media.ts';
 import type { Mutant } from './mutants.ts';
-import { bucketOf, httpOf, instantTableOf, queueOf, tableOf } from './ports.ts';
+import { bucketOf, changeCountsOf, httpOf, instantTableOf, queueOf, tableOf } from './ports.ts';
 import type { Invocation } from './recording.ts';
 import { Relay } from './relay.ts';
 import type { World } from './world.ts';
@@ -48,8 +46,12 @@ export class Workers {
     if (this.world.hasDeliveryFault()) this.world.clock.after(this.world.random.logUniform(1, 3 * SECOND), run);
   }
 
+  restart(): void {
+    for (const instances of Object.values(this.#warm)) instances.length = 0;
+  }
+
   command(task: Task): void {
-    this.#invoke('operator', task);
+    this.#invoke('operator', (deps) => deps.clock.check().then(() => task(deps)));
   }
 
   /** Dependencies for reading the ledger with no latency and no faults, so that the reader sees a single moment. */
@@ -58,7 +60,8 @@ export class Workers {
     const { queue } = this.world;
     const ports = { table: instantTableOf(this.world), http: httpOf(instance) };
     const { table, http } = { ...ports, ...this.mutant?.({ ...ports, isReader: true, earlier: new Map() }) };
-    return { ...cached, http, ledger: new Ledger(table), queue };
+    const clock = { ...cached.clock, now: this.world.now, check: async () => {} };
+    return { ...cached, clock, http, ledger: new Ledger(table), changeCounts: this.world.changeCounts, queue };
   }
 
   /** Delivers a webhook that its sender has signed. */
@@ -118,6 +121,7 @@ export class Workers {
       ...cached,
       http,
       ledger: new Ledger(table),
+      changeCounts: changeCountsOf(instance),
       queue: queueOf(instance, this.#deliver),
       bucket: bucketOf(instance),
       renderer: passThroughRenderer,
@@ -136,9 +140,9 @@ export class Workers {
         const isRefusal =
           role === 'operator' &&
           [InvalidStateError, VersionConflictError, BridgeError].some((kind) => error instanceof kind);
-        // A chosen time can lie in the past by a wrong clock.
-        const isPastTime = error instanceof SettingsError && wasClockWrong(this.world, this.world.now());
-        if (!isRefusal && !isPastTime && !invocation.hadFault)
+        const isClockUnknown =
+          error instanceof BridgeError && this.world.clockJump && /check its clock/.test(error.message);
+        if (!isRefusal && !isClockUnknown && !invocation.hadFault)
           recording.unexpectedErrors.push(`${name} threw ${error}`);
       },
     );

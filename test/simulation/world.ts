@@ -4,6 +4,7 @@ import { DAY } from '../../lambdas/time/clock.ts';
 import { type Post, SandboxForum, type Topic, type Upload } from '../../sandbox/forum/forum.ts';
 import { SandboxInstagram } from '../../sandbox/instagram/instagram.ts';
 import { MemoryBucket } from '../store/memory-bucket.ts';
+import { memoryChangeCounts } from '../store/memory-change-counts.ts';
 import { MemoryQueue } from '../store/memory-queue.ts';
 import { memorySecretStore } from '../store/memory-secret-store.ts';
 import { MemoryTable } from '../store/memory-table.ts';
@@ -64,6 +65,8 @@ export class World {
   /** From the rename of a category until the rules have its new name. */
   renameGap: { from: number; to: number } | undefined;
   clockJump: ClockJump | undefined;
+  /** The time that the ledger forgot when it was put back from a backup. */
+  ledgerGap: { from: number; to: number } | undefined;
   /** When the forum was restored from a backup, and what it lost then. */
   restoredAt: number | undefined;
   readonly lost: { posts: Post[]; topics: Topic[]; uploads: Upload[] } = { posts: [], topics: [], uploads: [] };
@@ -76,6 +79,7 @@ export class World {
   readonly queue = new MemoryQueue(this.now);
   readonly nonces = new MemoryTable(this.now);
   readonly bucket = new MemoryBucket(this.now, secret('signed'));
+  changeCounts = memoryChangeCounts();
   readonly secretStore = memorySecretStore();
 
   constructor(

@@ -21,7 +21,7 @@ import type { MediaHost, UploadHost } from '../../lambdas/store/media-host.ts';
 import { type Message, messageSchema, type Queue } from '../../lambdas/store/queue.ts';
 import type { SecretStore } from '../../lambdas/store/secrets.ts';
 import { sqsQueue } from '../../lambdas/store/sqs-queue.ts';
-import { ssmSecretStore } from '../../lambdas/store/ssm-secret-store.ts';
+import { ssmSecretStore } from '../../lambdas/store/ssm.ts';
 import type { QueryOptions, Range, Table } from '../../lambdas/store/table.ts';
 import { uploadBucket } from '../../lambdas/store/upload-bucket.ts';
 import { Telemetry } from '../../lambdas/telemetry/telemetry.ts';

@@ -51,6 +51,15 @@ export class MemoryTable implements Table {
     }
   }
 
+  /** Takes a backup now, and returns the function that puts it back. */
+  backUp(): () => void {
+    const copy = [...this.#versions].map(([pk, versions]) => [pk, [...versions]] as const);
+    return () => {
+      this.#versions.clear();
+      for (const [pk, versions] of copy) this.#versions.set(pk, [...versions]);
+    };
+  }
+
   /** Every version ever written, as it was stored. */
   history(): string[] {
     return [...this.#versions.values()].flatMap((versions) => versions.map(({ json }) => json));

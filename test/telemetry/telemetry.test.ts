@@ -19,7 +19,7 @@ describe('the log', () => {
     const measured = { endpoint: expect.any(String), status: expect.any(Number), durationMs: expect.any(Number) };
     for (const call of calls) expect(call).toMatchObject(measured);
     expect(new Set(calls.map(({ service }) => service))).toEqual(
-      new Set(['discourse', 'uploads', 'instagram', 'dynamodb', 's3']),
+      new Set(['discourse', 'uploads', 'instagram', 'dynamodb', 's3', 'ssm']),
     );
     expect(calls.filter(({ endpoint }) => String(endpoint).endsWith('/media_publish'))).toMatchObject([
       { attempt: 1, status: 400, code: 9007, subcode: 2207027, traceId: 'ASandboxTrace' },

@@ -1,4 +1,5 @@
 import type { Element } from 'domhandler';
+import { DateTime } from 'luxon';
 import type { PostEvent } from '../../forum/types.ts';
 import type { DateWriter } from './dates.ts';
 import { toPlainTitle } from './plain-title.ts';
@@ -8,6 +9,8 @@ export interface EventText {
   name: string;
   when: string;
   where: string | undefined;
+  /** Undefined if the event repeats, and its next date is unknown. */
+  endsAt: number | undefined;
   notes: string[];
 }
 
@@ -24,6 +27,14 @@ function readPlace(location: string): string | undefined {
   return shortenText(place, MAX_FIELD) || undefined;
 }
 
+/** An event without an end lasts an hour, as on the forum. A date alone means the whole day. */
+function readEnd(start: string, end: string | undefined, zone: string): number | undefined {
+  const last = end || start;
+  const moment = DateTime.fromISO(last.replace(' ', 'T'), { zone });
+  if (!moment.isValid) return undefined;
+  return (last.includes(':') ? moment.plus({ hours: end ? 0 : 1 }) : moment.endOf('day')).toMillis();
+}
+
 /** The JSON comes first, because the markup of a recurring event keeps its first date. The meeting link is never read. */
 export function readEvent({ attribs }: Element, json: PostEvent | undefined, dates: DateWriter): EventText | undefined {
   const [start = '', end] = json?.startsAt
@@ -35,6 +46,7 @@ export function readEvent({ attribs }: Element, json: PostEvent | undefined, dat
   const when = dates.write({ start: start.slice(0, length), end: end?.slice(0, length), timeZone });
   if (!when) return undefined;
 
+  const isFirstOfMany = !json?.startsAt && Boolean(attribs['data-recurrence']);
   const notes: string[] = [];
   if (json?.recurrence || attribs['data-recurrence'])
     notes.push(`The event repeats. Only its ${json?.startsAt ? 'next' : 'first'} date is given.`);
@@ -46,6 +58,7 @@ export function readEvent({ attribs }: Element, json: PostEvent | undefined, dat
     name: toPlainTitle(shortenText(json?.name ?? attribs['data-name'] ?? '', MAX_FIELD)),
     when: when.replace(/\s/g, ' ').replace(/^\p{Ll}/u, (letter) => letter.toUpperCase()),
     where: readPlace(location),
+    endsAt: isFirstOfMany ? undefined : readEnd(start.slice(0, length), end?.slice(0, length), timeZone),
     notes,
   };
 }

@@ -1,4 +1,3 @@
-import type { FeedRow } from '../../discourse/responses.ts';
 import {
   arrivedAfterStart,
   FORUM_CLOCK_SKEW,
@@ -8,9 +7,7 @@ import {
 } from '../../rules/rule-sources.ts';
 import type { Account, Rule } from '../../settings/schema.ts';
 import type { Cursor, FormerSource, SourceStart } from '../../store/cursor.ts';
-import { DAY } from '../../time/clock.ts';
 import type { SelectionOptions } from '../evaluate-post.ts';
-import { isInFuture } from './future-times.ts';
 import { likesStartsOf, syncLikesStarts } from './likes-starts.ts';
 
 type State = Pick<Cursor, 'ruleStarts' | 'formerSources' | 'likesStarts'>;
@@ -119,26 +116,6 @@ export class RuleStarts {
   recordRestore(lastPostId: number): void {
     for (const { category } of Object.values(this.#byKey)) {
       if (category) category.position = Math.min(category.position, lastPostId);
-    }
-  }
-
-  /**
-   * Moves a start in the future back to the first post that came after it. The clock may instead be behind now.
-   * So a start never moves to before a post that the forum already had when the source started.
-   */
-  correctFutureStarts(newestPage: FeedRow[], now: number): void {
-    const posts = newestPage.flatMap(({ post }) => post ?? []);
-    for (const start of this.#allStarts.filter(({ at }) => isInFuture(at, now))) {
-      // A moderator's copy of such a post has a higher id, so the tolerance for the forum's clock would apply to it.
-      const earlier = posts
-        .filter(({ id }) => id <= start.head)
-        .map(({ createdAt }) => createdAt + FORUM_CLOCK_SKEW + 1);
-      // A post with a much older date is an import.
-      const later = posts.filter(({ id, createdAt }) => id > start.head && createdAt > now - DAY);
-      const firstAt = later.length > 0 ? Math.min(...later.map(({ createdAt }) => createdAt)) : now;
-      const at = Math.min(start.at, Math.max(firstAt, ...earlier));
-      for (const former of this.#state.formerSources ?? []) if (former.replacedAt === start.at) former.replacedAt = at;
-      start.at = at;
     }
   }
 }

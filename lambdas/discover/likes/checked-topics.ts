@@ -23,8 +23,7 @@ export const lastCheckOf = ({ state }: LikesContext, topic: ListedTopic): Checke
 /** Undefined if the topic must be read to know anything about it. */
 export function validCheckOf(context: LikesContext, topic: ListedTopic, now: number): CheckedTopic | undefined {
   const last = lastCheckOf(context, topic);
-  const isFresh =
-    last?.likes === topic.likes && last.result !== 'unreadable' && Math.abs(now - last.at) <= CHECK_AGAIN_AFTER;
+  const isFresh = last?.likes === topic.likes && last.result !== 'unreadable' && now - last.at <= CHECK_AGAIN_AFTER;
   return isFresh || last?.result === 'settled' ? last : undefined;
 }
 

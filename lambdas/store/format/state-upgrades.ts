@@ -1,3 +1,5 @@
+import * as z from 'zod';
+import { MINUTE } from '../../time/clock.ts';
 import type { Upgrades } from './upgrade.ts';
 import { renameFields } from './upgrade.ts';
 
@@ -44,4 +46,30 @@ export const SWEEP_STATE_UPGRADES: Upgrades = {
       skipped: 'skippedPosts',
       skippedTo: 'skippedReadTo',
     }),
+};
+
+const positionOfFormat2 = z.object({ newestAt: z.number() });
+const inboxOfFormat2 = z.looseObject({
+  replies: positionOfFormat2,
+  mentions: positionOfFormat2,
+  pendingMentions: z.array(z.looseObject({})),
+});
+
+/** Format 2 went by dates alone. Its last minutes are read again, which repeats nothing. */
+const upgradePosition = ({ newestAt }: z.infer<typeof positionOfFormat2>) => ({
+  floor: { id: Number.MAX_SAFE_INTEGER, at: newestAt - 3 * MINUTE },
+  seen: [],
+});
+
+export const INBOX_UPGRADES: Upgrades = {
+  2(body) {
+    const { replies, mentions, pendingMentions, ...rest } = inboxOfFormat2.parse(body);
+    return {
+      ...rest,
+      replies: upgradePosition(replies),
+      mentions: upgradePosition(mentions),
+      // The writer is unknown, so it may be a moderator.
+      pendingMentions: pendingMentions.map((each) => ({ ...each, username: '', isFromModerator: true })),
+    };
+  },
 };

@@ -1,10 +1,14 @@
 import type { Job } from '../../../lambdas/job/job.ts';
+import { HOUR } from '../../../lambdas/time/clock.ts';
+import type { Post } from '../../../sandbox/forum/forum.ts';
 import { botPostsIn, type JobThread, jobThreads, responsesTo } from '../bot-posts.ts';
 import { type Draft, type ForumCommand, mayAct } from '../forum-commands.ts';
+import { isForgotten } from '../ledger-restore.ts';
 import { LEAVING_MEMBER } from '../scenario.ts';
 import type { World } from '../world.ts';
 
 const KINDS: [RegExp, Draft['kind']][] = [
+  [/may be an objection/, 'talk'],
   [/^(?:Changed|Reset) the/, 'edit'],
   [/approved/i, 'approve'],
   [/^Rejected/, 'reject'],
@@ -16,11 +20,15 @@ const KINDS: [RegExp, Draft['kind']][] = [
 
 /** Each change that a person made to a job, oldest first. A job's history keeps only its last entries. */
 export function actionsOnJobs({ recording }: World) {
-  const actions = new Map<string, Job['history'][number] & { job: Job; kind: Draft['kind'] | undefined }>();
-  for (const { job } of recording.jobWrites) {
+  const actions = new Map<
+    string,
+    Job['history'][number] & { job: Job; kind: Draft['kind'] | undefined; writtenAt: number }
+  >();
+  for (const { job, at } of recording.jobWrites) {
     for (const entry of job.history.filter(({ by }) => by)) {
       const kind = KINDS.find(([pattern]) => pattern.test(entry.reason))?.[1];
-      actions.set(`${job.id} ${entry.at} ${entry.reason}`, { ...entry, job, kind });
+      const key = `${job.id} ${entry.at} ${entry.reason}`;
+      actions.set(key, { ...entry, job, kind, writtenAt: actions.get(key)?.writtenAt ?? at });
     }
   }
   return [...actions.values()];
@@ -36,14 +44,21 @@ function changesFromForum(world: World) {
   const valid = (kind: Draft['kind'] | undefined, at: number) =>
     forumCommands.filter(
       (command) =>
-        (mayAct(command) || hasLostItsEdit(command)) &&
-        (command.kind === 'contest' ? 'publish' : command.kind) === kind &&
-        command.writtenAt <= at,
+        // Any words of a member may stop a post.
+        (kind === 'talk'
+          ? command.isByMember
+          : (mayAct(command) || hasLostItsEdit(command)) &&
+            (command.kind === 'contest' ? 'publish' : command.kind) === kind) && command.writtenAt <= at,
     );
   const ofJobs = actionsOnJobs(world)
     // consent.ts checks the authors' answers.
-    .filter(({ by, reason }) => by?.via === 'forum' && !/agreed\.$|does not want this post/.test(reason))
-    .map(({ job, kind, at, by, reason }) => ({
+    .filter(
+      ({ by, reason }) => by?.via === 'forum' && !/agreed\.$|does not want this post|wrote to the bridge/.test(reason),
+    )
+    // A reply in a thread that the ledger has forgotten brings its post back.
+    .filter(({ kind, by }) => kind !== 'publish' || by?.commandId !== undefined || !world.ledgerGap)
+    .map(({ job, kind, at, by, reason, writtenAt }) => ({
+      isForgotten: isForgotten(world, writtenAt),
       subject: `${by?.name} on job ${job.id}: ${kind ?? reason}`,
       causes: valid(kind, at).filter(
         ({ post, postId, thread, entryIds = [postId] }) =>
@@ -53,10 +68,14 @@ function changesFromForum(world: World) {
       ),
     }));
   const ofAccounts = accountWrites.flatMap(({ state, at, by }, index) => {
-    const before = accountWrites.slice(0, index).findLast((write) => write.state.id === state.id)?.state;
+    const before = accountWrites
+      .slice(0, index)
+      .findLast((write) => write.state.id === state.id && !isForgotten(world, write.at, at))?.state;
+    // The count beside the ledger brings back a pause.
+    if (state.ledgerRestore && state.pausedAt && state.changeCount !== before?.changeCount) return [];
     if (by.name.startsWith('operator') || before?.pausedAt === state.pausedAt) return [];
     const kind = state.pausedAt === undefined ? 'resume' : 'pause';
-    return { subject: `account ${state.id}: ${kind}`, causes: valid(kind, at) };
+    return { subject: `account ${state.id}: ${kind}`, causes: valid(kind, at), isForgotten: isForgotten(world, at) };
   });
   return [...ofJobs, ...ofAccounts];
 }
@@ -70,7 +89,7 @@ export function* authority(world: World): Iterable<string> {
 /** There are never more changes of one kind than commands that asked for them. */
 export function* repeatedCommands(world: World): Iterable<string> {
   const counts = new Map<string, number>();
-  for (const { subject, causes } of changesFromForum(world)) {
+  for (const { subject, causes } of changesFromForum(world).filter((change) => !change.isForgotten)) {
     const count = (counts.get(subject) ?? 0) + 1;
     counts.set(subject, count);
     if (causes.length > 0 && count > causes.length)
@@ -106,8 +125,11 @@ export function* responses(world: World): Iterable<string> {
           later.post.id > post.id &&
           responsesTo(world, later.post).length > 0,
       );
-    const most = isByMember && form !== 'quoted' ? 1 : 0;
-    const least = isToldInThread || isWithdrawnAtOnce || mayBeMissed(world, command) ? 0 : most;
+    const most = isByMember && (form !== 'quoted' || command.thread) ? 1 : 0;
+    // Other words get a hint at most once an hour, so that people can talk.
+    const isRecentHint = ({ replyTo, createdAt }: Post) => replyTo !== undefined && createdAt > post.createdAt - HOUR;
+    const mayGetNoHint = (kind === 'talk' || form === 'quoted') && botPostsIn(post.topic).some(isRecentHint);
+    const least = isToldInThread || isWithdrawnAtOnce || mayGetNoHint || mayBeMissed(world, command) ? 0 : most;
     if (count < least || count > most)
       yield `Post ${post.id} by ${post.user.username} (${form}: ${text}) has ${count} responses.`;
   }

@@ -1,9 +1,23 @@
+import { isBeyondRecovery } from '../ledger-restore.ts';
+import { actionsOnJobs } from './commands.ts';
 import type { Check } from './publications.ts';
 
 /** A post is published once, and once more for each `publish --again`. The same content is never published twice. */
-export const duplicates: Check = function* ({ recording }, account, publications) {
-  for (const [index, { contentId, histories, post }] of publications.entries()) {
-    const earlier = publications.slice(0, index).filter((other) => other.contentId === contentId);
+export const duplicates: Check = function* (world, account, publications) {
+  const { recording } = world;
+  for (const [index, { contentId, histories, post, job, sentAt }] of publications.entries()) {
+    // After a restore, a person decides about a post of which Instagram shows nothing.
+    const restoredAt = world.ledgerGap?.to ?? Number.POSITIVE_INFINITY;
+    const isDecidedAnew = actionsOnJobs(world).some(
+      (action) =>
+        action.job.id === job &&
+        ['approve', 'publish'].includes(action.kind) &&
+        action.writtenAt > restoredAt &&
+        action.writtenAt < sentAt,
+    );
+    const earlier = publications
+      .slice(0, index)
+      .filter((other) => other.contentId === contentId && !(isDecidedAnew && isBeyondRecovery(world, other, [])));
     const asked = (kind: 'publish' | 'again') =>
       histories.reduce((sum, history) => sum + recording.countCommands(kind, account.id, history.post.id), 0);
     // A person who asks for a post by its id overrules the guard against a moderator's copies.

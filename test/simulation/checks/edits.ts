@@ -1,5 +1,6 @@
 import { previewIn, responsesTo, titleNumberIn } from '../bot-posts.ts';
 import type { Draft } from '../forum-commands.ts';
+import { isForgotten } from '../ledger-restore.ts';
 import { labelIn, positionIn } from '../media.ts';
 import { LEAVING_MEMBER } from '../scenario.ts';
 import { actionsOnJobs } from './commands.ts';
@@ -18,6 +19,7 @@ export const edits: Check = function* (world, account, publications) {
       // After a restore, the reply may be about an earlier post with this id.
       if (thread.titleNumber !== titleNumberIn(history?.post.topic.title)) continue;
       const response = responsesTo(world, reply).find(({ raw }) => CONFIRMATION.test(raw));
+      if (response && isForgotten(world, response.createdAt, sentAt)) continue;
       // A command gets no response if its writer leaves the group between the change and the response.
       const hasActed = ({ job }: (typeof recording.jobWrites)[number]) =>
         job.commandIds?.includes(`${reply.id}@${reply.createdAt}`);

@@ -119,8 +119,6 @@ function* checkForecast(world: World, account: Account, forecast: Forecast, publ
 /** Jobs are published in the order of the forecast, no earlier than `expectedAt`, and only slightly later. */
 export const forecast: Check = function* (world, account, publications) {
   for (const each of world.recording.forecasts) {
-    // A job that a wrong clock has dated in the future gets other times once the bridge notices.
-    const hasWrongTimes = each.entries.some(({ job }) => job.selectedAt > each.at);
-    if (each.accountId === account.id && !hasWrongTimes) yield* checkForecast(world, account, each, publications);
+    if (each.accountId === account.id) yield* checkForecast(world, account, each, publications);
   }
 };

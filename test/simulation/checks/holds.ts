@@ -1,7 +1,6 @@
 import { isIn } from '../../../lambdas/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/job/transitions.ts';
 import { MINUTE, SECOND } from '../../../lambdas/time/clock.ts';
-import { wasClockWrong } from '../clock-jump.ts';
 import { isUndone } from './intents.ts';
 import type { Check } from './publications.ts';
 
@@ -10,33 +9,26 @@ import type { Check } from './publications.ts';
  * asks for it.
  */
 export const holds: Check = function* (world, account) {
-  const { recording, instagram, clockJump } = world;
+  const { recording, instagram } = world;
   for (const { job, at, by } of recording.jobWrites) {
     if (job.accountId !== account.id || !isIn(job, 'held') || isUndone(job)) continue;
-    if (clockJump && job.reason.includes('clock was wrong')) continue;
     const { intent } = job.status;
     const feed = instagram.feed(account.id);
     const wasRead = (ending: string) =>
       by.httpCalls.findLast(({ method, path }) => method === 'GET' && path.endsWith(ending))?.status === 200;
 
     const isUnexplained = feed.some(({ id, containerId, caption, timestamp }) => {
-      const isInWindow = timestamp >= intent.at - 2 * MINUTE && timestamp <= intent.deadline + 12 * MINUTE + SECOND;
+      const isInWindow = timestamp >= intent.at - 2 * MINUTE && timestamp <= intent.deadline + 32 * MINUTE + SECOND;
       const isLookalike = caption === intent.caption && containerId !== intent.containerId;
       const isClaimed = (recording.claimedAt.get(id) ?? at) < (by.httpCalls[0]?.sentAt ?? at);
       return isInWindow && !isClaimed && (!containerId || !caption || isLookalike);
     });
-    // By a wrong clock, the job's own post is from another time.
-    const isMisdated = feed.some(
-      ({ containerId, timestamp }) =>
-        containerId === intent.containerId && wasClockWrong(world, timestamp - 12 * MINUTE, timestamp),
-    );
     const isAskedFor =
       account.onDoubt === 'hold' &&
       !feed.some((post) => post.containerId === intent.containerId && post.timestamp <= at);
     const faults = recording.invocations.filter((each) => each.job === job.id && each.hadFault).length;
     const wasUnreadable =
       by.httpCalls.length === 0 ? faults >= MAX_ATTEMPTS : !wasRead(intent.containerId) || !wasRead('/media');
-    if (!wasUnreadable && !isUnexplained && !isMisdated && !isAskedFor)
-      yield `Job ${job.id} was held needlessly: ${job.reason}`;
+    if (!wasUnreadable && !isUnexplained && !isAskedFor) yield `Job ${job.id} was held needlessly: ${job.reason}`;
   }
 };

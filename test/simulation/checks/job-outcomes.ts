@@ -11,6 +11,7 @@ import {
   type PostHistory,
   snapshotsBetween,
 } from '../ground-truth.ts';
+import { isBeyondRecovery } from '../ledger-restore.ts';
 import type { HttpCall, Invocation } from '../recording.ts';
 import type { World } from '../world.ts';
 import { lacksConsentTruly } from './consent.ts';
@@ -77,7 +78,6 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
     return /aspect ratio|does not accept the video/.test(reason) ? history.isRefused : uploads.some(isErrorResponse);
   }
   const writes = recording.jobWrites.filter((write) => write.job.id === job.id);
-  // The job's own times may come from a wrong clock, or be changed under one after it was skipped.
   const { selectedAt } = writes.findLast((write) => !isIn(write.job, 'skipped'))?.job ?? job;
   const firstWrittenAt = writes.find((write) => write.job.selectedAt === selectedAt)?.by.startedAt ?? 0;
   const lastWrittenAt = writes.at(-1)?.at ?? 0;
@@ -123,7 +123,8 @@ export const jobOutcomes: Check = function* (world, account, publications) {
       ...job.previousPublications,
       publicationOf(job) ?? [],
     ].flat()) {
-      const shown = publications.find(({ post }) => post.containerId === intent.containerId);
+      // A post that a job has adopted is known only by its media id.
+      const shown = publications.find(({ post }) => [post.containerId, post.id].includes(intent.containerId));
       if (!shown || shown.contentId !== history?.contentId) {
         yield `Job ${job.id} records a publication that the feed does not show.`;
         continue;
@@ -139,5 +140,6 @@ export const jobOutcomes: Check = function* (world, account, publications) {
       yield `Job ${job.id} keeps a comment that no reader left on its post.`;
     if (isIn(job, 'published') && job.status.followUps.length > 0) yield `Job ${job.id} has follow-ups left.`;
   }
-  for (const { contentId } of unrecorded) yield `Content ${contentId} is on Instagram, and no job records it.`;
+  for (const { contentId } of [...unrecorded].filter((each) => !isBeyondRecovery(world, each, publications)))
+    yield `Content ${contentId} is on Instagram, and no job records it.`;
 };

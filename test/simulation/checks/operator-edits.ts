@@ -1,4 +1,4 @@
-import { wasClockWrong } from '../clock-jump.ts';
+import { isForgotten } from '../ledger-restore.ts';
 import { actionsOnJobs } from './commands.ts';
 import type { Check } from './publications.ts';
 
@@ -10,6 +10,7 @@ export const operatorEdits: Check = function* (world, account, publications) {
         edit.accountId === account.id &&
         edit.postId === postId &&
         edit.startedAt <= sentAt &&
+        !isForgotten(world, edit.confirmedAt ?? edit.startedAt, sentAt) &&
         edit.startedAt >= (history?.writtenAt ?? 0),
     );
     // A command that crashed may have taken effect too, and two commands can overlap.
@@ -30,7 +31,7 @@ export const operatorEdits: Check = function* (world, account, publications) {
         job.edits?.at === undefined &&
         at > (times[0]?.startedAt ?? 0),
     );
-    if (times.length > 0 && !isReleased && !wasClockWrong(world, sentAt) && times.every(({ at = 0 }) => sentAt < at))
+    if (times.length > 0 && !isReleased && times.every(({ at = 0 }) => sentAt < at))
       yield `Post ${postId} went out before the operator’s time.`;
   }
 };

@@ -1,6 +1,7 @@
 import { isIn, type Job } from '../../../lambdas/job/job.ts';
 import { scheduleOf } from '../../../lambdas/job/queue-position.ts';
 import { historyOf } from '../ground-truth.ts';
+import { isForgotten } from '../ledger-restore.ts';
 import { timeSlotsOf } from '../time-slot-times.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
@@ -15,11 +16,11 @@ interface JobVersion {
 const AFTER_ALL_OTHERS = 1e15;
 
 /** A job gets its place when it is selected. It gets a new place only if it is selected again, after it ended or out of a backfill. */
-function versionsByJob(world: World, accountId: string): Map<string, JobVersion[]> {
+function versionsByJob(world: World, accountId: string, now: number): Map<string, JobVersion[]> {
   const versions = new Map<string, JobVersion[]>();
   const selectedAt = new Map<string, number>();
   for (const { job, at } of world.recording.jobWrites) {
-    if (job.accountId !== accountId) continue;
+    if (job.accountId !== accountId || isForgotten(world, at, now)) continue;
     const earlier = versions.get(job.id) ?? [];
     const previous = earlier.at(-1)?.job;
     const isBackfill = job.origin === 'backfill';
@@ -47,9 +48,10 @@ function isReady(job: Job, now: number): boolean {
 /** No post is published while a job that was selected before it is ready. */
 export const queueOrder: Check = function* (world, account, publications) {
   const { indexLag } = world.scenario;
-  const versions = versionsByJob(world, account.id);
+  const [early, late] = [0, world.now()].map((now) => versionsByJob(world, account.id, now));
   const timeSlots = account.rules.flatMap((rule) => timeSlotsOf(rule, world.now()));
   for (const { postId, job: ownId = '', startedAt, sentAt } of publications) {
+    const versions = sentAt > (world.ledgerGap?.to ?? 0) ? late : early;
     const own = versions.get(ownId)?.findLast(({ at }) => at <= sentAt);
     const place = own?.place ?? 0;
     // A job with a schedule is ahead only of that schedule's jobs, and only if it was ready by their time slot.

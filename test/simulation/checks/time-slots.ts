@@ -19,17 +19,19 @@ export function assignTimeSlots(world: World, account: Account, publications: Pu
   const [rule] = account.rules;
   const all = rule?.schedule ? timeSlotsOf(rule, world.now()) : [];
   const used = new Set<TrueTimeSlot>();
+  const slotOf = new Map<Publication, TrueTimeSlot>();
   const leftOver: { postId: number; open: TrueTimeSlot[]; missed: TrueTimeSlot[] }[] = [];
   for (const each of publications.toSorted((a, b) => a.sentAt - b.sentAt)) {
     if (!rule?.schedule || !needsTimeSlot(world, account, each)) continue;
     const { postId, sentAt } = each;
     const open = all.filter(({ at, closesAt }) => at <= sentAt && closesAt > sentAt - CLAIM_TO_CALL);
     const free = open.find((timeSlot) => !used.has(timeSlot));
+    if (free) slotOf.set(each, free);
     if (free) used.add(free);
     else
       leftOver.push({ postId, open, missed: all.filter((timeSlot) => timeSlot.at <= sentAt && !used.has(timeSlot)) });
   }
-  return { used, leftOver };
+  return { used, slotOf, leftOver };
 }
 
 /** A time slot takes one post, and a scheduled post goes out in no other way. */

@@ -1,4 +1,3 @@
-import { isMissedByClock } from '../clock-jump.ts';
 import type { World } from '../world.ts';
 import { approval } from './approval.ts';
 import { chosen, exclusions } from './choices.ts';
@@ -17,6 +16,7 @@ import { jobOutcomes } from './job-outcomes.ts';
 import { emptyTimeSlots, likeCounts, likedHistory, mostLiked } from './likes.ts';
 import { linkPageContents, linkPagePrivacy } from './link-page.ts';
 import { lostPosts, secondChances } from './lost-posts.ts';
+import { objections } from './objections.ts';
 import { operatorEdits } from './operator-edits.ts';
 import { privacy, profileConsent, unrequested } from './privacy.ts';
 import { publicReplies } from './public-replies.ts';
@@ -48,6 +48,7 @@ const FOR_EACH_ACCOUNT: Record<string, Check> = {
   chosen,
   exclusions,
   consent,
+  objections,
   edits,
   queueOrder,
   forecast,
@@ -73,9 +74,6 @@ const FOR_EACH_ACCOUNT: Record<string, Check> = {
   readings,
 };
 
-/** While its clock is wrong, the bridge cannot keep an order or a wait. docs/guarantees.md states this limit. */
-const NEEDS_TRUE_CLOCK = new Set([queueOrder, staleness]);
-
 export interface Violation {
   check: string;
   detail: string;
@@ -88,12 +86,7 @@ export function violationsIn(world: World, isFinished: boolean): Violation[] {
   };
   for (const account of world.accounts) {
     const publications = publicationsOf(world, account);
-    // The ledger does not know of a post that it gave up too early. docs/guarantees.md states this limit too.
-    const isOutsideAssumption = publications.some((each) => isMissedByClock(world, each));
-    const checks: Record<string, Check> = isOutsideAssumption ? { privacy, unrequested } : FOR_EACH_ACCOUNT;
-    for (const [name, check] of Object.entries(checks)) {
-      if (!world.clockJump || !NEEDS_TRUE_CLOCK.has(check)) add(name, check(world, account, publications));
-    }
+    for (const [name, check] of Object.entries(FOR_EACH_ACCOUNT)) add(name, check(world, account, publications));
   }
   add('authority', authority(world));
   add('repeatedCommands', repeatedCommands(world));

@@ -1,5 +1,7 @@
 import { GetParameterCommand, PutParameterCommand, type SSMClient } from '@aws-sdk/client-ssm';
 import { parameterName } from '../settings/constants.ts';
+import type { ChangeCountStore } from './change-counts.ts';
+import { changeCountSchema } from './change-counts.ts';
 import type { SecretStore } from './secrets.ts';
 
 export async function readParameter(client: SSMClient, Name: string): Promise<string | undefined> {
@@ -17,6 +19,21 @@ export function ssmSecretStore(client: SSMClient, bridgeName: string): SecretSto
     async write(name, Value) {
       const Name = parameterName(bridgeName, name);
       await client.send(new PutParameterCommand({ Name, Value, Type: 'SecureString', Overwrite: true }));
+    },
+  };
+}
+
+/** The parameters are not part of the stack, so they also outlast a stack that is deployed again with a new table. */
+export function ssmChangeCounts(client: SSMClient, bridgeName: string): ChangeCountStore {
+  const nameOf = (accountId: string) => parameterName(bridgeName, `changes/${accountId}`);
+  return {
+    async read(accountId) {
+      const stored = await readParameter(client, nameOf(accountId));
+      return stored === undefined ? undefined : changeCountSchema.parse(JSON.parse(stored));
+    },
+    async write(accountId, count) {
+      const [Name, Value] = [nameOf(accountId), JSON.stringify(count)];
+      await client.send(new PutParameterCommand({ Name, Value, Type: 'String', Overwrite: true }));
     },
   };
 }

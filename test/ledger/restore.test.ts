@@ -1,0 +1,164 @@
+import { describe, expect, it } from 'vitest';
+import { shownVersionOf } from '../../lambdas/job/shown.ts';
+import { approve, reject } from '../../lambdas/operate/decisions.ts';
+import { pause, resume } from '../../lambdas/operate/pause.ts';
+import { readStatus } from '../../lambdas/operate/status.ts';
+import { unpublish } from '../../lambdas/operate/unpublish.ts';
+import { MINUTE } from '../../lambdas/time/clock.ts';
+import { createConsentForum } from '../consent/consent-forum.ts';
+import { ACTOR, createHarness, ids } from '../harness.ts';
+import { createModeratedForum } from '../moderate/moderated-forum.ts';
+import { memoryChangeCounts } from '../store/memory-change-counts.ts';
+
+const states = (harness, posts) => Promise.all(posts.map(async (post) => (await harness.job(post)).status.state));
+
+async function runForHours(harness, hours) {
+  for (let run = 0; run < hours * 6; run++) await harness.after(10 * MINUTE);
+}
+
+describe.each([
+  ['in memory', {}],
+  ['on DynamoDB', { emulated: true }],
+])('a ledger %s that is put back from a backup', (_, storage) => {
+  const settings = { accounts: { main: { minGap: '15m' } }, rules: [{ categories: ['showcase'], delay: '10m' }] };
+
+  it('repeats no post, and undoes no rejection and no takedown', async () => {
+    const harness = await createHarness({ ...settings, ...storage });
+    const [a, takenDown, rejected] = [harness.photoPost(), harness.photoPost(), harness.photoPost()];
+    await harness.minute();
+    const putBack = await harness.backUpLedger();
+    await reject(harness.deps, await harness.job(rejected), ACTOR);
+    const b = harness.photoPost();
+    await runForHours(harness, 1);
+    await unpublish(harness.deps, harness.account(), await harness.job(takenDown), ACTOR);
+    expect(harness.published()).toEqual(ids(a, takenDown, b));
+
+    await putBack(settings);
+    await harness.minute();
+    const fresh = harness.photoPost();
+    await runForHours(harness, 1);
+    expect(harness.published()).toEqual(ids(a, takenDown, b, fresh));
+    expect(await states(harness, [a, b, takenDown, rejected])).toEqual(['published', 'published', 'review', 'review']);
+    expect((await harness.job(b)).status.publication).toMatchObject({ mediaId: harness.feed()[2].id });
+    expect((await readStatus(harness.deps)).attention).toContainEqual(expect.stringContaining('went back'));
+
+    await approve(harness.deps, await harness.job(rejected), shownVersionOf(await harness.job(rejected)), ACTOR);
+    await runForHours(harness, 0.5);
+    expect(harness.published().at(-1)).toBe(rejected.id);
+  });
+});
+
+it('a backup that lacks only a rejection or a pause is noticed too', async () => {
+  const settings = { rules: [{ categories: ['showcase'], delay: '1h' }] };
+  const harness = await createHarness(settings);
+  const post = harness.photoPost();
+  await harness.minute();
+  const putBack = await harness.backUpLedger();
+  await reject(harness.deps, await harness.job(post), ACTOR);
+  await pause(harness.deps, harness.account());
+  await putBack(settings);
+  await harness.minute(2);
+  expect(await states(harness, [post])).toEqual(['review']);
+  expect((await readStatus(harness.deps)).accounts[0].state).toBe('paused');
+});
+
+it('a backup that is put back together with its count is noticed on Instagram, before anything goes out', async () => {
+  const settings = { rules: [{ categories: ['showcase'], delay: '10m', firstComment: 'Hello' }] };
+  const harness = await createHarness(settings);
+  const [rejected, live] = [harness.photoPost(), harness.photoPost()];
+  await harness.minute();
+  const putBack = await harness.backUpLedger();
+  await reject(harness.deps, await harness.job(rejected), ACTOR);
+  await runForHours(harness, 0.5);
+  harness.changeCounts = memoryChangeCounts();
+  await putBack(settings);
+  await runForHours(harness, 0.5);
+  expect([harness.published(), harness.feed()[0].comments.length]).toEqual([ids(live), 1]);
+  expect(await states(harness, [rejected, live])).toEqual(['review', 'published']);
+});
+
+it('a backup that lacks nothing sends no post to review', async () => {
+  const harness = await createHarness();
+  const first = harness.photoPost();
+  await harness.minute();
+  const second = harness.photoPost();
+  await (await harness.backUpLedger())();
+  await harness.minute(2);
+  expect(harness.published()).toEqual(ids(first, second));
+});
+
+it('a post made by hand is not taken for a job’s own because a template gives both the same caption', async () => {
+  const harness = await createHarness({ rules: [{ categories: ['showcase'], caption: 'From our forum' }] });
+  harness.photoPost();
+  harness.instagram.postManually(harness.account().id, { caption: 'From our forum' });
+  await harness.minute();
+  expect(harness.feed()).toHaveLength(2);
+});
+
+it('the winner of a time slot does not win again', async () => {
+  const settings = { rules: [{ categories: ['showcase'], likes: { top: true }, schedule: { at: '18:00' } }] };
+  const harness = await createHarness(settings);
+  const winner = harness.photoPost({ likes: 9 });
+  await harness.minute();
+  const putBack = await harness.backUpLedger();
+  await runForHours(harness, 6.5);
+  expect(harness.published()).toEqual(ids(winner));
+  await putBack(settings);
+  await runForHours(harness, 25);
+  expect(harness.published()).toEqual(ids(winner));
+});
+
+describe('with conversations', () => {
+  const moderated = {
+    moderators: 'feed',
+    timeZone: 'Europe/Berlin',
+    rules: [{ categories: ['showcase'], approval: true }],
+  };
+  const restoreMessages = (messages) => messages.filter(({ title }) => title.includes('went back'));
+
+  it('a rejection in a thread holds, and the moderators are told once', async () => {
+    const { harness, openReview, messages, botPosts, threadOf } = await createModeratedForum();
+    const [rejected, live] = [await openReview(), await openReview()];
+    const putBack = await harness.backUpLedger();
+    await rejected.ask('reject this');
+    await live.ask('approve this');
+    await putBack(moderated);
+    await runForHours(harness, 1);
+    expect(harness.published()).toEqual(ids(live.post));
+    expect(await states(harness, [rejected.post, live.post])).toEqual(['skipped', 'published']);
+    expect(botPosts(threadOf(rejected.post)).filter(({ replyTo }) => replyTo)).toHaveLength(1);
+    expect(restoreMessages(messages())).toHaveLength(1);
+  });
+
+  it('an author’s no holds, also after a moderator approves', async () => {
+    const { harness, settings, newPost, say } = await createConsentForum();
+    const post = await newPost();
+    await pause(harness.deps, harness.account());
+    await say('yes, I agree');
+    const putBack = await harness.backUpLedger();
+    await say('no, thank you');
+    await putBack(settings);
+    await resume(harness.deps, harness.account());
+    await runForHours(harness, 1);
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped: alice does not want/);
+  });
+
+  it('a lost data folder is told, and a reply in an open thread brings its post back', async () => {
+    const bridge = await createModeratedForum();
+    const { harness, openReview, messages } = bridge;
+    const [open, live, rejected] = [await openReview(), await openReview(), await openReview()];
+    await live.ask('approve this');
+    await rejected.ask('reject this');
+    harness.loseLedger(moderated);
+    await harness.minute(2);
+    expect(restoreMessages(messages())).toHaveLength(1);
+
+    expect(await open.ask('approve this')).toContain('Approved by mia');
+    await live.ask('unpublish this');
+    await rejected.ask('What about this one?');
+    await harness.minute();
+    expect(harness.published()).toEqual(ids(live.post, open.post));
+    expect(await states(harness, [open.post, live.post, rejected.post])).toEqual(['published', 'removed', 'skipped']);
+    expect(restoreMessages(messages())).toHaveLength(1);
+  });
+});

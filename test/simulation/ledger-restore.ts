@@ -1,0 +1,41 @@
+import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import type { Publication } from './checks/publications.ts';
+import { openSelectedTopic } from './forum-actions.ts';
+import type { Workers } from './workers.ts';
+import type { World } from './world.ts';
+
+/** The operator stops the bridge, puts back a backup of the ledger, and starts the bridge again. */
+export function planLedgerRestore(world: World, workers: Workers): void {
+  const { random, scenario, table, recording, trace } = world;
+  const half = scenario.faultPhaseLength / 2;
+  world.schedule(random.logUniform(SECOND, half), () => {
+    const backedUpAt = world.now();
+    const steps = [table.backUp(), recording.backUpContents()];
+    trace?.('LEDGER is backed up');
+    world.schedule(random.logUniform(SECOND, 10 * MINUTE), () => openSelectedTopic(world));
+    world.schedule(random.between(5 * MINUTE, half + 5 * MINUTE), function putBack() {
+      if (!workers.isIdle) return world.schedule(7 * SECOND, putBack);
+      for (const step of steps) step();
+      workers.restart();
+      world.ledgerGap = { from: backedUpAt, to: world.now() };
+      world.changedAt = world.now();
+      trace?.('LEDGER is put back');
+    });
+  });
+}
+
+/** Whether the ledger, as it is at `now`, has forgotten what happened at this time. */
+export const isForgotten = ({ ledgerGap }: World, at: number, now = Number.POSITIVE_INFINITY): boolean =>
+  ledgerGap !== undefined && ledgerGap.from <= at && at <= ledgerGap.to && now > ledgerGap.to;
+
+/**
+ * Whether a restored ledger cannot learn of a publication from Instagram's list: the post is deleted, has no caption, is
+ * not listed yet, or repeats a post that the job has. docs/guarantees.md states this limit.
+ */
+export function isBeyondRecovery(world: World, publication: Publication, all: Publication[]): boolean {
+  const { post, sentAt, postId } = publication;
+  const isRepeat = all.some((other) => other !== publication && other.postId === postId);
+  const isUnlisted =
+    post.timestamp + (post.listLagMs ?? world.instagram.switches.listLagMs) > (world.ledgerGap?.to ?? 0);
+  return isForgotten(world, sentAt) && (post.deleted || !post.caption || isUnlisted || isRepeat);
+}
