@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import { MINUTE } from '../time/clock.ts';
 import { changeStatus } from './change-status.ts';
 import { type FollowUp, isIn, type Job, type JobIn } from './job.ts';
@@ -75,11 +76,23 @@ export function markPublished(job: Job, intent: Intent, found: Partial<Publicati
 }
 
 /** Drops the first comment, the link in the topic and the story, if they are still to be sent. */
-export const withoutUnrepeatableSteps = (job: JobIn<'published'>): JobIn<'published'> =>
+const withoutUnrepeatableSteps = (job: JobIn<'published'>): JobIn<'published'> =>
   updatePublished(job, {
     followUps: job.status.followUps.filter((name) => name !== 'firstComment' && name !== 'writeBack'),
     publication: withoutPendingStory(job.status.publication),
   });
+
+export const hasUnrepeatableSteps = (job: JobIn<'published'>): boolean =>
+  !isDeepStrictEqual(job.status, withoutUnrepeatableSteps(job).status);
+
+/** A ledger that went back may have forgotten that these steps were taken. */
+export const withoutStepsThatMayBeDone = (job: JobIn<'published'>): JobIn<'published'> =>
+  hasUnrepeatableSteps(job)
+    ? addPublicationNote(
+        withoutUnrepeatableSteps(job),
+        'The bridge’s records went back, so it sent no story, first comment or link that it may have sent already.',
+      )
+    : job;
 
 /** Records progress on a published job's follow-ups and checks. */
 export const updatePublished = (

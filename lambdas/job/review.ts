@@ -96,7 +96,7 @@ export function describeReviewReason(reason: ReviewReason): string {
     case 'replyChanged':
       return `A reply by ${reason.name} about it was edited or deleted.`;
     case 'ledgerRestored':
-      return 'The bridge’s records went back to an earlier state. Someone may have rejected this post or taken it down since.';
+      return 'The bridge’s records went back to an earlier state. Since then, this post may have been rejected, taken down or published with another caption. Look at Instagram before you approve it.';
     case 'eventOver':
       return 'Its event is over.';
     case 'timeRemoved':

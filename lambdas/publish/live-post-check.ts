@@ -6,7 +6,7 @@ import type { Job } from '../job/job.ts';
 import { isIn } from '../job/job.ts';
 import { describeForIntent } from '../job/publication.ts';
 import { INSTAGRAM_CLOCK_SKEW, TIMESTAMP_ROUNDING } from '../job/publish-outcome.ts';
-import { markPublished, withoutUnrepeatableSteps } from '../job/publish-transitions.ts';
+import { markPublished, withoutStepsThatMayBeDone } from '../job/publish-transitions.ts';
 import { markLedgerBehind } from '../runtime/change-count.ts';
 import type { Deps } from '../runtime/deps.ts';
 import { createInstagramClient } from '../runtime/deps.ts';
@@ -95,7 +95,7 @@ export async function adoptOwnPost(
     const adopted = { ...intent, ...version, containerId: post.id, at: post.at, deadline: post.at };
     const reason = 'It is on Instagram already, so it was not published again.';
     const published = markPublished({ ...job, ruleSnapshot }, adopted, found, reason, clock.now());
-    return isIn(published, 'published') ? withoutUnrepeatableSteps(published) : published;
+    return isIn(published, 'published') ? withoutStepsThatMayBeDone(published) : published;
   }
   return undefined;
 }

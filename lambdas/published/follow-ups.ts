@@ -86,7 +86,7 @@ const STEPS: Record<FollowUp, Step> = {
     if (!mediaId || firstTryAt === undefined || now < at + CONSISTENCY_WINDOW) return false;
     for (const { id, caption } of await instagram.postsSince(
       firstTryAt - TIMESTAMP_ROUNDING,
-      at + INSTAGRAM_CLOCK_SKEW,
+      now + INSTAGRAM_CLOCK_SKEW,
     )) {
       if (id === mediaId || !isSameCaption(caption ?? '', intent.caption) || (await deps.ledger.claims.get(id)))
         continue;

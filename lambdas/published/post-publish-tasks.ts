@@ -1,6 +1,5 @@
-import { isDeepStrictEqual } from 'node:util';
 import { isIn, type Job } from '../job/job.ts';
-import { updatePublished, withoutUnrepeatableSteps } from '../job/publish-transitions.ts';
+import { hasUnrepeatableSteps, updatePublished, withoutStepsThatMayBeDone } from '../job/publish-transitions.ts';
 import { countChange } from '../runtime/change-count.ts';
 import type { PublisherDeps } from '../runtime/deps.ts';
 import { listUnderAuthor, saveJob } from '../runtime/save-job.ts';
@@ -47,11 +46,12 @@ export async function runPostPublishTasks(
   published: PublishedJob,
   publishStory: (context: PublishedJobContext<PublisherDeps>) => Promise<void>,
 ): Promise<Job> {
-  const hasUnrepeatableSteps = !isDeepStrictEqual(published.status, withoutUnrepeatableSteps(published).status);
   // A ledger that went back may have forgotten that these steps were taken.
-  const { ledgerRestore } = hasUnrepeatableSteps ? await deps.ledger.account(account.id) : { ledgerRestore: undefined };
+  const { ledgerRestore } = hasUnrepeatableSteps(published)
+    ? await deps.ledger.account(account.id)
+    : { ledgerRestore: undefined };
   const mayBeDone = published.status.publication.intent.at <= (ledgerRestore?.noticedAt ?? 0);
-  const context = new PublishedJobContext(deps, account, mayBeDone ? withoutUnrepeatableSteps(published) : published);
+  const context = new PublishedJobContext(deps, account, mayBeDone ? withoutStepsThatMayBeDone(published) : published);
   await runFollowUps(context);
   await context.runTask('story', () => publishStory(context));
 
@@ -74,6 +74,6 @@ export async function runPostPublishTasks(
   const saved = await (job.reason === published.reason
     ? deps.ledger.jobs.save(await listUnderAuthor(deps, job))
     : saveJob(deps, job));
-  if (hasUnrepeatableSteps) await countChange(deps, account.id);
+  if (hasUnrepeatableSteps(published)) await countChange(deps, account.id);
   return saved;
 }

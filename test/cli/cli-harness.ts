@@ -20,6 +20,9 @@ const COMMAND = join(ROOT, 'test/cli/.bundle/main.js');
 
 export const until = (check) => vi.waitUntil(check, { timeout: 40_000, interval: 50 });
 
+/** The first poll ends with a check of the account. The request for `/` before it only checks the clock. */
+export const untilPolled = (instagram) => until(() => instagram.calls.some(({ path }) => path.length > 1));
+
 /** False where a Linux tool that a test needs is not installed, or is not allowed to work. */
 export const canRun = (program, ...args) => spawnSync(program, args).status === 0;
 

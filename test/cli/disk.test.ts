@@ -2,7 +2,7 @@ import { execFileSync } from 'node:child_process';
 import { readFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { canRun, createCliHarness, start, until } from './cli-harness.ts';
+import { canRun, createCliHarness, start, until, untilPolled } from './cli-harness.ts';
 
 /** These tests use Linux tools to watch the disk, and to make it fail. */
 
@@ -30,7 +30,7 @@ test.skipIf(!canRun('prlimit', '--version'))(
   async () => {
     const { folder, env, begin, post, feed, json, instagram } = await createCliHarness({ forum: { pollEvery: '1s' } });
     const running = begin('run', '--port', '0');
-    await until(() => instagram.calls.length > 0);
+    await untilPolled(instagram);
     const limitFiles = (bytes) => execFileSync('prlimit', [`--pid=${running.pid}`, `--fsize=${bytes}:`]);
 
     limitFiles(0);

@@ -1,6 +1,6 @@
 import { expect, it } from 'vitest';
 import { signWebhook } from '../../sandbox/forum/forum.ts';
-import { createCliHarness, TOKEN, until } from './cli-harness.ts';
+import { createCliHarness, TOKEN, until, untilPolled } from './cli-harness.ts';
 
 it('`run` publishes through `relay` on a webhook from the forum, and `unpublish` takes the post down', async () => {
   const harness = await createCliHarness({ forum: { pollEvery: '1h' } });
@@ -13,7 +13,7 @@ it('`run` publishes through `relay` on a webhook from the forum, and `unpublish`
   harness.forum.inject('plain-503', { path: '/message-bus', times: Number.POSITIVE_INFINITY });
   const run = harness.begin('run', '--port', '0');
   const url = await run.url();
-  await until(() => harness.instagram.calls.length > 0);
+  await untilPolled(harness.instagram);
 
   const events = [];
   harness.forum.onEvent = (event) => events.push(event);

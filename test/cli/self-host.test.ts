@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { listen } from '../../host/listen.ts';
 import { signWebhook } from '../../sandbox/forum/forum.ts';
-import { createCliHarness, freePort, scratch, start, until } from './cli-harness.ts';
+import { createCliHarness, freePort, scratch, start, until, untilPolled } from './cli-harness.ts';
 
 /** A bridge behind a reverse proxy. A test can make the proxy respond by itself. */
 async function behindProxy() {
@@ -37,7 +37,7 @@ test('`run` takes a webhook and serves the picture through the public address, a
   env.DISCOURSE_WEBHOOK_SECRET = secret;
   forum.inject('plain-503', { path: '/message-bus', times: Number.POSITIVE_INFINITY });
   const own = await begin('run', '--port', '0').url();
-  await until(() => instagram.calls.length > 0);
+  await untilPolled(instagram);
 
   const events = [];
   forum.onEvent = (event) => events.push(event);

@@ -54,8 +54,8 @@ describe('an edit never accepts an author’s change', () => {
 
   it('and the thread shows a swapped slide and new words', async () => {
     const { harness, forum, openReview } = await createModeratedForum();
-    const { post, ask } = await openReview({ cooked: `<p>For sale</p>${harness.photo()}` });
-    forum.edit(post.id, { cooked: `<p>Sold</p>${harness.photo()}` });
+    const { post, ask } = await openReview({ raw: 'For sale', cooked: `<p>For sale</p>${harness.photo()}` });
+    forum.edit(post.id, { raw: 'Sold', cooked: `<p>Sold</p>${harness.photo()}` });
     expect(await ask('caption: Our own words')).toMatch(
       /The post has changed on the forum.*Removed:\n\n> For sale.*Added:\n\n> Sold.*pictures or videos have changed/s,
     );

@@ -83,7 +83,7 @@ async function decideRemoval(world: World, deps: Deps, job: JobIn<'published'>):
   if (random.happens(0.3)) return resolvePublished(deps, job, undefined, ACTOR);
   const containers = [...job.previousPublications, job.status.publication].map(({ intent }) => intent.containerId);
   for (const { id, containerId = '', deleted } of instagram.feed(job.accountId)) {
-    if (deleted || !containers.includes(containerId)) continue;
+    if (deleted || !(containers.includes(containerId) || containers.includes(id))) continue;
     recording.deletedByHand.add(id);
     instagram.removeByHand(id);
   }
@@ -135,11 +135,12 @@ const ACTIONS: Record<string, Action> = {
   unpublish: onAnyJob(unpublishJob),
   pause: (world, deps) => pause(deps, world.anyAccount()),
   resume: (world, deps) => resume(deps, world.anyAccount()),
-  async backfill({ recording, random }, deps) {
+  async backfill(world, deps) {
+    const { recording, random } = world;
     recording.commands.push({ kind: 'backfill' });
     const start = random.happens(0.5) ? { fromId: 1 } : { since: START - 2 * 24 * 60 * MINUTE };
     await startBackfill(deps, await planBackfill(deps, start));
-    recording.commands.push({ kind: 'backfill started' });
+    recording.backfillStarts.push(world.now());
     if (random.happens(0.8)) return;
     recording.commands.push({ kind: 'backfill cancelled' });
     await deps.clock.sleep(random.logUniform(1000, 3 * MINUTE));

@@ -45,7 +45,7 @@ export interface Invocation {
 /** A command of the operator or a moderator. It is recorded before it runs, because a command that crashes may still take effect. */
 export type OperatorCommand =
   | { kind: 'publish' | 'again' | 'reject' | 'unpublish'; accountId: string; postId: number }
-  | { kind: 'backfill' | 'backfill started' | 'backfill cancelled'; accountId?: undefined; postId?: undefined };
+  | { kind: 'backfill' | 'backfill cancelled'; accountId?: undefined; postId?: undefined };
 
 /** What `jobs` showed for the queue of one account. */
 export interface Forecast {
@@ -62,6 +62,7 @@ export class Recording {
   readonly forecasts: Forecast[] = [];
   readonly logs: string[] = [];
   readonly commands: OperatorCommand[] = [];
+  readonly backfillStarts: number[] = [];
   readonly forumCommands: ForumCommand[] = [];
   readonly operatorEdits: OperatorEdit[] = [];
   readonly contests: Contest[] = [];

@@ -2,6 +2,7 @@ import type { Job } from '../../../lambdas/job/job.ts';
 import { DAY, MINUTE } from '../../../lambdas/time/clock.ts';
 import { authorThreads, type ConsentAnswer, questionsIn } from '../author-actions.ts';
 import { botPostsIn, previewIn } from '../bot-posts.ts';
+import { isForgotten } from '../ledger-restore.ts';
 import { AUTHORS } from '../scenario.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
@@ -60,8 +61,10 @@ export function* questions(world: World): Iterable<string> {
       .flatMap(({ topic, postId }) => questionsIn(world, topic).map(({ createdAt }) => ({ postId, at: createdAt })))
       .sort((a, b) => a.at - b.at);
     for (const [index, { postId, at }] of asked.entries()) {
-      const gap = at - (asked[index - 1]?.at ?? 0);
-      if (gap < DAY) yield `${author} was asked again after ${Math.round(gap / MINUTE)} minutes.`;
+      const before = asked[index - 1]?.at ?? 0;
+      const gap = at - before;
+      if (gap < DAY && !isForgotten(world, before, at))
+        yield `${author} was asked again after ${Math.round(gap / MINUTE)} minutes.`;
       const last = answersAbout(world, postId, at).at(-1);
       if (last?.kind === 'no' && wasHeard(last, at)) yield `${author} was asked about post ${postId} after a no.`;
     }

@@ -1,6 +1,7 @@
 import type { Account } from '../../../lambdas/settings/schema.ts';
 import { DAY } from '../../../lambdas/time/clock.ts';
 import { historyOf, isEligible, isInExcludedCategory, isSelected, type PostHistory } from '../ground-truth.ts';
+import { isForgotten } from '../ledger-restore.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 
@@ -23,7 +24,8 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
   const eligibility = (of: PostHistory) =>
     of.snapshots.map((each) => Number(isEligible(account, of, { ...each, isLoginRequired: false }))).join('');
   const isBackfilled =
-    recording.countCommands('backfill started') > 0 && recording.countCommands('backfill cancelled') === 0;
+    recording.backfillStarts.some((at) => !isForgotten(world, at)) &&
+    recording.countCommands('backfill cancelled') === 0;
   if (history.isCopy) return false;
   const likes = account.rules[0]?.likes;
   // likes.ts checks the picks for `top`. A backfill counts the likes only as it passes.
