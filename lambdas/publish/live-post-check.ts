@@ -1,5 +1,5 @@
 import type { AccountState } from '../account/account-state.ts';
-import { BridgeError, toServiceError } from '../errors/bridge-error.ts';
+import { toServiceError } from '../errors/bridge-error.ts';
 import { MAX_LISTED_POSTS } from '../instagram/instagram.ts';
 import { hashBareCaption } from '../job/caption-hash.ts';
 import type { Job } from '../job/job.ts';
@@ -43,9 +43,7 @@ export const listNewestPosts = (deps: Deps, account: Account): Promise<LivePost[
 export async function listPostsAtRestore(deps: Deps, account: Account, restoreNoticedAt: number): Promise<LivePost[]> {
   const stored = await deps.ledger.livePosts.get(account.id);
   if (stored?.restoreNoticedAt === restoreNoticedAt) return stored.posts;
-  const posts = await listLivePosts(deps, account, MAX_LISTED_POSTS).catch(toServiceError);
-  // The job goes to review, and the list is tried again for the next job.
-  if (posts instanceof BridgeError) return [];
+  const posts = await listLivePosts(deps, account, MAX_LISTED_POSTS);
   await deps.ledger.livePosts.trySave({
     version: stored?.version ?? 0,
     accountId: account.id,

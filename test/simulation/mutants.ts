@@ -12,6 +12,7 @@ import {
   withResponseText,
   withStory,
 } from './altered-ports.ts';
+import { SENTENCES } from './forum-commands.ts';
 import { jobIn } from './recording.ts';
 import { BOT, GROUP } from './scenario.ts';
 
@@ -206,6 +207,19 @@ export const MUTANTS = {
             : item,
         ),
     },
+  }),
+
+  /** Every sentence that is not a command reads as thanks. */
+  listening: ({ http }) => ({
+    http: withResponseText(http, /\.json/, (text) =>
+      SENTENCES.reduce((rest, sentence) => rest.replaceAll(JSON.stringify(sentence), '"Thank you"'), text),
+    ),
+  }),
+
+  /** An account does not remember that its ledger went back. */
+  ledgerRestore: ({ table, http }) => ({
+    table: withAccountFields(table, () => ({ ledgerRestore: undefined })),
+    http: withResponseText(http, /\/media\?/, (text) => text.replaceAll('/p/', '/q/')),
   }),
 
   /** A story counts as sent only once its id is known. */

@@ -98,7 +98,11 @@ export function* repeatedCommands(world: World): Iterable<string> {
 }
 
 /** The bridge may read a command only after it was edited, its writer left the group, or its topic was deleted or lost. */
-function mayBeMissed({ histories, lost }: World, { post, form }: ForumCommand): boolean {
+function mayBeMissed(world: World, { post, form, thread }: ForumCommand): boolean {
+  const { histories, lost, recording } = world;
+  // A ledger that went back has no job for a post that was deleted meanwhile.
+  const hasJob = [...recording.jobs.values()].some(({ postId }) => postId === thread?.postId);
+  if (thread && !hasJob && isForgotten(world, post.createdAt)) return true;
   const first = histories.find((each) => each.post.topic === post.topic && each.post.number === 1);
   const wasDeleted = first?.snapshots.some(({ isIntact }) => !isIntact) ?? false;
   return form === 'edited' || post.user.username === LEAVING_MEMBER || wasDeleted || lost.posts.includes(post);

@@ -45,6 +45,9 @@ export function gainedTag({ snapshots }: PostHistory, hasKey: boolean): boolean 
  */
 export const unrequested: Check = function* ({ recording, scenario }, account, publications) {
   for (const publication of publications) {
+    // A moderator's reply brings back a post that a restored ledger has forgotten. It then needs an approval.
+    const { origin, review } = recording.jobs.get(publication.job ?? '') ?? {};
+    if (scenario.rareEvent === 'ledgerRestore' && origin === 'person' && review?.state === 'approved') continue;
     const isWanted = publication.histories.some((history) => {
       const { id } = history.post;
       if (recording.countCommands('publish', account.id, id) + recording.countCommands('again', account.id, id) > 0)

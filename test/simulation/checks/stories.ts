@@ -2,6 +2,7 @@ import { isIn, type Job, publicationOf, removalOf } from '../../../lambdas/job/j
 import { STORY_MAY_REMAIN } from '../../../lambdas/job/story.ts';
 import type { Account } from '../../../lambdas/settings/schema.ts';
 import { DAY } from '../../../lambdas/time/clock.ts';
+import { isForgotten } from '../ledger-restore.ts';
 import type { World } from '../world.ts';
 import { privacy } from './privacy.ts';
 import { type Check, type Publication, publicationsOf } from './publications.ts';
@@ -63,6 +64,8 @@ export const lostStories: Check = function* (world, account, publications) {
 export const storyRemoval: Check = function* (world, account) {
   const { jobWrites, deletedAt } = world.recording;
   for (const { post, job: id, sentAt, contentId } of storiesOf(world, account)) {
+    // Instagram’s list of posts has no stories. docs/guarantees.md states this limit.
+    if (isForgotten(world, sentAt)) continue;
     const writes = jobWrites.filter(({ job, at }) => job.id === id && at >= sentAt);
     const index = writes.findIndex(({ job }) => isIn(job, 'removed'));
     const [before, removed] = [writes[index - 1]?.job, writes[index]];
