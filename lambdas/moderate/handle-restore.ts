@@ -1,4 +1,5 @@
 import { needsReviewAfterRestore, withForgottenPosts } from '../account/ledger-restore.ts';
+import { BridgeError, toServiceError } from '../errors/bridge-error.ts';
 import { isIn, jobId } from '../job/job.ts';
 import { reviewFor } from '../job/review.ts';
 import { createJob, makeReviewDue, reopen, startWaiting, turnOf } from '../job/transitions.ts';
@@ -36,7 +37,9 @@ export async function handleRestore(deps: Deps, account: Account): Promise<void>
   if (!ledgerRestore || ledgerRestore.isHandled) return;
   if (!(await notifyOfRestore(deps, ledgerRestore.noticedAt))) return;
 
-  const listed = await listPostsAtRestore(deps, account, ledgerRestore.noticedAt);
+  const listed = await listPostsAtRestore(deps, account, ledgerRestore.noticedAt).catch(toServiceError);
+  // The poller sends this work again.
+  if (listed instanceof BridgeError) return deps.telemetry.logError(listed);
   const forgotten = listed.filter(({ at }) => at > ledgerRestore.knownUntil);
   for (const post of forgotten) await startJobOfLivePost(deps, account, post);
   for (const listState of ['review', 'waiting'] as const) {
