@@ -7,8 +7,8 @@ import {
   FONT_CONFIG,
   FONT_FAMILIES,
   fontFileName,
-} from '../lambdas/compose/pictures/font-files.ts';
-import { readFontCharacters } from '../lambdas/compose/pictures/read-font.ts';
+} from '../lambdas/domain/compose/pictures/font-files.ts';
+import { readFontCharacters } from '../lambdas/domain/compose/pictures/read-font.ts';
 
 /**
  * This config lists no font folder, so system fonts are never used and no cache is written. The renderer registers each

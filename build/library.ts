@@ -5,7 +5,7 @@ import { dirname, join } from 'node:path';
 import { DIST, PACKAGE_ROOT } from '../infra/dist.ts';
 
 const TSC = join(dirname(createRequire(import.meta.url).resolve('typescript/package.json')), 'bin', 'tsc');
-const FOLDERS = ['lambdas', 'infra', 'cli', 'console', 'host', 'sandbox'];
+const FOLDERS = ['lambdas', 'infra', 'cli', 'console', 'server', 'sandbox'];
 
 /** Compiles the construct and the command to JavaScript, in the same folders as their sources. */
 export function compileLibrary(): void {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { settingsSchema } from '../lambdas/settings/schema.ts';
+import { settingsSchema } from '../lambdas/domain/settings/schema.ts';
 
 export type JsonSchema = z.core.JSONSchema.JSONSchema;
 

@@ -2,8 +2,8 @@ import type { JsonSchema } from './schema.ts';
 
 export const PROPS_FILE = new URL('../infra/settings-props.ts', import.meta.url);
 
-const HEADER = `// Generated from lambdas/settings/schema.ts by \`npm run schema\`. Do not edit.
-import type { SettingsInput } from '../lambdas/settings/schema.ts';
+const HEADER = `// Generated from lambdas/domain/settings/schema.ts by \`npm run schema\`. Do not edit.
+import type { SettingsInput } from '../lambdas/domain/settings/schema.ts';
 
 type OneOrMany<T> = T | T[];
 type ItemOf<T> = Extract<T, unknown[]>[number];

@@ -1,5 +1,5 @@
 import { paginateListSubscriptionsByTopic, SNSClient } from '@aws-sdk/client-sns';
-import type { EmailSubscription } from '../lambdas/operate/doctor/alarm-mail.ts';
+import type { EmailSubscription } from '../lambdas/features/operate/doctor/alarm-mail.ts';
 import { commandClientOptions } from './aws-options.ts';
 
 export async function listEmailSubscriptions(TopicArn: string): Promise<EmailSubscription[]> {

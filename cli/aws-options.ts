@@ -1,4 +1,4 @@
-import { awsClientOptions } from '../lambdas/store/aws.ts';
+import { awsClientOptions } from '../lambdas/services/aws/clients.ts';
 
 /**
  * Options for the command's AWS clients. The cdk command reads variables that the SDK ignores. They are read here in

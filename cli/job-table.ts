@@ -1,7 +1,7 @@
-import type { Job } from '../lambdas/job/job.ts';
-import { formatInsights, type JobView, presentJobs } from '../lambdas/operate/job-view.ts';
-import type { Deps } from '../lambdas/runtime/deps.ts';
-import { shortTime } from '../lambdas/time/format.ts';
+import type { Job } from '../lambdas/domain/job/job.ts';
+import { shortTime } from '../lambdas/domain/language/format-time.ts';
+import { formatInsights, type JobView, presentJobs } from '../lambdas/features/operate/job-view.ts';
+import type { Deps } from '../lambdas/services/deps.ts';
 import type { Options } from './options.ts';
 import { print, printJson, printTable } from './terminal.ts';
 

@@ -1,14 +1,14 @@
 import { mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { MediaFolder } from '../host/media-folder.ts';
-import { servePublicRoutes } from '../host/public-server.ts';
-import { createSharpRenderer } from '../lambdas/compose/sharp-renderer.ts';
-import { checkContainerHere } from '../lambdas/operate/doctor/container.ts';
-import type { Installation } from '../lambdas/operate/doctor/doctor.ts';
-import type { CheckResult } from '../lambdas/operate/doctor/finding.ts';
-import { checkPublicAddress } from '../lambdas/operate/doctor/public-address.ts';
-import type { PublisherDeps } from '../lambdas/runtime/deps.ts';
+import { createSharpRenderer } from '../lambdas/domain/compose/sharp-renderer.ts';
+import { checkContainerHere } from '../lambdas/features/operate/doctor/container.ts';
+import type { Installation } from '../lambdas/features/operate/doctor/doctor.ts';
+import type { CheckResult } from '../lambdas/features/operate/doctor/finding.ts';
+import { checkPublicAddress } from '../lambdas/features/operate/doctor/public-address.ts';
+import type { PublisherDeps } from '../lambdas/services/deps.ts';
+import { MediaFolder } from '../server/media-folder.ts';
+import { servePublicRoutes } from '../server/public-server.ts';
 import { refuseUnreachable } from './run-modes.ts';
 import type { Session } from './session.ts';
 

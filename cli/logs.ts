@@ -1,4 +1,4 @@
-import { type Fields, type Level, type Sink, Telemetry } from '../lambdas/telemetry/telemetry.ts';
+import { type Fields, type Level, type Sink, Telemetry } from '../lambdas/services/telemetry/telemetry.ts';
 import { printStderr } from './terminal.ts';
 
 function formatForPeople(level: Level, event: string, fields: Fields): string | undefined {

@@ -1,10 +1,10 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
 import { Command, CommanderError, Option } from 'commander';
-import { messageOf } from '../lambdas/errors/bridge-error.ts';
-import { STATES } from '../lambdas/job/job.ts';
-import { MAX_CONTEST_WINNERS } from '../lambdas/settings/constants.ts';
-import { SettingsError } from '../lambdas/settings/settings-error.ts';
+import { messageOf } from '../lambdas/domain/errors.ts';
+import { STATES } from '../lambdas/domain/job/job.ts';
+import { MAX_CONTEST_WINNERS } from '../lambdas/domain/settings/constants.ts';
+import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
 import { date, month, numberList, wholeNumber } from './arguments.ts';
 import { printStderr } from './terminal.ts';
 

@@ -1,11 +1,11 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
-import { hasLedger } from '../host/data-folder.ts';
-import { isRunning } from '../host/folder-locks.ts';
-import { stateFiles } from '../host/state-files.ts';
-import { withStorageErrors } from '../host/storage-error.ts';
-import { checkSettings, type LoadedSettings, loadSettings } from '../lambdas/settings/load.ts';
-import { SettingsError } from '../lambdas/settings/settings-error.ts';
+import { checkSettings, type LoadedSettings, loadSettings } from '../lambdas/domain/settings/load.ts';
+import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
+import { hasLedger } from '../server/data-folder.ts';
+import { isRunning } from '../server/folder-locks.ts';
+import { stateFiles } from '../server/state-files.ts';
+import { withStorageErrors } from '../server/storage-error.ts';
 import { printStderr } from './terminal.ts';
 
 /** The options that every command accepts. */

@@ -1,17 +1,17 @@
 import { existsSync, mkdirSync, mkdtempSync, rmSync } from 'node:fs';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { hasLedger } from '../host/data-folder.ts';
-import { type Environment, forumKeysOf } from '../host/environment-secret-store.ts';
-import { FolderInUseError, isRunning } from '../host/folder-locks.ts';
-import { stateFiles } from '../host/state-files.ts';
-import { withStorageErrors } from '../host/storage-error.ts';
-import { tokenName } from '../lambdas/settings/constants.ts';
-import { checkSettings, type LoadedSettings } from '../lambdas/settings/load.ts';
-import type { Settings } from '../lambdas/settings/schema.ts';
-import { SettingsError } from '../lambdas/settings/settings-error.ts';
+import { tokenName } from '../lambdas/domain/settings/constants.ts';
+import { checkSettings, type LoadedSettings } from '../lambdas/domain/settings/load.ts';
+import type { Settings } from '../lambdas/domain/settings/schema.ts';
+import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
 import type { Demo } from '../sandbox/demo/demo.ts';
 import type { SandboxInstagram } from '../sandbox/instagram/instagram.ts';
+import { hasLedger } from '../server/data-folder.ts';
+import { type Environment, forumKeysOf } from '../server/environment-secret-store.ts';
+import { FolderInUseError, isRunning } from '../server/folder-locks.ts';
+import { stateFiles } from '../server/state-files.ts';
+import { withStorageErrors } from '../server/storage-error.ts';
 import {
   DEFAULT_DATA,
   DEFAULT_FILE,

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
-import type { AccountStatus } from '../lambdas/operate/status.ts';
-import { tokenName } from '../lambdas/settings/constants.ts';
+import { tokenName } from '../lambdas/domain/settings/constants.ts';
+import type { AccountStatus } from '../lambdas/features/operate/status.ts';
 import { type Html, stateBadge } from './layout.ts';
 import { time } from './time.ts';
 

@@ -1,6 +1,6 @@
 import { html } from 'hono/html';
-import type { Calendar, FreeTimeSlot } from '../lambdas/operate/calendar.ts';
-import type { JobView } from '../lambdas/operate/job-view.ts';
+import type { Calendar, FreeTimeSlot } from '../lambdas/features/operate/calendar.ts';
+import type { JobView } from '../lambdas/features/operate/job-view.ts';
 import type { Html } from './layout.ts';
 
 const entry = ({ id, title, postId, expectedIfResumedAt }: JobView, when: string) =>

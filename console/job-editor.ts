@@ -1,11 +1,11 @@
 import { html } from 'hono/html';
 import { DateTime } from 'luxon';
 import * as z from 'zod';
-import type { Job } from '../lambdas/job/job.ts';
-import type { EditRequest } from '../lambdas/operate/edit-job.ts';
-import type { ComposedJob } from '../lambdas/publish/compose-job.ts';
-import { CAPTION, TAG_CHARACTER } from '../lambdas/settings/liquid.ts';
-import { SettingsError } from '../lambdas/settings/settings-error.ts';
+import type { Job } from '../lambdas/domain/job/job.ts';
+import { CAPTION, TAG_CHARACTER } from '../lambdas/domain/settings/liquid.ts';
+import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
+import type { EditRequest } from '../lambdas/features/operate/edit-job.ts';
+import type { ComposedJob } from '../lambdas/features/preview/compose-job.ts';
 import { slideAddress } from './job-card.ts';
 import type { Html } from './layout.ts';
 

@@ -1,9 +1,9 @@
 import { html } from 'hono/html';
-import { readCalendar } from '../lambdas/operate/calendar.ts';
-import { oneAccount } from '../lambdas/operate/find-accounts.ts';
-import { type AccountStatus, readStatus } from '../lambdas/operate/status.ts';
-import type { Deps } from '../lambdas/runtime/deps.ts';
-import { type ListState, listStateOf, statePartition } from '../lambdas/store/index-keys.ts';
+import { readCalendar } from '../lambdas/features/operate/calendar.ts';
+import { oneAccount } from '../lambdas/features/operate/find-accounts.ts';
+import { type AccountStatus, readStatus } from '../lambdas/features/operate/status.ts';
+import type { Deps } from '../lambdas/services/deps.ts';
+import { type ListState, listStateOf, statePartition } from '../lambdas/services/ledger/index-keys.ts';
 import { accountCard } from './account-card.ts';
 import { calendarPart } from './calendar.ts';
 import type { ConsoleDeps } from './deps.ts';

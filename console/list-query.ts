@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { LIST_STATES } from '../lambdas/store/index-keys.ts';
+import { LIST_STATES } from '../lambdas/services/ledger/index-keys.ts';
 
 const date = z.iso.date().or(z.literal('')).optional();
 

@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
 import { DateTime } from 'luxon';
-import { searchPublished } from '../lambdas/operate/search-published.ts';
-import type { Deps } from '../lambdas/runtime/deps.ts';
-import { isoTime } from '../lambdas/time/format.ts';
+import { isoTime } from '../lambdas/domain/language/format-time.ts';
+import { searchPublished } from '../lambdas/features/operate/search-published.ts';
+import type { Deps } from '../lambdas/services/deps.ts';
 import { jobCards } from './job-card.ts';
 import type { Html } from './layout.ts';
 import { type ListQuery, listAddress } from './list-query.ts';

@@ -4,25 +4,19 @@ import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { secureHeaders } from 'hono/secure-headers';
-import { type Listening, listen } from '../host/listen.ts';
-import { createRequestListener } from '../host/request-listener.ts';
-import { messageOf } from '../lambdas/errors/bridge-error.ts';
-import type { Demo } from '../sandbox/demo/demo.ts';
-import type { SandboxInstagram } from '../sandbox/instagram/instagram.ts';
+import { messageOf } from '../lambdas/domain/errors.ts';
+import { type Listening, listen } from '../server/listen.ts';
+import { createRequestListener } from '../server/request-listener.ts';
 import type { ConsoleDeps } from './deps.ts';
 import { consoleRoutes } from './job-routes.ts';
 import { layout } from './layout.ts';
-import { feedList, feedRoutes } from './sandbox-feed.ts';
-import { sandboxLayout } from './sandbox-layout.ts';
-import { sandboxRoutes } from './sandbox-page.ts';
 
 export interface ServerOptions {
   deps: ConsoleDeps;
   /** The webhook routes. Their requests are signed, so they may come through a reverse proxy. */
   hooks?: Hono;
-  /** Set only in a demo or a rehearsal. */
-  instagram?: SandboxInstagram | undefined;
-  demo?: Demo | undefined;
+  /** The pages of a demo or a rehearsal. */
+  sandbox?: Hono | undefined;
 }
 
 const DEFAULT_PORT = 4780;
@@ -36,7 +30,7 @@ const ASSETS = {
   'slide-errors.js': 'text/javascript',
 };
 
-function createConsoleApp({ deps, demo, instagram }: ServerOptions): Hono {
+function createConsoleApp({ deps, sandbox }: ServerOptions): Hono {
   const app = new Hono();
   const self = ["'self'"];
   app.use(
@@ -65,15 +59,9 @@ function createConsoleApp({ deps, demo, instagram }: ServerOptions): Hono {
     const body = readFileSync(new URL(name, import.meta.url), 'utf8');
     app.get(`/${name}`, (context) => context.body(body, 200, { 'content-type': `${type}; charset=utf-8` }));
   }
-  const hasSandbox = instagram !== undefined;
+  const hasSandbox = sandbox !== undefined;
   app.route('/jobs', consoleRoutes(deps, hasSandbox));
-  if (demo) app.route('/', sandboxRoutes(deps, demo));
-  if (instagram) {
-    app.route('/', feedRoutes(deps, instagram));
-    app.get('/', (context) =>
-      context.html(sandboxLayout('Rehearsal', html`<h1>Sandbox Instagram</h1>${feedList(deps, instagram)}`)),
-    );
-  }
+  if (sandbox) app.route('/', sandbox);
   app.get('/', (context) => context.redirect('/jobs'));
   app.onError((error, context) => {
     const reason = deps.telemetry.redactor.clean(messageOf(error));

@@ -1,8 +1,8 @@
 import { LRUCache } from 'lru-cache';
-import { readWholeFile } from '../lambdas/compose/renderer.ts';
-import type { Content } from '../lambdas/job/content.ts';
-import { startRendering } from '../lambdas/publish/render-slides.ts';
-import { SECOND } from '../lambdas/time/clock.ts';
+import { readWholeFile } from '../lambdas/domain/compose/renderer.ts';
+import type { Content } from '../lambdas/domain/job/content.ts';
+import { SECOND } from '../lambdas/domain/time.ts';
+import { startRendering } from '../lambdas/features/preview/render-slides.ts';
 import type { ConsoleDeps } from './deps.ts';
 
 type DrawnSlides = PromiseSettledResult<Buffer | undefined>[];

@@ -1,7 +1,7 @@
 import { html } from 'hono/html';
 import { DateTime } from 'luxon';
-import type { Settings } from '../lambdas/settings/schema.ts';
-import { timeZoneOf } from '../lambdas/settings/time-zone.ts';
+import type { Settings } from '../lambdas/domain/settings/schema.ts';
+import { timeZoneOf } from '../lambdas/domain/settings/time-zone.ts';
 import type { Html } from './layout.ts';
 
 export function zoneOf(settings: Settings, accountId: string): string {

@@ -10,7 +10,7 @@ import {
 import { SnsAction } from 'aws-cdk-lib/aws-cloudwatch-actions';
 import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import { Construct } from 'constructs';
-import type { MetricName } from '../lambdas/settings/constants.ts';
+import type { MetricName } from '../lambdas/domain/settings/constants.ts';
 import type { JobQueue } from './job-queue.ts';
 import { bridgeMetric } from './metrics.ts';
 

@@ -1,6 +1,6 @@
 import { App, Stack } from 'aws-cdk-lib';
 import recommendedFlags from 'aws-cdk-lib/recommended-feature-flags.json' with { type: 'json' };
-import { loadSettings, SettingsError } from '../lambdas/settings/load.ts';
+import { loadSettings, SettingsError } from '../lambdas/domain/settings/load.ts';
 import { DiscourseInstagramBridge } from './bridge.ts';
 import { InstagramRelay } from './relay.ts';
 

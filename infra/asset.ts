@@ -3,10 +3,10 @@ import { basename, join, resolve } from 'node:path';
 import { Stage } from 'aws-cdk-lib';
 import { Code } from 'aws-cdk-lib/aws-lambda';
 import type { Construct } from 'constructs';
-import { FONT_FOLDER } from '../lambdas/compose/pictures/font-files.ts';
-import type { BrandFiles } from '../lambdas/settings/brand-files.ts';
-import { SETTINGS_FILE } from '../lambdas/settings/constants.ts';
-import type { SettingsInput } from '../lambdas/settings/schema.ts';
+import { FONT_FOLDER } from '../lambdas/domain/compose/pictures/font-files.ts';
+import type { BrandFiles } from '../lambdas/domain/settings/brand-files.ts';
+import { SETTINGS_FILE } from '../lambdas/domain/settings/constants.ts';
+import type { SettingsInput } from '../lambdas/domain/settings/schema.ts';
 import { type ArchitectureName, DIST, FUNCTIONS, type FunctionName, PACKAGE_ROOT } from './dist.ts';
 
 /** The parts of a function's asset that differ between deployments. */

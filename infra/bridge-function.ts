@@ -3,8 +3,8 @@ import { Grant, Role, ServicePrincipal } from 'aws-cdk-lib/aws-iam';
 import { Architecture, Function as LambdaFunction, Runtime } from 'aws-cdk-lib/aws-lambda';
 import { LogGroup, RetentionDays } from 'aws-cdk-lib/aws-logs';
 import { Construct } from 'constructs';
-import { MEMORY_MB, parameterName, type SecretName, TIMEOUT_SECONDS } from '../lambdas/settings/constants.ts';
-import { SettingsError } from '../lambdas/settings/settings-error.ts';
+import { MEMORY_MB, parameterName, type SecretName, TIMEOUT_SECONDS } from '../lambdas/domain/settings/constants.ts';
+import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
 import { type AssetContents, stageAsset } from './asset.ts';
 import { ARCHITECTURES, type ArchitectureName, type FunctionName } from './dist.ts';
 

@@ -6,7 +6,7 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import { Construct } from 'constructs';
-import { resolveBrandFiles } from '../lambdas/settings/brand-files.ts';
+import { resolveBrandFiles } from '../lambdas/domain/settings/brand-files.ts';
 import {
   type Deployment,
   ENVIRONMENT,
@@ -14,9 +14,9 @@ import {
   parameterName,
   type SecretName,
   tokenName,
-} from '../lambdas/settings/constants.ts';
-import { checkSettings, SettingsError } from '../lambdas/settings/load.ts';
-import type { Webhook } from '../lambdas/settings/schema.ts';
+} from '../lambdas/domain/settings/constants.ts';
+import type { Webhook } from '../lambdas/domain/settings/file-schema.ts';
+import { checkSettings, SettingsError } from '../lambdas/domain/settings/load.ts';
 import { AlarmTopic } from './alarm-topic.ts';
 import { BridgeAlarms } from './alarms.ts';
 import { architectureOf, BridgeFunction } from './bridge-function.ts';

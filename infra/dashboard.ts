@@ -9,7 +9,7 @@ import {
   Stats,
 } from 'aws-cdk-lib/aws-cloudwatch';
 import { Construct } from 'constructs';
-import type { MetricName } from '../lambdas/settings/constants.ts';
+import type { MetricName } from '../lambdas/domain/settings/constants.ts';
 import type { BridgeFunction } from './bridge-function.ts';
 import type { JobQueue } from './job-queue.ts';
 import { COUNT_QUERIES, LIST_QUERIES } from './log-queries.ts';

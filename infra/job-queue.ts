@@ -4,7 +4,7 @@ import type { IFunction } from 'aws-cdk-lib/aws-lambda';
 import { SqsEventSource } from 'aws-cdk-lib/aws-lambda-event-sources';
 import { Queue, QueueEncryption } from 'aws-cdk-lib/aws-sqs';
 import { Construct } from 'constructs';
-import { QUEUE } from '../lambdas/settings/constants.ts';
+import { QUEUE } from '../lambdas/domain/settings/constants.ts';
 
 export interface JobQueueProps {
   /** The bridge's name, with which both queues' names begin. */

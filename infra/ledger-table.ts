@@ -2,7 +2,7 @@ import { RemovalPolicy } from 'aws-cdk-lib';
 import { AttributeType, BillingMode, CfnTable, ProjectionType, Table } from 'aws-cdk-lib/aws-dynamodb';
 import { Grant, type IGrantable } from 'aws-cdk-lib/aws-iam';
 import { Construct } from 'constructs';
-import { TABLE } from '../lambdas/settings/constants.ts';
+import { TABLE } from '../lambdas/domain/settings/constants.ts';
 
 export interface LedgerTableProps {
   /** The bridge's name. The table's logical id depends on nothing else. */

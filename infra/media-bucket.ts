@@ -2,7 +2,7 @@ import { Duration, RemovalPolicy, Validations } from 'aws-cdk-lib';
 import { Grant, type IRole } from 'aws-cdk-lib/aws-iam';
 import { BlockPublicAccess, Bucket, BucketEncryption } from 'aws-cdk-lib/aws-s3';
 import { Construct } from 'constructs';
-import { MEDIA_PREFIX } from '../lambdas/settings/constants.ts';
+import { MEDIA_PREFIX } from '../lambdas/domain/settings/constants.ts';
 
 /** A private bucket from which Meta's crawler fetches each picture or video by a secret URL. */
 export class MediaBucket extends Construct {

@@ -1,5 +1,5 @@
 import { Metric, Stats } from 'aws-cdk-lib/aws-cloudwatch';
-import { METRIC_DIMENSION, METRIC_NAMESPACE, type MetricName } from '../lambdas/settings/constants.ts';
+import { METRIC_DIMENSION, METRIC_NAMESPACE, type MetricName } from '../lambdas/domain/settings/constants.ts';
 
 /** One of the metrics that the functions emit, by default as its highest value in five minutes. */
 export const bridgeMetric = (bridgeName: string, metricName: MetricName, statistic: string = Stats.MAXIMUM): Metric =>

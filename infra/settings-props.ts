@@ -1,5 +1,5 @@
-// Generated from lambdas/settings/schema.ts by `npm run schema`. Do not edit.
-import type { SettingsInput } from '../lambdas/settings/schema.ts';
+// Generated from lambdas/domain/settings/schema.ts by `npm run schema`. Do not edit.
+import type { SettingsInput } from '../lambdas/domain/settings/schema.ts';
 
 type OneOrMany<T> = T | T[];
 type ItemOf<T> = Extract<T, unknown[]>[number];

@@ -1,24 +1,24 @@
-import { isLinkPageDue, isReportDue } from './account/periodic-tasks.ts';
-import { handleWebhookEvent } from './discover/webhook-events.ts';
-import { VersionConflictError } from './errors/version-conflict-error.ts';
-import { authorNoticeDueAt } from './job/consent.ts';
-import type { Job } from './job/job.ts';
-import { isIn, stepDueAt } from './job/job.ts';
-import { noticeDueAt } from './job/notice.ts';
-import { notifyOfStop, notifyOfTokenProblem } from './moderate/alerts.ts';
-import { handleRestore } from './moderate/handle-restore.ts';
-import { listenBeforePublishing } from './moderate/listen-before-publishing.ts';
-import { notifyOfJob } from './moderate/notify-of-job.ts';
-import { readInboxIfDue } from './moderate/read-inbox.ts';
-import { handleTestUpload } from './operate/doctor/test-upload.ts';
-import { registerAccount } from './operate/move-jobs.ts';
-import { hasCome, processJob } from './publish/process-job.ts';
-import { storeComments } from './published/store-comments.ts';
-import type { PublisherDeps } from './runtime/deps.ts';
-import type { Account } from './settings/schema.ts';
-import type { Message } from './store/queue.ts';
-import { SECOND } from './time/clock.ts';
-import { checkAccount } from './token/check-account.ts';
+import { isLinkPageDue, isReportDue } from './domain/account/periodic-tasks.ts';
+import { VersionConflictError } from './domain/errors.ts';
+import { authorNoticeDueAt } from './domain/job/consent.ts';
+import type { Job } from './domain/job/job.ts';
+import { isIn, stepDueAt } from './domain/job/job.ts';
+import { noticeDueAt } from './domain/job/notice.ts';
+import type { Account } from './domain/settings/schema.ts';
+import { SECOND } from './domain/time.ts';
+import { storeComments } from './features/after-publish/read-engagement.ts';
+import { notifyOfStop, notifyOfTokenProblem } from './features/conversations/alerts.ts';
+import { handleRestore } from './features/conversations/handle-restore.ts';
+import { listenBeforePublishing } from './features/conversations/listen-before-publishing.ts';
+import { notifyOfJob } from './features/conversations/notify-of-job.ts';
+import { readInboxIfDue } from './features/conversations/read-inbox.ts';
+import { handleWebhookEvent } from './features/discover/webhook-events.ts';
+import { handleTestUpload } from './features/operate/doctor/test-upload.ts';
+import { registerAccount } from './features/operate/move-jobs.ts';
+import { hasCome, processJob } from './features/publish/process-job.ts';
+import { checkAccount } from './features/token/check-account.ts';
+import type { PublisherDeps } from './services/deps.ts';
+import type { Message } from './services/queue.ts';
 
 /** Most bridges and most messages need none of the code that talks to an author. */
 async function talkToAuthor(
@@ -27,7 +27,7 @@ async function talkToAuthor(
   job: Job,
   options: { tellsNews: boolean },
 ): Promise<Job> {
-  const { updateAuthorThread } = await import('./moderate/update-author-thread.ts');
+  const { updateAuthorThread } = await import('./features/conversations/authors/update-author-thread.ts');
   return updateAuthorThread(deps, account, job, options);
 }
 
@@ -62,21 +62,22 @@ async function handleAccountCheck(deps: PublisherDeps, account: Account): Promis
 
 async function handleLinkPage(deps: PublisherDeps, account: Account): Promise<void> {
   if (!account.linkInBio || !isLinkPageDue(account, await deps.ledger.account(account.id), deps.clock.now())) return;
-  const { updateLinkPage } = await import('./link-page/update-link-page.ts');
+  const { updateLinkPage } = await import('./features/link-page/update-link-page.ts');
   await updateLinkPage(deps, account, account.linkInBio.category);
 }
 
 async function handleReport(deps: PublisherDeps, account: Account): Promise<void> {
   const { settings, ledger, clock } = deps;
   if (!settings.moderators || !isReportDue(settings, await ledger.account(account.id), clock.now())) return;
-  const { sendMonthlyReport } = await import('./report/send-report.ts');
+  const { sendMonthlyReport } = await import('./features/report/send-report.ts');
   await sendMonthlyReport(deps, account, settings.moderators);
 }
 
 async function route(deps: PublisherDeps, message: Message): Promise<void> {
   await deps.clock.check();
   if (message.kind === 'comments') return storeComments(deps, message.mediaId, message.comments);
-  if (message.kind === 'mentions') return (await import('./moderate/handle-mentions.ts')).handleMentions(deps);
+  if (message.kind === 'mentions')
+    return (await import('./features/conversations/mentions/handle-mentions.ts')).handleMentions(deps);
   // A webhook says that some post is new, which may be a command. The poller would find it within a minute.
   if (message.kind === 'post') await readInboxIfDue(deps, 10 * SECOND);
   if (!('accountId' in message)) return handleWebhookEvent(deps, message);

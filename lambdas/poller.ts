@@ -1,7 +1,7 @@
 import type { Context } from 'aws-lambda';
-import { createLambdaDeps } from './runtime/lambda-deps.ts';
 import { runScheduled } from './scheduled-run.ts';
-import { functionClientOptions } from './store/aws.ts';
+import { functionClientOptions } from './services/aws/clients.ts';
+import { createLambdaDeps } from './services/aws/lambda-deps.ts';
 
 const deps = createLambdaDeps(functionClientOptions('poller'));
 

@@ -1,13 +1,13 @@
 import { S3Client } from '@aws-sdk/client-s3';
 import type { SQSEvent } from 'aws-lambda';
-import { createSharpRenderer } from './compose/sharp-renderer.ts';
+import { createSharpRenderer } from './domain/compose/sharp-renderer.ts';
+import { ENVIRONMENT } from './domain/settings/constants.ts';
 import { handleMessage } from './handle-message.ts';
-import { createLambdaDeps } from './runtime/lambda-deps.ts';
-import { requireEnv } from './runtime/lambda-env.ts';
-import { ENVIRONMENT } from './settings/constants.ts';
-import { functionClientOptions, logCalls, S3_OPTIONS } from './store/aws.ts';
-import { s3Bucket } from './store/bucket.ts';
-import { parseMessage } from './store/queue.ts';
+import { s3Bucket } from './services/aws/bucket.ts';
+import { functionClientOptions, logCalls, S3_OPTIONS } from './services/aws/clients.ts';
+import { createLambdaDeps } from './services/aws/lambda-deps.ts';
+import { requireEnv } from './services/aws/lambda-env.ts';
+import { parseMessage } from './services/queue.ts';
 
 const aws = functionClientOptions('publisher');
 const lambdaDeps = createLambdaDeps(aws);

@@ -1,14 +1,14 @@
 import { DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { S3Client } from '@aws-sdk/client-s3';
 import { handle } from 'hono/aws-lambda';
-import { network } from './http/network.ts';
-import { createRelayApp } from './inbound/relay.ts';
-import { directTransport } from './instagram/transport.ts';
-import { createBaseDeps, requireEnv } from './runtime/lambda-env.ts';
-import { ENVIRONMENT } from './settings/constants.ts';
-import { functionClientOptions, logCalls, S3_OPTIONS } from './store/aws.ts';
-import { dynamoTable } from './store/dynamo-table.ts';
-import { uploadBucket } from './store/upload-bucket.ts';
+import { ENVIRONMENT } from './domain/settings/constants.ts';
+import { createRelayApp } from './features/inbound/relay.ts';
+import { functionClientOptions, logCalls, S3_OPTIONS } from './services/aws/clients.ts';
+import { dynamoTable } from './services/aws/dynamo-table.ts';
+import { createBaseDeps, requireEnv } from './services/aws/lambda-env.ts';
+import { uploadBucket } from './services/aws/upload-bucket.ts';
+import { network } from './services/http/network.ts';
+import { directTransport } from './services/instagram/transport.ts';
 
 const aws = functionClientOptions('relay');
 const baseDeps = createBaseDeps(requireEnv(ENVIRONMENT.name), aws);

@@ -1,6 +1,6 @@
-import { type PollOptions, poll } from './discover/poll.ts';
-import { readInboxIfDue } from './moderate/read-inbox.ts';
-import type { Deps } from './runtime/deps.ts';
+import { readInboxIfDue } from './features/conversations/read-inbox.ts';
+import { type PollOptions, poll } from './features/discover/poll.ts';
+import type { Deps } from './services/deps.ts';
 
 /** One run of the poller. The moderators' commands come first, so that a rejection is sent before its job is. */
 export async function runScheduled(deps: Deps, options: PollOptions): Promise<number> {

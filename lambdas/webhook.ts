@@ -1,7 +1,7 @@
 import { handle } from 'hono/aws-lambda';
-import { createWebhookApp } from './inbound/webhooks.ts';
-import { createBaseDeps, createDeployedQueue, readDeployedSettings } from './runtime/lambda-env.ts';
-import { functionClientOptions } from './store/aws.ts';
+import { createWebhookApp } from './features/inbound/webhooks.ts';
+import { functionClientOptions } from './services/aws/clients.ts';
+import { createBaseDeps, createDeployedQueue, readDeployedSettings } from './services/aws/lambda-env.ts';
 
 const aws = functionClientOptions('webhook');
 const settings = readDeployedSettings();

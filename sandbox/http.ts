@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { type Listening, listen } from '../host/listen.ts';
+import { type Listening, listen } from '../server/listen.ts';
 
 /** One HTTP request as plain data, so that the simulation can call a sandbox without a socket. */
 export interface SandboxRequest {

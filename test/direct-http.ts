@@ -1,4 +1,4 @@
-import type { Http, HttpResponse } from '../lambdas/http/http.ts';
+import type { Http, HttpResponse } from '../lambdas/services/http/http.ts';
 import type { SandboxHandler, SandboxResponse } from '../sandbox/http.ts';
 
 export const toHttpResponse = ({ status, headers, body }: SandboxResponse): HttpResponse => ({

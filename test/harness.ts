@@ -1,34 +1,34 @@
 import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
-import { createSharpRenderer } from '../lambdas/compose/sharp-renderer.ts';
-import type { PollOptions } from '../lambdas/discover/poll.ts';
-import { handleMessage } from '../lambdas/handle-message.ts';
-import type { Http } from '../lambdas/http/http.ts';
-import { network } from '../lambdas/http/network.ts';
-import { type Job, jobId } from '../lambdas/job/job.ts';
-import { MetaCheckedClock } from '../lambdas/runtime/checked-clock.ts';
-import type { PublisherDeps } from '../lambdas/runtime/deps.ts';
-import { runScheduled } from '../lambdas/scheduled-run.ts';
+import { createSharpRenderer } from '../lambdas/domain/compose/sharp-renderer.ts';
+import { type Job, jobId } from '../lambdas/domain/job/job.ts';
 import {
   type MetricName,
   parameterName,
   type SecretName,
   TIMEOUT_SECONDS,
   tokenName,
-} from '../lambdas/settings/constants.ts';
-import { checkSettings } from '../lambdas/settings/load.ts';
-import type { Account, SettingsInput } from '../lambdas/settings/schema.ts';
-import { logCalls } from '../lambdas/store/aws.ts';
-import { s3Bucket } from '../lambdas/store/bucket.ts';
-import { dynamoTable } from '../lambdas/store/dynamo-table.ts';
-import { Ledger } from '../lambdas/store/ledger.ts';
-import type { Message, Queue } from '../lambdas/store/queue.ts';
-import type { SecretStore } from '../lambdas/store/secrets.ts';
-import { Secrets } from '../lambdas/store/secrets.ts';
-import { ssmChangeCounts, ssmSecretStore } from '../lambdas/store/ssm.ts';
-import type { Table } from '../lambdas/store/table.ts';
-import { type Fields, Telemetry } from '../lambdas/telemetry/telemetry.ts';
-import { type Clock, MINUTE, SECOND } from '../lambdas/time/clock.ts';
+} from '../lambdas/domain/settings/constants.ts';
+import { checkSettings } from '../lambdas/domain/settings/load.ts';
+import type { Account, SettingsInput } from '../lambdas/domain/settings/schema.ts';
+import { type Clock, MINUTE, SECOND } from '../lambdas/domain/time.ts';
+import type { PollOptions } from '../lambdas/features/discover/poll.ts';
+import { handleMessage } from '../lambdas/handle-message.ts';
+import { runScheduled } from '../lambdas/scheduled-run.ts';
+import { s3Bucket } from '../lambdas/services/aws/bucket.ts';
+import { logCalls } from '../lambdas/services/aws/clients.ts';
+import { dynamoTable } from '../lambdas/services/aws/dynamo-table.ts';
+import { ssmChangeCounts, ssmSecretStore } from '../lambdas/services/aws/ssm.ts';
+import { MetaCheckedClock } from '../lambdas/services/checked-clock.ts';
+import type { PublisherDeps } from '../lambdas/services/deps.ts';
+import type { Http } from '../lambdas/services/http/http.ts';
+import { network } from '../lambdas/services/http/network.ts';
+import { Ledger } from '../lambdas/services/ledger/ledger.ts';
+import type { Table } from '../lambdas/services/ledger/table.ts';
+import type { Message, Queue } from '../lambdas/services/queue.ts';
+import type { SecretStore } from '../lambdas/services/secrets.ts';
+import { Secrets } from '../lambdas/services/secrets.ts';
+import { type Fields, Telemetry } from '../lambdas/services/telemetry/telemetry.ts';
 import { type ForumOptions, lightboxImage, type Post, type SandboxForum, startForum } from '../sandbox/forum/forum.ts';
 import type { NewReply, NewTopic } from '../sandbox/forum/posting.ts';
 import { type InstagramOptions, type SandboxInstagram, startInstagram } from '../sandbox/instagram/instagram.ts';
@@ -38,9 +38,9 @@ import { createResources } from './aws/resources.ts';
 import { directHttp } from './direct-http.ts';
 import { RELAY_SECRET, startRelay, type TestRelay } from './harness-relay.ts';
 import { readItems, writeItems } from './ledger/fixture.ts';
-import { MemoryBucket } from './store/memory-bucket.ts';
-import { memoryChangeCounts } from './store/memory-change-counts.ts';
-import { MemoryTable } from './store/memory-table.ts';
+import { MemoryBucket } from './services/ledger/memory-bucket.ts';
+import { memoryChangeCounts } from './services/ledger/memory-change-counts.ts';
+import { MemoryTable } from './services/ledger/memory-table.ts';
 
 /** The real use cases and adapters between a sandbox forum and a sandbox Instagram, on a clock that the test moves. */
 

@@ -2,62 +2,61 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { posix, sep } from 'node:path';
 import { expect, it } from 'vitest';
 
-const ROOT = new URL('../lambdas/', import.meta.url);
-const ENTRY_POINTS = '.';
+const features = (...names) => names.map((name) => `lambdas/features/${name}/`);
 
 /** From the top down. The folders of one layer may import each other. */
 const LAYERS = [
-  [ENTRY_POINTS],
-  ['moderate', 'link-page', 'report'],
-  ['operate'],
-  ['discover'],
-  ['publish'],
-  ['published', 'token', 'inbound'],
-  ['runtime'],
-  ['discourse', 'instagram', 'store', 'telemetry', 'http'],
-  ['job', 'account', 'rules', 'compose', 'forum-commands', 'settings'],
-  ['errors', 'forum', 'hash', 'time'],
+  ['cli/', 'build/'],
+  ['sandbox/'],
+  ['console/'],
+  ['server/', 'infra/'],
+  ['lambdas/'],
+  features('conversations', 'link-page', 'report'),
+  features('operate'),
+  features('publish'),
+  features('after-publish', 'token', 'inbound'),
+  features('discover'),
+  features('preview', 'queue'),
+  ['lambdas/services/'],
+  ['lambdas/domain/'],
 ];
 
-const folderOf = (file: string) => (file.includes('/') ? (file.split('/')[0] ?? '') : ENTRY_POINTS);
-const depthOf = (file: string) => LAYERS.findIndex((layer) => layer.includes(folderOf(file)));
+const files = ['lambdas', 'cli', 'build', 'sandbox', 'console', 'server', 'infra'].flatMap((folder) =>
+  readdirSync(folder, { recursive: true, encoding: 'utf8' })
+    .filter((file) => file.endsWith('.ts') && !file.includes('node_modules'))
+    .map((file) => `${folder}/${file.replaceAll(sep, '/')}`),
+);
 
-const sourceFiles = (root: URL) =>
-  readdirSync(root, { recursive: true, encoding: 'utf8' })
-    .filter((file) => file.endsWith('.ts'))
-    .map((file) => file.replaceAll(sep, '/'));
-
-/** Every relative import in a folder. Both paths are relative to that folder. */
-const importsIn = (root: URL) =>
-  sourceFiles(root).flatMap((from) =>
-    [...readFileSync(new URL(from, root), 'utf8').matchAll(/(?:from|import)[ (]'(\.[^']+)'/g)].map(([, path = '']) => ({
-      from,
-      to: posix.join(posix.dirname(from), path),
-    })),
+const importsOf = (file) =>
+  [...readFileSync(file, 'utf8').matchAll(/(?:from|import)[ (]'(\.[^']+\.ts)'/g)].map(([, path]) =>
+    posix.join(posix.dirname(file), path),
   );
+const imports = files.flatMap((from) => importsOf(from).map((to) => ({ from, to })));
 
-const files = sourceFiles(ROOT);
-const imports = importsIn(ROOT);
+/** Only the entry points are directly in lambdas/. */
+const isIn = (file, folder) => (folder === 'lambdas/' ? posix.dirname(file) === 'lambdas' : file.startsWith(folder));
+const depthOf = (file) => LAYERS.findIndex((layer) => layer.some((folder) => isIn(file, folder)));
 
-it('gives every folder of lambdas/ a layer', () => {
+it('gives every file a layer', () => {
   expect(files.filter((file) => depthOf(file) < 0)).toEqual([]);
 });
 
-it('has imports run down the layers, and never out of lambdas/', () => {
+it('has imports run down the layers', () => {
   expect(imports.length).toBeGreaterThan(files.length);
   expect(imports.filter(({ from, to }) => depthOf(to) < depthOf(from))).toEqual([]);
 });
 
-it('lets settings/, which the stack shares, import nothing else of lambdas/', () => {
-  expect(imports.filter(({ from, to }) => folderOf(from) === 'settings' && folderOf(to) !== 'settings')).toEqual([]);
+it('has no files that import each other in a circle', () => {
+  let left = imports;
+  for (let before = 0; left.length !== before; ) {
+    before = left.length;
+    const [importers, imported] = [new Set(left.map(({ from }) => from)), new Set(left.map(({ to }) => to))];
+    left = left.filter(({ from, to }) => importers.has(to) && imported.has(from));
+  }
+  expect(left).toEqual([]);
 });
 
-it.each([
-  ['host', 'sandbox'],
-  ['host', 'cli'],
-  ['console', 'cli'],
-])('lets %s/ import nothing from %s/', (folder, forbidden) => {
-  const found = importsIn(new URL(`../${folder}/`, import.meta.url));
-  expect(found.some(({ to }) => to.startsWith('../lambdas/'))).toBe(true);
-  expect(found.filter(({ to }) => to.startsWith(`../${forbidden}/`))).toEqual([]);
+it('lets the settings, which the stack shares, import nothing else', () => {
+  const isSettings = (file) => file.startsWith('lambdas/domain/settings/');
+  expect(imports.filter(({ from, to }) => isSettings(from) && !isSettings(to))).toEqual([]);
 });

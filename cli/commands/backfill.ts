@@ -1,10 +1,16 @@
-import { PollScheduler } from '../../host/poll-scheduler.ts';
-import { isDone } from '../../lambdas/discover/cursor/range-scans.ts';
-import { type BackfillPlan, cancelBackfill, planBackfill, startBackfill } from '../../lambdas/operate/backfill.ts';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
-import type { RangeScan } from '../../lambdas/store/cursor.ts';
-import { statePartition } from '../../lambdas/store/index-keys.ts';
-import { SECOND } from '../../lambdas/time/clock.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
+import { SECOND } from '../../lambdas/domain/time.ts';
+import type { RangeScan } from '../../lambdas/features/discover/cursor/cursor-item.ts';
+import { readCursor } from '../../lambdas/features/discover/cursor/cursor-item.ts';
+import { isDone } from '../../lambdas/features/discover/cursor/range-scans.ts';
+import {
+  type BackfillPlan,
+  cancelBackfill,
+  planBackfill,
+  startBackfill,
+} from '../../lambdas/features/operate/backfill.ts';
+import { statePartition } from '../../lambdas/services/ledger/index-keys.ts';
+import { PollScheduler } from '../../server/poll-scheduler.ts';
 import type { Options } from '../options.ts';
 import { type Session, withSession } from '../session.ts';
 import { confirm, print, printJson, printStderr, printTable } from '../terminal.ts';
@@ -34,7 +40,7 @@ async function waitForBackfill({ deps, isRunning }: Session): Promise<RangeScan[
   const scheduler = new PollScheduler(deps);
   for (let lastProgress = ''; ; ) {
     if (!isRunning()) await scheduler.tick();
-    const cursor = await ledger.cursor();
+    const cursor = await readCursor(ledger);
     const scans =
       cursor?.rangeScans.filter(
         ({ kind, accountId }) => kind === 'backfill' && settings.accounts.some(({ id }) => id === accountId),

@@ -1,6 +1,6 @@
 import { once } from 'node:events';
 import { serveWeb } from '../../console/server.ts';
-import { createSharpRenderer } from '../../lambdas/compose/sharp-renderer.ts';
+import { createSharpRenderer } from '../../lambdas/domain/compose/sharp-renderer.ts';
 import type { Options } from '../options.ts';
 import { withSession } from '../session.ts';
 import { announce, untilStopped } from '../terminal.ts';

@@ -1,6 +1,6 @@
-import { isIn } from '../../lambdas/job/job.ts';
-import { type EditRequest, editJob } from '../../lambdas/operate/edit-job.ts';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { isIn } from '../../lambdas/domain/job/job.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
+import { type EditRequest, editJob } from '../../lambdas/features/operate/edit-job.ts';
 import { printStderr } from '../terminal.ts';
 import { decideOne, describeContent, type JobOptions } from './decide.ts';
 

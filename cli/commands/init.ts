@@ -1,10 +1,10 @@
 import { existsSync, mkdirSync, writeFileSync } from 'node:fs';
 import { dirname, join, relative, resolve, sep } from 'node:path';
 import * as z from 'zod';
-import type { Environment } from '../../host/environment-secret-store.ts';
 import { PACKAGE_ROOT } from '../../infra/dist.ts';
-import { describeProfile } from '../../lambdas/operate/doctor/account.ts';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
+import { describeProfile } from '../../lambdas/features/operate/doctor/account.ts';
+import type { Environment } from '../../server/environment-secret-store.ts';
 import { type AccountFlags, askAccount, TOKEN } from '../init/ask-account.ts';
 import { askForum, askSelection, type ForumFlags } from '../init/ask-forum.ts';
 import { askHosting, type HostingFlags } from '../init/ask-hosting.ts';

@@ -1,6 +1,6 @@
-import type { Job, State } from '../../lambdas/job/job.ts';
-import { findJobs } from '../../lambdas/operate/find-jobs.ts';
-import { normalizeName } from '../../lambdas/settings/values.ts';
+import type { Job, State } from '../../lambdas/domain/job/job.ts';
+import { normalizeName } from '../../lambdas/domain/settings/values.ts';
+import { findJobs } from '../../lambdas/features/operate/find-jobs.ts';
 import { printJobs } from '../job-table.ts';
 import type { Options } from '../options.ts';
 import { withSession } from '../session.ts';

@@ -1,5 +1,5 @@
-import { accountsNamed } from '../../lambdas/operate/find-accounts.ts';
-import { pause, resume } from '../../lambdas/operate/pause.ts';
+import { accountsNamed } from '../../lambdas/features/operate/find-accounts.ts';
+import { pause, resume } from '../../lambdas/features/operate/pause.ts';
 import type { Options } from '../options.ts';
 import { withSession } from '../session.ts';
 import { print, printJson } from '../terminal.ts';

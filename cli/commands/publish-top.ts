@@ -1,10 +1,10 @@
-import { findTopicId } from '../../lambdas/discourse/find-post-id.ts';
-import { Forum } from '../../lambdas/discourse/forum.ts';
-import { waitForRateLimit } from '../../lambdas/discourse/wait-for-rate-limit.ts';
-import { ContestRunner, describeContestNotes, isDecided } from '../../lambdas/operate/contest.ts';
-import { oneAccount } from '../../lambdas/operate/find-accounts.ts';
-import { describeLikes } from '../../lambdas/rules/likes.ts';
-import { SECOND } from '../../lambdas/time/clock.ts';
+import { describeLikes } from '../../lambdas/domain/rules/likes.ts';
+import { SECOND } from '../../lambdas/domain/time.ts';
+import { ContestRunner, describeContestNotes, isDecided } from '../../lambdas/features/operate/contest.ts';
+import { oneAccount } from '../../lambdas/features/operate/find-accounts.ts';
+import { findTopicId } from '../../lambdas/services/discourse/find-post-id.ts';
+import { Forum } from '../../lambdas/services/discourse/forum.ts';
+import { waitForRateLimit } from '../../lambdas/services/discourse/wait-for-rate-limit.ts';
 import { commandActor } from '../actor.ts';
 import { printJobs } from '../job-table.ts';
 import type { Options } from '../options.ts';

@@ -1,7 +1,7 @@
-import { findPostId } from '../../lambdas/discourse/find-post-id.ts';
-import { Forum } from '../../lambdas/discourse/forum.ts';
-import { oneAccount } from '../../lambdas/operate/find-accounts.ts';
-import { requestPost } from '../../lambdas/operate/request-post.ts';
+import { oneAccount } from '../../lambdas/features/operate/find-accounts.ts';
+import { requestPost } from '../../lambdas/features/operate/request-post.ts';
+import { findPostId } from '../../lambdas/services/discourse/find-post-id.ts';
+import { Forum } from '../../lambdas/services/discourse/forum.ts';
 import { commandActor } from '../actor.ts';
 import { printJobs } from '../job-table.ts';
 import type { Options } from '../options.ts';

@@ -1,6 +1,6 @@
-import { accountsNamed } from '../../lambdas/operate/find-accounts.ts';
-import { type Report, type ReportedPost, readReport } from '../../lambdas/report/read-report.ts';
-import { dayOf, describeInsights, describeTotals, nameOfMonth } from '../../lambdas/report/report-words.ts';
+import { accountsNamed } from '../../lambdas/features/operate/find-accounts.ts';
+import { type Report, type ReportedPost, readReport } from '../../lambdas/features/report/read-report.ts';
+import { dayOf, describeInsights, describeTotals, nameOfMonth } from '../../lambdas/features/report/report-words.ts';
 import { shorten } from '../job-table.ts';
 import type { Options } from '../options.ts';
 import { withSession } from '../session.ts';

@@ -1,8 +1,8 @@
 import { text } from 'node:stream/consumers';
 import { SSMClient } from '@aws-sdk/client-ssm';
-import { parameterName, SECRETS, tokenName } from '../../lambdas/settings/constants.ts';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
-import { ssmSecretStore } from '../../lambdas/store/ssm.ts';
+import { parameterName, SECRETS, tokenName } from '../../lambdas/domain/settings/constants.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
+import { ssmSecretStore } from '../../lambdas/services/aws/ssm.ts';
 import { commandClientOptions } from '../aws-options.ts';
 import { cannotReachAws } from '../deployed-session.ts';
 import { dataFolder, type Options, settingsFor } from '../options.ts';

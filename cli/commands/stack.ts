@@ -1,4 +1,4 @@
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
 import type { Options } from '../options.ts';
 
 /** The CDK app, so that an installed package can be deployed with no code of the user's. */

@@ -1,5 +1,5 @@
-import { type AccountStatus, readStatus } from '../../lambdas/operate/status.ts';
-import { shortTime } from '../../lambdas/time/format.ts';
+import { shortTime } from '../../lambdas/domain/language/format-time.ts';
+import { type AccountStatus, readStatus } from '../../lambdas/features/operate/status.ts';
 import type { Options } from '../options.ts';
 import { withSession } from '../session.ts';
 import { print, printJson } from '../terminal.ts';

@@ -1,5 +1,5 @@
-import { jobsFor } from '../../lambdas/operate/find-jobs.ts';
-import { unpublishEach } from '../../lambdas/operate/unpublish-everywhere.ts';
+import { jobsFor } from '../../lambdas/features/operate/find-jobs.ts';
+import { unpublishEach } from '../../lambdas/features/operate/unpublish-everywhere.ts';
 import { commandActor } from '../actor.ts';
 import { printJobs } from '../job-table.ts';
 import { withSession } from '../session.ts';

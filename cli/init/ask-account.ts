@@ -1,13 +1,13 @@
-import type { Environment } from '../../host/environment-secret-store.ts';
-import { BridgeError } from '../../lambdas/errors/bridge-error.ts';
-import { accountsOfToken, type Profile } from '../../lambdas/instagram/identity.ts';
-import { describeProfile } from '../../lambdas/operate/doctor/account.ts';
-import { hostOfToken } from '../../lambdas/operate/doctor/token.ts';
-import { oneAccount } from '../../lambdas/operate/find-accounts.ts';
-import { createInstagramClient } from '../../lambdas/runtime/deps.ts';
-import { tokenName } from '../../lambdas/settings/constants.ts';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
-import { address, instagramId, username } from '../../lambdas/settings/values.ts';
+import { BridgeError } from '../../lambdas/domain/errors.ts';
+import { tokenName } from '../../lambdas/domain/settings/constants.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
+import { address, instagramId, username } from '../../lambdas/domain/settings/values.ts';
+import { describeProfile } from '../../lambdas/features/operate/doctor/account.ts';
+import { hostOfToken } from '../../lambdas/features/operate/doctor/token.ts';
+import { oneAccount } from '../../lambdas/features/operate/find-accounts.ts';
+import { createInstagramClient } from '../../lambdas/services/deps.ts';
+import { accountsOfToken, type Profile } from '../../lambdas/services/instagram/identity.ts';
+import type { Environment } from '../../server/environment-secret-store.ts';
 import { ACCOUNT, createInitDeps } from './init-deps.ts';
 import { type Prompter, parseInput, readFlagOrAsk } from './prompts.ts';
 

@@ -1,14 +1,14 @@
-import type { Environment } from '../../host/environment-secret-store.ts';
-import { NotAccessible } from '../../lambdas/discourse/client.ts';
-import { Forum } from '../../lambdas/discourse/forum.ts';
-import { feedResponse } from '../../lambdas/discourse/responses.ts';
-import { waitForRateLimit } from '../../lambdas/discourse/wait-for-rate-limit.ts';
-import { BridgeError } from '../../lambdas/errors/bridge-error.ts';
-import type { Category } from '../../lambdas/forum/types.ts';
-import type { Categories } from '../../lambdas/rules/categories.ts';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
-import { categoryName, forumAddress, tagName } from '../../lambdas/settings/values.ts';
-import { SECOND } from '../../lambdas/time/clock.ts';
+import { BridgeError } from '../../lambdas/domain/errors.ts';
+import type { Category } from '../../lambdas/domain/forum.ts';
+import type { Categories } from '../../lambdas/domain/rules/categories.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
+import { categoryName, forumAddress, tagName } from '../../lambdas/domain/settings/values.ts';
+import { SECOND } from '../../lambdas/domain/time.ts';
+import { NotAccessible } from '../../lambdas/services/discourse/client.ts';
+import { Forum } from '../../lambdas/services/discourse/forum.ts';
+import { feedResponse } from '../../lambdas/services/discourse/responses.ts';
+import { waitForRateLimit } from '../../lambdas/services/discourse/wait-for-rate-limit.ts';
+import type { Environment } from '../../server/environment-secret-store.ts';
 import { createInitDeps } from './init-deps.ts';
 import { askYesNo, type Prompter, parseInput, readFlagOrAsk, splitList } from './prompts.ts';
 

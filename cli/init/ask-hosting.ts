@@ -1,5 +1,5 @@
-import { DEFAULT_LISTEN, listenAddress, publicAddress } from '../../lambdas/settings/self-host.ts';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { DEFAULT_LISTEN, listenAddress, publicAddress } from '../../lambdas/domain/settings/self-host.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
 import { type Prompter, parseInput, readFlagOrAsk } from './prompts.ts';
 
 export interface HostingFlags {

@@ -1,8 +1,8 @@
-import type { Forum } from '../../lambdas/discourse/forum.ts';
-import { allowedHosts } from '../../lambdas/discourse/uploads.ts';
-import { BridgeError } from '../../lambdas/errors/bridge-error.ts';
-import { sampleUploads } from '../../lambdas/operate/doctor/uploads.ts';
-import { host as hostSchema } from '../../lambdas/settings/schema.ts';
+import { BridgeError } from '../../lambdas/domain/errors.ts';
+import { host as hostSchema } from '../../lambdas/domain/settings/file-schema.ts';
+import { sampleUploads } from '../../lambdas/features/operate/doctor/uploads.ts';
+import type { Forum } from '../../lambdas/services/discourse/forum.ts';
+import { allowedHosts } from '../../lambdas/services/discourse/uploads.ts';
 import { askYesNo, type Prompter } from './prompts.ts';
 
 export interface MediaHostChoice {

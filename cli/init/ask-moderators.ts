@@ -1,9 +1,9 @@
-import { NotAccessible } from '../../lambdas/discourse/client.ts';
-import type { Forum } from '../../lambdas/discourse/forum.ts';
-import { BridgeError } from '../../lambdas/errors/bridge-error.ts';
-import { describeOpenMembership, fetchGroup } from '../../lambdas/operate/doctor/moderators.ts';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
-import { username } from '../../lambdas/settings/values.ts';
+import { BridgeError } from '../../lambdas/domain/errors.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
+import { username } from '../../lambdas/domain/settings/values.ts';
+import { describeOpenMembership, fetchGroup } from '../../lambdas/features/operate/doctor/moderators.ts';
+import { NotAccessible } from '../../lambdas/services/discourse/client.ts';
+import type { Forum } from '../../lambdas/services/discourse/forum.ts';
 import { type Prompter, parseInput, readFlagOrAsk } from './prompts.ts';
 
 export interface ModeratorFlags {

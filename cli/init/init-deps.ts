@@ -1,7 +1,7 @@
-import { type Environment, environmentSecretStore } from '../../host/environment-secret-store.ts';
-import { createClientDeps } from '../../lambdas/runtime/client-deps.ts';
-import type { ClientDeps } from '../../lambdas/runtime/deps.ts';
-import { checkSettings } from '../../lambdas/settings/load.ts';
+import { checkSettings } from '../../lambdas/domain/settings/load.ts';
+import { createClientDeps } from '../../lambdas/services/client-deps.ts';
+import type { ClientDeps } from '../../lambdas/services/deps.ts';
+import { type Environment, environmentSecretStore } from '../../server/environment-secret-store.ts';
 import { telemetryFor } from '../logs.ts';
 
 export const ACCOUNT = 'main';

@@ -1,5 +1,5 @@
 import type * as z from 'zod';
-import { SettingsError } from '../../lambdas/settings/settings-error.ts';
+import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
 
 /** Talks to the person who runs `init`. Without `ask` the run is not interactive, and flags must give every value. */
 export interface Prompter {

@@ -1,5 +1,5 @@
-import type { Environment } from '../../host/environment-secret-store.ts';
-import type { SettingsInput } from '../../lambdas/settings/schema.ts';
+import type { SettingsInput } from '../../lambdas/domain/settings/schema.ts';
+import type { Environment } from '../../server/environment-secret-store.ts';
 import { type Post, type SandboxForum, startForum } from '../forum/forum.ts';
 import { type SandboxInstagram, startInstagram } from '../instagram/instagram.ts';
 import { findRepeat, writeTopic } from './member-post.ts';

@@ -1,6 +1,6 @@
 import { createServer } from 'node:http';
 import { buffer } from 'node:stream/consumers';
-import { type Listening, listen } from '../../host/listen.ts';
+import { type Listening, listen } from '../../server/listen.ts';
 import type { SandboxHandler, SandboxRequest, SandboxResponse } from '../http.ts';
 import { withDate } from '../http.ts';
 import * as administration from './administration.ts';

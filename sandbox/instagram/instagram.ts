@@ -1,5 +1,5 @@
 import { setTimeout as delay } from 'node:timers/promises';
-import type { Listening } from '../../host/listen.ts';
+import type { Listening } from '../../server/listen.ts';
 import { type SandboxHandler, type SandboxResponse, serve, withDate } from '../http.ts';
 import { authenticate, checkThrottle, PERMISSIONS, TOKEN_LIFE_MS } from './auth.ts';
 import * as crawler from './crawler.ts';

@@ -1,7 +1,7 @@
 import type { IncomingMessage } from 'node:http';
 import dynalite from 'dynalite';
 import { z } from 'zod';
-import { type Listening, listen } from '../../host/listen.ts';
+import { type Listening, listen } from '../../server/listen.ts';
 import { type AuthGuard, accessDeniedResponse, actionOf } from './auth-guard.ts';
 
 const Target = z.object({

@@ -1,5 +1,5 @@
 import { randomBytes } from 'node:crypto';
-import type { Listening } from '../../host/listen.ts';
+import type { Listening } from '../../server/listen.ts';
 import { type AwsAccess, environmentFor } from './access.ts';
 import type { AuthGuard, AwsCall } from './auth-guard.ts';
 import { startDynamoDb } from './dynamodb.ts';

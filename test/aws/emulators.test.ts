@@ -8,7 +8,7 @@ import { Upload } from '@aws-sdk/lib-storage';
 import { getSignedUrl } from '@aws-sdk/s3-request-presigner';
 import { request } from 'undici';
 import { afterAll, beforeAll, describe, expect, it } from 'vitest';
-import { QUEUE } from '../../lambdas/settings/constants.ts';
+import { QUEUE } from '../../lambdas/domain/settings/constants.ts';
 import { AwsAccess, type AwsClients, clientsFor } from './access.ts';
 import { type EmbeddedAws, startEmbeddedAws } from './embedded.ts';
 

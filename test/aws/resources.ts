@@ -2,7 +2,7 @@ import { setTimeout as delay } from 'node:timers/promises';
 import { CreateTableCommand, DescribeTableCommand, type DynamoDBClient } from '@aws-sdk/client-dynamodb';
 import { CreateBucketCommand } from '@aws-sdk/client-s3';
 import { CreateQueueCommand, GetQueueAttributesCommand, type SQSClient } from '@aws-sdk/client-sqs';
-import { QUEUE, TABLE } from '../../lambdas/settings/constants.ts';
+import { QUEUE, TABLE } from '../../lambdas/domain/settings/constants.ts';
 import { type AwsAccess, clientsFor } from './access.ts';
 
 async function untilActive(client: DynamoDBClient, name: string): Promise<void> {

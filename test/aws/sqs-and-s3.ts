@@ -2,7 +2,7 @@ import type { IncomingMessage } from 'node:http';
 import { buffer } from 'node:stream/consumers';
 import { buildApp } from 'fauxqs';
 import { z } from 'zod';
-import type { Listening } from '../../host/listen.ts';
+import type { Listening } from '../../server/listen.ts';
 import { type AuthGuard, type AwsCall, accessDeniedResponse, actionOf } from './auth-guard.ts';
 
 const QueueTarget = z.object({ QueueUrl: z.string().optional(), QueueName: z.string().optional() }).catch({});

@@ -1,7 +1,7 @@
 import { createServer, type IncomingMessage } from 'node:http';
 import { text } from 'node:stream/consumers';
 import { z } from 'zod';
-import { type Listening, listen } from '../../host/listen.ts';
+import { type Listening, listen } from '../../server/listen.ts';
 import { type AuthGuard, type AwsResponse, accessDeniedResponse, actionOf } from './auth-guard.ts';
 
 const GetParameterInput = z.object({ Name: z.string(), WithDecryption: z.boolean().optional() });

@@ -1,5 +1,6 @@
-import { MEMORY_MB } from '../../lambdas/settings/constants.ts';
-import { DAY } from '../../lambdas/time/clock.ts';
+import { MEMORY_MB } from '../../lambdas/domain/settings/constants.ts';
+import { DAY } from '../../lambdas/domain/time.ts';
+import { CURSOR_ITEM, readCursor } from '../../lambdas/features/discover/cursor/cursor-item.ts';
 import { startCommand } from './command.ts';
 import { createBenchHarness } from './harness.ts';
 import { type Measurement, seconds, timed, times } from './measurement.ts';
@@ -33,9 +34,9 @@ async function byPoller(posts: number, rule = {}) {
     writeHistory(site, posts),
   );
   const rangeScans = [{ kind: 'backfill', accountId: ACCOUNT, from: 1, position: 0, to: posts, since: 0, queued: 0 }];
-  await ledger.cursors.save({ ...(await ledger.cursor()), rangeScans });
+  await ledger.store(CURSOR_ITEM).save({ ...(await readCursor(ledger)), rangeScans });
   forum.requests.length = 0;
-  const scan = async () => (await ledger.cursor()).rangeScans[0];
+  const scan = async () => (await readCursor(ledger)).rangeScans[0];
   const ms = await timed(async () => {
     while ((await scan()).position < posts) await tick();
   });

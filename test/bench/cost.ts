@@ -1,6 +1,6 @@
-import { dueAt } from '../../lambdas/job/job.ts';
-import { MEMORY_MB, METRICS } from '../../lambdas/settings/constants.ts';
-import { MINUTE } from '../../lambdas/time/clock.ts';
+import { dueAt } from '../../lambdas/domain/job/due.ts';
+import { MEMORY_MB, METRICS } from '../../lambdas/domain/settings/constants.ts';
+import { MINUTE } from '../../lambdas/domain/time.ts';
 import { type BenchHarness, createBenchHarness, processingTimes } from './harness.ts';
 import { type Measurement, sum } from './measurement.ts';
 import { photo } from './photos.ts';

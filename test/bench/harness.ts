@@ -1,14 +1,14 @@
 import { join } from 'node:path';
 import { App, Stack } from 'aws-cdk-lib';
 import { DiscourseInstagramBridge } from '../../infra/index.ts';
-import { parameterName } from '../../lambdas/settings/constants.ts';
-import { dynamoTable } from '../../lambdas/store/dynamo-table.ts';
-import { Ledger } from '../../lambdas/store/ledger.ts';
+import { parameterName } from '../../lambdas/domain/settings/constants.ts';
+import { dynamoTable } from '../../lambdas/services/aws/dynamo-table.ts';
+import { Ledger } from '../../lambdas/services/ledger/ledger.ts';
 import type { SandboxForum } from '../../sandbox/forum/forum.ts';
 import { clientsFor } from '../aws/access.ts';
 import { startEmbeddedAws } from '../aws/embedded.ts';
 import { DeployedStack } from '../infra/deployed-stack.ts';
-import { memoryChangeCounts } from '../store/memory-change-counts.ts';
+import { memoryChangeCounts } from '../services/ledger/memory-change-counts.ts';
 import { openSandboxes } from './sandboxes.ts';
 
 /** How long containers take, one after another: from 0.5 to 5 s. */

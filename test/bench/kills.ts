@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { text } from 'node:stream/consumers';
 import { setTimeout as sleep } from 'node:timers/promises';
-import { HOUR } from '../../lambdas/time/clock.ts';
+import { HOUR } from '../../lambdas/domain/time.ts';
 import { spawnCommand } from './command.ts';
 import { type Measurement, sum } from './measurement.ts';
 import { photo } from './photos.ts';

@@ -1,4 +1,4 @@
-import { MEMORY_MB } from '../../lambdas/settings/constants.ts';
+import { MEMORY_MB } from '../../lambdas/domain/settings/constants.ts';
 import { createBenchHarness } from './harness.ts';
 import type { Measurement } from './measurement.ts';
 import { photo } from './photos.ts';

@@ -1,5 +1,6 @@
 import { BatchWriteCommand, DynamoDBDocumentClient } from '@aws-sdk/lib-dynamodb';
 import pMap from 'p-map';
+import { readCursor } from '../../lambdas/features/discover/cursor/cursor-item.ts';
 import { type BenchHarness, createBenchHarness } from './harness.ts';
 import { type Measurement, median } from './measurement.ts';
 import { sampleJobItem } from './sample-jobs.ts';
@@ -23,12 +24,12 @@ async function quietMinutes(harness: BenchHarness, label: string): Promise<Measu
   const minutes = [];
   const secretReads = [];
   for (let minute = 0; minute < MINUTES; minute++) {
-    const before = await harness.ledger.cursor();
+    const before = await readCursor(harness.ledger);
     stack.calls.length = forum.requests.length = 0;
     await harness.run();
     const count = (pattern: RegExp) => stack.calls.filter(({ action }) => pattern.test(action)).length;
     if (count(/^ssm:/) > 0) secretReads.push(minute);
-    if ((await harness.ledger.cursor())?.sweeps.roundStartedAt !== before?.sweeps.roundStartedAt) continue;
+    if ((await readCursor(harness.ledger))?.sweeps.roundStartedAt !== before?.sweeps.roundStartedAt) continue;
     const { ms } = stack.process('Poller').reports.at(-1);
     const writes = count(/^dynamodb:(?:Put|Update|Delete|BatchWrite)/);
     const reads = count(/^dynamodb:/) - writes;

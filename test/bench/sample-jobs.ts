@@ -1,8 +1,8 @@
-import type { Job } from '../../lambdas/job/job.ts';
-import { createJob } from '../../lambdas/job/transitions.ts';
-import { JOB_ITEM } from '../../lambdas/store/item-kinds.ts';
-import { serializeItem } from '../../lambdas/store/item-store.ts';
-import { DAY } from '../../lambdas/time/clock.ts';
+import type { Job } from '../../lambdas/domain/job/job.ts';
+import { createJob } from '../../lambdas/domain/job/transitions.ts';
+import { DAY } from '../../lambdas/domain/time.ts';
+import { JOB_ITEM } from '../../lambdas/services/ledger/item-kinds.ts';
+import { serializeItem } from '../../lambdas/services/ledger/item-store.ts';
 import { ACCOUNT } from './sandboxes.ts';
 
 /** One job in twenty waits for a later day. The others take the fields of `finished`, which by default is skipped. */

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { videoPlaceholder } from '../../sandbox/forum/forum.ts';
-import { createMp4 } from '../publish/mp4.ts';
+import { createMp4 } from '../features/publish/mp4.ts';
 import { type BenchHarness, createBenchHarness } from './harness.ts';
 import type { Measurement } from './measurement.ts';
 import { type Photo, photo } from './photos.ts';

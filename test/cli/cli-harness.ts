@@ -8,9 +8,9 @@ import { fileURLToPath } from 'node:url';
 import sharp from 'sharp';
 import { onTestFinished, vi } from 'vitest';
 import { stringify } from 'yaml';
-import { listen } from '../../host/listen.ts';
 import { lightboxImage, startForum } from '../../sandbox/forum/forum.ts';
 import { startInstagram } from '../../sandbox/instagram/instagram.ts';
+import { listen } from '../../server/listen.ts';
 
 export const ACCOUNT = '17841400000000001';
 export const TOKEN = 'EAAcliTokenThatMustNeverBeLogged';

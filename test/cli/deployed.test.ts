@@ -2,7 +2,7 @@ import { writeFileSync } from 'node:fs';
 import { createServer } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { listen } from '../../host/listen.ts';
+import { listen } from '../../server/listen.ts';
 import { startEmbeddedAws } from '../aws/embedded.ts';
 import { createCliHarness, start } from './cli-harness.ts';
 

@@ -3,7 +3,7 @@ import { join, resolve } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
 import { writeSettings } from '../../cli/commands/init.ts';
 import { graphUrlFor } from '../../cli/init/ask-account.ts';
-import { loadSettings } from '../../lambdas/settings/load.ts';
+import { loadSettings } from '../../lambdas/domain/settings/load.ts';
 import { startEmbeddedAws } from '../aws/embedded.ts';
 import { ACCOUNT, createCliHarness, scratch, start, TOKEN } from './cli-harness.ts';
 

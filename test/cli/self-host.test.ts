@@ -2,8 +2,8 @@ import { existsSync, readdirSync } from 'node:fs';
 import { createServer, request } from 'node:http';
 import { join } from 'node:path';
 import { expect, onTestFinished, test } from 'vitest';
-import { listen } from '../../host/listen.ts';
 import { signWebhook } from '../../sandbox/forum/forum.ts';
+import { listen } from '../../server/listen.ts';
 import { createCliHarness, freePort, scratch, start, until, untilPolled } from './cli-harness.ts';
 
 /** A bridge behind a reverse proxy. A test can make the proxy respond by itself. */

@@ -1,10 +1,10 @@
 import sharp from 'sharp';
 import { request } from 'undici';
 import { describe, expect, test } from 'vitest';
-import { refreshReview } from '../../lambdas/operate/refresh-job.ts';
-import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
+import { refreshReview } from '../../lambdas/features/operate/refresh-job.ts';
 import { lightboxImage, videoPlaceholder } from '../../sandbox/forum/forum.ts';
-import { createMp4, sampleVideo } from '../publish/mp4.ts';
+import { createMp4, sampleVideo } from '../features/publish/mp4.ts';
 import {
   appearsByItself,
   expectFitForPhone,

@@ -1,9 +1,9 @@
 import { expect, test } from 'vitest';
-import { resolveNotPublished } from '../../lambdas/operate/resolve.ts';
-import { searchPublished } from '../../lambdas/operate/search-published.ts';
-import { undoResolution } from '../../lambdas/operate/undo-resolution.ts';
-import { unpublishEverywhere } from '../../lambdas/operate/unpublish-everywhere.ts';
-import { MINUTE } from '../../lambdas/time/clock.ts';
+import { MINUTE } from '../../lambdas/domain/time.ts';
+import { resolveNotPublished } from '../../lambdas/features/operate/resolve.ts';
+import { searchPublished } from '../../lambdas/features/operate/search-published.ts';
+import { undoResolution } from '../../lambdas/features/operate/undo-resolution.ts';
+import { unpublishEverywhere } from '../../lambdas/features/operate/unpublish-everywhere.ts';
 import { createHarness } from '../harness.ts';
 
 const ACTOR = { via: 'console' } as const;

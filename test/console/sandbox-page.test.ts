@@ -2,7 +2,7 @@ import { tmpdir } from 'node:os';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { spawnCli } from '../cli/cli-harness.ts';
-import { createMp4 } from '../publish/mp4.ts';
+import { createMp4 } from '../features/publish/mp4.ts';
 import { hasBrowser, useBrowser, visit } from './browser.ts';
 
 useBrowser();

@@ -1,5 +1,5 @@
-import type { Message } from '../../lambdas/store/queue.ts';
-import { DAY, HOUR, SECOND } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR, SECOND } from '../../lambdas/domain/time.ts';
+import type { Message } from '../../lambdas/services/queue.ts';
 import { createHarness, type HarnessSettings } from '../harness.ts';
 
 const caption = '{{ title }} {{ url }}';

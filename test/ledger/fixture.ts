@@ -1,7 +1,7 @@
 import { DynamoDBDocumentClient, PutCommand } from '@aws-sdk/lib-dynamodb';
 import * as z from 'zod';
-import type { Ledger } from '../../lambdas/store/ledger.ts';
-import type { Table } from '../../lambdas/store/table.ts';
+import type { Ledger } from '../../lambdas/services/ledger/ledger.ts';
+import type { Table } from '../../lambdas/services/ledger/table.ts';
 import { lightboxImage, type Post, type SandboxForum } from '../../sandbox/forum/forum.ts';
 import { type AwsAccess, clientsFor } from '../aws/access.ts';
 

@@ -1,9 +1,9 @@
 import sharp from 'sharp';
-import { startBackfill } from '../../lambdas/operate/backfill.ts';
-import { reject } from '../../lambdas/operate/decisions.ts';
-import { unpublish } from '../../lambdas/operate/unpublish.ts';
-import type { Message } from '../../lambdas/store/queue.ts';
-import { HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { HOUR, MINUTE } from '../../lambdas/domain/time.ts';
+import { startBackfill } from '../../lambdas/features/operate/backfill.ts';
+import { reject } from '../../lambdas/features/operate/decisions.ts';
+import { unpublish } from '../../lambdas/features/operate/unpublish.ts';
+import type { Message } from '../../lambdas/services/queue.ts';
 import { ACTOR, createHarness, type HarnessSettings } from '../harness.ts';
 import { type KeptTopic, writeTopic } from './fixture.ts';
 

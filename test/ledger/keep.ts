@@ -1,12 +1,12 @@
 import { mkdirSync, rmSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
-import { openTable } from '../../host/data-folder.ts';
-import { environmentSecretStore } from '../../host/environment-secret-store.ts';
-import { stateFiles } from '../../host/state-files.ts';
-import { jobSchema, STATES } from '../../lambdas/job/job.ts';
-import { messageSchema } from '../../lambdas/store/queue.ts';
+import { jobSchema, STATES } from '../../lambdas/domain/job/job.ts';
+import { messageSchema } from '../../lambdas/services/queue.ts';
 import manifest from '../../package.json' with { type: 'json' };
+import { openTable } from '../../server/data-folder.ts';
+import { environmentSecretStore } from '../../server/environment-secret-store.ts';
+import { stateFiles } from '../../server/state-files.ts';
 import type { TestHarness } from '../harness.ts';
 import { buildCommunityLedger } from './community-history.ts';
 import {

@@ -2,22 +2,22 @@ import { cpSync, existsSync, mkdtempSync, readdirSync, readFileSync, rmSync } fr
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
 import { describe, expect, it, onTestFinished } from 'vitest';
-import { openTable } from '../../host/data-folder.ts';
-import { environmentSecretStore } from '../../host/environment-secret-store.ts';
-import { stateFiles } from '../../host/state-files.ts';
-import { isIn, jobSchema } from '../../lambdas/job/job.ts';
-import { approve, retry } from '../../lambdas/operate/decisions.ts';
-import { findJobs } from '../../lambdas/operate/find-jobs.ts';
-import { presentJobs } from '../../lambdas/operate/job-view.ts';
-import { requestPost } from '../../lambdas/operate/request-post.ts';
-import { resolveNotPublished } from '../../lambdas/operate/resolve.ts';
-import { readStatus } from '../../lambdas/operate/status.ts';
-import { unpublish } from '../../lambdas/operate/unpublish.ts';
-import { checkSettings } from '../../lambdas/settings/load.ts';
-import { FORMAT } from '../../lambdas/store/format/upgrade.ts';
-import { Ledger } from '../../lambdas/store/ledger.ts';
-import { parseMessage } from '../../lambdas/store/queue.ts';
-import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { isIn, jobSchema } from '../../lambdas/domain/job/job.ts';
+import { checkSettings } from '../../lambdas/domain/settings/load.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
+import { approve, retry } from '../../lambdas/features/operate/decisions.ts';
+import { findJobs } from '../../lambdas/features/operate/find-jobs.ts';
+import { presentJobs } from '../../lambdas/features/operate/job-view.ts';
+import { requestPost } from '../../lambdas/features/operate/request-post.ts';
+import { resolveNotPublished } from '../../lambdas/features/operate/resolve.ts';
+import { readStatus } from '../../lambdas/features/operate/status.ts';
+import { unpublish } from '../../lambdas/features/operate/unpublish.ts';
+import { FORMAT } from '../../lambdas/services/ledger/format/upgrade.ts';
+import { Ledger } from '../../lambdas/services/ledger/ledger.ts';
+import { parseMessage } from '../../lambdas/services/queue.ts';
+import { openTable } from '../../server/data-folder.ts';
+import { environmentSecretStore } from '../../server/environment-secret-store.ts';
+import { stateFiles } from '../../server/state-files.ts';
 import { ACTOR, createHarness, type TestHarness } from '../harness.ts';
 import {
   COMMUNITY_FILE,

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { ClassicLevel } from 'classic-level';
 import fc from 'fast-check';
 import { expect, it } from 'vitest';
-import { readLevelDb } from '../../host/migration/leveldb.ts';
+import { readLevelDb } from '../../server/migration/leveldb.ts';
 import { scratch } from '../cli/cli-harness.ts';
 
 /** The migration's reader, compared with the LevelDB that release 0.1 used. */

@@ -2,8 +2,8 @@ import { cpSync, existsSync, readdirSync, readFileSync, rmSync, writeFileSync } 
 import { join } from 'node:path';
 import { ClassicLevel } from 'classic-level';
 import { expect, it } from 'vitest';
-import { openTable } from '../../host/data-folder.ts';
-import { statePartition } from '../../lambdas/store/index-keys.ts';
+import { statePartition } from '../../lambdas/services/ledger/index-keys.ts';
+import { openTable } from '../../server/data-folder.ts';
 import { ACCOUNT, canRun, scratch, start } from '../cli/cli-harness.ts';
 import { LEDGERS, readItems } from './fixture.ts';
 

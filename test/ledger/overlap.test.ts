@@ -1,9 +1,9 @@
 import { expect, it } from 'vitest';
+import { MINUTE } from '../../lambdas/domain/time.ts';
 import { handleMessage } from '../../lambdas/handle-message.ts';
 import { runScheduled } from '../../lambdas/scheduled-run.ts';
-import { FORMAT } from '../../lambdas/store/format/upgrade.ts';
-import { Ledger } from '../../lambdas/store/ledger.ts';
-import { MINUTE } from '../../lambdas/time/clock.ts';
+import { FORMAT } from '../../lambdas/services/ledger/format/upgrade.ts';
+import { Ledger } from '../../lambdas/services/ledger/ledger.ts';
 import { createHarness, ids } from '../harness.ts';
 
 /** During a deployment, functions of two releases share the ledger. Here today's code is the older of the two. */

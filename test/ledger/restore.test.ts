@@ -1,14 +1,14 @@
 import { describe, expect, it } from 'vitest';
-import { shownVersionOf } from '../../lambdas/job/shown.ts';
-import { approve, reject } from '../../lambdas/operate/decisions.ts';
-import { pause, resume } from '../../lambdas/operate/pause.ts';
-import { readStatus } from '../../lambdas/operate/status.ts';
-import { unpublish } from '../../lambdas/operate/unpublish.ts';
-import { MINUTE } from '../../lambdas/time/clock.ts';
-import { createConsentForum } from '../consent/consent-forum.ts';
+import { shownVersionOf } from '../../lambdas/domain/job/shown.ts';
+import { MINUTE } from '../../lambdas/domain/time.ts';
+import { approve, reject } from '../../lambdas/features/operate/decisions.ts';
+import { pause, resume } from '../../lambdas/features/operate/pause.ts';
+import { readStatus } from '../../lambdas/features/operate/status.ts';
+import { unpublish } from '../../lambdas/features/operate/unpublish.ts';
+import { createConsentForum } from '../features/conversations/authors/consent-forum.ts';
+import { createModeratedForum } from '../features/conversations/moderated-forum.ts';
 import { ACTOR, createHarness, ids } from '../harness.ts';
-import { createModeratedForum } from '../moderate/moderated-forum.ts';
-import { memoryChangeCounts } from '../store/memory-change-counts.ts';
+import { memoryChangeCounts } from '../services/ledger/memory-change-counts.ts';
 
 const states = (harness, posts) => Promise.all(posts.map(async (post) => (await harness.job(post)).status.state));
 

@@ -2,8 +2,8 @@ import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { parseDocument } from 'yaml';
-import { loadSettings } from '../../lambdas/settings/load.ts';
-import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { loadSettings } from '../../lambdas/domain/settings/load.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import { scratch, start } from '../cli/cli-harness.ts';
 import { createHarness, ids, tokenOf } from '../harness.ts';
 

@@ -1,9 +1,9 @@
 import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
-import { prepareVideo } from '../../lambdas/compose/video/prepare-video.ts';
+import { prepareVideo } from '../../lambdas/domain/compose/video/prepare-video.ts';
 import { startInstagram } from '../../sandbox/instagram/instagram.ts';
-import { createMp4, sampleVideo } from '../publish/mp4.ts';
+import { createMp4, sampleVideo } from '../features/publish/mp4.ts';
 
 async function repack(bytes: Buffer): Promise<Buffer> {
   const video = await prepareVideo(Readable.from([bytes]), 'The video', 0);

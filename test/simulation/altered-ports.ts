@@ -1,11 +1,11 @@
-import { type Http, type HttpResponse, readBytes } from '../../lambdas/http/http.ts';
-import { type Job, publicationOf } from '../../lambdas/job/job.ts';
-import type { Story } from '../../lambdas/job/publication.ts';
-import { changePublication } from '../../lambdas/job/story.ts';
-import { CURSOR_ITEM, type Cursor } from '../../lambdas/store/cursor.ts';
-import { JOB_ITEM } from '../../lambdas/store/item-kinds.ts';
-import { parseItem, serializeItem } from '../../lambdas/store/item-store.ts';
-import type { Item, Table } from '../../lambdas/store/table.ts';
+import { type Job, publicationOf } from '../../lambdas/domain/job/job.ts';
+import type { Story } from '../../lambdas/domain/job/publication.ts';
+import { changePublication } from '../../lambdas/domain/job/story.ts';
+import { CURSOR_ITEM, type Cursor } from '../../lambdas/features/discover/cursor/cursor-item.ts';
+import { type Http, type HttpResponse, readBytes } from '../../lambdas/services/http/http.ts';
+import { JOB_ITEM } from '../../lambdas/services/ledger/item-kinds.ts';
+import { parseItem, serializeItem } from '../../lambdas/services/ledger/item-store.ts';
+import type { Item, Table } from '../../lambdas/services/ledger/table.ts';
 import { jobIn } from './recording.ts';
 
 /** Wrappers that change what the bridge reads or writes. mutants.ts removes safeguards with them. */

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { HOUR, MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import type { Post, Topic } from '../../sandbox/forum/forum.ts';
 import { botPostsIn, previewIn } from './bot-posts.ts';
 import { changeForum, changeRandomly, EDITS } from './forum-actions.ts';

@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { HOUR, MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { categoryId } from './categories.ts';
 import { changeForum, openSelectedTopic } from './forum-actions.ts';
 import type { World } from './world.ts';

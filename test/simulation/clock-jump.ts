@@ -1,4 +1,4 @@
-import { DAY, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { DAY, MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { openSelectedTopic } from './forum-actions.ts';
 import type { World } from './world.ts';
 

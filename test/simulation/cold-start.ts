@@ -1,6 +1,6 @@
-import { MetaCheckedClock } from '../../lambdas/runtime/checked-clock.ts';
-import { Secrets } from '../../lambdas/store/secrets.ts';
-import { type Fields, Telemetry } from '../../lambdas/telemetry/telemetry.ts';
+import { MetaCheckedClock } from '../../lambdas/services/checked-clock.ts';
+import { Secrets } from '../../lambdas/services/secrets.ts';
+import { type Fields, Telemetry } from '../../lambdas/services/telemetry/telemetry.ts';
 import { bridgeTime } from './clock-jump.ts';
 import { Instance } from './instance.ts';
 import { httpOf, secretStoreOf } from './ports.ts';

@@ -1,4 +1,4 @@
-import { ContestRunner, isDecided } from '../../lambdas/operate/contest.ts';
+import { ContestRunner, isDecided } from '../../lambdas/features/operate/contest.ts';
 import { categoryId } from './categories.ts';
 import { changeForum, write } from './forum-actions.ts';
 import type { PostHistory } from './ground-truth.ts';

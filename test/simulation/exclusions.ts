@@ -1,4 +1,4 @@
-import { HOUR, SECOND } from '../../lambdas/time/clock.ts';
+import { HOUR, SECOND } from '../../lambdas/domain/time.ts';
 import { categoryId } from './categories.ts';
 import { changeForum, write } from './forum-actions.ts';
 import { EXCLUDED_TAG, EXCLUDED_USER, TAG } from './scenario.ts';

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import type { Random } from './random.ts';
 import type { World } from './world.ts';
 

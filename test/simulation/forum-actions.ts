@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { freshImage, lightboxImage, type Post, videoPlaceholder } from '../../sandbox/forum/forum.ts';
 import { categoryId, originalSlugOf } from './categories.ts';
 import { isOnForum, type PostHistory, recordSnapshots } from './ground-truth.ts';

@@ -1,5 +1,5 @@
-import { isIn } from '../../lambdas/job/job.ts';
-import { HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { isIn } from '../../lambdas/domain/job/job.ts';
+import { HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import type { Post } from '../../sandbox/forum/forum.ts';
 import type { JobThread, Preview } from './bot-posts.ts';
 import { BOT } from './scenario.ts';

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { changeForum, openSelectedTopic } from './forum-actions.ts';
 import type { World } from './world.ts';
 

@@ -1,5 +1,5 @@
-import type { Job } from '../../lambdas/job/job.ts';
-import type { Account } from '../../lambdas/settings/schema.ts';
+import type { Job } from '../../lambdas/domain/job/job.ts';
+import type { Account } from '../../lambdas/domain/settings/schema.ts';
 import type { Post, SandboxForum } from '../../sandbox/forum/forum.ts';
 import { originalSlugOf } from './categories.ts';
 import type { UploadLabel } from './media.ts';

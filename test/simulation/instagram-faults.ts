@@ -1,4 +1,4 @@
-import { HOUR, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { HOUR, MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import type { PublishScript, Switches } from '../../sandbox/instagram/switches.ts';
 import { changeRandomly, RETRACTIONS } from './forum-actions.ts';
 import { labelIn, labelsOf } from './media.ts';

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import type { Publication } from './checks/publications.ts';
 import { openSelectedTopic } from './forum-actions.ts';
 import type { Workers } from './workers.ts';

@@ -1,7 +1,7 @@
-import type { Download, MediaFile, Renderer } from '../../lambdas/compose/renderer.ts';
-import { BridgeError } from '../../lambdas/errors/bridge-error.ts';
-import { hashOf } from '../../lambdas/hash/hash.ts';
-import type { Slide } from '../../lambdas/job/content.ts';
+import type { Download, MediaFile, Renderer } from '../../lambdas/domain/compose/renderer.ts';
+import { BridgeError } from '../../lambdas/domain/errors.ts';
+import { hashOf } from '../../lambdas/domain/hash.ts';
+import type { Slide } from '../../lambdas/domain/job/content.ts';
 import type { Inspect, InspectVideo, InstagramPost } from '../../sandbox/instagram/model.ts';
 
 /**

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { type Post, PostRefusedError } from '../../sandbox/forum/forum.ts';
 import { writeToBot } from './author-actions.ts';
 import { botPostsIn, type JobThread, jobThreads, previewIn } from './bot-posts.ts';

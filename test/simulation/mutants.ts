@@ -1,7 +1,7 @@
-import { type Http, parseJson } from '../../lambdas/http/http.ts';
-import { isIn, publicationOf } from '../../lambdas/job/job.ts';
-import type { Item, Table } from '../../lambdas/store/table.ts';
-import { MINUTE } from '../../lambdas/time/clock.ts';
+import { isIn, publicationOf } from '../../lambdas/domain/job/job.ts';
+import { MINUTE } from '../../lambdas/domain/time.ts';
+import { type Http, parseJson } from '../../lambdas/services/http/http.ts';
+import type { Item, Table } from '../../lambdas/services/ledger/table.ts';
 import {
   type Responses,
   withAccountFields,

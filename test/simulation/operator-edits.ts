@@ -1,7 +1,7 @@
-import { isIn } from '../../lambdas/job/job.ts';
-import { editJob } from '../../lambdas/operate/edit-job.ts';
-import { requestPost } from '../../lambdas/operate/request-post.ts';
-import { HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { isIn } from '../../lambdas/domain/job/job.ts';
+import { HOUR, MINUTE } from '../../lambdas/domain/time.ts';
+import { editJob } from '../../lambdas/features/operate/edit-job.ts';
+import { requestPost } from '../../lambdas/features/operate/request-post.ts';
 import type { Workers } from './workers.ts';
 import type { World } from './world.ts';
 

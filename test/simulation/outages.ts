@@ -1,4 +1,4 @@
-import { HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import { changeForum } from './forum-actions.ts';
 import type { World } from './world.ts';
 

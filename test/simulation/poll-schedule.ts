@@ -1,10 +1,11 @@
-import { newAccountState } from '../../lambdas/account/account-state.ts';
-import { closedGate } from '../../lambdas/account/gates.ts';
-import { dueAt, isIn, type Job } from '../../lambdas/job/job.ts';
-import { noticeDueAt } from '../../lambdas/job/notice.ts';
-import type { Account } from '../../lambdas/settings/schema.ts';
-import { isInPublishingQueue } from '../../lambdas/store/index-keys.ts';
-import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { newAccountState } from '../../lambdas/domain/account/account-state.ts';
+import { closedGate } from '../../lambdas/domain/account/gates.ts';
+import { dueAt } from '../../lambdas/domain/job/due.ts';
+import { isIn, type Job } from '../../lambdas/domain/job/job.ts';
+import { noticeDueAt } from '../../lambdas/domain/job/notice.ts';
+import type { Account } from '../../lambdas/domain/settings/schema.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
+import { isInPublishingQueue } from '../../lambdas/services/ledger/index-keys.ts';
 import type { Post } from '../../sandbox/forum/forum.ts';
 import { answerQuestions } from './author-actions.ts';
 import { historyOf, isGone } from './ground-truth.ts';

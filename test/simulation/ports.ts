@@ -1,9 +1,9 @@
-import type { Http } from '../../lambdas/http/http.ts';
-import type { ChangeCountStore } from '../../lambdas/store/change-counts.ts';
-import type { MediaHost } from '../../lambdas/store/media-host.ts';
-import type { Queue } from '../../lambdas/store/queue.ts';
-import type { SecretStore } from '../../lambdas/store/secrets.ts';
-import type { Table } from '../../lambdas/store/table.ts';
+import type { Http } from '../../lambdas/services/http/http.ts';
+import type { ChangeCountStore } from '../../lambdas/services/ledger/change-counts.ts';
+import type { Table } from '../../lambdas/services/ledger/table.ts';
+import type { MediaHost } from '../../lambdas/services/media-host.ts';
+import type { Queue } from '../../lambdas/services/queue.ts';
+import type { SecretStore } from '../../lambdas/services/secrets.ts';
 import { toHttpResponse } from '../direct-http.ts';
 import type { Instance } from './instance.ts';
 import { type HttpCall, jobIn } from './recording.ts';

@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import type { InstagramPost } from '../../sandbox/instagram/model.ts';
 import { changeRandomly, RETRACTIONS } from './forum-actions.ts';
 import { maybeDisturbQueue } from './long-queue.ts';

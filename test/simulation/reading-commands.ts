@@ -1,6 +1,6 @@
-import { previewPost } from '../../lambdas/operate/preview-post.ts';
-import { readStatus } from '../../lambdas/operate/status.ts';
-import { readReport } from '../../lambdas/report/read-report.ts';
+import { readStatus } from '../../lambdas/features/operate/status.ts';
+import { previewPost } from '../../lambdas/features/preview/preview-post.ts';
+import { readReport } from '../../lambdas/features/report/read-report.ts';
 import type { Workers } from './workers.ts';
 import { START, type World } from './world.ts';
 

@@ -1,6 +1,6 @@
-import { isIn } from '../../lambdas/job/job.ts';
-import { presentJobs } from '../../lambdas/operate/job-view.ts';
-import { MINUTE } from '../../lambdas/time/clock.ts';
+import { isIn } from '../../lambdas/domain/job/job.ts';
+import { MINUTE } from '../../lambdas/domain/time.ts';
+import { presentJobs } from '../../lambdas/features/operate/job-view.ts';
 import type { Workers } from './workers.ts';
 import type { World } from './world.ts';
 

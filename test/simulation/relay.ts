@@ -1,9 +1,9 @@
-import { messageOf } from '../../lambdas/errors/bridge-error.ts';
-import type { Http, HttpRequest } from '../../lambdas/http/http.ts';
-import { createRelayApp, type RelayDeps } from '../../lambdas/inbound/relay.ts';
-import type { Operation } from '../../lambdas/instagram/relay-protocol.ts';
-import { directTransport, type GraphResponse } from '../../lambdas/instagram/transport.ts';
-import { MINUTE } from '../../lambdas/time/clock.ts';
+import { messageOf } from '../../lambdas/domain/errors.ts';
+import { MINUTE } from '../../lambdas/domain/time.ts';
+import { createRelayApp, type RelayDeps } from '../../lambdas/features/inbound/relay.ts';
+import type { Http, HttpRequest } from '../../lambdas/services/http/http.ts';
+import type { Operation } from '../../lambdas/services/instagram/relay-protocol.ts';
+import { directTransport, type GraphResponse } from '../../lambdas/services/instagram/transport.ts';
 import { toHttpResponse } from '../direct-http.ts';
 import { coldStart, type WarmInstance } from './cold-start.ts';
 import type { Instance } from './instance.ts';

@@ -1,5 +1,6 @@
-import { type SettingsInput, settingsSchema, WEBHOOKS } from '../../lambdas/settings/schema.ts';
-import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { WEBHOOKS } from '../../lambdas/domain/settings/file-schema.ts';
+import { type SettingsInput, settingsSchema } from '../../lambdas/domain/settings/schema.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import { FAULTS } from './faults.ts';
 import type { Random } from './random.ts';
 import { chooseTiming, hasTimedRules } from './timed-rules.ts';

@@ -1,7 +1,7 @@
-import { intentOf, isIn } from '../../lambdas/job/job.ts';
-import { loadComposer } from '../../lambdas/publish/compose-post.ts';
-import type { Account } from '../../lambdas/settings/schema.ts';
-import { HOUR, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { intentOf, isIn } from '../../lambdas/domain/job/job.ts';
+import type { Account } from '../../lambdas/domain/settings/schema.ts';
+import { HOUR, MINUTE, SECOND } from '../../lambdas/domain/time.ts';
+import { loadComposer } from '../../lambdas/features/preview/compose-post.ts';
 import { planCategoryRename } from './category-rename.ts';
 import { actionsOnJobs } from './checks/commands.ts';
 import { firstCommentsOn, writtenByBridge } from './checks/follow-ups.ts';

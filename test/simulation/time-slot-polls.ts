@@ -1,8 +1,8 @@
-import type { AccountState } from '../../lambdas/account/account-state.ts';
-import { nextFreeTimeSlot } from '../../lambdas/account/time-slots.ts';
-import { type Job, jobId } from '../../lambdas/job/job.ts';
-import { awaitsGates, scheduleOf } from '../../lambdas/job/queue-position.ts';
-import type { Account } from '../../lambdas/settings/schema.ts';
+import type { AccountState } from '../../lambdas/domain/account/account-state.ts';
+import { nextFreeTimeSlot } from '../../lambdas/domain/account/time-slots.ts';
+import { type Job, jobId } from '../../lambdas/domain/job/job.ts';
+import { awaitsGates, scheduleOf } from '../../lambdas/domain/job/queue-position.ts';
+import type { Account } from '../../lambdas/domain/settings/schema.ts';
 import { pickTimeOf, timeSlotsOf } from './time-slot-times.ts';
 import type { World } from './world.ts';
 

@@ -1,5 +1,5 @@
-import type { Rule } from '../../lambdas/settings/schema.ts';
-import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import type { Rule } from '../../lambdas/domain/settings/schema.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import { START } from './world.ts';
 
 /** A rule's time slots, worked out without the bridge's code. The schedule must be daily and in UTC. */

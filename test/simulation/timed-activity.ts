@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR, MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { changeForum, openSelectedTopic } from './forum-actions.ts';
 import { pauseFor } from './operator-actions.ts';
 import { stopPoller } from './outages.ts';

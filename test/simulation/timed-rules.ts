@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import type { Random } from './random.ts';
 
 /** Rules with a `schedule` or `likes`. */

@@ -1,5 +1,5 @@
-import type { Webhook } from '../../lambdas/settings/schema.ts';
-import { MINUTE, SECOND } from '../../lambdas/time/clock.ts';
+import type { Webhook } from '../../lambdas/domain/settings/file-schema.ts';
+import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { signWebhook } from '../../sandbox/forum/forum.ts';
 import type { InstagramComment, InstagramPost } from '../../sandbox/instagram/model.ts';
 import { commentWebhook, WEBHOOK_SHAPES } from '../../sandbox/instagram/webhook.ts';

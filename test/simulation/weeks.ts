@@ -1,4 +1,4 @@
-import { DAY, HOUR } from '../../lambdas/time/clock.ts';
+import { DAY, HOUR } from '../../lambdas/domain/time.ts';
 import { openSelectedTopic, randomForumAction } from './forum-actions.ts';
 import { handlePendingDecisions } from './operator-actions.ts';
 import { beginOutage, stopPoller } from './outages.ts';

@@ -1,5 +1,5 @@
-import type { Account } from '../../../lambdas/settings/schema.ts';
-import { DAY, MINUTE } from '../../../lambdas/time/clock.ts';
+import type { Account } from '../../../lambdas/domain/settings/schema.ts';
+import { DAY, MINUTE } from '../../../lambdas/domain/time.ts';
 
 /** When an account's own settings forbid publishing. This is worked out here, without the bridge's gates. */
 

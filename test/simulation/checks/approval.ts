@@ -1,4 +1,4 @@
-import type { Slide } from '../../../lambdas/job/content.ts';
+import type { Slide } from '../../../lambdas/domain/job/content.ts';
 import { firstCommentsOn } from './follow-ups.ts';
 import type { Check } from './publications.ts';
 import { approversInForum } from './shown.ts';

@@ -1,5 +1,5 @@
-import type { Job } from '../../../lambdas/job/job.ts';
-import { HOUR } from '../../../lambdas/time/clock.ts';
+import type { Job } from '../../../lambdas/domain/job/job.ts';
+import { HOUR } from '../../../lambdas/domain/time.ts';
 import type { Post } from '../../../sandbox/forum/forum.ts';
 import { botPostsIn, type JobThread, jobThreads, responsesTo } from '../bot-posts.ts';
 import { type Draft, type ForumCommand, mayAct } from '../forum-commands.ts';

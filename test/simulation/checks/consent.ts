@@ -1,5 +1,5 @@
-import type { Job } from '../../../lambdas/job/job.ts';
-import { DAY, MINUTE } from '../../../lambdas/time/clock.ts';
+import type { Job } from '../../../lambdas/domain/job/job.ts';
+import { DAY, MINUTE } from '../../../lambdas/domain/time.ts';
 import { authorThreads, type ConsentAnswer, questionsIn } from '../author-actions.ts';
 import { botPostsIn, previewIn } from '../bot-posts.ts';
 import { isForgotten } from '../ledger-restore.ts';

@@ -1,5 +1,5 @@
-import type { Account } from '../../../lambdas/settings/schema.ts';
-import { MINUTE } from '../../../lambdas/time/clock.ts';
+import type { Account } from '../../../lambdas/domain/settings/schema.ts';
+import { MINUTE } from '../../../lambdas/domain/time.ts';
 import { isGone, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
 import type { World } from '../world.ts';
 import { hasSaidNo } from './consent.ts';

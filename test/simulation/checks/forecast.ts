@@ -1,7 +1,7 @@
-import { isIn, type Job } from '../../../lambdas/job/job.ts';
-import { scheduleOf } from '../../../lambdas/job/queue-position.ts';
-import type { Account } from '../../../lambdas/settings/schema.ts';
-import { MINUTE, SECOND } from '../../../lambdas/time/clock.ts';
+import { isIn, type Job } from '../../../lambdas/domain/job/job.ts';
+import { scheduleOf } from '../../../lambdas/domain/job/queue-position.ts';
+import type { Account } from '../../../lambdas/domain/settings/schema.ts';
+import { MINUTE, SECOND } from '../../../lambdas/domain/time.ts';
 import { historyOf } from '../ground-truth.ts';
 import type { Forecast } from '../recording.ts';
 import { timeSlotsOf } from '../time-slot-times.ts';

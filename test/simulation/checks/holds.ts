@@ -1,6 +1,6 @@
-import { isIn } from '../../../lambdas/job/job.ts';
-import { MAX_ATTEMPTS } from '../../../lambdas/job/transitions.ts';
-import { MINUTE, SECOND } from '../../../lambdas/time/clock.ts';
+import { isIn } from '../../../lambdas/domain/job/job.ts';
+import { MAX_ATTEMPTS } from '../../../lambdas/domain/job/transitions.ts';
+import { MINUTE, SECOND } from '../../../lambdas/domain/time.ts';
 import { isUndone } from './intents.ts';
 import type { Check } from './publications.ts';
 

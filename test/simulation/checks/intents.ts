@@ -1,4 +1,4 @@
-import { isIn, type Job } from '../../../lambdas/job/job.ts';
+import { isIn, type Job } from '../../../lambdas/domain/job/job.ts';
 import { isForgotten } from '../ledger-restore.ts';
 import type { Check } from './publications.ts';
 

@@ -1,7 +1,7 @@
-import { isIn, type Job, publicationOf } from '../../../lambdas/job/job.ts';
-import { MAX_ATTEMPTS } from '../../../lambdas/job/transitions.ts';
-import type { Account } from '../../../lambdas/settings/schema.ts';
-import { HOUR } from '../../../lambdas/time/clock.ts';
+import { isIn, type Job, publicationOf } from '../../../lambdas/domain/job/job.ts';
+import { MAX_ATTEMPTS } from '../../../lambdas/domain/job/transitions.ts';
+import type { Account } from '../../../lambdas/domain/settings/schema.ts';
+import { HOUR } from '../../../lambdas/domain/time.ts';
 import type { InstagramPost } from '../../../sandbox/instagram/model.ts';
 import {
   historyOf,

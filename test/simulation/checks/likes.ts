@@ -1,6 +1,6 @@
-import { isIn, jobId } from '../../../lambdas/job/job.ts';
-import type { Account, Rule } from '../../../lambdas/settings/schema.ts';
-import { HOUR, MINUTE } from '../../../lambdas/time/clock.ts';
+import { isIn, jobId } from '../../../lambdas/domain/job/job.ts';
+import type { Account, Rule } from '../../../lambdas/domain/settings/schema.ts';
+import { HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { isEligible, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
 import { timeSlotsOf } from '../time-slot-times.ts';
 import type { World } from '../world.ts';

@@ -1,5 +1,5 @@
-import { OWN_LINK_PAGE } from '../../../lambdas/discourse/responses.ts';
-import { isIn } from '../../../lambdas/job/job.ts';
+import { isIn } from '../../../lambdas/domain/job/job.ts';
+import { OWN_LINK_PAGE } from '../../../lambdas/services/discourse/responses.ts';
 import { isPublic, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
 import type { Check } from './publications.ts';
 

@@ -1,5 +1,5 @@
-import type { Account } from '../../../lambdas/settings/schema.ts';
-import { DAY } from '../../../lambdas/time/clock.ts';
+import type { Account } from '../../../lambdas/domain/settings/schema.ts';
+import { DAY } from '../../../lambdas/domain/time.ts';
 import { historyOf, isEligible, isInExcludedCategory, isSelected, type PostHistory } from '../ground-truth.ts';
 import { isForgotten } from '../ledger-restore.ts';
 import type { World } from '../world.ts';

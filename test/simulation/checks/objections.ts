@@ -1,5 +1,5 @@
-import type { Job } from '../../../lambdas/job/job.ts';
-import { SECOND } from '../../../lambdas/time/clock.ts';
+import type { Job } from '../../../lambdas/domain/job/job.ts';
+import { SECOND } from '../../../lambdas/domain/time.ts';
 import type { Post } from '../../../sandbox/forum/forum.ts';
 import type { AuthorThread } from '../author-actions.ts';
 import { titleNumberIn } from '../bot-posts.ts';

@@ -1,4 +1,4 @@
-import { SECOND } from '../../../lambdas/time/clock.ts';
+import { SECOND } from '../../../lambdas/domain/time.ts';
 import { isSelected, isVisibleToBridge, mayRead, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
 import type { Check, Publication } from './publications.ts';
 

@@ -1,4 +1,4 @@
-import { OWN_LINK_PAGE, OWN_REPLY } from '../../../lambdas/discourse/responses.ts';
+import { OWN_LINK_PAGE, OWN_REPLY } from '../../../lambdas/services/discourse/responses.ts';
 import type { World } from '../world.ts';
 import { writtenByBridge } from './follow-ups.ts';
 

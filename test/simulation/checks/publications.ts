@@ -1,4 +1,4 @@
-import type { Account } from '../../../lambdas/settings/schema.ts';
+import type { Account } from '../../../lambdas/domain/settings/schema.ts';
 import type { InstagramPost } from '../../../sandbox/instagram/model.ts';
 import type { PostHistory } from '../ground-truth.ts';
 import { labelsOf, type UploadLabel } from '../media.ts';

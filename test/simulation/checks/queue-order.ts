@@ -1,5 +1,5 @@
-import { isIn, type Job } from '../../../lambdas/job/job.ts';
-import { scheduleOf } from '../../../lambdas/job/queue-position.ts';
+import { isIn, type Job } from '../../../lambdas/domain/job/job.ts';
+import { scheduleOf } from '../../../lambdas/domain/job/queue-position.ts';
 import { historyOf } from '../ground-truth.ts';
 import { isForgotten } from '../ledger-restore.ts';
 import { timeSlotsOf } from '../time-slot-times.ts';

@@ -1,4 +1,4 @@
-import { DAY, SECOND } from '../../../lambdas/time/clock.ts';
+import { DAY, SECOND } from '../../../lambdas/domain/time.ts';
 import { isBeyondRecovery } from '../ledger-restore.ts';
 import { closedHours } from './account-limits.ts';
 import type { Check, Publication } from './publications.ts';

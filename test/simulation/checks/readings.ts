@@ -1,4 +1,4 @@
-import { publicationOf } from '../../../lambdas/job/job.ts';
+import { publicationOf } from '../../../lambdas/domain/job/job.ts';
 import { isBeyondRecovery } from '../ledger-restore.ts';
 import type { Check, Publication } from './publications.ts';
 

@@ -1,4 +1,4 @@
-import { appSecretProof } from '../../../lambdas/instagram/transport.ts';
+import { appSecretProof } from '../../../lambdas/services/instagram/transport.ts';
 import { APP_SECRET, SECRET_WORD, type World } from '../world.ts';
 import { writtenByBridge } from './follow-ups.ts';
 

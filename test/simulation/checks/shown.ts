@@ -1,4 +1,4 @@
-import { MINUTE, SECOND } from '../../../lambdas/time/clock.ts';
+import { MINUTE, SECOND } from '../../../lambdas/domain/time.ts';
 import type { Post } from '../../../sandbox/forum/forum.ts';
 import { botPostsIn, type Preview, previewIn, singleSpaced } from '../bot-posts.ts';
 import { type ForumCommand, mayAct } from '../forum-commands.ts';

@@ -1,5 +1,5 @@
-import { isIn, type Job } from '../../../lambdas/job/job.ts';
-import { MINUTE } from '../../../lambdas/time/clock.ts';
+import { isIn, type Job } from '../../../lambdas/domain/job/job.ts';
+import { MINUTE } from '../../../lambdas/domain/time.ts';
 import { closedByLimits, closedHours, coveredTime } from './account-limits.ts';
 import type { Check } from './publications.ts';
 

@@ -1,7 +1,7 @@
-import { isIn, type Job, publicationOf, removalOf } from '../../../lambdas/job/job.ts';
-import { STORY_MAY_REMAIN } from '../../../lambdas/job/story.ts';
-import type { Account } from '../../../lambdas/settings/schema.ts';
-import { DAY } from '../../../lambdas/time/clock.ts';
+import { isIn, type Job, publicationOf, removalOf } from '../../../lambdas/domain/job/job.ts';
+import { STORY_MAY_REMAIN } from '../../../lambdas/domain/job/story.ts';
+import type { Account } from '../../../lambdas/domain/settings/schema.ts';
+import { DAY } from '../../../lambdas/domain/time.ts';
 import { isForgotten } from '../ledger-restore.ts';
 import type { World } from '../world.ts';
 import { privacy } from './privacy.ts';

@@ -1,6 +1,6 @@
-import { jobId } from '../../../lambdas/job/job.ts';
-import type { Account } from '../../../lambdas/settings/schema.ts';
-import { SECOND } from '../../../lambdas/time/clock.ts';
+import { jobId } from '../../../lambdas/domain/job/job.ts';
+import type { Account } from '../../../lambdas/domain/settings/schema.ts';
+import { SECOND } from '../../../lambdas/domain/time.ts';
 import { type TrueTimeSlot, timeSlotsOf } from '../time-slot-times.ts';
 import type { World } from '../world.ts';
 import type { Check, Publication } from './publications.ts';

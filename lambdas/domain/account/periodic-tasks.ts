@@ -1,0 +1,18 @@
+import type { Account, Settings } from '../settings/schema.ts';
+import { MINUTE } from '../time.ts';
+import type { AccountState } from './account-state.ts';
+
+/** The due times of these tasks are in the account's item, which the poller reads anyway. So they cost it no read. */
+
+/** A new publication can take a moment to show in the index. */
+const INDEX_LAG = MINUTE / 2;
+
+export function isLinkPageDue(account: Account, { linkPage, lastPublishedAt = 0 }: AccountState, now: number): boolean {
+  if (!account.linkInBio) return false;
+  if (!linkPage || linkPage.dueAt <= now) return true;
+  return linkPage.notBefore <= now && lastPublishedAt > linkPage.checkedAt - INDEX_LAG;
+}
+
+export function isReportDue({ moderators }: Settings, state: AccountState, now: number): boolean {
+  return moderators !== undefined && state.lastPublishedAt !== undefined && (state.reportDueAt ?? 0) <= now;
+}

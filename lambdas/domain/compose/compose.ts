@@ -1,0 +1,121 @@
+import type { Post, Site, Topic } from '../forum.ts';
+import { hashOf } from '../hash.ts';
+import { type Content, contentKey, type Slide } from '../job/content.ts';
+import type { Variables } from '../settings/liquid.ts';
+import type { Account, Rule, Settings } from '../settings/schema.ts';
+import { DEFAULT_CAPTION, renderCaption } from './text/caption.ts';
+import { chooseSlides } from './text/choose-slides.ts';
+import { DateWriter } from './text/dates.ts';
+import { expandEmoji } from './text/emoji-shortcodes.ts';
+import { findUploads } from './text/find-uploads.ts';
+import { parseInstagramHandle } from './text/instagram-handle.ts';
+import { parseCooked } from './text/parse-cooked-html.ts';
+import { toPlainTitle } from './text/plain-title.ts';
+import { readWords, type Words } from './text/read-words.ts';
+import { sanitizeLine } from './text/sanitize.ts';
+import { hasPhoneNumber } from './text/signature.ts';
+
+export interface ComposeInput {
+  settings: Settings;
+  account: Account;
+  post: Post;
+  topic: Topic;
+  isPrivate: boolean;
+  rule: Rule;
+  site: Site;
+  /** The category's name. */
+  category: string;
+  /** The author's Instagram field, as they typed it. */
+  handle: string | undefined;
+}
+
+/** `body` is a hash of the post's text and uploads. It does not depend on the post's id or topic. */
+export type Composition = { content: Content; body: string; uploads: string[] } | { reason: string };
+
+function toVariables(
+  { settings, post, topic, site, category, handle }: ComposeInput,
+  title: string,
+  words: Words,
+): Variables {
+  const publicUrl = settings.forum.publicUrl ?? settings.forum.url;
+  return {
+    title,
+    text: words.text,
+    excerpt: words.excerpt,
+    author: sanitizeLine(expandEmoji(post.name ?? '')) || post.username,
+    username: post.username,
+    instagram: parseInstagramHandle(handle ?? ''),
+    category: sanitizeLine(expandEmoji(category)),
+    tags: topic.tags,
+    url: publicUrl === 'none' ? '' : `${publicUrl}/p/${post.id}`,
+    code: `P${post.id}`,
+    likes: post.likes,
+    forum: sanitizeLine(expandEmoji(site.title)),
+  };
+}
+
+function noteCaptionProblems(
+  { rule, handle }: ComposeInput,
+  caption: string,
+  variables: Variables,
+  words: Words,
+  slides: Slide[],
+): string[] {
+  const notes: string[] = [];
+  const template = `${rule.caption ?? DEFAULT_CAPTION} ${rule.firstComment ?? ''}`;
+  const isShownWhole = /\btext\b/.test(template) || slides.filter(({ kind }) => kind === 'card').length > 1;
+  if (words.isExcerptCut && /\bexcerpt\b/.test(template) && !isShownWhole)
+    notes.push('The post is long, so the caption has only an excerpt of it.');
+  if (hasPhoneNumber(caption.replace(variables.url, '')) && hasPhoneNumber(variables.text))
+    notes.push('The caption seems to hold a phone number.');
+  if (handle && !variables.instagram)
+    notes.push('The author’s Instagram field does not hold a single valid handle, so nobody is tagged.');
+  return notes;
+}
+
+/** Builds the caption, slides and first comment. Throws a permanent `BridgeError` if a person must fix something. */
+export function compose(input: ComposeInput): Composition {
+  const { settings, account, post, topic, isPrivate, rule, site } = input;
+  const cooked = parseCooked(post.cooked);
+  const title = toPlainTitle(topic.title);
+  const dates = new DateWriter(site.locale, post.createdAt, settings.timeZone ?? account.hours?.timeZone);
+  const words = readWords(cooked.nodes, post, title, dates);
+  const uploads = findUploads(cooked.nodes, settings.forum, site.logoUrl, words.event && post.event?.picture);
+
+  const variables = toVariables(input, title, words);
+  const { text, author, forum, instagram, code } = variables;
+  const chosen = chooseSlides(uploads, rule, { title, author, forum }, words);
+  const notes = [...cooked.notes, ...chosen.notes, ...words.notes];
+  if (chosen.slides.length === 0) {
+    const cause =
+      rule.withoutPhoto === 'skip'
+        ? 'The post has no photo.'
+        : 'The post has no photo and no words of its own to show.';
+    return { reason: [cause, ...notes].join(' ') };
+  }
+
+  const caption = renderCaption('caption', rule.caption ?? DEFAULT_CAPTION, variables);
+  const comment = rule.firstComment ? renderCaption('firstComment', rule.firstComment, variables) : undefined;
+  notes.push(...caption.notes, ...(comment?.notes ?? []));
+  notes.push(...noteCaptionProblems(input, caption.text, variables, words, chosen.slides));
+
+  const { background, color, logoUrl, locale } = site;
+  const content = {
+    caption: caption.text,
+    slides: chosen.slides,
+    firstComment: comment?.text || undefined,
+    cover: chosen.cover,
+    collaborator: (rule.collaborate && instagram.slice(1)) || undefined,
+    story: rule.story ? { title, credit: instagram ? `${author} (${instagram})` : author } : undefined,
+    eventEndsAt: words.event?.endsAt,
+    style: { fit: rule.fit, code, background, color, logoUrl, locale },
+    isPrivate,
+    notes,
+  };
+  const files = [...uploads.photos, ...uploads.videos].map((each) => each.fingerprint);
+  return {
+    content: { ...content, key: contentKey(account.id, post.id, content) },
+    body: hashOf(text, files),
+    uploads: files,
+  };
+}

@@ -1,0 +1,27 @@
+import { createHash } from 'node:crypto';
+import { readFileSync, statSync } from 'node:fs';
+import { basename } from 'node:path';
+import { hashOf } from '../hash.ts';
+import type { Content } from '../job/content.ts';
+import type { BrandFiles } from '../settings/brand-files.ts';
+import type { Settings } from '../settings/schema.ts';
+
+/** Raise this number when a change in the code makes cards or stories look different. Approved ones then return to review. */
+const DESIGN_VERSION = 2;
+
+/** The result is the same on every machine: the brand's files count by their contents or names, and not by their paths. */
+export function createDrawingHasher(brand: Settings['brand'], files: BrandFiles): (content: Content) => string {
+  const logo = files.logo && createHash('sha256').update(readFileSync(files.logo)).digest('hex');
+  // Fonts can come to 100 MB, which is too much to read at each cold start.
+  const fonts = files.fonts.map((path) => [basename(path), statSync(path).size]);
+
+  return ({ slides, cover, story, style }) => {
+    const has = (kind: 'photo' | 'card') => slides.some((slide) => slide.kind === kind);
+    const shared = [brand.background ?? style.background, brand.color ?? style.color, logo, brand.stampCode];
+    const hasText = has('card') || cover !== undefined || story !== undefined;
+    return hashOf(
+      has('photo') && [...shared, style.fit],
+      hasText && [...shared, logo ?? style.logoUrl, fonts, DESIGN_VERSION],
+    );
+  };
+}

@@ -1,0 +1,122 @@
+import { buffer } from 'node:stream/consumers';
+import pLimit from 'p-limit';
+import { BridgeError } from '../../errors.ts';
+import type { Content, Slide } from '../../job/content.ts';
+import type { Download, MediaFile, RenderSession } from '../renderer.ts';
+import { prepareVideo, type Video } from '../video/prepare-video.ts';
+import { MAX_VIDEO_BYTES } from '../video/video-limits.ts';
+import { feedPage, REEL_COVER_PAGE } from './card-page.ts';
+import { inspectPicture, type Picture } from './decode-picture.ts';
+import { describeSlide } from './describe-slide.ts';
+import { type CardStyle, drawCard } from './draw-card.ts';
+import { drawPhoto } from './draw-photo.ts';
+import { drawStory } from './draw-story.ts';
+import type { FontCoverage } from './font-coverage.ts';
+import { chooseFrame } from './frame-size.ts';
+import type { LogoCache } from './logo-cache.ts';
+import { drawCodeStamp, drawLogoOverlay, placeCodeStamp } from './overlays.ts';
+import type { Palette } from './palette.ts';
+import type { PictureLimits } from './picture-limits.ts';
+
+/** The brand settings and caches that a renderer passes to each session. */
+export interface RenderOptions {
+  palette: Palette;
+  stampCode: boolean;
+  logos: LogoCache;
+  limits: PictureLimits;
+  fontCoverage(): Promise<FontCoverage>;
+}
+
+/** Downloads a slide's file. An error names the slide, and gives `sizeFix` for a file that is too large. */
+async function* downloadSlide(slides: Slide[], index: number, chunks: AsyncIterable<Uint8Array>, sizeFix = '') {
+  try {
+    yield* chunks;
+  } catch (error) {
+    if (!(error instanceof BridgeError)) throw error;
+    const message = `${describeSlide(slides, index)} could not be fetched. ${error.message}${error.detail.isTooLarge ? sizeFix : ''}`;
+    throw new BridgeError(error.kind, message, { ...error.detail, slide: index });
+  }
+}
+
+/** Records in an error which slide it is about. */
+const rethrowForSlide = (slide: number) => (error: unknown) => {
+  if (error instanceof BridgeError) error.detail.slide = slide;
+  throw error;
+};
+
+const toMediaFile = (jpeg: Buffer): MediaFile => ({ type: 'image/jpeg', size: jpeg.length, open: () => jpeg });
+
+/** The frame size depends on every photo, so all photos are downloaded even if only one slide is needed. */
+async function fetchPhotos(
+  slides: Slide[],
+  download: Download,
+  limits: PictureLimits,
+): Promise<(Picture | undefined)[]> {
+  const limit = pLimit(limits.downloadsAtOnce);
+  const sizeFix = limits.isReduced ? ' Use a smaller copy, or raise the setting publisherMemory.' : '';
+  const fetch = async (slide: Slide, index: number) => {
+    if (slide.kind !== 'photo') return undefined;
+    const bytes = await buffer(downloadSlide(slides, index, download(slide.source, limits.fileBytes), sizeFix));
+    return inspectPicture(bytes, describeSlide(slides, index), limits).catch(rethrowForSlide(index));
+  };
+  return limit.map(slides, fetch).finally(() => limit.clearQueue());
+}
+
+export async function openRenderSession(
+  { slides, cover, story, style: postStyle }: Content,
+  download: Download,
+  options: RenderOptions,
+): Promise<RenderSession> {
+  const { palette, logos, limits } = options;
+  const pictures = await fetchPhotos(slides, download, limits);
+  const frame = chooseFrame(pictures.filter((picture) => picture !== undefined));
+  const brandLogo = slides.some(({ kind }) => kind !== 'video') ? await logos.loadBrandLogo() : undefined;
+  const stamp = options.stampCode ? await drawCodeStamp(postStyle.code, palette) : undefined;
+  const stamps = stamp ? [placeCodeStamp(stamp, frame)] : [];
+  const overlays = brandLogo ? [await drawLogoOverlay(brandLogo, frame, palette), ...stamps] : stamps;
+  // One photo is encoded while others are decoded. The limit makes early slides finish first, so their uploads can start.
+  const limitDrawing = pLimit(limits.limitDecodes.concurrency + 1);
+  const videos: Promise<Video>[] = [];
+
+  async function loadCardStyle(): Promise<CardStyle> {
+    const [fontCoverage, logo] = await Promise.all([
+      options.fontCoverage(),
+      logos.loadBrandLogo() ?? logos.loadForumLogo(postStyle.logoUrl, download),
+    ]);
+    return { palette, fontCoverage, logo, stamp, locale: postStyle.locale };
+  }
+
+  return {
+    async render(index) {
+      const [slide, picture] = [slides[index], pictures[index]];
+      if (picture) {
+        const style = { frame, overlays, fit: postStyle.fit, background: palette.background };
+        return toMediaFile(await limitDrawing(drawPhoto, picture, style).catch(rethrowForSlide(index)));
+      }
+      if (slide?.kind === 'card')
+        return toMediaFile(await limitDrawing(drawCard, slide, feedPage(frame), await loadCardStyle()));
+      if (slide?.kind !== 'video') throw new RangeError(`The post has no slide ${index}.`);
+      videos[index] ??= prepareVideo(
+        downloadSlide(slides, index, download(slide.source, MAX_VIDEO_BYTES)),
+        describeSlide(slides, index),
+        index,
+      );
+      return videos[index];
+    },
+
+    async renderCover() {
+      if (!cover) throw new RangeError('The post has no cover.');
+      return toMediaFile(await drawCard(cover, REEL_COVER_PAGE, await loadCardStyle()));
+    },
+
+    async renderStory() {
+      if (!story) throw new RangeError('The post has no story.');
+      const subject = pictures[0] ?? (slides[0]?.kind === 'card' ? slides[0] : cover);
+      return toMediaFile(await drawStory(story, subject, await loadCardStyle()));
+    },
+
+    async close() {
+      await Promise.allSettled(videos.splice(0).map(async (video) => (await video).close()));
+    },
+  };
+}

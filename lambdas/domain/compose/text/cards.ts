@@ -1,0 +1,164 @@
+import { hashOf } from '../../hash.ts';
+import type { Card, CardLayout } from '../../job/content.ts';
+import { MAX_ALT } from './alt-text.ts';
+import { findCorrection } from './corrections.ts';
+import type { Poll } from './html-to-text.ts';
+import type { Line } from './line-builder.ts';
+import type { Words } from './read-words.ts';
+import { isListItem, joinSentences, needsSequel, type Sentence, toSentences } from './sentences.ts';
+import { shortenText } from './shorten.ts';
+
+export type Credits = Pick<Card, 'title' | 'author' | 'forum'>;
+
+export interface Cards {
+  cards: Card[];
+  notes: string[];
+}
+
+const HEADLINE = { sentences: 2, length: 220, oneSentence: 260 };
+const SECTION = { length: 420, heading: 100 };
+const POLL = { options: 8, optionLength: 100 };
+
+function describeLayout(layout: CardLayout | undefined): (string | undefined)[] {
+  if (layout?.kind === 'event') return [layout.when, layout.where];
+  return layout?.kind === 'poll' ? [layout.options.join(' / ')] : [];
+}
+
+function createCard({ title, author, forum }: Credits, text: string, layout?: CardLayout): Card {
+  const words = [title, text, ...describeLayout(layout)].filter(Boolean);
+  const alt = shortenText(words.join(' — ').replace(/\n+/g, ' '), MAX_ALT) || undefined;
+  const fingerprint = hashOf(title, text, author, forum, ...(layout ? [layout] : []));
+  return { kind: 'card', title, text, author, forum, alt, fingerprint, ...(layout && { layout }) };
+}
+
+/** The sentences under a headline. They never stop at a heading or a lead-in, or in the middle of a list. */
+function takeOpening(sentences: Sentence[]): Sentence[] {
+  const opening = sentences.slice(0, HEADLINE.sentences);
+  if (opening.length > 1 && joinSentences(opening).length > HEADLINE.length) opening.pop();
+  // A headline alone is better than half a sentence. Text without full stops, such as Thai, is shortened instead.
+  if (joinSentences(opening).length > HEADLINE.oneSentence && /[.!?。！？]$/.test(opening[0]?.text ?? '')) return [];
+  const isUnfinished = (last: Sentence | undefined) =>
+    last && (needsSequel(last) || (isListItem(last.line) && isListItem(sentences[opening.length]?.line)));
+  while (opening.length < sentences.length && isUnfinished(opening.at(-1))) opening.pop();
+  return opening;
+}
+
+/** A correction takes the place of the second sentence, so that a card never announces what has been called off. */
+function takeOpeningWithCorrection(lines: Line[]): Sentence[] {
+  const sentences = toSentences(lines);
+  const opening = takeOpening(sentences);
+  const corrected = findCorrection(lines);
+  const correction = sentences.find(({ line }) => line === corrected);
+  if (!correction || opening.includes(correction)) return opening;
+  const both = [...opening.slice(0, 1).filter((first) => !needsSequel(first)), { ...correction, separator: '\n\n' }];
+  return joinSentences(both).length > HEADLINE.length ? [correction] : both;
+}
+
+const writeOpening = (opening: Sentence[]) => shortenText(joinSentences(opening), HEADLINE.oneSentence);
+
+function createHeadlineCard(credits: Credits, { event }: Words, opening: Sentence[]): Card {
+  if (!event) return createCard(credits, writeOpening(opening));
+  // A topic's title may say more than the event's name, such as "Cancelled: Open workshop".
+  const title = credits.title || event.name;
+  return createCard({ ...credits, title }, writeOpening(opening), {
+    kind: 'event',
+    when: event.when,
+    where: event.where,
+  });
+}
+
+function createPollCard(credits: Credits, { question, options }: Poll, sentences: Sentence[]): Cards {
+  const end = sentences.findIndex(({ text }) => text.startsWith('○ '));
+  const before = sentences.slice(0, Math.max(0, end));
+  const asked = question || before.findLast(({ text }) => /[?？؟]$/.test(text))?.text;
+  const text = asked ? shortenText(asked, HEADLINE.length) : writeOpening(takeOpening(before));
+  const shown = options.slice(0, POLL.options).map((option) => shortenText(option, POLL.optionLength));
+  return {
+    cards: [createCard(credits, text === credits.title ? '' : text, { kind: 'poll', options: shown })],
+    notes:
+      shown.length < options.length ? [`The card shows ${shown.length} of the poll’s ${options.length} options.`] : [],
+  };
+}
+
+/** The card that goes before photos, or that covers a reel. */
+export const createCover = (credits: Credits, words: Words): Card =>
+  createHeadlineCard(credits, words, takeOpeningWithCorrection(words.lines));
+
+/** The one card of a post without photos: its event, or else its poll, or else its headline. */
+export function createSingleCard(credits: Credits, words: Words): Cards {
+  if (words.poll && !words.event) return createPollCard(credits, words.poll, toSentences(words.lines));
+  return { cards: [createCover(credits, words)], notes: [] };
+}
+
+/** Splits a sentence that is longer than a slide between words. */
+function splitToFit(sentence: Sentence): Sentence[] {
+  const pieces: Sentence[] = [];
+  let { text, separator } = sentence;
+  while (text.length > SECTION.length) {
+    const head = shortenText(text, SECTION.length) || `${text.slice(0, 1)}…`;
+    pieces.push({ ...sentence, text: head, separator });
+    text = text.slice(head.length - 1).replace(/^[\s,;:.…]+/, '');
+    separator = ' ';
+  }
+  return [...pieces, { ...sentence, text, separator }];
+}
+
+interface Section {
+  heading: string;
+  sentences: Sentence[];
+}
+
+/** A heading starts a section. A section that is too long goes on in the next, from a paragraph's start if possible. */
+function splitIntoSections(sentences: Sentence[]): Section[] {
+  const sections: Section[] = [];
+  const pieces = sentences.flatMap(splitToFit);
+  for (const [index, sentence] of pieces.entries()) {
+    const { line, text } = sentence;
+    const current = sections.at(-1);
+    const following = pieces[index + 1];
+    if (line.isHeading && text.length <= SECTION.heading && following && !following.line.isHeading)
+      sections.push({ heading: text.replace(/ ?[:：]$/, ''), sentences: [] });
+    else if (!current) sections.push({ heading: '', sentences: [sentence] });
+    else if (joinSentences([...current.sentences, sentence]).length <= SECTION.length) current.sentences.push(sentence);
+    else {
+      const start = [...current.sentences, sentence].findLastIndex(({ separator }) => separator === '\n\n');
+      const previous = current.sentences[start - 1];
+      const from = previous && needsSequel(previous) ? start - 1 : start;
+      const canMove = from > 0 && joinSentences([...current.sentences.slice(from), sentence]).length <= SECTION.length;
+      sections.push({ heading: '', sentences: [...(canMove ? current.sentences.splice(from) : []), sentence] });
+    }
+  }
+  return sections;
+}
+
+/** A cover, and one slide for each section, up to `maxSlides` in all. A post that fits one card gets only that card. */
+export function createTextSlides(credits: Credits, words: Words, maxSlides: number): Cards {
+  const all = toSentences(words.lines);
+  const poll = words.poll && maxSlides > 1 ? createPollCard(credits, words.poll, all) : undefined;
+  const options = new Set(poll && words.poll?.options.map((option) => `○ ${option}`));
+  const sentences = all.filter(({ line }) => !options.has(line.text));
+  const firstHeading = sentences.findIndex(({ line }) => line.isHeading);
+  const opening = takeOpening(sentences).slice(0, firstHeading < 0 ? undefined : firstHeading);
+  if (joinSentences(opening).length > HEADLINE.oneSentence) opening.length = 0;
+  if (opening.length === sentences.length) return createSingleCard(credits, words);
+
+  const sections = splitIntoSections(sentences.slice(opening.length));
+  const shown = sections.slice(0, maxSlides - (poll ? 2 : 1));
+  const cards = shown.map(({ heading, sentences }, index) =>
+    createCard({ ...credits, title: heading }, joinSentences(sentences), {
+      kind: 'section',
+      number: index + 1,
+      of: shown.length,
+    }),
+  );
+  const notes = [...(poll?.notes ?? [])];
+  const firstLeftOut = sections[shown.length];
+  if (firstLeftOut) {
+    const start = shortenText(firstLeftOut.heading || (firstLeftOut.sentences[0]?.text ?? ''), 60);
+    notes.push(
+      `The text from “${start}” on was left out of the slides: the carousel has room for ${maxSlides} (see maxPhotos).`,
+    );
+  }
+  const cover = findCorrection(words.lines) ? createCover(credits, words) : createHeadlineCard(credits, words, opening);
+  return { cards: [cover, ...cards, ...(poll?.cards ?? [])], notes };
+}

@@ -1,0 +1,69 @@
+import { BridgeError } from '../../errors.ts';
+import type { Card, Slide } from '../../job/content.ts';
+import type { Rule } from '../../settings/schema.ts';
+import { type Credits, createCover, createSingleCard, createTextSlides } from './cards.ts';
+import type { Uploads } from './find-uploads.ts';
+import type { Words } from './read-words.ts';
+import { shortenText } from './shorten.ts';
+
+/** Larger carousels are documented but not known to work, so only `maxPhotos` asks for one. */
+const DEFAULT_MAX_SLIDES = 10;
+const VIDEO_FILE = /\.(?:mp4|m4v|mov)$/i;
+const MAX_NAMED_HOSTS = 3;
+const MAX_HOST_LENGTH = 260;
+
+function describeOmitted(count: number, noun: string, reason: string): string[] {
+  return count > 0 ? [`${count} ${count === 1 ? `${noun} was` : `${noun}s were`} left out: ${reason}.`] : [];
+}
+
+function describeOtherHosts({ onOtherHosts }: Uploads): string[] {
+  const hosts = [...new Set(onOtherHosts.map(({ source }) => new URL(source).host))];
+  const named = hosts.slice(0, MAX_NAMED_HOSTS).map((host) => shortenText(host, MAX_HOST_LENGTH));
+  const where = [...named, ...(hosts.length > named.length ? ['other hosts'] : [])].join(' and ');
+  const fix = `If the forum keeps its uploads there, add the ${hosts.length === 1 ? 'host' : 'hosts'} to forum.mediaHosts`;
+  return describeOmitted(onOtherHosts.length, 'photo', `on ${where}. ${fix}`);
+}
+
+/** Chooses the photos and videos, or else cards. A lone video is a reel. An empty list means that the post is skipped. */
+export function chooseSlides(
+  uploads: Uploads,
+  rule: Rule,
+  credits: Credits,
+  words: Words,
+): { slides: Slide[]; cover?: Card | undefined; notes: string[] } {
+  const { inOrder, unresolved, broken, iconsAndStrips } = uploads;
+  const notes = [
+    ...describeOmitted(unresolved, 'upload', 'missing on the forum'),
+    ...describeOmitted(broken, 'picture', 'broken or too large on the forum'),
+    ...describeOmitted(uploads.animations, 'animated picture', 'Instagram would show only its first frame'),
+    ...describeOtherHosts(uploads),
+  ];
+
+  const usable = inOrder.filter(({ kind, source }) => kind === 'photo' || VIDEO_FILE.test(new URL(source).pathname));
+  notes.push(...describeOmitted(inOrder.length - usable.length, 'video', 'Instagram takes only MP4, M4V and MOV'));
+  const cover = rule.cover === 'card' ? createCover(credits, words) : undefined;
+  if (usable.length === 1 && usable[0]?.kind === 'video') return { slides: usable, cover, notes };
+  if (usable.length > 0) {
+    const cards = cover ? [cover] : [];
+    const capacity = Math.min(rule.maxPhotos, Math.max(DEFAULT_MAX_SLIDES, rule.maxPhotos) - cards.length);
+    for (const kind of ['photo', 'video']) {
+      const count = usable.slice(capacity).filter((each) => each.kind === kind).length;
+      notes.push(...describeOmitted(count, kind, `the carousel has room for ${capacity} (see maxPhotos)`));
+    }
+    return { slides: [...cards, ...usable.slice(0, capacity)], notes };
+  }
+
+  if (unresolved > 0) {
+    throw new BridgeError(
+      'permanent',
+      'An upload of this post is missing on the forum. Edit the post and upload the file again, then retry.',
+    );
+  }
+  notes.push(...describeOmitted(iconsAndStrips, 'picture', 'under 320 px wide, or wider than 3.8:1'));
+  if (rule.withoutPhoto === 'skip' || !words.text) return { slides: [], notes };
+  const drawn =
+    rule.withoutPhoto === 'slides'
+      ? createTextSlides(credits, words, rule.maxPhotos)
+      : createSingleCard(credits, words);
+  return { slides: drawn.cards, notes: [...notes, ...drawn.notes] };
+}

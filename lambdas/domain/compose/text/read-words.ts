@@ -1,0 +1,101 @@
+import { type AnyNode, type Element, isTag } from 'domhandler';
+import type { Post } from '../../forum.ts';
+import type { DateWriter } from './dates.ts';
+import { extractExcerpt, skipCourtesies, skipIntroduction } from './excerpt.ts';
+import { htmlToLines, type Poll } from './html-to-text.ts';
+import { joinLines, type Line } from './line-builder.ts';
+import { compileSelectors, isExcluded } from './parse-cooked-html.ts';
+import { type EventText, readEvent } from './read-event.ts';
+import { removePointers } from './remove-pointers.ts';
+import { extractHost, GAP } from './sanitize.ts';
+import { isLeadIn } from './sentences.ts';
+import { shortenText } from './shorten.ts';
+import { removeSignature } from './signature.ts';
+
+/** What a post says, as it may be published. */
+export interface Words {
+  text: string;
+  excerpt: string;
+  /** Whether the excerpt stops before the end of the text. */
+  isExcerptCut: boolean;
+  /** The lines for cards, without the greeting, the farewell and the event's details. */
+  lines: Line[];
+  event: EventText | undefined;
+  poll: Poll | undefined;
+  notes: string[];
+}
+
+const MAX_QUOTED = 3;
+const MAX_QUOTE_LENGTH = 120;
+
+const isOwnWords = compileSelectors('.d-wrap[data-wrap="instagram" i]');
+const isEvent = compileSelectors('.discourse-post-event');
+
+function findOutermost(nodes: AnyNode[], matches: (element: Element) => boolean, found: Element[] = []): Element[] {
+  for (const node of nodes) {
+    if (!isTag(node) || isExcluded(node)) continue;
+    if (matches(node)) found.push(node);
+    else findOutermost(node.children, matches, found);
+  }
+  return found;
+}
+
+const quote = (text: string) => `“${shortenText(text.replaceAll(GAP, '…'), MAX_QUOTE_LENGTH)}”`;
+
+function describeRemoved(leftOut: Set<string>, signature: Line[], pointers: string[]): string[] {
+  const more = pointers.length > MAX_QUOTED ? ` and ${pointers.length - MAX_QUOTED} more` : '';
+  return [
+    leftOut.size > 0 && `Left out of the text: ${[...leftOut].join(', ')}.`,
+    signature[0] && `A signature was left out. It begins ${quote(signature[0].text)}.`,
+    pointers.length > 0 &&
+      `Words that point to something that is not published were left out: ${pointers.slice(0, MAX_QUOTED).map(quote).join(', ')}${more}.`,
+  ].filter((note) => typeof note === 'string');
+}
+
+function describeEvent({ name, when, where }: EventText, title: string): string {
+  const isNamed = title.toLowerCase().includes(name.toLowerCase());
+  return [!isNamed && name, `📅 ${when}`, where && `📍 ${where}`].filter(Boolean).join('\n');
+}
+
+/** A line such as "Join: meet.example" only repeats the event's link, which is not published. */
+function hideEventLink(lines: Line[], address: string | undefined): Line[] {
+  const host = address && extractHost(address);
+  if (!host) return lines;
+  return lines.map((line) => {
+    const label = line.text.slice(0, -host.length).trimEnd();
+    const isLink = line.text.endsWith(host) && (!label || (isLeadIn(label) && !/\p{N}/u.test(label)));
+    return isLink ? { ...line, text: `${label} ${GAP}` } : line;
+  });
+}
+
+const joinParagraphs = (...paragraphs: string[]) => paragraphs.filter(Boolean).join('\n\n');
+
+export function readWords(nodes: AnyNode[], post: Post, title: string, dates: DateWriter): Words {
+  const [element] = findOutermost(nodes, isEvent);
+  const event = element && readEvent(element, post.event, dates);
+  const eventNotes = event?.notes ?? (element ? ['The event was left out, because its date cannot be read.'] : []);
+
+  const own = htmlToLines(findOutermost(nodes, isOwnWords), dates, { separates: true });
+  if (own.lines.length > 0) {
+    const { lines, removed } = removePointers(own.lines);
+    const text = joinLines(lines);
+    const notes = [...eventNotes, ...describeRemoved(own.leftOut, [], removed)];
+    return { text, excerpt: text, isExcerptCut: false, lines, event, poll: own.poll, notes };
+  }
+
+  const whole = htmlToLines(nodes, dates);
+  const unsigned = removeSignature(whole.lines);
+  const { lines, removed } = removePointers(hideEventLink(unsigned.lines, element?.attribs['data-url']));
+  const body = skipIntroduction(lines, [title, event?.name ?? '', ...whole.contents.slice(0, 1)]);
+  const excerpt = extractExcerpt(body);
+  const details = event ? describeEvent(event, title) : '';
+  return {
+    text: joinParagraphs(details, joinLines(lines)),
+    excerpt: joinParagraphs(details, excerpt),
+    isExcerptCut: excerpt !== joinLines(body),
+    lines: skipCourtesies(body),
+    event,
+    poll: whole.poll,
+    notes: [...eventNotes, ...describeRemoved(whole.leftOut, unsigned.signature, removed)],
+  };
+}

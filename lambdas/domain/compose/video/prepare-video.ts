@@ -1,0 +1,72 @@
+import { BridgeError, messageOf } from '../../errors.ts';
+import { describeFormat, detectFormat, HEAD_BYTES } from '../pictures/detect-format.ts';
+import type { MediaFile } from '../renderer.ts';
+import { isTruncated } from './boxes.ts';
+import { TempFile } from './temp-file.ts';
+import { describeRisks, findRefusal, MAX_VIDEO_BYTES } from './video-limits.ts';
+
+export interface Video extends MediaFile {
+  close(): Promise<void>;
+}
+
+/** The reason follows the video's name in a sentence. */
+class UnusableVideoError extends Error {}
+
+async function checkFormat(file: TempFile): Promise<void> {
+  const head = await file.read(0, HEAD_BYTES);
+  const format = detectFormat(head);
+  if (format !== 'MP4' && format !== 'MOV')
+    throw new UnusableVideoError(`${describeFormat(head)}. A video must be MP4, M4V or MOV.`);
+}
+
+async function save(chunks: AsyncIterable<Uint8Array>, file: TempFile): Promise<void> {
+  for await (const chunk of chunks) {
+    const hadHead = file.size >= HEAD_BYTES;
+    await file.write(chunk);
+    if (!hadHead && file.size >= HEAD_BYTES) await checkFormat(file);
+  }
+  await checkFormat(file);
+  if (await isTruncated(file)) throw new UnusableVideoError('is incomplete. Upload the file again.');
+}
+
+/** An error of the disk, such as a full one, says nothing about the video. */
+function blameVideo(error: unknown): never {
+  if (error instanceof Error && 'syscall' in error) throw error;
+  throw new UnusableVideoError(`is damaged (${messageOf(error).split('\n')[0]}). Export it again as an MP4.`);
+}
+
+async function checkAndRepack(original: TempFile, label: string): Promise<Video> {
+  // These modules load mediabunny, which a post without a video does not need.
+  const [{ openInput, readVideo }, { repackVideo }] = await Promise.all([
+    import('./read-video.ts'),
+    import('./repack-video.ts'),
+  ]);
+  const input = openInput(original);
+  try {
+    const video = await readVideo(input, original).catch(blameVideo);
+    if (!video) throw new UnusableVideoError('has no picture.');
+    const refusal = findRefusal(video.facts);
+    if (refusal) throw new UnusableVideoError(refusal);
+
+    const file = await TempFile.create((target) => repackVideo(video, target).catch(blameVideo));
+    if (file.size > MAX_VIDEO_BYTES) {
+      await file.close();
+      throw new UnusableVideoError('is larger than the 300 MB that Instagram takes.');
+    }
+    const notes = describeRisks(video.facts).map((risk) => `${label} ${risk}`);
+    return { type: 'video/mp4', size: file.size, notes, open: () => file.stream(), close: () => file.close() };
+  } finally {
+    input.dispose();
+  }
+}
+
+/** Checks a video, and repacks it for Instagram. Both copies are on disk, and the original is freed afterwards. */
+export async function prepareVideo(chunks: AsyncIterable<Uint8Array>, label: string, slide: number): Promise<Video> {
+  try {
+    const original = await TempFile.create((file) => save(chunks, file));
+    return await checkAndRepack(original, label).finally(() => original.close());
+  } catch (error) {
+    if (error instanceof UnusableVideoError) throw new BridgeError('permanent', `${label} ${error.message}`, { slide });
+    throw error;
+  }
+}

@@ -1,0 +1,65 @@
+import type { Post, Topic } from '../forum.ts';
+import type { Job } from './job.ts';
+import type { PostSummary } from './parts.ts';
+import { fingerprintPost } from './source.ts';
+
+/** Authors add news at the start or the end, so a long post loses its middle. */
+const KEPT_AT_EACH_END = 2000;
+const MAX_SHOWN_LINES = 5;
+const MAX_SHOWN_LENGTH = 300;
+const PICTURE = /!\[[^\]\n]{0,500}\]\([^)\n]{0,2000}\)/g;
+
+export function summarizePost(post: Post, topic: Pick<Topic, 'title'>, uploads: string[]): PostSummary {
+  const characters = [...(post.raw ?? '').replace(PICTURE, '')];
+  const sentences = characters.join('').split(/\n|(?<=[.!?。！？])\s+/);
+  let start = 0;
+  const lines = sentences.flatMap((sentence) => {
+    const [from, line] = [start, sentence.trim()];
+    start += [...sentence].length + 1;
+    const isNearAnEnd = from < KEPT_AT_EACH_END || start > characters.length - KEPT_AT_EACH_END;
+    return line && isNearAnEnd ? [...line].slice(0, MAX_SHOWN_LENGTH).join('') : [];
+  });
+  return { fingerprint: fingerprintPost(post, topic), title: topic.title, lines, uploads };
+}
+
+/**
+ * Stores the post as it is now, for a job that a person looks at. The version before the first change is kept until
+ * that person approves.
+ */
+export function withPostSummary<J extends Job>(job: J, post: PostSummary): J {
+  const before = job.postBeforeChange ?? job.post;
+  return { ...job, post, postBeforeChange: before && before.fingerprint !== post.fingerprint ? before : undefined };
+}
+
+export interface PostChange {
+  oldTitle: string | undefined;
+  newTitle: string;
+  removed: string[];
+  added: string[];
+  haveUploadsChanged: boolean;
+}
+
+export function postChangeOf({ post, postBeforeChange: before }: Job): PostChange | undefined {
+  if (!post || !before) return undefined;
+  const onlyIn = (one: PostSummary, other: PostSummary) =>
+    one.lines.filter((line) => !other.lines.includes(line)).slice(0, MAX_SHOWN_LINES);
+  return {
+    oldTitle: before.title === post.title ? undefined : before.title,
+    newTitle: post.title,
+    removed: onlyIn(before, post),
+    added: onlyIn(post, before),
+    haveUploadsChanged: before.uploads.join() !== post.uploads.join(),
+  };
+}
+
+/** Each entry is a label, and text of the author that belongs under it. */
+export function describePostChange(change: PostChange): { label: string; quote?: string }[] {
+  const { oldTitle, newTitle, removed, added, haveUploadsChanged } = change;
+  return [
+    oldTitle !== undefined && { label: 'The title was:', quote: oldTitle },
+    oldTitle !== undefined && { label: 'The title is now:', quote: newTitle },
+    removed.length > 0 && { label: 'Removed:', quote: removed.join('\n') },
+    added.length > 0 && { label: 'Added:', quote: added.join('\n') },
+    haveUploadsChanged && { label: 'Its pictures or videos have changed.' },
+  ].filter((entry) => entry !== false);
+}

@@ -1,0 +1,25 @@
+import type { Post, Topic } from '../forum.ts';
+import { hashOf } from '../hash.ts';
+import { MINUTE } from '../time.ts';
+import type { Job } from './job.ts';
+import type { Source } from './parts.ts';
+
+export const sourceOf = ({ userId, createdAt }: Post): Source => ({ authorId: userId, createdAt });
+
+/** Hashes what the author typed. The forum's post-processing and our composing do not change it. */
+export const fingerprintPost = (post: Post, topic: Pick<Topic, 'title'>): string =>
+  hashOf(topic.title, post.raw ?? post.cooked);
+
+const FORUM_CLOCK_TOLERANCE = MINUTE;
+
+/**
+ * Whether a post is the job's own, and not a new post that got the same id after the forum was restored.
+ * A new post is always dated later. But so is a draft once it is published, and that keeps its author and title.
+ */
+export function isSamePost(job: Job, post: Post, title: string | undefined): boolean {
+  const { source } = job;
+  const latestDate = source?.createdAt ?? (job.history[0]?.at ?? job.selectedAt) + FORUM_CLOCK_TOLERANCE;
+  if (post.createdAt <= latestDate) return true;
+  const isSameAuthor = source ? source.authorId === post.userId : job.username === post.username;
+  return isSameAuthor && post.number === 1 && job.topicId === post.topicId && (title ?? job.title) === job.title;
+}

@@ -1,0 +1,88 @@
+import { toServiceError } from '../../domain/errors.ts';
+import type { Job } from '../../domain/job/job.ts';
+import type { Publication } from '../../domain/job/publication.ts';
+import { INSTAGRAM_CLOCK_SKEW } from '../../domain/job/publish-outcome.ts';
+import { CONSISTENCY_WINDOW, markRemoved, requestRemoval } from '../../domain/job/publish-transitions.ts';
+import { mayBeLive } from '../../domain/job/story.ts';
+import { MINUTE } from '../../domain/time.ts';
+import { GraphError, isUnknownObject } from '../../services/instagram/errors.ts';
+import { deletePost, readPermalink } from '../../services/instagram/live-posts.ts';
+import { allowsDeleting } from './check-source-post.ts';
+import type { PublishedJobContext } from './published-job-context.ts';
+
+/** Meta also says "unknown" when the token cannot read a post. So the account's list must lack the post too. */
+export async function isOffInstagram(
+  { instagram, now }: PublishedJobContext,
+  { mediaId, intent, at }: Publication,
+): Promise<boolean> {
+  if (!mediaId || now < at + MINUTE) return false;
+  const response = await readPermalink(instagram, mediaId).catch(toServiceError);
+  if (!(response instanceof GraphError && isUnknownObject(response.info))) return false;
+  const listed = await instagram.postsSince(intent.at - INSTAGRAM_CLOCK_SKEW, at + INSTAGRAM_CLOCK_SKEW);
+  return now > at + CONSISTENCY_WINDOW && !listed.some(({ id }) => id === mediaId);
+}
+
+/** A publication after an attempt to remove it or its story. `problem` says why a deletion failed. */
+interface RemovalResult {
+  publication: Publication;
+  problem?: string;
+}
+
+/** Deletes the post if `deletes` is set. Otherwise only checks whether a person has deleted it in the app. */
+async function removePost(
+  context: PublishedJobContext,
+  publication: Publication,
+  deletes: boolean,
+): Promise<RemovalResult> {
+  const { mediaId, goneAt } = publication;
+  if (goneAt) return { publication };
+  const removed = () => ({ publication: { ...publication, goneAt: context.now } });
+  if (!deletes) return (await isOffInstagram(context, publication)) ? removed() : { publication };
+  if (!mediaId) return { publication, problem: 'Its media id is unknown.' };
+  const refusal = await deletePost(context.instagram, mediaId).catch(toServiceError);
+  const isOff = !refusal || (await context.runTask('isGone', () => isOffInstagram(context, publication)));
+  return isOff ? removed() : { publication, problem: refusal.message };
+}
+
+async function removeStory({ instagram, now }: PublishedJobContext, publication: Publication): Promise<RemovalResult> {
+  const { story, goneAt } = publication;
+  if (!mayBeLive(story, now) || !story.mediaId) return { publication };
+  const refusal = await deletePost(instagram, story.mediaId).catch(toServiceError);
+  // Meta also says "unknown" when the token cannot read a story. The post's own removal shows that the token works.
+  const wasGone = refusal instanceof GraphError && isUnknownObject(refusal.info) && goneAt !== undefined;
+  if (refusal && !wasGone) return { publication, problem: refusal.message };
+  return { publication: { ...publication, story: { ...story, goneAt: now } } };
+}
+
+/** Deletes a job's Instagram posts and their stories if the removal asks for that. Also detects posts that were deleted in the app. */
+export async function deleteFromInstagram(context: PublishedJobContext): Promise<Job> {
+  const { removal } = context.job.status;
+  if (!removal) return context.job;
+  const all = [...context.job.previousPublications, context.job.status.publication];
+  const deletes = removal.deletes && (removal.by === 'person' || allowsDeleting(context.account));
+  let problem: string | undefined;
+  for (const [index, publication] of all.entries()) {
+    const result = await removePost(context, publication, deletes);
+    all[index] = result.publication;
+    problem ||= result.problem;
+  }
+  let storyProblem: string | undefined;
+  for (const [index, publication] of deletes ? all.entries() : []) {
+    const result = await removeStory(context, publication);
+    all[index] = result.publication;
+    storyProblem ??= result.problem;
+  }
+  context.job = { ...context.job, previousPublications: all.slice(0, -1) };
+  context.change({ publication: all.at(-1) });
+
+  const left = all.filter(({ goneAt }) => !goneAt);
+  if (left.length === 0 && storyProblem) {
+    const reason = `${removal.cause} The post is off Instagram, but its story is not. ${storyProblem} Delete the story in the app.`;
+    return requestRemoval(context.job, { ...removal, isRefused: true }, reason, context.now);
+  }
+  if (left.length === 0) return markRemoved(context.job, `${removal.cause} It is off Instagram.`, context.now);
+  if (!problem) return context.job;
+  const links = left.flatMap(({ permalink }) => permalink ?? []).join(' ');
+  const reason = `${removal.cause} Instagram has not deleted it. ${problem} Delete it in the app. ${links}`.trim();
+  return requestRemoval(context.job, { ...removal, isRefused: true }, reason, context.now);
+}

@@ -1,0 +1,130 @@
+import { toBridgeError } from '../../domain/errors.ts';
+import { isSameCaption } from '../../domain/job/caption-hash.ts';
+import type { FollowUp } from '../../domain/job/job.ts';
+import { INSTAGRAM_CLOCK_SKEW, matchListedPosts, TIMESTAMP_ROUNDING } from '../../domain/job/publish-outcome.ts';
+import { CONSISTENCY_WINDOW } from '../../domain/job/publish-transitions.ts';
+import { addWarning } from '../../domain/job/warning.ts';
+import { DAY } from '../../domain/time.ts';
+import { type PublisherDeps, selectMediaHost } from '../../services/deps.ts';
+import { GraphError, isBadToken } from '../../services/instagram/errors.ts';
+import { addComment, readPermalink } from '../../services/instagram/live-posts.ts';
+import { syncAccountWithJob } from '../queue/save-job.ts';
+import { fetchPublishEvidence } from './publish-evidence.ts';
+import type { PublishedJobContext } from './published-job-context.ts';
+import { writeBack } from './write-back.ts';
+
+/** Returns false if the step must be tried again later. */
+type Step = (context: PublishedJobContext<PublisherDeps>) => Promise<boolean>;
+
+export const RETRY_FOLLOW_UPS_FOR = 2 * DAY;
+
+const markDone = (context: PublishedJobContext, name: FollowUp) =>
+  context.change({ followUps: context.job.status.followUps.filter((other) => other !== name) });
+
+const STEPS: Record<FollowUp, Step> = {
+  async mediaId(context) {
+    const { deps, account, job } = context;
+    const { publication } = job.status;
+    const { intent, at } = publication;
+    if (publication.mediaId) return true;
+    const { evidence, isAnotherInFlight } = await fetchPublishEvidence(deps, account, job, intent);
+    const { sure, possible } = matchListedPosts(intent, evidence, at);
+    // Remember the ambiguity. If one candidate is deleted later, that does not prove that the other is ours.
+    if (possible.length > 1) context.change({ wasAmbiguous: true });
+    // After the consistency window, the only post from that time is ours, even if Instagram dropped its caption.
+    const isListConsistent = evidence.askedAt > intent.deadline + CONSISTENCY_WINDOW && !job.status.wasAmbiguous;
+    const isOnlyCandidate =
+      isListConsistent &&
+      possible.length === 1 &&
+      evidence.captionHashesWithoutMediaId.length === 0 &&
+      !possible[0]?.caption;
+    const post = sure ?? (isOnlyCandidate ? possible[0] : undefined);
+    const mayBelongToAnotherJob =
+      isAnotherInFlight && evidence.askedAt < at + CONSISTENCY_WINDOW + INSTAGRAM_CLOCK_SKEW;
+    if (!post || mayBelongToAnotherJob || !(await deps.ledger.claim(post.id, job.id))) return false;
+    context.change({ publication: { ...publication, mediaId: post.id } });
+    if (!post.caption) context.job = addWarning(context.job, { code: 'captionMissing' }, context.now);
+    await context.save();
+    await syncAccountWithJob(deps, context.job);
+    return true;
+  },
+
+  async permalink(context) {
+    const { publication } = context.job.status;
+    if (!publication.mediaId) return false;
+    context.change({
+      publication: { ...publication, permalink: await readPermalink(context.instagram, publication.mediaId) },
+    });
+    return true;
+  },
+
+  /**
+   * Sends the comment at most once. The step is marked done before the request, and restored only after a definite
+   * refusal.
+   */
+  async firstComment(context) {
+    const { content, status } = context.job;
+    const { mediaId } = status.publication;
+    if (!mediaId || !content?.firstComment) return false;
+    markDone(context, 'firstComment');
+    await context.save();
+    const outcome = await addComment(context.instagram, mediaId, content.firstComment).catch(toBridgeError);
+    if (typeof outcome === 'string') return true;
+    // Only a refusal from Meta is definite. The relay also refuses a repeat of a request that it has already sent.
+    const isUnsent = outcome instanceof GraphError ? isBadToken(outcome.info) : outcome.detail.badToken;
+    if (isUnsent) context.change({ followUps: status.followUps });
+    else context.addNote(`The first comment may be missing. ${outcome.message}`);
+    throw outcome;
+  },
+
+  writeBack,
+
+  /** Looks once more for the post of an earlier try, which was taken as not published. */
+  async secondCopy(context) {
+    const { deps, instagram, job, now } = context;
+    const { firstTryAt, mediaId, intent, at } = job.status.publication;
+    if (!mediaId || firstTryAt === undefined || now < at + CONSISTENCY_WINDOW) return false;
+    for (const { id, caption } of await instagram.postsSince(
+      firstTryAt - TIMESTAMP_ROUNDING,
+      now + INSTAGRAM_CLOCK_SKEW,
+    )) {
+      if (id === mediaId || !isSameCaption(caption ?? '', intent.caption) || (await deps.ledger.claims.get(id)))
+        continue;
+      const permalink = await readPermalink(instagram, id);
+      context.job = addWarning(context.job, { code: 'publishedTwice', permalink }, now);
+    }
+    return true;
+  },
+
+  async cleanUp(context) {
+    const host = selectMediaHost(context.deps, context.account);
+    await Promise.all(context.job.objects.map((key) => host.remove(key)));
+    context.job = { ...context.job, objects: [] };
+    return true;
+  },
+
+  /**
+   * Indexes the post by topic. A topic webhook names no post, and the posts of a topic that became private cannot be
+   * listed.
+   */
+  async listUnderTopic({ deps: { ledger }, job: { topicId: id, postId } }) {
+    if (id === undefined) return true;
+    await ledger.topics.change((await ledger.topics.get(String(id))) ?? { version: 0, id, postIds: [] }, (topic) =>
+      topic.postIds.includes(postId) ? topic : { ...topic, postIds: [...topic.postIds, postId] },
+    );
+    return true;
+  },
+};
+
+/**
+ * Runs the steps that follow publishing. Each step is retried separately. No step can fail or repeat the publication.
+ */
+export async function runFollowUps(context: PublishedJobContext<PublisherDeps>): Promise<void> {
+  for (const name of context.job.status.followUps) {
+    if (await context.runTask(name, () => STEPS[name](context))) markDone(context, name);
+  }
+  const { followUps, publication } = context.job.status;
+  if (followUps.length === 0 || context.now - publication.at < RETRY_FOLLOW_UPS_FOR) return;
+  context.addNote(`Given up after two days: ${followUps.join(', ')}.`);
+  context.change({ followUps: [] });
+}

@@ -1,0 +1,83 @@
+import { isIn, type Job } from '../../domain/job/job.ts';
+import {
+  hasUnrepeatableSteps,
+  updatePublished,
+  withoutStepsThatMayBeDone,
+} from '../../domain/job/publish-transitions.ts';
+import type { Account } from '../../domain/settings/schema.ts';
+import { clamp, DAY, HOUR, MINUTE, SECOND } from '../../domain/time.ts';
+import type { PublisherDeps } from '../../services/deps.ts';
+import { countChange } from '../queue/change-count.ts';
+import { listUnderAuthor, saveJob } from '../queue/save-job.ts';
+import { CONFIRM_REMOVAL_AFTER, checkSourcePost } from './check-source-post.ts';
+import { deleteFromInstagram } from './delete-from-instagram.ts';
+import { runFollowUps } from './follow-ups.ts';
+import { type PublishedJob, PublishedJobContext } from './published-job-context.ts';
+import { readEngagement } from './read-engagement.ts';
+
+/** An older post is checked only when a webhook names it. */
+const CHECK_FOR = 30 * DAY;
+/** A story goes out at most this long after a pause has ended. */
+const STORY_RETRY_WITHIN = 15 * MINUTE;
+
+/** Each wait is as long as the post's age, up to three days. That makes 18 checks if no problem is found. */
+function nextCheck({ status }: PublishedJob, now: number): number | undefined {
+  const { publication, removal, missingSince } = status;
+  if (removal) return now + clamp(now - removal.since, 5 * MINUTE, DAY);
+  if (missingSince !== undefined)
+    return Math.max(
+      missingSince + CONFIRM_REMOVAL_AFTER + 2 * SECOND,
+      now + clamp((now - missingSince) / 2, MINUTE, DAY),
+    );
+  const next = now + clamp(now - publication.at, 16 * MINUTE, 3 * DAY);
+  return next < publication.at + CHECK_FOR ? next : undefined;
+}
+
+/** When the follow-ups and the story are next tried, if any are left. */
+function retryTimes({ status: { followUps, publication } }: PublishedJob, now: number): number[] {
+  const { at, story } = publication;
+  const after = (longest: number) => now + clamp(now - at, 10 * SECOND, longest);
+  return [
+    ...(followUps.length > 0 ? [after(6 * HOUR)] : []),
+    ...(story?.state === 'pending' ? [story.notBefore > now ? story.notBefore : after(STORY_RETRY_WITHIN)] : []),
+  ];
+}
+
+/** Does what is due for a published job: its follow-ups, its story, and its checks on the forum and on Instagram. */
+export async function runPostPublishTasks(
+  deps: PublisherDeps,
+  account: Account,
+  published: PublishedJob,
+  publishStory: (context: PublishedJobContext<PublisherDeps>) => Promise<void>,
+): Promise<Job> {
+  // A ledger that went back may have forgotten that these steps were taken.
+  const { ledgerRestore } = hasUnrepeatableSteps(published)
+    ? await deps.ledger.account(account.id)
+    : { ledgerRestore: undefined };
+  const mayBeDone = published.status.publication.intent.at <= (ledgerRestore?.noticedAt ?? 0);
+  const context = new PublishedJobContext(deps, account, mayBeDone ? withoutStepsThatMayBeDone(published) : published);
+  await runFollowUps(context);
+  await context.runTask('story', () => publishStory(context));
+
+  let job: Job = context.job;
+  let { checkAt } = published.status;
+  if (checkAt !== undefined && checkAt <= context.now + SECOND) {
+    const isChecked = await context.runTask('checkForum', () => checkSourcePost(context).then(() => true));
+    if (!context.job.status.removal) await readEngagement(context);
+    job = (await context.runTask('takeDown', () => deleteFromInstagram(context))) ?? context.job;
+    checkAt = nextCheck(context.job, context.now);
+    // Retry a failed check that a webhook asked for, because an old post has no other check scheduled.
+    if (!isChecked && checkAt === undefined && context.now < (published.status.webhookCheckAt ?? 0) + DAY)
+      checkAt = context.now + HOUR;
+  }
+
+  if (isIn(job, 'published')) {
+    const times = [checkAt, ...retryTimes(job, context.now)].filter((time) => time !== undefined);
+    job = updatePublished(job, { checkAt, dueAt: times.length > 0 ? Math.min(...times) : undefined });
+  }
+  const saved = await (job.reason === published.reason
+    ? deps.ledger.jobs.save(await listUnderAuthor(deps, job))
+    : saveJob(deps, job));
+  if (hasUnrepeatableSteps(published)) await countChange(deps, account.id);
+  return saved;
+}

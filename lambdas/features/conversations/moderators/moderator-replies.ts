@@ -1,0 +1,146 @@
+import type { Post } from '../../../domain/forum.ts';
+import { hasActedOn } from '../../../domain/job/actor.ts';
+import { recordAction } from '../../../domain/job/change-status.ts';
+import { raiseDoubt } from '../../../domain/job/doubt.ts';
+import type { Job } from '../../../domain/job/job.ts';
+import { isIn } from '../../../domain/job/job.ts';
+import { describeReviewReason } from '../../../domain/job/review.ts';
+import type { Decision, ParsedReply } from '../../../domain/language/parse-reply.ts';
+import { parseReply } from '../../../domain/language/parse-reply.ts';
+import type { Account } from '../../../domain/settings/schema.ts';
+import { HOUR } from '../../../domain/time.ts';
+import type { Deps, PublisherDeps } from '../../../services/deps.ts';
+import { inlineText } from '../../../services/discourse/markdown.ts';
+import { saveAndEnqueue } from '../../queue/save-job.ts';
+import { actorOf, type CommandAuthorizer, EDITED_COMMAND, isEdited } from '../authorize.ts';
+import type { ThreadReading } from '../thread-reading.ts';
+import type { ReplyResult } from './run-reply.ts';
+import { runReply } from './run-reply.ts';
+import { TYPING_TIME } from './seen-preview.ts';
+
+/** People must be able to talk to each other in a thread. */
+const BETWEEN_HINTS = HOUR;
+
+interface RepliesContext {
+  deps: PublisherDeps;
+  account: Account;
+  reading: ThreadReading;
+  authorizer: CommandAuthorizer;
+}
+
+const NO_DECISIONS: (Decision | undefined)[] = ['reject', 'unpublish'];
+
+const isNo = (parsed: ParsedReply) => parsed.kind === 'decision' && NO_DECISIONS.includes(parsed.decision);
+
+/** Gives the replies in a moderators' thread their effect. Doubt stops a post, and nobody gets silence. */
+export class ModeratorReplies {
+  constructor(
+    private readonly context: RepliesContext,
+    private readonly loadJob: () => Promise<Job>,
+  ) {}
+
+  #parse(reply: Post, postId: number): ParsedReply {
+    return parseReply(reply.raw ?? '', { botName: this.context.authorizer.bot.username, writer: reply, postId });
+  }
+
+  /** A no that stands in the thread holds, also if the ledger has forgotten that it was carried out. */
+  async restoreForgottenNo(postId: number): Promise<void> {
+    const { deps, account, reading } = this.context;
+    const answered = reading.replies.filter((reply) => reading.isNew(reply) && reading.hasResponse(reply));
+    const last = answered.findLast((reply) => {
+      const parsed = this.#parse(reply, postId);
+      return isNo(parsed) || (parsed.kind === 'decision' && parsed.decision === 'retry');
+    });
+    const parsed = last && !isEdited(last) ? this.#parse(last, postId) : undefined;
+    if (!last || parsed?.kind !== 'decision' || !isNo(parsed)) return;
+    await runReply({ deps, account, job: await this.loadJob(), reply: last, previews: [] }, parsed);
+  }
+
+  /** An edit can turn any reply into an objection, and an approval counts only while it stands. */
+  async doubtChangedReplies(): Promise<void> {
+    const { deps, reading, authorizer } = this.context;
+    let name: string | undefined;
+    for (const reply of reading.replies.filter(reading.isNewlyEdited))
+      if (await authorizer.isFromModerator(reply)) name = reply.username;
+
+    const job = await this.loadJob();
+    const approver = job.review.state === 'approved' ? job.review.by : undefined;
+    const approvalId = Number.parseInt(approver?.commandId ?? '', 10);
+    const isInThisThread = approvalId > (reading.posts[0]?.id ?? approvalId);
+    if (isInThisThread && !reading.replies.some(({ id, isWithdrawn }) => id === approvalId && !isWithdrawn))
+      name = approver?.name;
+    if (name !== undefined && canGoOutUnasked(job))
+      await saveAndEnqueue(deps, raiseDoubt(job, { code: 'replyChanged', name }, deps.clock.now()));
+  }
+
+  /** Returns the response, or undefined if the reply needs none. */
+  async handle(reply: Post, postId: number): Promise<ReplyResult | undefined> {
+    const { authorizer } = this.context;
+    const parsed = this.#parse(reply, postId);
+    if (parsed.kind === 'courtesy' || parsed.kind === 'mention' || !(await authorizer.isFromModerator(reply)))
+      return undefined;
+    if (parsed.kind === 'other') return this.#handleOther(reply, parsed);
+    if (!authorizer.isCurrent(reply)) return this.#handleOther(reply, {});
+    if (isEdited(reply)) return this.#stop(reply, { lead: EDITED_COMMAND, show: 'nothing' });
+
+    const { deps, account, reading } = this.context;
+    const talker =
+      parsed.kind === 'decision' && parsed.decision === 'approve' && (await this.#findUnseenTalk(reply, postId));
+    const job = await this.loadJob();
+    if (talker && isIn(job, 'review')) {
+      const lead = `**Not approved yet.** ${inlineText(talker)} wrote here just before you. Please read that, and reply again.`;
+      return { lead, show: 'preview' };
+    }
+    const result = await runReply({ deps, account, job, reply, previews: reading.previewsBefore(reply) }, parsed);
+    // A no cannot stop a call that is under way, but it must stop the next one.
+    const isInDoubt =
+      parsed.kind === 'edit'
+        ? parsed.hasOtherText || result.isFailedEdit || NO_DECISIONS.includes(parsed.ignoredDecision)
+        : isNo(parsed) && isIn(job, 'publishing', 'held');
+    return isInDoubt ? this.#stop(reply, result) : result;
+  }
+
+  /** The name of another moderator whose words may have arrived while this approval was typed. */
+  async #findUnseenTalk(approval: Post, postId: number): Promise<string | undefined> {
+    const { reading, authorizer } = this.context;
+    const shownNumber = reading.previewsBefore(approval).at(-1)?.postNumber ?? 0;
+    for (const reply of reading.replies) {
+      const isJustBefore =
+        reply.number > shownNumber && reply.id < approval.id && reply.createdAt > approval.createdAt - TYPING_TIME;
+      const isOthers = isJustBefore && reply.userId !== approval.userId && approval.replyToNumber !== reply.number;
+      if (isOthers && this.#parse(reply, postId).kind === 'other' && (await authorizer.isFromModerator(reply)))
+        return reply.username;
+    }
+    return undefined;
+  }
+
+  async #handleOther(reply: Post, { problem, isEdit }: { problem?: string; isEdit?: boolean }) {
+    const { deps, reading } = this.context;
+    const isWaiting = isIn(await this.loadJob(), 'waiting');
+    const lead = problem ?? 'I am a bot, and did not understand that.';
+    const hint = { show: 'state', isHint: true, isFailedEdit: isEdit } as const;
+    const result = await this.#stop(reply, { ...hint, lead: isWaiting ? lead : `**Nothing was done.** ${lead}` });
+    return problem || isWaiting || reading.countHintsSince(deps.clock.now() - BETWEEN_HINTS) === 0 ? result : undefined;
+  }
+
+  /** Keeps the post from going out until a moderator has approved it again. */
+  async #stop(reply: Post, result: ReplyResult): Promise<ReplyResult> {
+    const job = await this.loadJob();
+    await stopForModerator(this.context.deps, job, reply);
+    if (!isIn(job, 'waiting')) return result;
+    return { ...result, lead: `${result.lead} **To be safe, I have stopped the post.**`, show: 'preview' };
+  }
+}
+
+const canGoOutUnasked = (job: Job): boolean =>
+  isIn(job, 'waiting', 'publishing', 'held', 'failed') || (isIn(job, 'skipped') && !job.status.final);
+
+/** For a moderator's words that may be an objection. They count once, also if they are read again. */
+export async function stopForModerator(deps: Deps, job: Job, post: Post): Promise<Job> {
+  const now = deps.clock.now();
+  const actor = actorOf(post);
+  const doubter = { ...actor, commandId: `${actor.commandId}.doubt` };
+  if (!canGoOutUnasked(job) || hasActedOn(doubter, job)) return job;
+  const reason = { code: 'moderatorWrote', name: post.username } as const;
+  return saveAndEnqueue(deps, recordAction(doubter, raiseDoubt(job, reason, now), describeReviewReason(reason), now));
+}

@@ -1,0 +1,116 @@
+import type { Post } from '../../../domain/forum.ts';
+import { isIn, type Job } from '../../../domain/job/job.ts';
+import { noticeOf } from '../../../domain/job/notice.ts';
+import type { Account } from '../../../domain/settings/schema.ts';
+import type { PublisherDeps } from '../../../services/deps.ts';
+import { messageTitle } from '../../../services/discourse/markdown.ts';
+import type { PersonalMessage } from '../../../services/discourse/personal-messages.ts';
+import { isForumRefusal } from '../../../services/discourse/refusal.ts';
+import { refreshReview } from '../../operate/refresh-job.ts';
+import { CommandAuthorizer } from '../authorize.ts';
+import type { Thread } from '../thread-item.ts';
+import { type PostFields, ThreadLease } from '../thread-lease.ts';
+import { buildRefusedPost, buildThreadPost, type ThreadPost } from '../thread-post.ts';
+import { ThreadReading } from '../thread-reading.ts';
+import { ModeratorReplies } from './moderator-replies.ts';
+import type { ReplyResult } from './run-reply.ts';
+
+/** Updates a job's message to the moderators: opens it, responds to new replies, and tells what has changed. */
+export class ModeratorThread {
+  private constructor(
+    private readonly deps: PublisherDeps,
+    private readonly account: Account,
+    private readonly group: string,
+    private job: Job,
+    private readonly lease: ThreadLease,
+  ) {}
+
+  /** Returns the thread as it is afterwards, or undefined if another worker has its lease. */
+  static update(deps: PublisherDeps, account: Account, group: string, job: Job): Promise<Thread | undefined> {
+    return ThreadLease.hold(deps, job, undefined, (lease) =>
+      new ModeratorThread(deps, account, group, job, lease).#run(),
+    );
+  }
+
+  private get thread(): Thread {
+    return this.lease.thread;
+  }
+
+  async #run(): Promise<void> {
+    const message = (await this.lease.findMessage()) ?? (await this.#open());
+    const authorizer = await CommandAuthorizer.create(this.deps, this.group);
+    const reading = await ThreadReading.read(this.lease, message, authorizer.bot.id);
+    const replies = new ModeratorReplies({ deps: this.deps, account: this.account, reading, authorizer }, () =>
+      this.#reloadJob(),
+    );
+    await replies.restoreForgottenNo(this.job.postId);
+    await replies.doubtChangedReplies();
+    for (const reply of reading.replies.filter(reading.isNew)) {
+      const result = reading.hasResponse(reply) ? undefined : await replies.handle(reply, this.job.postId);
+      if (result) await this.#respond(message, reading, reply, result);
+      this.thread.readTo = reply.id;
+    }
+    reading.finish();
+
+    await this.#reloadJob();
+    if ((noticeOf(this.job) ?? this.thread.told) === this.thread.told) return;
+    const withPreview = isIn(this.job, 'review', 'held');
+    await this.#send(
+      { topic_id: message.id },
+      await buildThreadPost(this.deps, this.account, this.job, this.thread, { withPreview }),
+    );
+  }
+
+  async #open(): Promise<PersonalMessage> {
+    await this.#reloadJob();
+    const withPreview = !isIn(this.job, 'failed');
+    const post = await buildThreadPost(this.deps, this.account, this.job, this.thread, { withPreview, isFirst: true });
+    // From here on the thread may exist. So every change of the job must be told, even if this worker crashes.
+    await this.deps.ledger.jobs.change(this.job, (job) =>
+      job.thread || job.leasedUntil !== undefined ? job : { ...job, thread: { told: '' } },
+    );
+    const fields = this.lease.openingFields(this.group, messageTitle('For Instagram:', this.job.title));
+    await this.#send(fields, post, { title: `For Instagram: post ${this.job.postId}` });
+    return this.lease.requireOpenedMessage();
+  }
+
+  async #respond(message: PersonalMessage, reading: ThreadReading, reply: Post, result: ReplyResult): Promise<void> {
+    await this.#reloadJob();
+    const { lead, show, isOwnEdit, isHint, isFailedEdit } = result;
+    const isUnshownReview = isIn(this.job, 'review') && noticeOf(this.job) !== this.thread.told;
+    const post: ThreadPost =
+      show === 'nothing' && !isUnshownReview
+        ? { text: lead, marker: {} }
+        : await buildThreadPost(this.deps, this.account, this.job, this.thread, {
+            lead,
+            withPreview: show === 'preview' || isUnshownReview,
+          });
+    const preview = post.marker.preview && {
+      ...post.marker.preview,
+      forUserId: reply.userId,
+      isOwnEdit,
+    };
+    const fields = { topic_id: message.id, reply_to_post_number: reply.number };
+    const marker = { ...post.marker, preview, answers: reply.id, isHint, isFailedEdit };
+    await this.#send(fields, { ...post, marker });
+    reading.addResponse(reply, { ...marker, at: this.deps.clock.now() });
+  }
+
+  /** Content that a command or release 0.1 stored has no drawing hash yet, and a preview must name one. */
+  async #reloadJob(): Promise<Job> {
+    const job = (await this.deps.ledger.jobs.get(this.job.id)) ?? this.job;
+    this.job =
+      job.content?.drawingHash === undefined && job.leasedUntil === undefined
+        ? await refreshReview(this.deps, job)
+        : job;
+    return this.job;
+  }
+
+  async #send(fields: PostFields, post: ThreadPost, fieldsIfRefused = {}): Promise<void> {
+    this.thread.pictures = post.pictures ?? this.thread.pictures;
+    await this.lease.send(fields, post).catch((error: unknown) => {
+      if (!isForumRefusal(error)) throw error;
+      return this.lease.send({ ...fields, ...fieldsIfRefused }, buildRefusedPost(this.deps, this.job, post.marker));
+    });
+  }
+}

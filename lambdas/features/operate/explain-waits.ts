@@ -1,0 +1,109 @@
+import type { AccountState } from '../../domain/account/account-state.ts';
+import { WAITING_FOR_TIME_SLOT } from '../../domain/account/claim-slot.ts';
+import { type ExpectedTurn, forecast } from '../../domain/account/forecast.ts';
+import { closedGate } from '../../domain/account/gates.ts';
+import { findSchedule, nextFreeTimeSlot } from '../../domain/account/time-slots.ts';
+import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
+import { awaitsGates, scheduleOf } from '../../domain/job/queue-position.ts';
+import type { Account } from '../../domain/settings/schema.ts';
+import type { Deps } from '../../services/deps.ts';
+import { isStale } from '../publish/review-check.ts';
+import { readQueue } from '../queue/publishing-queue.ts';
+import { KEEPING_GAP_CLEAR } from '../queue/scheduled-queue.ts';
+
+/** A waiting job is not rewritten when a gate closes or the queue moves, so its reason and times are worked out here. */
+
+export interface WaitExplanation {
+  reason: string;
+  dueAt?: number | undefined;
+  expectedAt?: number | undefined;
+  expectedIfResumedAt?: number | undefined;
+}
+
+interface AccountSnapshot {
+  account: Account;
+  state: AccountState;
+  /** The job that has the account's slot. */
+  slotHolder: Job | undefined;
+  now: number;
+}
+
+/** The job's rule is known only at its next attempt, so this is true only if the job is stale under every rule. */
+const willBeStale = (job: Job, { account, state, now }: AccountSnapshot): boolean =>
+  job.review.state === 'notNeeded' &&
+  !job.lacksConsent &&
+  account.rules.every((rule) => isStale(job, rule, account, state, now));
+
+function describeWait(job: JobIn<'waiting'>, { slotHolder, now }: AccountSnapshot): string {
+  const { notBefore, waitingFor } = job.status;
+  if (notBefore > now) return waitingFor === 'chosenTime' ? 'Waiting for the time that a person chose.' : job.reason;
+  if (slotHolder && slotHolder.id !== job.id) {
+    return `Waiting until it is clear whether "${slotHolder.title}" is on Instagram.`;
+  }
+  return waitingFor === 'account' || waitingFor === 'delay' ? 'Waiting for its turn.' : job.reason;
+}
+
+function explainWait(
+  job: JobIn<'waiting'>,
+  turn: ExpectedTurn | undefined,
+  snapshot: AccountSnapshot,
+): WaitExplanation {
+  const { account, state, slotHolder, now } = snapshot;
+  const { notBefore } = job.status;
+  const waiting = awaitsGates(job) ? scheduleOf(job) : undefined;
+  const schedule = findSchedule(account, waiting?.id);
+  if (waiting && !schedule)
+    return {
+      reason: 'Its schedule is no longer in the settings. Today’s rules will be applied to it in a few minutes.',
+    };
+  if (!turn) return { reason: job.reason, dueAt: notBefore };
+
+  const timeSlotAt = schedule && nextFreeTimeSlot(schedule, state, now, waiting?.readyAt).at;
+  const dueAt = Math.max(notBefore, timeSlotAt ?? 0);
+  const gate = closedGate(account, state, Math.max(now, dueAt));
+  const isHeldUp = notBefore > now && job.status.waitingFor !== 'delay';
+  const cause =
+    (!isHeldUp && schedule && dueAt > now && WAITING_FOR_TIME_SLOT) ||
+    (!isHeldUp && turn.yieldsToTimeSlot && KEEPING_GAP_CLEAR) ||
+    describeWait(job, snapshot);
+  const ahead = turn.jobsAhead === 1 ? '1 post is ahead of it.' : `${turn.jobsAhead} posts are ahead of it.`;
+  const reason = [gate?.reason ?? cause, ...(turn.jobsAhead > 0 ? [ahead] : [])].join(' ');
+  const wait = { reason, dueAt: gate ? gate.opensAt : dueAt };
+  if (slotHolder?.status.state === 'held') return wait;
+  const isRunning = state.pausedAt === undefined && !state.stop;
+  return isRunning ? { ...wait, expectedAt: turn.at } : { ...wait, expectedIfResumedAt: turn.at };
+}
+
+/** By job id, for those of `jobs` that are waiting. */
+export async function explainWaits(deps: Deps, jobs: Job[]): Promise<Map<string, WaitExplanation>> {
+  const { ledger, settings, clock } = deps;
+  const waiting = jobs.filter((job) => isIn(job, 'waiting'));
+  const waits = new Map<string, WaitExplanation>(
+    waiting.map(({ id }) => [
+      id,
+      { reason: 'Its account id is no longer in the settings. `ig-bridge retry` moves the job to a present account.' },
+    ]),
+  );
+  for (const account of settings.accounts) {
+    const isOwn = ({ accountId }: Job) => accountId === account.id;
+    if (!waiting.some(isOwn)) continue;
+    const [state, queue] = await Promise.all([
+      ledger.account(account.id),
+      readQueue(deps, account.id, jobs.filter(isOwn)),
+    ]);
+    const slotHolder = state.slot && (await ledger.jobs.get(state.slot.job));
+    const snapshot = { account, state, slotHolder, now: clock.now() };
+    const staleIds = new Set(waiting.filter((job) => isOwn(job) && willBeStale(job, snapshot)).map(({ id }) => id));
+    const turns = forecast(
+      account,
+      state,
+      queue.filter(({ id }) => !staleIds.has(id)),
+      snapshot.now,
+    );
+    for (const job of waiting.filter(isOwn)) {
+      const stale = { reason: 'It has waited longer than maxWait, so it will go to review.' };
+      waits.set(job.id, staleIds.has(job.id) ? stale : explainWait(job, turns.get(job.id), snapshot));
+    }
+  }
+  return waits;
+}

@@ -1,0 +1,30 @@
+import { HOUR, MINUTE } from '../../domain/time.ts';
+import type { Deps } from '../../services/deps.ts';
+import { INBOX_ITEM } from '../../services/ledger/inbox.ts';
+import type { Cursor } from '../discover/cursor/cursor-item.ts';
+import { describeRestore } from '../discover/restore-notice.ts';
+import { CANNOT_LISTEN } from '../publish/listen.ts';
+
+async function describeInboxProblems({ settings, ledger, clock }: Deps): Promise<(string | undefined)[]> {
+  const { readProblem, writeProblem } = (await ledger.store(INBOX_ITEM).get('')) ?? {};
+  // Once the bridge no longer listens, its last error stays in the inbox.
+  const isCurrent = readProblem && readProblem.until > clock.now() - HOUR;
+  return [
+    isCurrent ? `${CANNOT_LISTEN} ${readProblem.reason}` : undefined,
+    settings.moderators && writeProblem && `A message to the moderators could not be sent. ${writeProblem.reason}`,
+  ];
+}
+
+/** What needs a person in the bridge's reading of the forum. */
+export async function forumProblems(deps: Deps, cursor: Cursor | undefined): Promise<string[]> {
+  if (!cursor) return ['The poller has not run yet.'];
+  const now = deps.clock.now();
+  const isLate = now - cursor.feed.caughtUpAt > 15 * MINUTE + (deps.settings.forum.pollEvery ?? 0);
+  const problems = new Set([
+    cursor.backoff?.reason ?? (isLate ? 'The poller is not running, or is behind the forum.' : undefined),
+    describeRestore(cursor.feed.restore, now),
+    ...Object.values(cursor.sweeps.problems),
+    ...(await describeInboxProblems(deps)),
+  ]);
+  return [...problems].filter((problem) => problem !== undefined);
+}

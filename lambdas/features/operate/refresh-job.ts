@@ -1,0 +1,23 @@
+import { skipWithoutConsent } from '../../domain/job/consent-transitions.ts';
+import { isIn, type Job } from '../../domain/job/job.ts';
+import { keepInReview, skip } from '../../domain/job/transitions.ts';
+import { type ComposeJobDeps, composeJob } from '../preview/compose-job.ts';
+import { withComposedPost } from '../preview/update-job-content.ts';
+import { saveJob } from '../queue/save-job.ts';
+import { accountOfJob } from './find-accounts.ts';
+
+/** Reloads the post of a job in review, and stores what would go out now. If the post cannot go out, the job is skipped. */
+export async function refreshReview(deps: ComposeJobDeps, job: Job): Promise<Job> {
+  if (!isIn(job, 'review')) return job;
+  const current = await composeJob(deps, accountOfJob(deps.settings, job), job);
+  const now = deps.clock.now();
+  if ('reason' in current && current.isRefused)
+    return saveJob(deps, skipWithoutConsent(job, 'refused', current.reason, now));
+  // A missing consent is awaited after the approval.
+  if ('reason' in current) return current.consentRule ? job : saveJob(deps, skip(job, current.reason, now));
+
+  const { key, drawingHash = job.content?.drawingHash, postFingerprint } = current.content;
+  const isSameText = postFingerprint === (job.post?.fingerprint ?? postFingerprint);
+  if (key === job.content?.key && drawingHash === job.content.drawingHash && isSameText) return job;
+  return saveJob(deps, keepInReview(withComposedPost(job, current), job.reason, now));
+}

@@ -1,0 +1,48 @@
+import type { Renderer } from '../../domain/compose/renderer.ts';
+import type { Content } from '../../domain/job/content.ts';
+import { applyEdits } from '../../domain/job/edits.ts';
+import type { Job } from '../../domain/job/job.ts';
+import { fingerprintPost, isSamePost } from '../../domain/job/source.ts';
+import { withoutUnusableUploads } from '../../domain/job/unusable-uploads.ts';
+import type { Account } from '../../domain/settings/schema.ts';
+import type { Deps } from '../../services/deps.ts';
+import { type ComposedPost, composePost, type NotPublishable } from './compose-post.ts';
+import type { Selector } from './rule-selection.ts';
+
+/** A command has no renderer. Its content then has no drawing hash, and the publisher adds one. */
+export type ComposeJobDeps = Deps & { renderer?: Renderer };
+
+export interface ComposedJob extends ComposedPost {
+  /** The content before a person's edits. Slides are numbered by their place in it. */
+  unedited: Content;
+}
+
+const ID_REUSED =
+  'The post is gone, and its id now belongs to another post. The forum was probably restored from a backup.';
+
+/** Applies the job's edits to a post that has been composed. */
+export function withEdits(
+  { renderer }: ComposeJobDeps,
+  job: Job,
+  composed: ComposedPost,
+  unedited: Content,
+): ComposedJob {
+  const content = applyEdits(unedited, job, fingerprintPost(composed.post, composed.topic));
+  const hashed = { ...content, drawingHash: renderer?.hashDrawing(content) };
+  return { ...composed, unedited, content: withoutUnusableUploads(hashed, job.unusableUploads) };
+}
+
+/** What a job would publish now: its post, reloaded and composed, with a person's edits. */
+export async function composeJob(
+  deps: ComposeJobDeps,
+  account: Account,
+  job: Job,
+): Promise<ComposedJob | NotPublishable> {
+  const composed = await composePost(deps, account, job.postId, selectorOf(job), job.likes);
+  const visible = 'reason' in composed ? composed.visible : composed;
+  if (visible && !isSamePost(job, visible.post, visible.topic.title)) return { reason: ID_REUSED };
+  return 'reason' in composed ? composed : withEdits(deps, job, composed, composed.content);
+}
+
+const selectorOf = ({ origin, keepsExclusions }: Job): Selector =>
+  origin !== 'person' ? 'rules' : keepsExclusions ? 'suggestion' : 'request';

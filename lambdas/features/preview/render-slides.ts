@@ -1,0 +1,55 @@
+import type { MediaFile, Renderer, RenderSession } from '../../domain/compose/renderer.ts';
+import type { Content } from '../../domain/job/content.ts';
+import type { ClientDeps } from '../../services/deps.ts';
+import { Forum } from '../../services/discourse/forum.ts';
+import { download } from '../../services/discourse/uploads.ts';
+
+export function startRendering(deps: ClientDeps & { renderer: Renderer }, content: Content): Promise<RenderSession> {
+  const forum = new Forum(deps);
+  return deps.renderer.open(content, (source, limit) => download(forum, source, content.isPrivate, limit));
+}
+
+/** A slide's index, or one of the pictures that are not slides. */
+export type ContentPart = number | 'cover' | 'story';
+
+export interface RenderedContent<T> {
+  slides: T[];
+  cover: T | undefined;
+  story: T | undefined;
+  /** What was found in the files, such as a video's unusual frame rate. */
+  notes: string[];
+}
+
+/** Draws all that a post publishes, and hands each file to `keep`. One file at a time, so that videos do not fill the disk. */
+export async function renderContent<T>(
+  deps: ClientDeps & { renderer: Renderer },
+  content: Content,
+  keep: (file: MediaFile, part: ContentPart) => Promise<T>,
+): Promise<RenderedContent<T>> {
+  const session = await startRendering(deps, content);
+  try {
+    const slides: T[] = [];
+    const notes: string[] = [];
+    for (const index of content.slides.keys()) {
+      const file = await session.render(index);
+      notes.push(...(file.notes ?? []));
+      slides.push(await keep(file, index));
+      await file.close?.();
+    }
+    const cover = content.cover && (await keep(await session.renderCover(), 'cover'));
+    const story = content.story && (await keep(await session.renderStory(), 'story'));
+    return { slides, cover, story, notes };
+  } finally {
+    await session.close();
+  }
+}
+
+/** As `renderContent`, as one list: the slides, then the cover and the story if the post has them. */
+export async function renderSlides<T>(
+  deps: ClientDeps & { renderer: Renderer },
+  content: Content,
+  keep: (file: MediaFile, part: ContentPart) => Promise<T>,
+): Promise<T[]> {
+  const { slides, cover, story } = await renderContent(deps, content, keep);
+  return [...slides, ...[cover, story].filter((each) => each !== undefined)];
+}

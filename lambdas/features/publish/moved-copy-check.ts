@@ -1,0 +1,80 @@
+import { BridgeError } from '../../domain/errors.ts';
+import { isIn, type Job, type JobIn, jobId, publicationOf } from '../../domain/job/job.ts';
+import { defer, requestReview, skipPermanently } from '../../domain/job/transitions.ts';
+import { copyGroupKey, findDuplicates, toCopyEntry } from '../../domain/rules/moved-copies.ts';
+import { HOUR } from '../../domain/time.ts';
+import type { Deps } from '../../services/deps.ts';
+import type { ComposedPost } from '../preview/compose-post.ts';
+
+const MAX_POSTS_IN_GROUP = 100;
+
+const endedUnpublished = (job: Job) =>
+  job.previousPublications.length === 0 && (isIn(job, 'failed') || (isIn(job, 'skipped') && !job.status.final));
+
+/** An approval overrules a doubt about a copy, unless that copy went live later. The approver was not shown it then. */
+function isApprovedDespite({ review, history }: Job, duplicate: Job | undefined): boolean {
+  if (review.state !== 'approved') return false;
+  const reviewIndex = history.findLastIndex(({ state }) => state === 'review');
+  const approvedAt = reviewIndex < 0 ? 0 : (history[reviewIndex + 1]?.at ?? 0);
+  const publication = duplicate && publicationOf(duplicate);
+  return !publication || publication.at <= approvedAt;
+}
+
+function deferToDuplicate(job: JobIn<'waiting'>, duplicate: Job, isSure: boolean, now: number): Job {
+  if (!isSure) return requestReview(job, { code: 'possibleCopy', postId: duplicate.postId }, now);
+  const reason = `A moderator’s move copied it: it is the same post as ${duplicate.postId}.`;
+  const mayYetFail = isIn(duplicate, 'waiting', 'review', 'publishing', 'held');
+  return mayYetFail
+    ? defer(job, { notBefore: now + HOUR, waitingFor: 'original' }, reason, now)
+    : skipPermanently(job, reason, now);
+}
+
+/** A post whose date and title were both changed looks like a new post with a reused id. So its pictures are compared. */
+async function repeatsEarlierJob({ ledger }: Deps, job: Job, { content }: ComposedPost): Promise<boolean> {
+  if (job.id === jobId(job.accountId, job.postId) || job.origin === 'person' || job.review.state === 'approved')
+    return false;
+  const earlier = (await ledger.jobsOfPost(job.accountId, job.postId)).filter(
+    (other) => other.id !== job.id && isIn(other, 'published', 'held', 'publishing'),
+  );
+  const published = new Set(
+    earlier.flatMap((other) => other.content?.slides ?? []).map(({ fingerprint }) => fingerprint),
+  );
+  return content.slides.some(({ fingerprint }) => published.has(fingerprint));
+}
+
+/**
+ * Registers a post under its author and date. If the same post is registered under another id, returns the job's next state.
+ * The check is skipped for a post that a person asked for.
+ */
+export async function checkForMovedCopy(
+  deps: Deps,
+  job: JobIn<'waiting'>,
+  composed: ComposedPost,
+): Promise<Job | undefined> {
+  const { ledger, clock } = deps;
+  if (await repeatsEarlierJob(deps, job, composed))
+    return requestReview(job, { code: 'sameIdAndPictures' }, clock.now());
+  const key = copyGroupKey(job.accountId, composed.post);
+  const group = (await ledger.copyGroups.get(key)) ?? { version: 0, key, posts: [] };
+  const own = toCopyEntry(composed.post, composed.body);
+  const isRegistered = group.posts.some(({ id }) => id === own.id);
+  const duplicates = job.origin === 'person' ? [] : findDuplicates(own, group);
+  const replaced = [own.id];
+  for (const { id, isSure } of duplicates) {
+    const jobs = await ledger.jobsOfPost(job.accountId, id);
+    const duplicate = jobs.find(({ source }) => source?.createdAt === composed.post.createdAt) ?? jobs[0];
+    if (!isSure && isApprovedDespite(job, duplicate)) continue;
+    if (!duplicate || endedUnpublished(duplicate)) replaced.push(id);
+    // A registered post never waits for an unpublished copy. This prevents deadlock.
+    else if (!isRegistered || !isIn(duplicate, 'waiting', 'review'))
+      return deferToDuplicate(job, duplicate, isSure, clock.now());
+  }
+
+  // The group is written even if nothing changes, so that a copy cannot replace a job that has just been reopened.
+  const others = group.posts.filter(({ id }) => !replaced.includes(id));
+  if (await ledger.copyGroups.trySave({ ...group, posts: [...others, own].slice(-MAX_POSTS_IN_GROUP) }))
+    return undefined;
+  throw new BridgeError('transient', 'Another post of the same author and date was being published.', {
+    affectsOnlyThisPost: true,
+  });
+}

@@ -1,0 +1,31 @@
+import type { MediaFile } from '../../domain/compose/renderer.ts';
+import type { Content } from '../../domain/job/content.ts';
+import type { Account } from '../../domain/settings/schema.ts';
+import type { PublisherDeps } from '../../services/deps.ts';
+import { withPictureContainer } from './picture-container.ts';
+
+/** A picture that belongs to no post. It goes through every step of publishing except `media_publish`. */
+
+const CARD_TEXT = {
+  title: 'A test upload',
+  text: 'This picture is never published.',
+  author: 'ig-bridge doctor',
+  forum: '',
+};
+const CARD: Content = {
+  key: 'trial',
+  caption: '',
+  slides: [{ kind: 'card', fingerprint: 'trial', ...CARD_TEXT }],
+  style: { fit: 'pad', code: 'P0' },
+  isPrivate: false,
+  notes: [],
+};
+
+export async function drawTestPicture({ renderer }: PublisherDeps): Promise<MediaFile> {
+  const session = await renderer.open(CARD, async function* () {});
+  return session.render(0).finally(() => session.close());
+}
+
+/** Returns the container's last state, or undefined if the token may not read it. Throws if a step fails. */
+export const uploadTestPicture = (deps: PublisherDeps, account: Account, file: MediaFile) =>
+  withPictureContainer(deps, account, { file }, async ({ state }) => state);

@@ -1,0 +1,49 @@
+import type { AccountState } from '../../domain/account/account-state.ts';
+import { MINUTE } from '../../domain/time.ts';
+import type { Deps } from '../../services/deps.ts';
+
+/** Finds out from the counts outside the ledger whether the ledger has gone back, as after a restore from a backup. */
+
+/** Two workers can notice the same restore. */
+const SAME_RESTORE_WITHIN = MINUTE;
+
+/** From here on, every unpublished post that has been written so far needs a review. */
+export async function markLedgerBehind(deps: Deps, sign: string): Promise<void> {
+  const { ledger, settings, clock, telemetry, queue } = deps;
+  const noticedAt = clock.now();
+  telemetry.log('warn', 'restore', { reason: `The ledger has gone back to an earlier state. ${sign}` });
+  for (const { id } of settings.accounts) {
+    const { version } = await ledger.changeAccount(id, (state) =>
+      (state.ledgerRestore?.noticedAt ?? 0) > noticedAt - SAME_RESTORE_WITHIN
+        ? state
+        : { ...state, ledgerRestore: { noticedAt, knownUntil: state.lastPublishedAt ?? 0, isHandled: false } },
+    );
+    await queue.send({ kind: 'restore', accountId: id }, id, `${id}.restore.${version}`);
+  }
+}
+
+/** Compares the two counts, and then adds `added` to both. Returns the account. */
+async function syncChangeCount(deps: Deps, accountId: string, added: number): Promise<AccountState> {
+  const { ledger, changeCounts, clock } = deps;
+  // The outside count is written last and read first. So it is higher only if the ledger went back.
+  const { count: outside = 0, isPaused = false } = (await changeCounts.read(accountId)) ?? {};
+  const known = await ledger.account(accountId);
+  const isBehind = (known.changeCount ?? 0) < outside;
+  if (isBehind) await markLedgerBehind(deps, 'Its count of changes is lower than the count beside it.');
+  const state = await ledger.accounts.change(known, (stored) => {
+    const changeCount = Math.max(stored.changeCount ?? 0, outside) + added;
+    const pausedAt = stored.pausedAt ?? (isBehind && isPaused ? clock.now() : undefined);
+    return changeCount === (stored.changeCount ?? 0) ? stored : { ...stored, changeCount, pausedAt };
+  });
+  const count = state.changeCount ?? 0;
+  if (added > 0) await changeCounts.write(accountId, { count, isPaused: state.pausedAt !== undefined });
+  return state;
+}
+
+export const compareChangeCount = (deps: Deps, accountId: string): Promise<AccountState> =>
+  syncChangeCount(deps, accountId, 0);
+
+/** Call this after a decision or an intent is stored. An error is only logged, because that change has taken effect. */
+export async function countChange(deps: Deps, accountId: string): Promise<void> {
+  await syncChangeCount(deps, accountId, 1).catch((error: unknown) => deps.telemetry.logError(error));
+}

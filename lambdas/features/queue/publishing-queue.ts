@@ -1,0 +1,103 @@
+import type { QueuedJob } from '../../domain/account/time-slot-plan.ts';
+import type { Job } from '../../domain/job/job.ts';
+import {
+  awaitsGates,
+  BACKFILL_OFFSET,
+  END_OF_CHOSEN_TIMES,
+  holdsTurn,
+  queuePosition,
+  scheduleOf,
+  wantsTurn,
+} from '../../domain/job/queue-position.ts';
+import type { Deps } from '../../services/deps.ts';
+import {
+  allScheduledQueues,
+  maintenanceQueue,
+  publishingQueue,
+  scheduleIdAt,
+  statePartition,
+} from '../../services/ledger/index-keys.ts';
+import type { JobEntry } from '../../services/ledger/ledger.ts';
+
+/** Reads an account's queue from the indexes. */
+
+const PAGE = 50;
+/** The index can still list jobs that were published a moment ago, and the dispatcher sends up to ten at once. */
+const MAX_JOBS_TO_CONFIRM = 20;
+/** For a forecast. Any further job that has a timer is taken to be ready. */
+const MAX_JOBS_TO_READ = 200;
+
+/** Release 0.1 lists a job in this queue at its due time, which can be in the future. */
+const isReady = ({ order }: JobEntry, now: number) => order <= now || order >= BACKFILL_OFFSET;
+
+/** The first jobs of the publishing queue. `searchesBackfill` allows a second read. */
+export async function listNextJobs(
+  { ledger, clock }: Deps,
+  accountId: string,
+  count: number,
+  searchesBackfill: boolean,
+): Promise<JobEntry[]> {
+  const now = clock.now();
+  const range = { ...publishingQueue(accountId), to: BACKFILL_OFFSET + now };
+  const entries = await ledger.list(range, { limit: PAGE });
+  const ready = entries.filter((entry) => isReady(entry, now));
+  // A whole page of jobs that are not ready can hide the backfill behind them.
+  if (searchesBackfill && ready.length < count && entries.length === PAGE) {
+    const backfill = await ledger.list({ ...range, from: BACKFILL_OFFSET }, { limit: count });
+    ready.push(...backfill.filter(({ id }) => !ready.some((entry) => entry.id === id)));
+  }
+  return ready.slice(0, count);
+}
+
+/** Whether a job with a lower position is ready. The indexes lag, so each candidate is confirmed by a consistent read. */
+export async function isAnotherJobFirst({ ledger, clock }: Deps, job: Job): Promise<boolean> {
+  const now = clock.now();
+  // Only a job with a chosen time goes before a time slot.
+  const position = scheduleOf(job) ? END_OF_CHOSEN_TIMES : queuePosition(job);
+  const page = { limit: MAX_JOBS_TO_CONFIRM };
+  const [queued, timers] = await Promise.all([
+    ledger.list({ ...publishingQueue(job.accountId), to: Math.max(0, position - 1) }, page),
+    ledger.list({ ...maintenanceQueue(job.accountId), to: now }, page),
+  ]);
+  for (const { id } of [...queued.filter((entry) => isReady(entry, now)), ...timers]) {
+    const other = id === job.id ? undefined : await ledger.jobs.get(id);
+    if (other && wantsTurn(other, now) && queuePosition(other) < position) return true;
+  }
+  return false;
+}
+
+/** A moved copy is left out, because it is skipped once its original has been published. */
+export function toQueuedJobs(jobs: Job[]): QueuedJob[] {
+  return jobs
+    .filter(awaitsGates)
+    .filter(({ status }) => status.waitingFor !== 'original')
+    .map((job) => ({
+      id: job.id,
+      position: queuePosition(job),
+      notBefore: job.status.notBefore,
+      holdsTurn: holdsTurn(job),
+      schedule: scheduleOf(job),
+    }));
+}
+
+/** Every job of the account that only waits for time or its turn. `known` jobs replace what the indexes say of them. */
+export async function readQueue({ ledger, clock }: Deps, accountId: string, known: Job[]): Promise<QueuedJob[]> {
+  const now = clock.now();
+  const [waiting, queued, scheduled] = await Promise.all([
+    ledger.listAll(statePartition(accountId, 'waiting')),
+    ledger.listAll(publishingQueue(accountId)),
+    ledger.listAll(allScheduledQueues(accountId)),
+  ]);
+  const knownIds = new Set(known.map(({ id }) => id));
+  const unknown = waiting.filter(({ id }) => !knownIds.has(id));
+
+  // The index entry says all that is needed about a job in the publishing queue, so only the others are read.
+  const readyIds = new Set(queued.filter((entry) => isReady(entry, now)).map(({ id }) => id));
+  const toRead = new Set(unknown.filter(({ id }) => !readyIds.has(id)).slice(0, MAX_JOBS_TO_READ));
+  const read = await Promise.all([...toRead].map(({ id }) => ledger.jobs.get(id)));
+  const schedules = new Map(scheduled.map(({ id, order }) => [id, { id: scheduleIdAt(order), readyAt: 0 }]));
+  const ready = unknown
+    .filter((entry) => !toRead.has(entry))
+    .map(({ id, order }) => ({ id, position: order, notBefore: now, holdsTurn: false, schedule: schedules.get(id) }));
+  return [...ready, ...toQueuedJobs([...known, ...read.filter((job) => job !== undefined)])];
+}

@@ -1,0 +1,125 @@
+import { DateTime } from 'luxon';
+import { INSIGHTS, type Insights } from '../../domain/job/engagement.ts';
+import { countOf } from '../../domain/language/count.ts';
+import type { Account } from '../../domain/settings/schema.ts';
+import { timeZoneOf } from '../../domain/settings/time-zone.ts';
+import type { Deps } from '../../services/deps.ts';
+import { INSIGHTS_MAX_AGE } from '../after-publish/read-engagement.ts';
+import { type ListedPublication, listPublications } from './list-publications.ts';
+
+const MAX_BEST = 5;
+const INTERACTIONS = ['likes', 'comments', 'saves', 'shares'] as const;
+
+export interface ReportedPost {
+  /** The job's id. */
+  id: string;
+  postId: number;
+  title: string;
+  username: string;
+  publishedAt: string;
+  permalink: string | null;
+  /** The post has been taken off Instagram since. */
+  removed: boolean;
+  insights: Insights | null;
+}
+
+/** One account's month. `report` prints this as JSON, so fields may be added and never removed. */
+export interface Report {
+  account: string;
+  /** Such as 2026-11. */
+  month: string;
+  timeZone: string;
+  /** A sum is missing from `insights` if no post has that figure. */
+  totals: { posts: number; removed: number; members: number; insights: Insights | null };
+  best: ReportedPost[];
+  /** Those with the most posts come first. */
+  members: { username: string; posts: number }[];
+  /** Oldest first. */
+  posts: ReportedPost[];
+  /** Says where figures are missing or may still grow. */
+  notes: string[];
+}
+
+const sum = (figures: number[]) => figures.reduce((total, figure) => total + figure, 0);
+const nullIfEmpty = (insights: Insights = {}) => (Object.keys(insights).length > 0 ? insights : null);
+
+const toReportedPost = ({ job, publication, insights }: ListedPublication): ReportedPost => ({
+  id: job.id,
+  postId: job.postId,
+  title: job.title,
+  username: job.username,
+  publishedAt: new Date(publication.at).toISOString(),
+  permalink: publication.permalink ?? null,
+  removed: publication.goneAt !== undefined,
+  insights: nullIfEmpty(insights),
+});
+
+function sumInsights(posts: ReportedPost[]): Insights | null {
+  const totals: Insights = {};
+  for (const name of INSIGHTS) {
+    const figures = posts.flatMap(({ insights }) => insights?.[name] ?? []);
+    if (figures.length > 0) totals[name] = sum(figures);
+  }
+  return nullIfEmpty(totals);
+}
+
+/** By interactions, and then by reach and views. The sort is stable, so the earlier post wins a tie. */
+function rankPosts(posts: ReportedPost[]): ReportedPost[] {
+  const score = ({ insights }: ReportedPost, names: readonly (keyof Insights)[]) =>
+    sum(names.map((name) => insights?.[name] ?? 0));
+  const compare = (a: ReportedPost, b: ReportedPost, ...names: (keyof Insights)[]) => score(b, names) - score(a, names);
+  return posts
+    .filter(({ insights, removed }) => insights && !removed)
+    .sort((a, b) => compare(a, b, ...INTERACTIONS) || compare(a, b, 'reach') || compare(a, b, 'views'));
+}
+
+function countByMember(posts: ReportedPost[]): Report['members'] {
+  const counts = new Map<string, number>();
+  for (const { username } of posts) counts.set(username, (counts.get(username) ?? 0) + 1);
+  return [...counts]
+    .map(([username, count]) => ({ username, posts: count }))
+    .sort((a, b) => b.posts - a.posts || a.username.localeCompare(b.username, 'en'));
+}
+
+function describeGaps(posts: ReportedPost[], lacksPermission: boolean, now: number): string[] {
+  const missing = posts.filter(({ insights }) => !insights).length;
+  const recent = posts.filter((post) => !post.removed && now - Date.parse(post.publishedAt) < INSIGHTS_MAX_AGE).length;
+  const notes: string[] = [];
+  if (missing > 0)
+    notes.push(
+      missing === posts.length
+        ? 'Insights are unavailable, so there are no figures and no best posts.'
+        : `Insights are unavailable for ${missing} of the ${posts.length} posts. The figures cover only the others.`,
+    );
+  if (lacksPermission && posts.length > 0) notes.push('The Instagram token lacks the permission to read insights.');
+  else if (recent > 0)
+    notes.push(
+      `${countOf(recent, 'post')} went out less than a week ago, so figures may still ${missing === posts.length ? 'arrive' : 'grow'}.`,
+    );
+  return notes;
+}
+
+/** Reads only the ledger. `month` is such as 2026-11, and defaults to the present month in the account's time zone. */
+export async function readReport(deps: Deps, account: Account, month?: string): Promise<Report> {
+  const zone = timeZoneOf(deps.settings, account);
+  const now = deps.clock.now();
+  const start = (month ? DateTime.fromISO(month, { zone }) : DateTime.fromMillis(now, { zone })).startOf('month');
+  const until = start.endOf('month').toMillis() + 1;
+  const posts = (await listPublications(deps, account.id, start.toMillis(), until)).map(toReportedPost);
+  const members = countByMember(posts);
+  const { forbidden } = await deps.ledger.account(account.id);
+  const removed = posts.filter((post) => post.removed).length;
+  return {
+    account: account.name,
+    month: start.toFormat('yyyy-MM', { locale: 'en-GB' }),
+    timeZone: zone,
+    totals: { posts: posts.length, removed, members: members.length, insights: sumInsights(posts) },
+    best: rankPosts(posts).slice(0, MAX_BEST),
+    members,
+    posts,
+    notes: [
+      ...(now < until ? [now < start.toMillis() ? 'The month has not begun.' : 'The month is not over yet.'] : []),
+      ...describeGaps(posts, forbidden?.insights !== undefined, now),
+    ],
+  };
+}

@@ -1,0 +1,26 @@
+import type { Post } from '../../domain/forum.ts';
+import { NotAccessible, type Reader } from './client.ts';
+import type { Forum } from './forum.ts';
+import { topicPostsResponse } from './responses.ts';
+
+/** The address stays under 3 KB, which proxies accept. */
+const IDS_PER_REQUEST = 100;
+
+/**
+ * Reads the first of a topic's posts with these ids, in one request, and returns the ids that remain.
+ * A forum may return fewer posts than it was asked for, so an id is given up only when none is returned.
+ */
+export async function fetchNextPosts(
+  forum: Forum,
+  topicId: number,
+  ids: number[],
+  reader: Reader,
+): Promise<{ posts: Post[]; remainingIds: number[] } | NotAccessible> {
+  const asked = ids.slice(0, IDS_PER_REQUEST);
+  const query = asked.map((id) => `post_ids[]=${id}`).join('&');
+  const response = await forum.get(`/t/${topicId}/posts.json?${query}`, topicPostsResponse, reader);
+  if (response instanceof NotAccessible) return response;
+  const posts = response.post_stream.posts.filter(({ id }) => asked.includes(id));
+  const done = new Set(posts.length > 0 ? posts.map(({ id }) => id) : asked);
+  return { posts, remainingIds: ids.filter((id) => !done.has(id)) };
+}

@@ -1,0 +1,44 @@
+import { createHmac } from 'node:crypto';
+import * as z from 'zod';
+import { KEY_PATTERN } from '../media-host.ts';
+
+/** The protocol between the bridge and its relay. They are deployed separately, so changes may only add to it. */
+
+export const RELAY_HEADERS = {
+  timestamp: 'x-relay-timestamp',
+  nonce: 'x-relay-nonce',
+  signature: 'x-relay-signature',
+} as const;
+
+export const relaySignature = (secret: string, timestamp: string, nonce: string, body: string | Buffer): string =>
+  createHmac('sha256', secret).update(`${timestamp}\n${nonce}\n`).update(body).digest('hex');
+
+const MAX_FILE_BYTES = 300 * 2 ** 20;
+
+export const operationSchema = z.discriminatedUnion('op', [
+  z.object({
+    op: z.literal('host'),
+    type: z.enum(['image/jpeg', 'video/mp4', 'video/quicktime']),
+    size: z.int().min(1).max(MAX_FILE_BYTES),
+  }),
+  z.object({ op: z.literal('delete'), key: z.string().regex(KEY_PATTERN) }),
+  z.object({
+    op: z.literal('graph'),
+    method: z.enum(['GET', 'POST', 'DELETE']),
+    origin: z.string(),
+    path: z.string(),
+    parameters: z.record(z.string(), z.string()),
+    token: z.string().regex(/^\S+$/),
+    timeout: z.number().min(1).max(60_000),
+    deadline: z.number().optional(),
+  }),
+]);
+
+export type Operation = z.infer<typeof operationSchema>;
+
+export const hostedResponse = z.object({ key: z.string(), uploadUrl: z.string(), url: z.string() });
+export const graphResponse = z.object({
+  status: z.number(),
+  headers: z.record(z.string(), z.string()),
+  text: z.string(),
+});

@@ -1,0 +1,266 @@
+import { describe, expect, it } from 'vitest';
+import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
+import { readCursor } from '../../../lambdas/features/discover/cursor/cursor-item.ts';
+import { planBackfill } from '../../../lambdas/features/operate/backfill.ts';
+import { readStatus } from '../../../lambdas/features/operate/status.ts';
+import { saveAndEnqueue } from '../../../lambdas/features/queue/save-job.ts';
+import { createHarness, type HarnessOptions, ids, type TestHarness } from '../../harness.ts';
+
+const tags = ['instagram'];
+const replies = { categories: ['showcase'], posts: 'all' as const };
+
+function addOtherPosts(harness: TestHarness, count: number): void {
+  const { topicId } = harness.forum.createTopic({ title: 'Chat', category: 'general', cooked: '<p>Hi</p>' });
+  for (let done = 1; done < count; done++) harness.forum.reply(topicId, { cooked: '<p>Hi</p>' });
+}
+
+async function runRounds(harness: TestHarness, count: number): Promise<void> {
+  for (let done = 0; done < count; done++) await harness.after(5 * MINUTE);
+}
+
+async function withOldTopic(options: HarnessOptions = {}) {
+  const harness = await createHarness({ rules: [replies], ...options, running: false });
+  const topic = harness.photoPost();
+  await harness.after(30 * DAY);
+  return { harness, topic };
+}
+
+describe('after the bridge was down for 12 days', () => {
+  it.each([0, 130])('a topic that was moved in on the first day gets a job, behind %i newer topics', async (newer) => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], exclude: { users: ['bob'] } }] });
+    const post = harness.photoPost({ category: 'general' });
+    await runRounds(harness, 2);
+    harness.forum.moveTopic(post.topicId, 'showcase');
+    harness.clock.advance(DAY);
+    for (let done = 0; done < newer; done++) harness.photoPost({ username: 'bob', cooked: '<p>Hi</p>' });
+    harness.clock.advance(11 * DAY);
+    for (let run = 0; run < 5; run++) {
+      harness.clock.advance(MINUTE);
+      await harness.poll({ requests: 5 });
+    }
+    expect(await harness.hasJob(post)).toBe(true);
+  });
+
+  it('a topic that was already too old when the bridge stopped gets no job', async () => {
+    const harness = await createHarness();
+    const post = harness.photoPost({ category: 'general' });
+    await harness.after(8 * DAY);
+    harness.forum.moveTopic(post.topicId, 'showcase');
+    await harness.after(12 * DAY);
+    expect(await harness.hasJob(post)).toBe(false);
+  });
+});
+
+it('finds a late tag while the feed is too busy to catch up with', async () => {
+  const { harness, topic } = await withOldTopic({
+    rules: [{ categories: ['showcase'], tags }],
+    forum: { requestsPerMinute: 10 },
+  });
+  harness.forum.setTags(topic.topicId, tags);
+  for (let run = 0; run < 11; run++) {
+    addOtherPosts(harness, 550);
+    await harness.minute();
+  }
+  const { feed } = (await readCursor(harness.deps.ledger)) ?? {};
+  expect(feed?.scannedTo).toBeLessThan(feed?.head ?? 0);
+  expect(await harness.hasJob(topic)).toBe(true);
+});
+
+describe('a post that makes the feed’s pages answer 500', () => {
+  it.each([
+    ['A', 70],
+    ['C', 70],
+    ['C', 0],
+  ] as const)('fails alone (era %s, %i newer posts)', async (era, newer) => {
+    const { harness, topic } = await withOldTopic({ sandboxForum: { era } });
+    const before = harness.photoReply(topic);
+    const bad = harness.photoPost();
+    const after = harness.photoReply(topic);
+    harness.forum.brokenPosts.push(bad.id);
+    if (newer > 0) addOtherPosts(harness, newer);
+    await harness.minute(8);
+    expect(harness.published()).toEqual(ids(before, after));
+    expect(await harness.stateAndReason(bad)).toMatch(/^failed: .*could not be read/);
+    if (newer > 0) expect((await readCursor(harness.deps.ledger))?.feed.position).toBe(after.id + newer);
+  });
+
+  it('does not stop the sweeps while it is on the newest page', async () => {
+    const { harness, topic } = await withOldTopic({ rules: [{ tags }] });
+    harness.forum.brokenPosts.push(harness.photoPost().id);
+    harness.forum.setTags(topic.topicId, tags);
+    await runRounds(harness, 2);
+    expect(await harness.hasJob(topic)).toBe(true);
+    expect((await readStatus(harness.deps)).attention).toContainEqual(
+      expect.stringMatching(/posts.json with HTTP 500/),
+    );
+  });
+
+  it('does not stop a backfill', async () => {
+    const harness = await createHarness({ running: false });
+    const posts = [harness.photoPost(), harness.photoPost(), harness.photoPost()];
+    addOtherPosts(harness, 60);
+    harness.forum.brokenPosts.push(2);
+    const plan = await planBackfill(harness.deps, { fromId: 1 });
+    expect(plan.posts.map(({ postId }) => postId)).toEqual(ids(...posts));
+  });
+
+  it('is not assumed when the forum fails on every post', async () => {
+    const { harness, topic } = await withOldTopic();
+    const reply = harness.photoReply(topic);
+    harness.forum.brokenPosts.push(topic.id, reply.id);
+    await runRounds(harness, 3);
+    expect(await harness.hasJob(reply)).toBe(false);
+    harness.forum.brokenPosts = [];
+    await harness.after(10 * MINUTE);
+    expect(harness.published()).toEqual(ids(reply));
+  });
+});
+
+describe('a reply that a flag hides for half an hour', () => {
+  it.each([
+    ['before the bridge has seen it', 0],
+    ['during its delay', 1],
+  ])('goes out when it was hidden %s', async (_, minutes) => {
+    const { harness, topic } = await withOldTopic({ rules: [{ ...replies, delay: '2m' }] });
+    const reply = harness.photoReply(topic);
+    await harness.minute(minutes);
+    harness.forum.hide(reply.id);
+    addOtherPosts(harness, 60);
+    await runRounds(harness, 6);
+    expect(harness.published()).toEqual([]);
+    harness.forum.unhide(reply.id);
+    await runRounds(harness, 10);
+    expect(harness.published()).toEqual(ids(reply));
+  });
+
+  it('does not release its neighbours under an edited rule', async () => {
+    const { harness, topic } = await withOldTopic({ rules: [{ ...replies, exclude: { users: ['bob'] } }] });
+    const hidden = harness.photoReply(topic);
+    harness.photoReply(topic, { username: 'bob' });
+    harness.forum.hide(hidden.id);
+    await runRounds(harness, 2);
+    harness.deploy({ rules: [replies] });
+    harness.forum.unhide(hidden.id);
+    await runRounds(harness, 2);
+    expect(harness.published()).toEqual(ids(hidden));
+  });
+
+  it('is no longer looked for after about a week', async () => {
+    const { harness, topic } = await withOldTopic();
+    harness.forum.hide(harness.photoReply(topic).id);
+    addOtherPosts(harness, 1);
+    await runRounds(harness, 2);
+    const gaps = async () => (await readCursor(harness.deps.ledger))?.missingReplies?.gaps;
+    expect(await gaps()).toHaveLength(1);
+    for (let day = 0; day < 15; day++) await harness.after(DAY);
+    expect(await gaps()).toEqual([]);
+  });
+});
+
+describe('a category that is renamed', () => {
+  const rename = (harness: TestHarness, slug: string) => Object.assign(harness.forum.category(1), { slug, name: slug });
+
+  it.each([[['gallery']], [['galery', 'gallery']], [['showcase']]])(
+    'loses no post, and releases no old post, when the rule then names %j',
+    async (names) => {
+      const { harness, topic } = await withOldTopic({ rules: [{ ...replies, exclude: { users: ['bob'] } }] });
+      harness.photoPost({ username: 'bob' });
+      await runRounds(harness, 2);
+      rename(harness, 'gallery');
+      await harness.after(20 * MINUTE);
+      const posts = [harness.photoPost({ category: 'gallery' }), harness.photoReply(topic)];
+      await harness.minute();
+      await harness.after(HOUR);
+      expect(harness.published()).toEqual([]);
+      rename(harness, names.at(-1) ?? '');
+      for (const name of names) {
+        harness.deploy({ rules: [{ ...replies, categories: [name] }] });
+        await runRounds(harness, 2);
+      }
+      expect(harness.published()).toEqual(ids(...posts));
+      expect((await readStatus(harness.deps)).attention).toEqual([]);
+    },
+  );
+
+  it('loses no post when one poller has read the new name, and another still has the old list', async () => {
+    const { harness, topic } = await withOldTopic();
+    await harness.after(20 * MINUTE);
+    const { forumCache } = harness.deps;
+    rename(harness, 'gallery');
+    const reply = harness.photoReply(topic);
+    harness.deps.forumCache = {};
+    await harness.minute();
+    harness.deps.forumCache = forumCache;
+    await harness.after(5 * MINUTE);
+    expect(harness.published()).toEqual([]);
+    harness.deploy({ rules: [{ ...replies, categories: ['gallery'] }] });
+    await runRounds(harness, 2);
+    expect(harness.published()).toEqual(ids(reply));
+  });
+
+  it('loses no post that was waiting at the rename, in the queue or behind a full backlog', async () => {
+    const settings = { maxBacklog: 1, accounts: { main: { minGap: '2h' } } };
+    const { harness, topic } = await withOldTopic({ ...settings, rules: [replies] });
+    const posts = [];
+    for (let left = 4; left > 0; left--) {
+      posts.push(harness.photoReply(topic));
+      await harness.after(10 * MINUTE);
+    }
+    rename(harness, 'gallery');
+    for (let hours = 0; hours < 6; hours++) await harness.after(HOUR);
+    harness.deploy({ ...settings, rules: [{ ...replies, categories: ['gallery'] }] });
+    for (let hours = 0; hours < 12; hours++) await harness.after(HOUR);
+    expect(harness.published().toSorted()).toEqual(ids(...posts));
+  });
+
+  it('loses no skipped post when a sweep notices the rename halfway', async () => {
+    const { harness } = await withOldTopic({ rules: [{ categories: ['showcase'], delay: '1m' }] });
+    const post = harness.photoPost();
+    await harness.minute();
+    const { forumCache } = harness.deps;
+    rename(harness, 'gallery');
+    harness.deps.forumCache = {};
+    harness.clock.advance(MINUTE);
+    await saveAndEnqueue(harness.deps, await harness.job(post));
+    await harness.drain();
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped: No rule covers/);
+    harness.deps.forumCache = forumCache;
+    // The cached categories expire just as the sweep reads the list of topics.
+    const { http } = harness.deps;
+    harness.deps.http = (request) => {
+      if (request.url.includes('/l/latest.json'))
+        for (const key of Object.keys(forumCache.categories)) delete forumCache.categories[key];
+      return http(request);
+    };
+    await runRounds(harness, 2);
+    harness.deploy({ rules: [{ categories: ['gallery'] }] });
+    await runRounds(harness, 3);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('finds a reply that is recovered before the rule is corrected', async () => {
+    const { harness, topic } = await withOldTopic();
+    const reply = harness.photoReply(topic);
+    harness.forum.deletePost(reply.id);
+    harness.photoPost({ category: 'general' });
+    await runRounds(harness, 4);
+    rename(harness, 'gallery');
+    await harness.after(20 * MINUTE);
+    harness.forum.recover(reply.id);
+    for (let hours = 0; hours < 6; hours++) await harness.after(HOUR);
+    harness.deploy({ rules: [{ ...replies, categories: ['gallery'] }] });
+    await runRounds(harness, 3);
+    expect(harness.published()).toEqual(ids(reply));
+  });
+
+  it('releases no history of another category that takes its place in the rule', async () => {
+    const { harness } = await withOldTopic();
+    rename(harness, 'gallery');
+    await harness.after(20 * MINUTE);
+    harness.photoReply(harness.photoPost({ category: 'general' }));
+    await harness.after(HOUR);
+    harness.deploy({ rules: [{ ...replies, categories: ['general'] }] });
+    await runRounds(harness, 2);
+    expect(harness.published()).toEqual([]);
+  });
+});

@@ -1,0 +1,360 @@
+import { describe, expect, it, vi } from 'vitest';
+import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
+import { SWEEP_STATE_ITEM } from '../../../lambdas/features/discover/sweep-state.ts';
+import { readStatus } from '../../../lambdas/features/operate/status.ts';
+import { createHarness, ids, type TestHarness } from '../../harness.ts';
+
+const TAGGED = { rules: [{ tags: ['instagram'] }] };
+const tags = ['instagram'];
+
+/** Long enough for the cursor to pass every existing post, and for one sweep to run. */
+async function runUntilSwept(harness: TestHarness): Promise<void> {
+  await harness.minute();
+  await harness.after(5 * MINUTE);
+}
+
+describe('a post that appears behind the cursor', () => {
+  it.each(['B1', 'C'] as const)('goes out when an old draft is published (era %s)', async (era) => {
+    const harness = await createHarness({ running: false, sandboxForum: { era } });
+    const draft = harness.photoPost({ category: 'staff' });
+    harness.photoPost({ category: 'general' });
+    await harness.after(30 * DAY);
+    harness.clock.advance(MINUTE);
+    harness.forum.publishDraft(draft.topicId, 'showcase');
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(draft));
+  });
+
+  it('goes out when a recent topic is moved in, but not one from before the bridge', async () => {
+    const harness = await createHarness({ running: false });
+    const old = harness.photoPost({ category: 'general' });
+    await harness.after(DAY);
+    const recent = harness.photoPost({ category: 'general' });
+    await runUntilSwept(harness);
+    for (const { topicId } of [old, recent]) harness.forum.moveTopic(topicId, 'showcase');
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(recent));
+  });
+
+  it.each([
+    ['the whole forum', { wholeForum: true }],
+    ['all but the drafts', { wholeForum: true, exclude: { categories: ['staff'] } }],
+    ['a tag', { tags }],
+    ['a tag in a category', { categories: ['showcase'], tags }],
+  ])('goes out when a draft that the key could read is published, under a rule for %s', async (_, rule) => {
+    const harness = await createHarness({ rules: [rule], running: false });
+    harness.useKey();
+    await harness.minute();
+    const draft = harness.photoPost({ category: 'staff', tags });
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual([]);
+    harness.forum.publishDraft(draft.topicId, 'showcase');
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(draft));
+  });
+
+  it('goes out when a topic that was moved out during its delay is moved back', async () => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], delay: '2m' }] });
+    const post = harness.photoPost();
+    await harness.minute();
+    harness.forum.moveTopic(post.topicId, 'general');
+    await runUntilSwept(harness);
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped: No rule covers/);
+    harness.forum.moveTopic(post.topicId, 'showcase');
+    await runUntilSwept(harness);
+    await harness.after(2 * MINUTE);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('is not read again at every sweep if its job is skipped while its topic stays listed', async () => {
+    const harness = await createHarness();
+    harness.photoPost();
+    harness.forum.loginRequired = true;
+    harness.useKey();
+    for (let sweep = 0; sweep < 3; sweep++) await harness.after(5 * MINUTE);
+    harness.forum.requests.length = 0;
+    await harness.after(5 * MINUTE);
+    expect(harness.forum.requests.filter(({ path }) => /^\/(t|posts)\//.test(path))).toEqual([]);
+  });
+});
+
+describe('a tag', () => {
+  it.each(['objects', 'strings'] as const)('added to an old topic publishes it (tags as %s)', async (tagStyle) => {
+    const harness = await createHarness({ ...TAGGED, sandboxForum: { tagStyle }, running: false });
+    harness.photoPost({ tags });
+    const old = harness.photoPost();
+    await harness.after(400 * DAY);
+    harness.forum.setTags(old.topicId, tags);
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(old));
+  });
+
+  it('is noticed on the oldest topic of a long list', async () => {
+    const harness = await createHarness({ ...TAGGED, running: false });
+    const oldest = harness.photoPost();
+    for (let done = 0; done < 100; done++) harness.photoPost({ tags });
+    await harness.after(DAY);
+    harness.forum.setTags(oldest.topicId, tags);
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(oldest));
+  });
+
+  it('stops the post when it is removed, and publishes the post when it is added again', async () => {
+    const harness = await createHarness({ rules: [{ tags, delay: '2m' }] });
+    const post = harness.photoPost({ tags });
+    await harness.minute();
+    harness.forum.setTags(post.topicId, []);
+    await runUntilSwept(harness);
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped: The topic lacks the tag/);
+    harness.forum.setTags(post.topicId, tags);
+    await runUntilSwept(harness);
+    await harness.after(2 * MINUTE);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('publishes a skipped post when it is added again before the next sweep', async () => {
+    const harness = await createHarness({ rules: [{ tags, delay: '1m' }] });
+    const post = harness.photoPost({ tags });
+    await harness.minute();
+    harness.forum.setTags(post.topicId, []);
+    await harness.minute();
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped/);
+    harness.forum.setTags(post.topicId, tags);
+    await runUntilSwept(harness);
+    await harness.minute();
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('that only staff can see still selects a post', async () => {
+    const harness = await createHarness({ ...TAGGED, sandboxForum: { hiddenTags: tags } });
+    harness.useKey();
+    const post = harness.photoPost({ tags });
+    await harness.minute();
+    expect(harness.published()).toEqual(ids(post));
+    expect(harness.feed()[0]?.caption).not.toMatch(/instagram/i);
+  });
+
+  it('given to many old topics at once sends them to review, on every page', async () => {
+    const harness = await createHarness({ ...TAGGED, running: false });
+    const old = Array.from({ length: 35 }, () => harness.photoPost());
+    await harness.after(DAY);
+    for (const { topicId } of old) harness.forum.setTags(topicId, tags);
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual([]);
+    expect(await harness.stateAndReason({ id: 1 })).toMatch(/^review: Many old topics/);
+  });
+
+  it('given to many old topics sends them to review, although the sweep takes several runs', async () => {
+    const harness = await createHarness({ ...TAGGED, forum: { requestsPerMinute: 15 }, running: false });
+    const old = Array.from({ length: 25 }, () => harness.photoPost());
+    await harness.after(DAY);
+    for (const { topicId } of old) harness.forum.setTags(topicId, tags);
+    await runUntilSwept(harness);
+    await harness.minute(2);
+    expect(harness.published()).toEqual([]);
+  });
+});
+
+describe('an excluded tag', () => {
+  async function withExcludedPost() {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], exclude: { tags: ['wip'] } }] });
+    const post = harness.photoPost({ tags: ['wip'] });
+    await harness.minute();
+    return { harness, post };
+  }
+
+  it.each([0, 1])('lets the post go out when it is taken off, %i sweeps later', async (sweeps) => {
+    const { harness, post } = await withExcludedPost();
+    if (sweeps > 0) await runUntilSwept(harness);
+    harness.forum.setTags(post.topicId, []);
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it.each([
+    ['leaves several topics at once', 2, () => {}],
+    ['is deleted', 0, ({ forum }) => forum.tagIds.delete('wip')],
+  ])('sends the posts to review when it %s', async (_, more, change) => {
+    const { harness, post } = await withExcludedPost();
+    const posts = [post, ...Array.from({ length: more }, () => harness.photoPost({ tags: ['wip'] }))];
+    await runUntilSwept(harness);
+    for (const { topicId } of posts) harness.forum.setTags(topicId, []);
+    change(harness);
+    await runUntilSwept(harness);
+    for (const each of posts) expect(await harness.stateAndReason(each)).toMatch(/^review: The excluded tag/);
+  });
+
+  it('publishes nothing when it is removed from the rules', async () => {
+    const { harness } = await withExcludedPost();
+    await runUntilSwept(harness);
+    harness.deploy();
+    await runUntilSwept(harness);
+    expect(harness.feed()).toEqual([]);
+  });
+});
+
+it.each([
+  ['a tag that can no longer be seen', TAGGED, ({ forum }) => forum.hiddenTags.push('instagram'), /no longer shows/],
+  [
+    'an excluded category that can no longer be seen',
+    { rules: [{ tags, exclude: { categories: 'general' } }] },
+    ({ forum }) => forum.restrictCategory('general'),
+    /no longer read the excluded category "general"/,
+  ],
+  [
+    'a list that cannot be stored',
+    TAGGED,
+    (harness) => {
+      harness.photoPost({ tags });
+      harness.deps.ledger.store(SWEEP_STATE_ITEM).trySave = () =>
+        Promise.reject(new Error('Item size has exceeded the maximum'));
+    },
+    /Item size/,
+  ],
+])('%s needs attention', async (_, settings, change, message) => {
+  const harness = await createHarness(settings);
+  harness.photoPost({ tags });
+  await runUntilSwept(harness);
+  expect(harness.metrics.ForumUnreadable?.at(-1)).toBe(0);
+  change(harness);
+  await harness.after(16 * MINUTE);
+  expect(harness.metrics.ForumUnreadable?.at(-1)).toBe(1);
+  expect((await readStatus(harness.deps)).attention).toEqual([expect.stringMatching(message)]);
+});
+
+describe('a skipped post gets another chance', () => {
+  const rules = [{ categories: ['showcase'], delay: '2m' }];
+
+  it('when its first post is unhidden hours later, at a few requests', async () => {
+    const harness = await createHarness({ rules });
+    const post = harness.photoPost();
+    await harness.minute();
+    harness.forum.hide(post.id);
+    for (let sweeps = 0; sweeps < 40; sweeps++) await harness.after(5 * MINUTE);
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped/);
+    expect(harness.forum.requests.filter(({ path }) => path.startsWith(`/t/${post.topicId}.`)).length).toBeLessThan(10);
+    harness.forum.unhide(post.id);
+    for (let hours = 0; hours < 5; hours++) await harness.after(60 * MINUTE);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('when it comes back to a restricted category that the rule allows', async () => {
+    const harness = await createHarness({
+      rules: [{ categories: ['staff'], allowPrivate: true, delay: '2m' }],
+      running: false,
+    });
+    harness.useKey();
+    await harness.minute();
+    const post = harness.photoPost({ category: 'staff' });
+    await harness.minute();
+    harness.forum.moveTopic(post.topicId, 'general');
+    await runUntilSwept(harness);
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped/);
+    harness.forum.moveTopic(post.topicId, 'staff');
+    for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('when it had waited for over a week, and is then hidden for a while', async () => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], delay: '9d', maxWait: '30d' }] });
+    const post = harness.photoPost();
+    for (let days = 0; days < 8; days++) await harness.after(DAY);
+    harness.forum.hide(post.id);
+    await harness.after(2 * DAY);
+    await runUntilSwept(harness);
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped/);
+    harness.forum.unhide(post.id);
+    for (let days = 0; days < 11; days++) await harness.after(DAY);
+    expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('when it was a draft, and gets a new title soon after it is published', async () => {
+    const harness = await createHarness({ rules: [{ tags, delay: '10m' }], running: false });
+    harness.useKey();
+    await harness.minute();
+    const draft = harness.photoPost({ category: 'staff', tags });
+    for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
+    expect(await harness.stateAndReason(draft)).toMatch(/^skipped/);
+    harness.forum.publishDraft(draft.topicId, 'showcase');
+    await runUntilSwept(harness);
+    draft.topic.title = 'A better title';
+    for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(draft));
+  });
+
+  it('at growing waits, also when its topic has several skipped posts', async () => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all', delay: '2m' }] });
+    harness.useKey();
+    const post = harness.photoPost();
+    harness.photoReply(post, { username: 'bob' });
+    await harness.minute();
+    harness.forum.loginRequired = true;
+    for (let sweeps = 0; sweeps < 100; sweeps++) await harness.after(5 * MINUTE);
+    const { history } = await harness.job(post);
+    const skips = history.filter(({ state }) => state === 'skipped').length;
+    expect(skips).toBeGreaterThan(2);
+    expect(skips).toBeLessThanOrEqual(6);
+  });
+
+  it('at growing waits, also when its topic’s skipped posts fill the backlog', async () => {
+    const rules = [{ categories: ['showcase'], posts: 'all', delay: '2m' }];
+    const harness = await createHarness({ rules, maxBacklog: 2 });
+    harness.useKey();
+    const post = harness.photoPost();
+    for (const username of ['bob', 'carol']) harness.photoReply(post, { username });
+    await harness.minute();
+    harness.forum.loginRequired = true;
+    for (let sweeps = 0; sweeps < 100; sweeps++) await harness.after(5 * MINUTE);
+    const { history } = await harness.job(post);
+    const skips = history.filter(({ state }) => state === 'skipped').length;
+    expect(skips).toBeGreaterThan(2);
+    expect(skips).toBeLessThanOrEqual(6);
+  });
+
+  it('when it is a reply, and the forum has required login for hours', async () => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all', delay: '2m' }] });
+    harness.useKey();
+    const post = harness.photoPost();
+    await harness.minute(4);
+    const reply = harness.photoReply(post, { username: 'bob' });
+    await harness.minute();
+    harness.forum.loginRequired = true;
+    for (let sweeps = 0; sweeps < 48; sweeps++) await harness.after(5 * MINUTE);
+    harness.forum.loginRequired = false;
+    for (let hours = 0; hours < 24; hours++) await harness.after(HOUR);
+    expect(harness.published()).toEqual(ids(post, reply));
+  });
+
+  it('when the index lists a later job first', async () => {
+    const harness = await createHarness({ rules });
+    const [late, other] = [harness.photoPost(), harness.photoPost({ username: 'bob' })];
+    await harness.minute();
+    for (const { topicId } of [late, other]) harness.forum.moveTopic(topicId, 'general');
+    const { ledger } = harness.deps;
+    const list = ledger.list.bind(ledger);
+    const lagging = vi.spyOn(ledger, 'list').mockImplementation(async (range, page) => {
+      const entries = await list(range, page);
+      return range.partition.endsWith('#skipped') ? entries.slice(1) : entries;
+    });
+    await harness.after(2 * MINUTE);
+    await harness.after(2 * MINUTE);
+    lagging.mockRestore();
+    expect(await harness.stateAndReason(late)).toMatch(/^skipped/);
+    for (const { topicId } of [late, other]) harness.forum.moveTopic(topicId, 'showcase');
+    for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
+    expect(harness.published().toSorted()).toEqual(ids(late, other));
+  });
+
+  it('when the forum has required login for an hour, and the key still lists its topic', async () => {
+    const harness = await createHarness({ rules });
+    harness.useKey();
+    const post = harness.photoPost();
+    await harness.minute();
+    harness.forum.loginRequired = true;
+    for (let sweeps = 0; sweeps < 12; sweeps++) await harness.after(5 * MINUTE);
+    expect(harness.published()).toEqual([]);
+    harness.forum.loginRequired = false;
+    for (let hours = 0; hours < 4; hours++) await harness.after(60 * MINUTE);
+    expect(harness.published()).toEqual(ids(post));
+  });
+});

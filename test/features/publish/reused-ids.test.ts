@@ -1,0 +1,52 @@
+import { expect, test } from 'vitest';
+import { HOUR } from '../../../lambdas/domain/time.ts';
+import { jobsFor } from '../../../lambdas/features/operate/find-jobs.ts';
+import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
+import { ACTOR, createHarness } from '../../harness.ts';
+
+const titles = (harness) => harness.feed().map(({ caption }) => caption.split('\n')[0]);
+
+async function requestThenRestore({ isPublished }) {
+  const harness = await createHarness();
+  const backup = harness.forum.backUp();
+  const lost = harness.photoPost({ title: 'Lost in the restore', category: 'general' });
+  await requestPost(harness.deps, harness.account(), lost.id, ACTOR);
+  if (isPublished) await harness.drain();
+  harness.forum.restore(backup);
+  harness.clock.advance(HOUR);
+  return { harness, lost };
+}
+
+test.each(['bob', 'alice'])('a waiting request never publishes a post by %s that has the same id', async (username) => {
+  const { harness, lost } = await requestThenRestore({ isPublished: false });
+  const other = harness.photoPost({ title: 'Another post', category: 'general', username });
+  expect(other.id).toBe(lost.id);
+  await harness.minute(2);
+  expect(harness.feed()).toEqual([]);
+  expect(await harness.stateAndReason(lost)).toMatch(/^skipped: .*restored from a backup/);
+});
+
+test('a new post with a reused id gets a job of its own, and the id then means that job', async () => {
+  const { harness, lost } = await requestThenRestore({ isPublished: true });
+  const other = harness.photoPost({ title: 'Another post', category: 'general', cooked: '<p>Other words.</p>' });
+  const job = await requestPost(harness.deps, harness.account(), other.id, ACTOR);
+  await harness.minute();
+  expect(titles(harness)).toEqual(['Lost in the restore', 'Another post']);
+  expect(await harness.job(lost)).toMatchObject({ title: 'Lost in the restore' });
+  for (const typed of [`P${other.id}`, job.id]) {
+    expect(await jobsFor(harness.deps, typed, undefined)).toMatchObject([{ title: 'Another post' }]);
+  }
+});
+
+test('a published post whose date and title were both changed is not published again unseen', async () => {
+  const harness = await createHarness();
+  const post = harness.photoPost();
+  await harness.minute();
+  harness.clock.advance(HOUR);
+  harness.forum.moveTopic(post.topicId, 'staff');
+  await harness.minute(6);
+  harness.forum.edit(post.id, { title: 'A new title' });
+  harness.forum.publishDraft(post.topicId, 'showcase');
+  await harness.minute(12);
+  expect(harness.feed()).toHaveLength(1);
+});

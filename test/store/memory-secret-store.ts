@@ -1,9 +1,0 @@
-import type { SecretStore } from '../../lambdas/store/secrets.ts';
-
-export function memorySecretStore(): SecretStore {
-  const values = new Map<string, string>();
-  return {
-    read: async (name) => values.get(name),
-    write: async (name, value) => void values.set(name, value),
-  };
-}
