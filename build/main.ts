@@ -1,4 +1,5 @@
 import { parseArgs } from 'node:util';
+import { bundleBrowserCode } from './browser.ts';
 import { bundleFunctions } from './bundles.ts';
 import { copyFonts } from './fonts.ts';
 import { compileLibrary } from './library.ts';
@@ -9,4 +10,7 @@ const { values } = parseArgs({ options: { 'functions-only': { type: 'boolean' } 
 
 copyFonts();
 await Promise.all([bundleFunctions(), installSharp()]);
-if (!values['functions-only']) compileLibrary();
+if (!values['functions-only']) {
+  await bundleBrowserCode();
+  compileLibrary();
+}

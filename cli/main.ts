@@ -1,6 +1,6 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { Command, CommanderError, Option } from 'commander';
+import { Command, CommanderError, Option } from '@commander-js/extra-typings';
 import { messageOf } from '../lambdas/domain/errors.ts';
 import { STATES } from '../lambdas/domain/job/job.ts';
 import { MAX_CONTEST_WINNERS } from '../lambdas/domain/settings/constants.ts';
@@ -163,7 +163,7 @@ program
   .action(async (post, { top }, self) =>
     top === undefined
       ? (await import('./commands/publish.ts')).publish(post, self.optsWithGlobals())
-      : (await import('./commands/publish-top.ts')).publishTop(post, self.optsWithGlobals()),
+      : (await import('./commands/publish-top.ts')).publishTop(post, { ...self.optsWithGlobals(), top }),
   );
 
 program

@@ -20,8 +20,8 @@ export const layout = ({ title, body, head, address }: HtmlPage, hasSandbox: boo
   <meta charset="utf-8">
   <meta name="viewport" content="width=device-width, initial-scale=1">
   <title>${title} · Discourse to Instagram</title>
-  <link rel="stylesheet" href="/style.css">
-  <script type="module" src="/actions.js"></script>
+  <link rel="stylesheet" href="/console.css">
+  <script type="module" src="/console.js"></script>
   ${head}
 </head>
 <body>

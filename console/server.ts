@@ -1,9 +1,12 @@
 import { readFileSync } from 'node:fs';
 import { createServer, type RequestListener } from 'node:http';
+import { join } from 'node:path';
 import { getRequestListener } from '@hono/node-server';
 import { Hono } from 'hono';
 import { html } from 'hono/html';
 import { secureHeaders } from 'hono/secure-headers';
+import { getMimeType } from 'hono/utils/mime';
+import { DIST } from '../infra/dist.ts';
 import { messageOf } from '../lambdas/domain/errors.ts';
 import { type Listening, listen } from '../server/listen.ts';
 import { createRequestListener } from '../server/request-listener.ts';
@@ -20,15 +23,7 @@ export interface ServerOptions {
 }
 
 const DEFAULT_PORT = 4780;
-const ASSETS = {
-  'style.css': 'text/css',
-  'sandbox.css': 'text/css',
-  'sandbox.js': 'text/javascript',
-  'live.js': 'text/javascript',
-  'actions.js': 'text/javascript',
-  'editor.js': 'text/javascript',
-  'slide-errors.js': 'text/javascript',
-};
+const ASSETS = ['console.js', 'console.css', 'tour.js', 'tour.css'];
 
 function createConsoleApp({ deps, sandbox }: ServerOptions): Hono {
   const app = new Hono();
@@ -55,9 +50,9 @@ function createConsoleApp({ deps, sandbox }: ServerOptions): Hono {
     });
     return next();
   });
-  for (const [name, type] of Object.entries(ASSETS)) {
-    const body = readFileSync(new URL(name, import.meta.url), 'utf8');
-    app.get(`/${name}`, (context) => context.body(body, 200, { 'content-type': `${type}; charset=utf-8` }));
+  for (const name of ASSETS) {
+    const body = readFileSync(join(DIST.browser, name), 'utf8');
+    app.get(`/${name}`, (context) => context.body(body, 200, { 'content-type': getMimeType(name) ?? '' }));
   }
   const hasSandbox = sandbox !== undefined;
   app.route('/jobs', consoleRoutes(deps, hasSandbox));

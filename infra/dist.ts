@@ -23,5 +23,6 @@ export const DIST = {
   bundle: (name: string) => join(PACKAGE_ROOT, 'dist', 'functions', name),
   sharp: (architecture: ArchitectureName) => join(PACKAGE_ROOT, 'dist', 'sharp', architecture),
   fonts: join(PACKAGE_ROOT, 'dist', 'fonts'),
+  browser: join(PACKAGE_ROOT, 'dist', 'browser'),
   library: join(PACKAGE_ROOT, 'dist', 'lib'),
 };

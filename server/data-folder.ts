@@ -20,7 +20,7 @@ export async function openTable(folder: string, tell: (notice: string) => void):
     const lock = await lockForSetup(folder);
     try {
       if (!isClosedToOldRelease(folder))
-        return takeOverFolder(folder, () => new SqliteTable(path, { creates: true }), tell);
+        return await takeOverFolder(folder, () => new SqliteTable(path, { creates: true }), tell);
     } finally {
       lock.release();
     }

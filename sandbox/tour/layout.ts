@@ -1,8 +1,8 @@
 import { html } from 'hono/html';
 import { type Html, layout } from '../../console/layout.ts';
 
-const head = html`<link rel="stylesheet" href="/sandbox.css">
-  <script type="module" src="/sandbox.js"></script>`;
+const head = html`<link rel="stylesheet" href="/tour.css">
+  <script type="module" src="/tour.js"></script>`;
 
 const stoppedNotice = html`<p id="stopped" role="alert" hidden><strong>The bridge has stopped.</strong>
   This page no longer updates. Start the bridge again, and open the address that it prints.</p>`;

@@ -1,29 +1,42 @@
+import { cpSync, mkdtempSync, readdirSync, rmSync } from 'node:fs';
+import { tmpdir } from 'node:os';
+import { join } from 'node:path';
+import { unmarshall } from '@aws-sdk/util-dynamodb';
 import * as z from 'zod';
+import { messageOf } from '../../lambdas/domain/errors.ts';
 import type { Item } from '../../lambdas/services/ledger/table.ts';
-import { readLevelDb } from './leveldb.ts';
+import { withStorageErrors } from '../storage-error.ts';
 
 /** dynalite keeps the items under this prefix. Its indexes have other prefixes, and may disagree with the items. */
 const ITEM_PREFIX = 'item-bridge-ledger~';
 
-/** The DynamoDB types that release 0.1 wrote. */
-const attribute: z.ZodType<unknown> = z.lazy(() =>
-  z.union([
-    z.object({ S: z.string() }).transform(({ S }) => S),
-    z.object({ N: z.string() }).transform(({ N }) => Number(N)),
-    z.object({ M: attributes }).transform(({ M }) => M),
-    z.object({ L: z.array(attribute) }).transform(({ L }) => L),
-    z.object({ BOOL: z.boolean() }).transform(({ BOOL }) => BOOL),
-    z.object({ NULL: z.literal(true) }).transform(() => null),
-  ]),
-);
-const attributes = z.record(z.string(), attribute);
-const item = attributes.pipe(z.looseObject({ pk: z.string(), version: z.number() }));
+const item = z.looseObject({ pk: z.string(), version: z.number() });
 
-/** Reads the items of a table of release 0.1. Each is parsed only when it is needed. */
-export function readOldItems(folder: string): { items: Iterable<Item>; damagedRecords: number } {
-  const { values, damagedRecords } = readLevelDb(folder, ITEM_PREFIX);
-  function* parseAll() {
-    for (const value of values.values()) yield item.parse(JSON.parse(value.toString()));
+async function readValues(folder: string): Promise<string[]> {
+  const { ClassicLevel } = await import('classic-level');
+  const level = new ClassicLevel(folder, { createIfMissing: false });
+  await level.open();
+  return level
+    .values({ gte: ITEM_PREFIX, lt: `${ITEM_PREFIX}\uffff` })
+    .all()
+    .finally(() => level.close());
+}
+
+/** Reads the items of a table of release 0.1. LevelDB rewrites the files that it opens, so it gets a copy. */
+export async function readOldItems(folder: string): Promise<Item[]> {
+  // A kill during the first start can leave a folder that never held data.
+  if (!withStorageErrors(folder, () => readdirSync(folder)).some((name) => /^CURRENT$|\.(?:log|ldb)$/.test(name)))
+    return [];
+  const copy = mkdtempSync(join(tmpdir(), 'ig-bridge-'));
+  try {
+    cpSync(folder, copy, { recursive: true });
+    return (await readValues(copy)).map((value) => item.parse(unmarshall(JSON.parse(value))));
+  } catch (cause) {
+    const problem = messageOf(cause instanceof Error ? (cause.cause ?? cause) : cause);
+    throw new Error(`The ledger of release 0.1 in ${folder} cannot be read: ${problem}. Nothing was migrated.`, {
+      cause,
+    });
+  } finally {
+    rmSync(copy, { recursive: true });
   }
-  return { items: parseAll(), damagedRecords };
 }

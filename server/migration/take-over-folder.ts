@@ -24,7 +24,7 @@ const statOldTable = (folder: string) =>
 /** True once the last step of `takeOverFolder` is done. */
 export const isClosedToOldRelease = (folder: string): boolean => statOldTable(folder)?.isFile() ?? false;
 
-function migrate(folder: string, open: () => SqliteTable, tell: (notice: string) => void): SqliteTable {
+async function migrate(folder: string, open: () => SqliteTable, tell: (notice: string) => void): Promise<SqliteTable> {
   const lock = tryLock(join(folder, OLD_LOCK));
   if (!lock) {
     throw new Error(
@@ -33,17 +33,15 @@ function migrate(folder: string, open: () => SqliteTable, tell: (notice: string)
   }
   try {
     const [oldPath, keptPath] = [join(folder, OLD_TABLE), join(folder, KEPT_TABLE)];
-    const { items, damagedRecords } = readOldItems(oldPath);
+    const items = await readOldItems(oldPath);
     const table = open();
     table.importItems(items);
     writeDurably(join(folder, OLD_RUNNING_FILE), REFUSAL);
     withStorageErrors(oldPath, () => renameDurably(oldPath, keptPath));
-    tell(`Migrated the ledger of release 0.1 to SQLite. The old files are kept in ${keptPath}.`);
-    if (damagedRecords > 0) {
-      tell(
-        `Warning: ${damagedRecords} part(s) of the old log were damaged, as after a power cut. Compare \`ig-bridge jobs\` with Instagram.`,
-      );
-    }
+    // LevelDB drops a damaged part of its log without a word.
+    tell(
+      `Migrated the ledger of release 0.1 to SQLite. The old files are kept in ${keptPath}. Compare \`ig-bridge jobs\` with Instagram once.`,
+    );
     return table;
   } finally {
     lock.release();
@@ -54,8 +52,12 @@ function migrate(folder: string, open: () => SqliteTable, tell: (notice: string)
  * Migrates the folder if it has a table of release 0.1, and closes it to that release. A kill at any step leaves either
  * a folder that release 0.1 can still use, or one on which it fails. The next call finishes the work.
  */
-export function takeOverFolder(folder: string, open: () => SqliteTable, tell: (notice: string) => void): SqliteTable {
-  const table = statOldTable(folder) ? migrate(folder, open, tell) : open();
+export async function takeOverFolder(
+  folder: string,
+  open: () => SqliteTable,
+  tell: (notice: string) => void,
+): Promise<SqliteTable> {
+  const table = statOldTable(folder) ? await migrate(folder, open, tell) : open();
   writeDurably(join(folder, OLD_RUNNING_FILE), REFUSAL);
   writeDurably(join(folder, OLD_TABLE), EXPLANATION);
   return table;

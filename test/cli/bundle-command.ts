@@ -1,4 +1,4 @@
-import { cpSync, rmSync } from 'node:fs';
+import { rmSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { build } from 'esbuild';
 import { REQUIRE } from '../../build/bundles.ts';
@@ -17,9 +17,7 @@ export default async function bundleCommand(): Promise<void> {
     format: 'esm',
     mainFields: ['module', 'main'],
     // These load files of their own, or lose their named exports in a bundle.
-    external: ['sharp', 'libsql', 'fontkit', 'undici', 'aws-cdk-lib', 'constructs'],
+    external: ['sharp', 'libsql', 'classic-level', 'fontkit', 'undici', 'aws-cdk-lib', 'constructs'],
     banner: { js: REQUIRE },
   });
-  // The console reads its scripts and styles from beside its code.
-  cpSync('console', outdir, { recursive: true, filter: (path) => !path.endsWith('.ts') });
 }

@@ -48,7 +48,7 @@ test('`run` takes a webhook and serves the picture through the public address, a
   expect(proxy.paths).toContainEqual(expect.stringMatching(/^\/instagram\/media\/\w{40}\.jpg$/));
 
   for (const base of [selfHost.url, `http://${selfHost.listen}`])
-    for (const path of ['/', '/jobs', '/style.css']) expect((await fetch(base + path)).status).toBe(404);
+    for (const path of ['/', '/jobs', '/console.css']) expect((await fetch(base + path)).status).toBe(404);
   expect((await fetch(`${own}/jobs`)).status).toBe(200);
   expect((await fetch(`${own}/hooks/discourse`, { method: 'POST', ...hook })).status).toBe(200);
   expect(await doctor()).toMatchObject([{ result: 'ok' }, { result: 'ok' }]);

@@ -66,7 +66,30 @@ export async function writeItems(access: AwsAccess, TableName: string, items: Ra
 }
 
 /** Each kind of item that the ledger has, with all its items opened. A new kind joins by itself. */
+const FEATURE_ITEMS = [
+  KNOWN_ACCOUNTS_ITEM,
+  INBOX_ITEM,
+  THREAD_ITEM,
+  AUTHOR_THREAD_ITEM,
+  THREAD_TOPIC_ITEM,
+  CONTEST_ITEM,
+  LINK_PAGE_ITEM,
+  CURSOR_ITEM,
+  SWEEP_STATE_ITEM,
+  LIKES_STATE_ITEM,
+  IMPORTS_ITEM,
+  TEST_UPLOAD_ITEM,
+  LIVE_POSTS_ITEM,
+  UNTAGGED_POST_ITEM,
+];
+
+/** The store of every kind of item, by a name. */
+export const storesOf = (ledger: Ledger) => ({
+  ...Object.fromEntries(Object.entries(ledger).filter(([, items]) => typeof items.all === 'function')),
+  ...Object.fromEntries(FEATURE_ITEMS.map((kind) => [kind.prefix, ledger.store(kind)])),
+});
+
 export async function openAll(ledger: Ledger): Promise<Record<string, unknown[]>> {
-  const kinds = Object.entries(ledger).filter(([, items]) => typeof items.all === 'function');
+  const kinds = Object.entries(storesOf(ledger));
   return Object.fromEntries(await Promise.all(kinds.map(async ([kind, items]) => [kind, await collect(items.all())])));
 }

@@ -46,7 +46,7 @@ async function expectToOpenWhole({ items, messages }) {
 
   const saved = {};
   for (const [kind, ofKind] of Object.entries(opened))
-    saved[kind] = await Promise.all(ofKind.map((item) => ledger[kind].save(item)));
+    saved[kind] = await Promise.all(ofKind.map((item) => storesOf(ledger)[kind].save(item)));
   expect(await openAll(ledger)).toEqual(saved);
 
   const written = await readItems(harness.table);

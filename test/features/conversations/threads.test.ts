@@ -1,6 +1,5 @@
-import { describe, expect, test, vi } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
-import { THREAD_TOPIC_ITEM } from '../../../lambdas/features/conversations/thread-item.ts';
 import { approve } from '../../../lambdas/features/operate/decisions.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
 import { ACTOR, ids } from '../../harness.ts';
@@ -344,13 +343,14 @@ test('an approval does not count for a first preview that arrived while it was b
 
 test('a reply gets its response, although the inbox read it before a slow worker had recorded the thread', async () => {
   const { harness, messages, botPosts, write } = await createModeratedForum();
-  const threadTopics = harness.deps.ledger.store(THREAD_TOPIC_ITEM);
-  const save = threadTopics.save.bind(threadTopics);
-  vi.spyOn(threadTopics, 'save').mockImplementationOnce(async (item) => {
-    write('mia', item.topicId, 'reject this');
-    await harness.poll();
-    return save(item);
-  });
+  const put = harness.table.put.bind(harness.table);
+  harness.table.put = async (item) => {
+    if (item.pk.startsWith('message#') && item.version === 1) {
+      write('mia', item.body.topicId, 'reject this');
+      await harness.poll();
+    }
+    return put(item);
+  };
   const post = harness.photoPost();
   await harness.minute(3);
   expect(botPosts(messages()[0])).toHaveLength(2);

@@ -1,6 +1,5 @@
 import { describe, expect, it, vi } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
-import { SWEEP_STATE_ITEM } from '../../../lambdas/features/discover/sweep-state.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
 import { createHarness, ids, type TestHarness } from '../../harness.ts';
 
@@ -206,8 +205,9 @@ it.each([
     TAGGED,
     (harness) => {
       harness.photoPost({ tags });
-      harness.deps.ledger.store(SWEEP_STATE_ITEM).trySave = () =>
-        Promise.reject(new Error('Item size has exceeded the maximum'));
+      const put = harness.table.put.bind(harness.table);
+      harness.table.put = (item) =>
+        item.pk.startsWith('watch#') ? Promise.reject(new Error('Item size has exceeded the maximum')) : put(item);
     },
     /Item size/,
   ],

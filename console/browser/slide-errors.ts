@@ -1,13 +1,13 @@
-// Puts the reason in the place of a slide that does not show.
+/** Puts the reason in the place of a slide that does not show. */
 
 const CANNOT_PLAY = 'This browser cannot show the video. Watch it in the forum post.';
 
-function replaceWithReason(slide, textContent) {
+function replaceWithReason(slide: Element, textContent: string): void {
   const reason = Object.assign(document.createElement('p'), { className: 'error undrawn', textContent });
   (slide.closest('a') ?? slide).replaceWith(reason);
 }
 
-async function explainError(slide) {
+async function explainError(slide: HTMLImageElement | HTMLVideoElement): Promise<void> {
   const response = await fetch(slide.src, { headers: { range: 'bytes=0-0' } }).catch(() => undefined);
   if (response?.status === 422) {
     slide.closest('.job')?.querySelector('[action$="/approve"] button')?.setAttribute('disabled', '');
@@ -15,9 +15,11 @@ async function explainError(slide) {
   } else if (response?.ok && slide.matches('video')) replaceWithReason(slide, CANNOT_PLAY);
 }
 
-function check(slide) {
-  if (!slide.matches?.('.strip :is(img, video), .slides video')) return;
-  if (slide.error || (slide.complete && slide.naturalWidth === 0)) explainError(slide);
+function check(slide: EventTarget | null): void {
+  if (!(slide instanceof Element) || !slide.matches('.strip :is(img, video), .slides video')) return;
+  if (slide instanceof HTMLImageElement && slide.complete && slide.naturalWidth === 0) void explainError(slide);
+  if (!(slide instanceof HTMLVideoElement)) return;
+  if (slide.error) void explainError(slide);
   // Without a decoder for HEVC, a browser plays only the sound.
   else if (slide.readyState > 0 && slide.videoWidth === 0) replaceWithReason(slide, CANNOT_PLAY);
 }

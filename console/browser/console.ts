@@ -1,0 +1,106 @@
+import { ignoreClicksBriefly, loadDrafts, read, refresh, showResult, update } from './cards.ts';
+import { changedFields, showCounts } from './editor.ts';
+import { parsePage, remember } from './patch.ts';
+import './slide-errors.ts';
+
+/** Sends the console's forms. */
+
+const REFRESH_MS = 5000;
+const OFFLINE = 'The console does not respond. Check that it is still running.';
+
+let isSending = false;
+let actionCount = 0;
+
+const editorForm = (part: Element) => part.querySelector('.editor form');
+
+function refreshPage(): Promise<void> {
+  const countAtStart = actionCount;
+  return refresh(() => countAtStart !== actionCount);
+}
+
+async function loadEditor(editor: HTMLElement, typed: { name: string; value: string }[] = []): Promise<void> {
+  const holder = editor.lastElementChild;
+  const text = await read(editor.dataset.editor).catch(() => undefined);
+  if (!holder || (typed.length > 0 && !(text && parsePage(text).querySelector('form')))) return;
+  holder.innerHTML = text ?? OFFLINE;
+  for (const { name, value } of typed) {
+    const field = holder.querySelector<HTMLInputElement>(`[name=${name}]`);
+    if (field && name !== 'slides') field.value = value;
+  }
+  showCounts(holder);
+}
+
+async function send(part: HTMLElement, form: HTMLFormElement, address: string): Promise<void> {
+  const fields = [...form.querySelectorAll<HTMLInputElement>('[type=hidden]'), ...changedFields(form)];
+  const body = new URLSearchParams(Object.fromEntries(fields.map(({ name, value }) => [name, value])));
+  const response = await fetch(address, { method: 'POST', body, headers: { accept: 'application/json' } });
+  const { message, card, hasChanged }: { message: string; card?: string; hasChanged?: boolean } = await response.json();
+  const editor = part.querySelector<HTMLElement>('.editor');
+  const typed = response.ok && editor?.contains(form) ? [] : changedFields(editorForm(part));
+  if (card && (response.ok || hasChanged || changedFields(part).length === 0)) {
+    editor?.remove();
+    update(part, parsePage(card).getElementById(part.id), true);
+    if (editor && typed.length > 0) {
+      part.querySelector('.editor')?.remove();
+      part.querySelector('footer')?.before(editor);
+      await loadEditor(editor, typed);
+    }
+  }
+  showResult(part, message, !response.ok).focus();
+}
+
+document.addEventListener('submit', async (event) => {
+  const { target: form, submitter } = event;
+  if (!(form instanceof HTMLFormElement)) return;
+  const part = form.closest<HTMLElement>('[data-part]');
+  if (!part) return;
+  event.preventDefault();
+  if (isSending) return;
+  if (editorForm(part) !== form && changedFields(editorForm(part)).length > 0) {
+    showResult(part, 'Save or cancel your edits first.', true).focus();
+    return;
+  }
+  isSending = true;
+  actionCount++;
+  part.ariaBusy = 'true';
+  await send(part, form, submitter?.getAttribute('formaction') ?? form.action).catch(() =>
+    showResult(part, OFFLINE, true).focus(),
+  );
+  actionCount++;
+  part.ariaBusy = null;
+  isSending = false;
+  ignoreClicksBriefly();
+  await refreshPage().catch(() => {});
+});
+
+// Enter in a field would press the form's first button.
+document.addEventListener('keydown', (event) => {
+  const { key, target } = event;
+  if (key === 'Enter' && target instanceof HTMLInputElement && target.name === 'permalink' && !target.value.trim())
+    event.preventDefault();
+});
+
+// This event does not bubble.
+document.addEventListener(
+  'toggle',
+  ({ target }) => {
+    if (!(target instanceof HTMLElement)) return;
+    if (target.matches('.editor[open]') && !target.querySelector('form')) void loadEditor(target);
+    if (target.matches('.danger')) ignoreClicksBriefly();
+  },
+  true,
+);
+
+remember(document);
+await loadDrafts();
+
+while (document.getElementById('cards')) {
+  await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+  // A search reads hundreds of jobs, so it is not repeated in the background.
+  if (document.hidden || isSending || document.getElementById('found')) continue;
+  const isOnline = await refreshPage().then(
+    () => true,
+    () => false,
+  );
+  document.getElementById('offline')?.toggleAttribute('hidden', isOnline);
+}

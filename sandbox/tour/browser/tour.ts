@@ -1,0 +1,85 @@
+import { parsePage, patch, remember } from '../../../console/browser/patch.ts';
+
+/** The sandbox page's forms, message threads and carousels. Each list that is marked `data-live` stays up to date. */
+
+const REFRESH_MS = 1000;
+const DOUBLE_CLICK_MS = 800;
+
+let latestRefresh = 0;
+
+function scrollToMessage(element: Element): void {
+  const message = element.matches('.message') ? element : element.querySelector('.message:last-child');
+  if (message instanceof HTMLElement) message.parentElement?.scrollTo({ top: message.offsetTop });
+}
+
+async function refresh(): Promise<void> {
+  const thisRefresh = ++latestRefresh;
+  const text = await fetch(location.pathname)
+    .then((response) => response.text())
+    .catch(() => undefined);
+  if (thisRefresh !== latestRefresh) return;
+  document.getElementById('stopped')?.toggleAttribute('hidden', text !== undefined);
+  for (const form of document.forms) form.inert = text === undefined;
+  for (const fresh of parsePage(text ?? '').querySelectorAll('[data-live]')) {
+    const list = document.getElementById(fresh.id);
+    if (list) patch(list, fresh, { keeps: 'form', onAdded: scrollToMessage });
+  }
+}
+
+function showResult(form: HTMLFormElement, textContent = '', isError = false): void {
+  Object.assign(form.querySelector('output') ?? {}, { textContent, className: isError ? 'error' : 'muted' });
+}
+
+/** A refused form keeps all that was typed and chosen. */
+async function send(form: HTMLFormElement): Promise<void> {
+  const files = form.querySelector<HTMLInputElement>('[name=files]');
+  const size = [...(files?.files ?? [])].reduce((sum, file) => sum + file.size, 0);
+  if (size > Number(files?.dataset.maxBytes)) return showResult(form, files?.dataset.tooLarge, true);
+  const response = await fetch(form.action, { method: 'POST', body: new FormData(form), redirect: 'manual' });
+  if (response.type !== 'opaqueredirect') return showResult(form, await response.text(), true);
+  for (const option of form.querySelectorAll('option')) option.defaultSelected = option.selected;
+  form.reset();
+  showResult(form, form.dataset.done);
+}
+
+document.addEventListener('submit', async (event) => {
+  const form = event.target;
+  if (!(form instanceof HTMLFormElement)) return;
+  event.preventDefault();
+  const button = form.querySelector('.primary');
+  button?.toggleAttribute('disabled', true);
+  showResult(form);
+  const doubleClickEnded = new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
+  await send(form).catch(() => showResult(form, 'This was not sent. Check that the bridge is still running.', true));
+  await Promise.all([refresh(), doubleClickEnded]);
+  button?.toggleAttribute('disabled', false);
+});
+
+const positionOf = (slides: Element) => Math.round(slides.scrollLeft / slides.clientWidth);
+
+document.addEventListener('click', ({ target }) => {
+  if (!(target instanceof HTMLElement)) return;
+  const field = target.matches('[data-suggestion]') && target.closest('form')?.querySelector('textarea');
+  if (field) field.value = target.textContent;
+  const slides = target.matches('.carousel .arrow') && target.parentElement?.querySelector('.slides');
+  if (slides) slides.scrollTo({ left: (positionOf(slides) + Number(target.dataset.step)) * slides.clientWidth });
+});
+
+function showPosition({ target: slides }: Event): void {
+  if (!(slides instanceof Element) || !slides.matches('.slides:has(~ .arrow)')) return;
+  const position = positionOf(slides);
+  const [previous, next] = slides.parentElement?.querySelectorAll('.arrow') ?? [];
+  slides.parentElement?.querySelector('.position')?.replaceChildren(String(position + 1));
+  previous?.toggleAttribute('disabled', position === 0);
+  next?.toggleAttribute('disabled', position === slides.children.length - 1);
+}
+
+// This event does not bubble.
+document.addEventListener('scroll', showPosition, true);
+
+for (const messages of document.querySelectorAll('.messages')) scrollToMessage(messages);
+remember(document);
+while (true) {
+  await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
+  if (!document.hidden) await refresh();
+}
