@@ -3,6 +3,7 @@ import { InvalidStateError, messageOf, PostChangedError } from '../lambdas/domai
 import type { Actor } from '../lambdas/domain/job/actor.ts';
 import { isIn, type Job } from '../lambdas/domain/job/job.ts';
 import { postChangeOf } from '../lambdas/domain/job/post-change.ts';
+import { describeReason } from '../lambdas/domain/language/reason.ts';
 import { MINUTE } from '../lambdas/domain/time.ts';
 import * as decisions from '../lambdas/features/operate/decisions.ts';
 import { editJob } from '../lambdas/features/operate/edit-job.ts';
@@ -43,7 +44,8 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
       );
     } catch (error) {
       const current = await refreshReview(deps, job);
-      if (current !== job) throw new PostChangedError(isIn(current, 'review') ? undefined : current.reason);
+      if (current !== job)
+        throw new PostChangedError(isIn(current, 'review') ? undefined : describeReason(current.reason));
       throw new InvalidStateError(`It cannot be approved, because a slide cannot be drawn. ${messageOf(error)}`);
     }
   }
@@ -62,19 +64,19 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
     },
     reset: (job, { key }) => editJob(deps, job, { reset: true }, ACTOR, { key }).then(() => 'The edits are reset.'),
     published: (job, { permalink }) =>
-      resolvePublished(deps, job, permalink || undefined, ACTOR).then(({ reason }) => reason),
+      resolvePublished(deps, job, permalink || undefined, ACTOR).then(({ reason }) => describeReason(reason)),
     async 'not-published'(job) {
       const next = await resolveNotPublished(deps, job, ACTOR, TIME_TO_UNDO);
       return isIn(next, 'waiting')
-        ? `${next.reason} You have two minutes to undo this before it is sent.`
-        : next.reason;
+        ? `${describeReason(next.reason)} You have two minutes to undo this before it is sent.`
+        : describeReason(next.reason);
     },
     undo: (job) => undoResolution(deps, job, ACTOR).then(() => 'Undone.'),
     async unpublish(job) {
       const { results, failures } = await unpublishEverywhere(deps, job, ACTOR);
       const line = (each: Job, text: string) => `Account "${accountOfJob(settings, each).name}": ${text}`;
       const message = [
-        ...results.map((each) => line(each, each.reason)),
+        ...results.map((each) => line(each, describeReason(each.reason))),
         ...failures.map((each) => line(each.job, messageOf(each.error))),
       ].join('\n');
       if (failures.length > 0 || results.some((each) => isIn(each, 'published'))) throw new InvalidStateError(message);

@@ -6,6 +6,7 @@ import { describePostChange } from '../lambdas/domain/job/post-change.ts';
 import type { ShownPart } from '../lambdas/domain/job/shown.ts';
 import { listShownParts, shownVersionOf } from '../lambdas/domain/job/shown.ts';
 import { isoTime } from '../lambdas/domain/language/format-time.ts';
+import { describeReason } from '../lambdas/domain/language/reason.ts';
 import { createJobPresenter, formatInsights, type JobView } from '../lambdas/features/operate/job-view.ts';
 import { canUndoResolution } from '../lambdas/features/operate/undo-resolution.ts';
 import type { Deps } from '../lambdas/services/deps.ts';
@@ -111,7 +112,7 @@ function jobCard(job: Job, view: JobView, forumUrl: string, zone: string): Html 
     ${view.comments.length > 0 ? html`<details><summary>Comments (${view.comments.length})</summary><ol>${view.comments.map(({ username, text }) => html`<li><bdi><b>${username}</b></bdi> <bdi>${text}</bdi></li>`)}</ol></details>` : ''}
     ${isIn(job, 'waiting', 'review', 'failed') ? html`<details class="editor" data-editor="/jobs/${job.id}/editor"><summary>Edit or schedule</summary><div></div></details>` : ''}
     <details><summary>History</summary><ol>
-      ${job.history.map(({ at, state, reason, by }) => html`<li>${time(isoTime(at), zone)} ${stateBadge(state)} ${reason} ${by ? `(${describeActor(by)})` : ''}</li>`)}
+      ${job.history.map(({ at, state, reason, by }) => html`<li>${time(isoTime(at), zone)} ${stateBadge(state)} ${describeReason(reason)} ${by ? `(${describeActor(by)})` : ''}</li>`)}
     </ol></details>
     <footer>${buttons(job)}</footer>
   </article>`;

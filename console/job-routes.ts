@@ -4,6 +4,7 @@ import { LRUCache } from 'lru-cache';
 import { messageOf, PostChangedError, VersionConflictError } from '../lambdas/domain/errors.ts';
 import type { Content } from '../lambdas/domain/job/content.ts';
 import type { Job } from '../lambdas/domain/job/job.ts';
+import { describeReason, textReason } from '../lambdas/domain/language/reason.ts';
 import { accountOfJob } from '../lambdas/features/operate/find-accounts.ts';
 import { pause, resume } from '../lambdas/features/operate/pause.ts';
 import { composeJob } from '../lambdas/features/preview/compose-job.ts';
@@ -57,9 +58,9 @@ function addPreviewRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
     const job = await ledger.jobs.get(context.req.param('id'));
     if (!job) return context.notFound();
     const found = await composeJob(deps, accountOfJob(settings, job), job).catch((error: unknown) => ({
-      reason: describeError(deps, error),
+      reason: textReason(describeError(deps, error)),
     }));
-    if ('reason' in found) return context.html(html`<p class="muted">No preview. ${found.reason}</p>`);
+    if ('reason' in found) return context.html(html`<p class="muted">No preview. ${describeReason(found.reason)}</p>`);
     for (const content of [found.unedited, found.content]) drafts.set(content.key, content);
     if (context.req.param('part') === 'editor')
       return context.html(jobEditor(job, found, zoneOf(settings, job.accountId)));

@@ -37,7 +37,7 @@ export class PollScheduler {
         failures++;
       }
       // A run that cannot store its cursor, as on a full disk, would repeat its forum requests at every tick.
-      await this.#wakeSignal.wait(backoff(failures, TICK, MINUTE, 1));
+      await this.#wakeSignal.wait(backoff(failures, TICK, MINUTE));
     }
   }
 

@@ -51,7 +51,7 @@ export class Runner {
       const error = await clock.check().catch(toServiceError);
       if (!error) return true;
       telemetry.logError(error);
-      await sleep(backoff(failures, 2 * SECOND, MINUTE, 1), undefined, { signal }).catch(() => {});
+      await sleep(backoff(failures, 2 * SECOND, MINUTE), undefined, { signal }).catch(() => {});
     }
     return false;
   }

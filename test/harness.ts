@@ -2,6 +2,7 @@ import sharp from 'sharp';
 import { onTestFinished } from 'vitest';
 import { createSharpRenderer } from '../lambdas/domain/compose/sharp-renderer.ts';
 import { type Job, jobId } from '../lambdas/domain/job/job.ts';
+import { describeReason } from '../lambdas/domain/language/reason.ts';
 import {
   type MetricName,
   parameterName,
@@ -335,7 +336,7 @@ export class TestHarness {
   /** A job in one line, such as `skipped: The post is hidden.` */
   async stateAndReason(post: Pick<Post, 'id'>, account = 'main'): Promise<string> {
     const { status, reason } = await this.job(post, account);
-    return `${status.state}: ${reason}`;
+    return `${status.state}: ${describeReason(reason)}`;
   }
 }
 

@@ -8,6 +8,7 @@ import type { ShownPart } from '../../lambdas/domain/job/shown.ts';
 import { listShownParts, shownVersionOf } from '../../lambdas/domain/job/shown.ts';
 import { describeWarning } from '../../lambdas/domain/job/warning.ts';
 import { formatLongTime } from '../../lambdas/domain/language/format-time.ts';
+import { describeReason } from '../../lambdas/domain/language/reason.ts';
 import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
 import { timeZoneOf } from '../../lambdas/domain/settings/time-zone.ts';
 import * as decisions from '../../lambdas/features/operate/decisions.ts';
@@ -91,7 +92,12 @@ export function describeContent({ settings }: Deps, job: Job, content: Content):
   const timeZone = timeZoneOf(settings, accountOfJob(settings, job));
   const warnings = (job.warnings ?? []).map((warning) => Object.values(describeWarning(job, warning)).join(' '));
   const parts = listShownParts(content, job).map((part) => describePart(part, timeZone));
-  return [...(isIn(job, 'review') ? [job.reason] : []), ...warnings, ...parts, ...content.notes].join('\n\n');
+  return [
+    ...(isIn(job, 'review') ? [describeReason(job.reason)] : []),
+    ...warnings,
+    ...parts,
+    ...content.notes.map(describeReason),
+  ].join('\n\n');
 }
 
 export const approve = (typed: string, options: JobOptions & { key?: string; drawing?: string }): Promise<void> =>

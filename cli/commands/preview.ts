@@ -2,7 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { EXTENSIONS, type MediaFile } from '../../lambdas/domain/compose/renderer.ts';
 import { createSharpRenderer } from '../../lambdas/domain/compose/sharp-renderer.ts';
-import { describeReviewReason } from '../../lambdas/domain/job/review.ts';
+import { describeReason } from '../../lambdas/domain/language/reason.ts';
 import { checkSettings } from '../../lambdas/domain/settings/load.ts';
 import { describeUnknownNames, type Preview, previewPost } from '../../lambdas/features/preview/preview-post.ts';
 import type { ContentPart } from '../../lambdas/features/preview/render-slides.ts';
@@ -67,8 +67,8 @@ function toPreviewed(postId: number, account: string, { reason, shown }: Preview
     notes: [
       ...(content?.notes ?? []),
       ...(kept?.notes ?? []),
-      ...(rule?.approval ? [describeReviewReason({ code: 'approvalRule' })] : []),
-    ],
+      ...(rule?.approval ? [{ code: 'approvalRule' } as const] : []),
+    ].map(describeReason),
   };
 }
 

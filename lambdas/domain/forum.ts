@@ -1,3 +1,5 @@
+import type { PlainCode } from './language/reason.ts';
+
 /** The bridge's own types for forum data, independent of Discourse's response formats. */
 
 /** An event that a post announces. */
@@ -42,7 +44,7 @@ export interface Post {
   trustLevel: number;
   staff: boolean;
   /** Why no rule may publish this post in its current state, such as "deleted" or "a whisper". */
-  ineligibleReason: string | undefined;
+  ineligibleReason: PlainCode | undefined;
 }
 
 export interface Tagged {
@@ -57,7 +59,7 @@ export interface Topic extends Tagged {
   title: string;
   categoryId: number | undefined;
   /** Why no rule may publish from this topic in its current state. */
-  ineligibleReason: string | undefined;
+  ineligibleReason: PlainCode | undefined;
 }
 
 /** The forum's title, logo and colours. */

@@ -30,9 +30,11 @@ export const systemClock: MachineClock = {
   random: Math.random,
 };
 
-export const clamp = (wait: number, least: number, most: number): number => Math.min(most, Math.max(least, wait));
+/** When to look again at something that has lasted `since` a time. Each wait is as long as that, within the bounds. */
+export const nextCheckAt = (since: number, now: number, least: number, most: number): number =>
+  now + Math.min(most, Math.max(least, now - since));
 
 /** The wait after the nth failure in a row. It doubles up to `most`. Jitter shortens it by up to half. */
-export function backoff(failures: number, first: number, most: number, random: number): number {
+export function backoff(failures: number, first: number, most: number, random = 1): number {
   return Math.round((Math.min(most, first * 2 ** Math.max(0, failures - 1)) * (1 + random)) / 2);
 }

@@ -44,10 +44,13 @@ function filterList(context: RequestContext): SandboxResponse {
   const [, order = '', ascending] = /^(.*?)(-asc)?$/.exec(terms.find(([key]) => key === 'order')?.[1] ?? '') ?? [];
   const rank = ORDERS[order] ?? (({ bumpedAt }) => bumpedAt);
   const topics = listedTopics(context, (topic) => !topic.category?.muted && filters.every((keep) => keep(topic)));
+  // Globally pinned topics come first, because the order in `q` is not the list's own `order`.
   // The order of equal topics is not defined.
   return topicPage(
     context,
-    topics.sort((a, b) => (ascending ? -1 : 1) * (rank(b) - rank(a)) || b.id - a.id),
+    topics.sort(
+      (a, b) => Number(b.pinned) - Number(a.pinned) || (ascending ? -1 : 1) * (rank(b) - rank(a)) || b.id - a.id,
+    ),
   );
 }
 

@@ -22,7 +22,7 @@ export function sampleJobItem(
       queuedAt: now - postId,
     },
     { notBefore: now + DAY, waitingFor: 'delay' },
-    'Selected.',
+    { code: 'selected' },
     now - postId,
   );
   return serializeItem(JOB_ITEM, { ...waiting, ...(postId % 20 !== 0 && finished), ...identity, version: 1 });

@@ -329,7 +329,7 @@ describe.skipIf(!hasBrowser)('published posts in a browser', () => {
       const at = harness.clock.now() + DAY + postId;
       const status = { ...job.status, publication: { ...job.status.publication, at, permalink: undefined } };
       const other = { postId, topicId: postId, title: 'Other', username: 'bob', status, content: undefined };
-      const history = [{ at, state: 'published', reason: '' }];
+      const history = [{ at, state: 'published', reason: { code: 'published' } }];
       await harness.deps.ledger.jobs.save({ ...job, ...other, id: `${job.accountId}-${postId}`, version: 0, history });
     }
     const page = await visit(url);

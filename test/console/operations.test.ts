@@ -56,7 +56,7 @@ test('a search finds a post in each way, and stops after 500 posts', async () =>
   expect(await find({ text: '', from: at + MINUTE })).toEqual([]);
 
   for (let postId = 9000; postId < 9520; postId++) {
-    const history = [{ at: at + MINUTE + postId, state: 'published', reason: '' }];
+    const history = [{ at: at + MINUTE + postId, state: 'published', reason: { code: 'published' } }];
     await deps.ledger.jobs.save({ ...job, id: `${job.accountId}-${postId}`, postId, version: 0, title: '-', history });
   }
   const first = await searchPublished(deps, job.accountId, { text: job.title });

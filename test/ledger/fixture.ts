@@ -1,6 +1,22 @@
 import { DynamoDBDocumentClient, PutCommand } from '@aws-sdk/lib-dynamodb';
 import * as z from 'zod';
+import {
+  AUTHOR_THREAD_ITEM,
+  THREAD_ITEM,
+  THREAD_TOPIC_ITEM,
+} from '../../lambdas/features/conversations/thread-item.ts';
+import { CURSOR_ITEM } from '../../lambdas/features/discover/cursor/cursor-item.ts';
+import { IMPORTS_ITEM } from '../../lambdas/features/discover/imports-item.ts';
+import { LIKES_STATE_ITEM } from '../../lambdas/features/discover/likes/likes-state.ts';
+import { SWEEP_STATE_ITEM } from '../../lambdas/features/discover/sweep-state.ts';
+import { UNTAGGED_POST_ITEM } from '../../lambdas/features/discover/untagged-post.ts';
+import { CONTEST_ITEM } from '../../lambdas/features/operate/contest-item.ts';
+import { TEST_UPLOAD_ITEM } from '../../lambdas/features/operate/doctor/test-upload-item.ts';
+import { KNOWN_ACCOUNTS_ITEM } from '../../lambdas/features/operate/known-accounts.ts';
+import { LIVE_POSTS_ITEM } from '../../lambdas/features/publish/live-posts-item.ts';
+import { INBOX_ITEM } from '../../lambdas/services/ledger/inbox.ts';
 import type { Ledger } from '../../lambdas/services/ledger/ledger.ts';
+import { LINK_PAGE_ITEM } from '../../lambdas/services/ledger/link-page.ts';
 import type { Table } from '../../lambdas/services/ledger/table.ts';
 import { lightboxImage, type Post, type SandboxForum } from '../../sandbox/forum/forum.ts';
 import { type AwsAccess, clientsFor } from '../aws/access.ts';
@@ -86,7 +102,7 @@ const FEATURE_ITEMS = [
 /** The store of every kind of item, by a name. */
 export const storesOf = (ledger: Ledger) => ({
   ...Object.fromEntries(Object.entries(ledger).filter(([, items]) => typeof items.all === 'function')),
-  ...Object.fromEntries(FEATURE_ITEMS.map((kind) => [kind.prefix, ledger.store(kind)])),
+  ...Object.fromEntries(FEATURE_ITEMS.map((kind) => [`${kind.prefix} items`, ledger.store(kind)])),
 });
 
 export async function openAll(ledger: Ledger): Promise<Record<string, unknown[]>> {

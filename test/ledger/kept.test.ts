@@ -28,6 +28,7 @@ import {
   openAll,
   readItems,
   replaceEach,
+  storesOf,
   writeItems,
   writeTopic,
 } from './fixture.ts';
@@ -52,8 +53,8 @@ async function expectToOpenWhole({ items, messages }) {
   const written = await readItems(harness.table);
   expect(written.map(({ pk, format }) => [pk, format])).toEqual(items.map(({ pk }) => [pk, FORMAT]));
   for (const [index, { pk, body }] of items.entries()) {
-    // The reason for a review becomes a code, and the inbox's places go by ids.
-    const replaced = pk === 'inbox' ? ['startedAt', 'replies', 'mentions'] : ['needsReview'];
+    // The reason for a review becomes a code, the inbox's places go by ids, and a skipped job owns its next check.
+    const replaced = pk === 'inbox' ? ['startedAt', 'replies', 'mentions'] : ['needsReview', 'skipped', 'skippedTo'];
     const fields = Object.entries(body).flatMap(([name, value]) => (replaced.includes(name) ? [] : [value]));
     const kept = new Set(valuesIn(written[index].body));
     expect([pk, valuesIn(fields).filter((value) => !kept.has(value))]).toEqual([pk, []]);

@@ -27,7 +27,6 @@ export function planCategoryRename(world: World): void {
       forum.renameCategory(categoryId('showcase'), { slug: NEW_SLUG, name: 'Gallery' }),
     );
     const gap = random.logUniform(MINUTE, 3 * HOUR);
-    world.renameGap = { from: world.now(), to: world.now() + gap };
     world.schedule(random.between(SECOND, gap), () => openSelectedTopic(world));
     world.schedule(gap, () => changeForum(world, 'the admin deploys the new name', () => deployNewName(world)));
   });

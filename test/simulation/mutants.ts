@@ -141,12 +141,8 @@ export const MUTANTS = {
     }),
   }),
 
-  /** The cursor does not remember which category a rule's name meant. */
-  categoryIds: ({ table }) => ({
-    table: withCursor(table, (cursor) => {
-      for (const start of Object.values(cursor.ruleStarts)) delete start.category;
-    }),
-  }),
+  /** The ledger does not remember which category a rule's name meant. */
+  categoryIds: ({ table }) => ({ table: withoutWrites(table, ({ pk }) => pk === 'names') }),
 
   /** A job does not remember which commands have changed it. */
   commandIds: ({ table }) => ({ table: withJobs(table, (job) => ({ ...job, commandIds: undefined })) }),

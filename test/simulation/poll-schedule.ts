@@ -21,15 +21,22 @@ const SWEEP = 5 * MINUTE;
 const LAST_LOOK = DAY;
 
 /**
- * Whether the checks of a published job would find nothing. After the fault phase, no poll is started for such a job
+ * Whether the checks of a published or skipped job would find nothing. After the fault phase, no poll is started for such a job
  * alone.
  */
 function isRoutine(world: World, account: Account, job: Job): boolean {
-  if (!isIn(job, 'published') || noticeDueAt(job) !== undefined) return false;
+  if (noticeDueAt(job) !== undefined) return false;
+  if (isIn(job, 'skipped'))
+    return (
+      (world.recording.jobWrites.findLast((write) => write.job.id === job.id)?.by.startedAt ?? 0) > world.changedAt &&
+      (world.recording.jobWrites.findLast((write) => write.job.id === job.id)?.at ?? 0) >
+        START + world.scenario.faultPhaseLength + HOUR
+    );
+  if (!isIn(job, 'published')) return false;
   const { followUps, publication, removal, missingSince, isKept } = job.status;
   const { story, notes = [] } = publication;
   const isStoryOpen =
-    story?.state === 'pending' || (story && !story.mediaId && !notes.some((note) => note.includes('story')));
+    story?.state === 'pending' || (story && !story.mediaId && !notes.some((note) => note.code === 'storyUnconfirmed'));
   if (followUps.length > 0 || isStoryOpen || removal || missingSince !== undefined) return false;
   if (isKept || account.rules.every(({ onRemoved }) => onRemoved === 'ignore')) return true;
   const snapshot = historyOf(world, job)?.snapshots.at(-1);

@@ -1,3 +1,4 @@
+import { describeReason } from '../../lambdas/domain/language/reason.ts';
 import type { Http } from '../../lambdas/services/http/http.ts';
 import type { ChangeCountStore } from '../../lambdas/services/ledger/change-counts.ts';
 import type { Table } from '../../lambdas/services/ledger/table.ts';
@@ -28,7 +29,7 @@ export function tableOf(instance: Instance): Table {
         const isWritten = await table.put(item);
         if (isWritten) recording.recordWrite(item, job, now(), instance.invocation);
         if (trace) {
-          const detail = job?.leasedUntil ? ' (leased)' : job ? ` (${job.reason})` : '';
+          const detail = job?.leasedUntil ? ' (leased)' : job ? ` (${describeReason(job.reason)})` : '';
           instance.log(name + (isWritten ? detail : ' has a version conflict'));
         }
         return isWritten;

@@ -166,8 +166,9 @@ function count(world: World, violations: Violation[]): Totals {
     stories: stories.length,
     deletedStories: stories.filter(({ deleted }) => deleted).length,
     collaborators: posts.filter(({ parameters }) => parameters.collaborators).length,
-    refusedHandles: [...recording.jobs.values()].filter(({ content }) => content?.notes.join().includes('refused @'))
-      .length,
+    refusedHandles: [...recording.jobs.values()].filter(({ content }) =>
+      content?.notes.some(({ code }) => code === 'collaboratorRefused'),
+    ).length,
     unknownOutcomes: new Set(reconciled.map(({ job }) => `${job.id} ${intentOf(job)?.at}`)).size,
     held: jobWrites.filter(({ job }) => isIn(job, 'held')).length,
     relayed: accounts.filter(({ relayUrl }) => relayUrl).flatMap(postsOf).length,

@@ -62,8 +62,6 @@ export class World {
   pendingEvents = 0;
   /** The settings that the bridge runs with. The checks use the scenario's settings, which no rename changes. */
   deployedSettings: Settings;
-  /** From the rename of a category until the rules have its new name. */
-  renameGap: { from: number; to: number } | undefined;
   clockJump: ClockJump | undefined;
   /** The time that the ledger forgot when it was put back from a backup. */
   ledgerGap: { from: number; to: number } | undefined;

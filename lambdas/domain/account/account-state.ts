@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { BridgeError } from '../errors.ts';
 import type { Job } from '../job/job.ts';
+import { reasonSchema } from '../language/reason.ts';
 import { backoff, HOUR, MINUTE } from '../time.ts';
 import { tokenExpirySchema } from './token-expiry.ts';
 import { tokenRefreshSchema } from './token-refresh-state.ts';
@@ -28,7 +29,7 @@ export const accountStateSchema = z.object({
   /** Jobs that have had a transient error since the last publication, unless their own post was found to be the cause. */
   failedJobIds: z.array(z.string()),
   /** Set when one of Instagram's own limits is reached, or the inbox is unread. Jobs wait, and the account is not stopped. */
-  limited: z.object({ reason: z.string(), until: z.number() }).optional(),
+  limited: z.object({ reason: reasonSchema, until: z.number() }).optional(),
   quota: z.object({ used: z.number(), total: z.number(), at: z.number() }).optional(),
   /** The one job that may have an intent, and the lease under which it took the slot. */
   slot: z

@@ -1,6 +1,6 @@
 import type { Job } from '../job/job.ts';
 import { scheduleOf } from '../job/queue-position.ts';
-import { describeReviewReason } from '../job/review.ts';
+import type { Reason } from '../language/reason.ts';
 import type { Account } from '../settings/schema.ts';
 import type { AccountState } from './account-state.ts';
 import { dailyLimitEndOf, findObstacle } from './gates.ts';
@@ -8,8 +8,6 @@ import { endIdlePeriod } from './idle-time.ts';
 import { needsReviewAfterRestore } from './ledger-restore.ts';
 import { recordMissedTimeSlots } from './missed-time-slots.ts';
 import { findSchedule, markUsed, nextFreeTimeSlot, returnTimeSlot } from './time-slots.ts';
-
-export const WAITING_FOR_TIME_SLOT = 'Waiting for a time slot of its rule’s schedule.';
 
 /**
  * Checks the gates, and gives a leased job the account's slot and its time slot. The result is stored in one
@@ -20,10 +18,10 @@ export function claimSlot(
   stored: AccountState,
   job: Job,
   now: number,
-): { state: AccountState } | { obstacle: string } {
+): { state: AccountState } | { obstacle: Reason } {
   const obstacle = findObstacle(account, stored, job, now);
   if (obstacle) return { obstacle };
-  if (needsReviewAfterRestore(job, stored)) return { obstacle: describeReviewReason({ code: 'ledgerRestored' }) };
+  if (needsReviewAfterRestore(job, stored)) return { obstacle: { code: 'ledgerRestored' } };
   // If the slot is taken, an earlier worker of this job took it, and crashed before its intent.
   const state = recordMissedTimeSlots(account, endIdlePeriod(account, returnTimeSlot(stored), now), now);
   const slot = { job: job.id, lease: job.lease };
@@ -32,7 +30,7 @@ export function claimSlot(
 
   const schedule = findSchedule(account, waiting.id);
   const at = schedule && nextFreeTimeSlot(schedule, state, now, waiting.readyAt).at;
-  if (at === undefined || at > now) return { obstacle: WAITING_FOR_TIME_SLOT };
+  if (at === undefined || at > now) return { obstacle: { code: 'timeSlot' } };
   const timeSlot = {
     scheduleId: waiting.id,
     at,

@@ -1,5 +1,7 @@
 import { DateTime } from 'luxon';
 import type { Job } from '../job/job.ts';
+import type { Reason } from '../language/reason.ts';
+import { textReason, withDetails } from '../language/reason.ts';
 import type { Hours } from '../settings/hours.ts';
 import type { Account } from '../settings/schema.ts';
 import { DAY } from '../time.ts';
@@ -8,7 +10,7 @@ import { mayTakeSlot } from './account-state.ts';
 import { findSchedule } from './time-slots.ts';
 
 export interface ClosedGate {
-  reason: string;
+  reason: Reason;
   /** Undefined if only a person can open the gate. */
   opensAt: number | undefined;
 }
@@ -66,27 +68,26 @@ export function spacingEndsAt(account: Account, state: AccountState): number {
 
 /** The gate that keeps the account closed longest, or undefined if all are open. The slot does not count as a gate. */
 export function closedGate(account: Account, state: AccountState, now: number): ClosedGate | undefined {
-  if (state.pausedAt !== undefined) return { reason: `The account "${account.name}" is paused.`, opensAt: undefined };
+  if (state.pausedAt !== undefined) return { reason: { code: 'paused', account: account.name }, opensAt: undefined };
 
-  if (state.ledgerRestore?.isHandled === false)
-    return { reason: 'The ledger went back, and the bridge first compares it with Instagram.', opensAt: undefined };
+  if (state.ledgerRestore?.isHandled === false) return { reason: { code: 'comparingLedger' }, opensAt: undefined };
   const limitEnds = dailyLimitEndsAt(account, state);
   const gapEnds = account.minGap > 0 ? (state.lastPublishedAt ?? -account.minGap) + account.minGap : 0;
-  const gates = [
-    { opensAt: state.stop?.until ?? 0, reason: `The account is stopped. ${state.stop?.reason}` },
-    { opensAt: state.limited?.until ?? 0, reason: state.limited?.reason ?? '' },
-    { opensAt: limitEnds, reason: `The daily limit of ${account.dailyLimit} posts (dailyLimit) is reached.` },
-    { opensAt: gapEnds, reason: 'The account keeps a gap after its last post (minGap).' },
+  const gates: (ClosedGate & { opensAt: number })[] = [
+    { opensAt: state.stop?.until ?? 0, reason: withDetails({ code: 'stopped' }, state.stop?.reason) },
+    { opensAt: state.limited?.until ?? 0, reason: state.limited?.reason ?? textReason('') },
+    { opensAt: limitEnds, reason: { code: 'dailyLimit', limit: account.dailyLimit } },
+    { opensAt: gapEnds, reason: { code: 'minGap' } },
   ];
   const last = gates.reduce((a, b) => (b.opensAt > a.opensAt ? b : a));
   const opensAt = account.hours ? nextOpening(account.hours, Math.max(now, last.opensAt)) : last.opensAt;
   if (opensAt <= now) return undefined;
-  return { opensAt, reason: last.opensAt > now ? last.reason : 'The account publishes only within its hours.' };
+  return { opensAt, reason: last.opensAt > now ? last.reason : { code: 'hours' } };
 }
 
 /** Why a leased job cannot be published now, or undefined if the gates are open and it may take the slot. */
-export const findObstacle = (account: Account, state: AccountState, job: Job, now: number): string | undefined =>
-  closedGate(account, state, now)?.reason ?? (mayTakeSlot(state, job) ? undefined : 'Another post is being published.');
+export const findObstacle = (account: Account, state: AccountState, job: Job, now: number): Reason | undefined =>
+  closedGate(account, state, now)?.reason ?? (mayTakeSlot(state, job) ? undefined : { code: 'slotTaken' });
 
 const MOST_AT_ONCE = 10;
 

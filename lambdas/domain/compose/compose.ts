@@ -1,6 +1,8 @@
 import type { Post, Site, Topic } from '../forum.ts';
 import { hashOf } from '../hash.ts';
 import { type Content, contentKey, type Slide } from '../job/content.ts';
+import type { Reason } from '../language/reason.ts';
+import { withDetails } from '../language/reason.ts';
 import type { Variables } from '../settings/liquid.ts';
 import type { Account, Rule, Settings } from '../settings/schema.ts';
 import { DEFAULT_CAPTION, renderCaption } from './text/caption.ts';
@@ -30,7 +32,7 @@ export interface ComposeInput {
 }
 
 /** `body` is a hash of the post's text and uploads. It does not depend on the post's id or topic. */
-export type Composition = { content: Content; body: string; uploads: string[] } | { reason: string };
+export type Composition = { content: Content; body: string; uploads: string[] } | { reason: Reason };
 
 function toVariables(
   { settings, post, topic, site, category, handle }: ComposeInput,
@@ -60,16 +62,14 @@ function noteCaptionProblems(
   variables: Variables,
   words: Words,
   slides: Slide[],
-): string[] {
-  const notes: string[] = [];
+): Reason[] {
+  const notes: Reason[] = [];
   const template = `${rule.caption ?? DEFAULT_CAPTION} ${rule.firstComment ?? ''}`;
   const isShownWhole = /\btext\b/.test(template) || slides.filter(({ kind }) => kind === 'card').length > 1;
-  if (words.isExcerptCut && /\bexcerpt\b/.test(template) && !isShownWhole)
-    notes.push('The post is long, so the caption has only an excerpt of it.');
+  if (words.isExcerptCut && /\bexcerpt\b/.test(template) && !isShownWhole) notes.push({ code: 'excerptOnly' });
   if (hasPhoneNumber(caption.replace(variables.url, '')) && hasPhoneNumber(variables.text))
-    notes.push('The caption seems to hold a phone number.');
-  if (handle && !variables.instagram)
-    notes.push('The author’s Instagram field does not hold a single valid handle, so nobody is tagged.');
+    notes.push({ code: 'phoneNumber' });
+  if (handle && !variables.instagram) notes.push({ code: 'invalidHandle' });
   return notes;
 }
 
@@ -87,11 +87,7 @@ export function compose(input: ComposeInput): Composition {
   const chosen = chooseSlides(uploads, rule, { title, author, forum }, words);
   const notes = [...cooked.notes, ...chosen.notes, ...words.notes];
   if (chosen.slides.length === 0) {
-    const cause =
-      rule.withoutPhoto === 'skip'
-        ? 'The post has no photo.'
-        : 'The post has no photo and no words of its own to show.';
-    return { reason: [cause, ...notes].join(' ') };
+    return { reason: withDetails({ code: rule.withoutPhoto === 'skip' ? 'noPhoto' : 'nothingToShow' }, ...notes) };
   }
 
   const caption = renderCaption('caption', rule.caption ?? DEFAULT_CAPTION, variables);

@@ -1,5 +1,6 @@
 import { buffer } from 'node:stream/consumers';
 import type { Content } from '../job/content.ts';
+import type { Reason } from '../language/reason.ts';
 
 export const EXTENSIONS = { 'image/jpeg': 'jpg', 'video/mp4': 'mp4', 'video/quicktime': 'mov' } as const;
 
@@ -9,7 +10,7 @@ export interface MediaFile {
   /** Each call reads the file from its start. */
   open(): Buffer | NodeJS.ReadableStream;
   /** What a person should know about the file, such as an unusual frame rate. */
-  notes?: string[];
+  notes?: Reason[];
   /** Frees a video's space on disk before its session is closed. */
   close?(): Promise<void>;
 }

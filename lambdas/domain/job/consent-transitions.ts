@@ -1,5 +1,6 @@
+import type { Reason } from '../language/reason.ts';
 import { recordAction } from './change-status.ts';
-import { coversContent, describeRefusal } from './consent.ts';
+import { coversContent } from './consent.ts';
 import type { ContentVersion } from './content.ts';
 import { isIn, type Job, type JobIn } from './job.ts';
 import type { Consent } from './parts.ts';
@@ -10,14 +11,11 @@ import { reopen, skipPermanently, startWaiting, turnOf } from './transitions.ts'
 
 type SkipCause = NonNullable<JobIn<'skipped'>['status']['consent']>;
 
-export const describeWaitForAnswer = ({ username }: Job): string =>
-  `Waiting for ${username} to answer the request for consent.`;
-
 /** The skip is final, so that no sweep starts the job and asks again. */
 export function skipWithoutConsent(
   job: JobIn<'waiting' | 'review' | 'failed'>,
   consent: SkipCause,
-  reason: string,
+  reason: Reason,
   now: number,
 ): Job {
   const next = skipPermanently({ ...job, lacksConsent: undefined }, reason, now);
@@ -28,7 +26,7 @@ export function skipWithoutConsent(
 export function giveUpAsking(
   job: JobIn<'waiting' | 'review' | 'failed'>,
   state: 'unanswered' | 'undeliverable',
-  reason: string,
+  reason: Reason,
   now: number,
 ): Job {
   const consent = job.consent && {
@@ -48,7 +46,7 @@ export interface Yes extends ContentVersion {
 export function recordYes(job: Job, consent: Consent, { key, drawingHash, replyId }: Yes, now: number): Job {
   const answer = { agrees: true, at: now, replyId, key, drawingHash } as const;
   const agreed = { ...job, consent: { ...consent, answer, isInDoubt: undefined } };
-  const reason = `${job.username} agreed.`;
+  const reason: Reason = { code: 'agreed', username: job.username };
   const record = (next: Job) => recordAction({ via: 'forum', name: job.username }, next, reason, now);
   const lacksConsent = coversContent(answer, job.content) ? undefined : true;
   if (isIn(agreed, 'skipped') && agreed.status.consent) return record({ ...reopen(agreed, reason, now), lacksConsent });
@@ -60,7 +58,7 @@ export function recordYes(job: Job, consent: Consent, { key, drawingHash, replyI
 /** A job that may be live keeps its state. The check of published posts applies `onRemoved` to it. */
 export function recordNo(job: Job, consent: Consent, now: number): Job {
   const refused = { ...job, consent: { ...consent, answer: { agrees: false, at: now } } } satisfies Job;
-  const reason = describeRefusal(job.username);
+  const reason: Reason = { code: 'refused', username: job.username };
   let next: Job = refused;
   if (isIn(refused, 'waiting', 'review', 'failed')) next = skipWithoutConsent(refused, 'refused', reason, now);
   else if (isIn(refused, 'skipped') && refused.status.consent)
@@ -75,8 +73,6 @@ export function cancelYes(job: Job, consent: Consent, now: number): Job {
   const question = consent.question?.state === 'asked' ? { ...consent.question, at: now } : consent.question;
   const cancelled = { ...job, consent: { ...consent, question, answer: undefined, isInDoubt: true } };
   if (!isIn(cancelled, 'waiting')) return cancelled;
-  const reason = consent.answer
-    ? `The reply in which ${job.username} agreed no longer counts.`
-    : describeWaitForAnswer(job);
+  const reason: Reason = { code: consent.answer ? 'yesCancelled' : 'awaitsAnswer', username: job.username };
   return startWaiting({ ...cancelled, lacksConsent: true }, { notBefore: now, waitingFor: 'consent' }, reason, now);
 }

@@ -16,8 +16,6 @@ export const isRefused = ({ consent }: Job): boolean => consent?.answer?.agrees 
 export const endedWithoutAnswer = ({ status }: Job): boolean =>
   status.state === 'skipped' && (status.consent === 'unanswered' || status.consent === 'undeliverable');
 
-export const describeRefusal = (username: string): string => `${username} does not want this post on Instagram.`;
-
 export interface AuthorNotice {
   kind: 'question' | 'live' | 'removed';
   /** Names the notice, so that it is told once. */

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import { hashOf } from '../hash.ts';
+import { reasonSchema } from '../language/reason.ts';
 
 const upload = {
   source: z.string(),
@@ -72,7 +73,7 @@ export const contentSchema = z.object({
   /** Whether uploads may be fetched with the forum's key. */
   isPrivate: z.boolean(),
   /** What the operator should know, such as photos that were left out. */
-  notes: z.array(z.string()),
+  notes: z.array(reasonSchema),
 });
 
 export type Slide = z.infer<typeof slide>;

@@ -36,7 +36,12 @@ export function passOnAuthorWords(job: Job, { messageId, text }: AuthorWords, no
   const next = isIn(warned, 'published')
     ? updatePublished(warned, { publication: withoutPendingStory(warned.status.publication) })
     : warned;
-  return recordAction({ via: 'forum', name: job.username }, next, `${job.username} wrote to the bridge.`, now);
+  return recordAction(
+    { via: 'forum', name: job.username },
+    next,
+    { code: 'wroteToBridge', username: job.username },
+    now,
+  );
 }
 
 export const stopForAuthorWords = (job: Job, words: AuthorWords, now: number): Job =>

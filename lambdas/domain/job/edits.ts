@@ -1,4 +1,5 @@
 import { hashOf } from '../hash.ts';
+import type { Reason } from '../language/reason.ts';
 import { type Content, contentKey, type Slide } from './content.ts';
 import type { Job } from './job.ts';
 import type { Edits } from './parts.ts';
@@ -13,17 +14,14 @@ export function slideId(slide: Slide): string {
 export const changesContent = (edits: Edits | undefined): boolean =>
   edits !== undefined && (edits.caption ?? edits.firstComment ?? edits.slides) !== undefined;
 
-function pickSlides(all: Slide[], ids: string[] | undefined): { slides: Slide[]; notes: string[] } {
+function pickSlides(all: Slide[], ids: string[] | undefined): { slides: Slide[]; notes: Reason[] } {
   if (!ids) return { slides: all, notes: [] };
   const slides = ids.flatMap((id) => all.find((slide) => slideId(slide) === id) ?? []);
-  if (slides.length === 0)
-    return { slides: all, notes: ['None of the chosen slides is in the post any more, so all slides are shown.'] };
-  const notes = slides.length < ids.length ? ['A chosen slide is no longer in the post.'] : [];
+  if (slides.length === 0) return { slides: all, notes: [{ code: 'chosenSlidesGone' }] };
+  const notes: Reason[] = slides.length < ids.length ? [{ code: 'chosenSlideGone' }] : [];
   const dropped = all.flatMap((slide, index) => (slides.includes(slide) ? [] : index + 1));
   if (dropped.length > 0)
-    notes.push(
-      `An edit leaves out ${dropped.length === 1 ? 'slide' : 'slides'} ${dropped.join(', ')} of ${all.length}.`,
-    );
+    notes.push({ code: 'slidesDropped', count: dropped.length, numbers: dropped.join(', '), total: all.length });
   return { slides, notes };
 }
 

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { reasonSchema } from '../language/reason.ts';
 import { likeCountSchema } from '../rules/likes.ts';
 import { actorSchema } from './actor.ts';
 import { contentSchema } from './content.ts';
@@ -8,6 +9,7 @@ import {
   editsSchema,
   jobScheduleSchema,
   postSummarySchema,
+  recheckSchema,
   sourceSchema,
   warningSchema,
 } from './parts.ts';
@@ -91,6 +93,8 @@ const status = z.discriminatedUnion('state', [
     state: z.literal('skipped'),
     final: z.boolean(),
     isRejected: z.boolean().optional(),
+    dueAt: z.number().optional(),
+    recheck: recheckSchema.optional(),
     /** Set if the job ended because its author, who had to be asked, did not agree. */
     consent: z.enum(['refused', 'unanswered', 'undeliverable']).optional(),
   }),
@@ -114,9 +118,11 @@ export const jobSchema = z.object({
   /** The place in the queue: when the post was selected or, in a backfill, written. No wait or retry changes it. */
   queuedAt: z.number(),
   status,
-  /** Why the job is in this state, for people to read. The code never branches on it. */
-  reason: z.string(),
+  /** Why the job is in this state. */
+  reason: reasonSchema,
   attempts: z.number(),
+  /** When a probe first showed that Instagram could fetch neither this post's file nor the test picture. */
+  sharedFailureAt: z.number().optional(),
   /** Counts the leases ever taken, so that a later worker can be told from an earlier one. */
   lease: z.number(),
   leasedUntil: z.number().optional(),
@@ -177,7 +183,7 @@ export const jobSchema = z.object({
     z.object({
       at: z.number(),
       state: z.enum(STATES),
-      reason: z.string(),
+      reason: reasonSchema,
       by: actorSchema.optional(),
     }),
   ),

@@ -1,4 +1,5 @@
 import { hashOf } from '../hash.ts';
+import { keyOfReason } from '../language/reason.ts';
 import type { Job } from './job.ts';
 import { lastWarningNumber, warningsAfter } from './warning.ts';
 
@@ -34,11 +35,11 @@ function noticeOfState({ status, reason, review, content, edits, lacksConsent, d
         publication.permalink,
         removal?.deletes,
         removal?.isRefused,
-        ...(publication.notes ?? []),
+        ...(publication.notes ?? []).map(keyOfReason),
       );
     }
     default:
-      return hashOf(status.state, reason);
+      return hashOf(status.state, keyOfReason(reason));
   }
 }
 

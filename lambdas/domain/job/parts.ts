@@ -92,3 +92,14 @@ export const warningSchema = z.discriminatedUnion('code', [
 
 export type Warning = z.infer<typeof warningSchema>;
 export type NewWarning<W = Warning> = W extends Warning ? Omit<W, keyof typeof stamp> : never;
+
+/** What a skipped job needs to tell a change on the forum, which starts it again, from an edit of the rules. */
+export const recheckSchema = z.object({
+  since: z.number(),
+  /** If the post was visible: a hash of what the rules looked at. */
+  seen: z.string().optional(),
+  /** The categories of the rules that had `allowPrivate`. */
+  privateCategories: z.array(z.string()),
+});
+
+export type Recheck = z.infer<typeof recheckSchema>;

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { reasonSchema } from '../language/reason.ts';
 import type { Content } from './content.ts';
 import { visibleKeyOf } from './content.ts';
 
@@ -38,7 +39,7 @@ export const publicationSchema = z.object({
   goneAt: z.number().optional(),
   story: storySchema.optional(),
   /** What did not go as the preview showed. The job's thread tells these notes. */
-  notes: z.array(z.string()).optional(),
+  notes: z.array(reasonSchema).optional(),
 });
 
 /** Instagram's containers for one version of the content: one for each slide, and then the carousel's own. */
@@ -52,13 +53,13 @@ export const containersSchema = z.object({
   madeAt: z.number().optional(),
   isCollaboratorRefused: z.boolean().optional(),
   /** What was found while uploading, such as a refused collaborator. */
-  notes: z.array(z.string()).optional(),
+  notes: z.array(reasonSchema).optional(),
 });
 
 /** Says that a published post should be off Instagram, and is not yet known to be. */
 export const removalSchema = z.object({
   by: z.enum(['forum', 'person']),
-  cause: z.string(),
+  cause: reasonSchema,
   /** True if the bridge deletes the post. Otherwise a person decides. */
   deletes: z.boolean(),
   isRefused: z.boolean().optional(),

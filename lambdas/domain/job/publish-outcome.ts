@@ -1,3 +1,4 @@
+import type { Reason } from '../language/reason.ts';
 import { HOUR, MINUTE, SECOND } from '../time.ts';
 import { hashBareCaption, hashCaption } from './caption-hash.ts';
 import type { Intent } from './publication.ts';
@@ -26,7 +27,7 @@ export interface PublishEvidence {
 export type PublishOutcome =
   | { is: 'published'; mediaId: string | undefined }
   | { is: 'not published' }
-  | { is: 'unknown' | 'needs a person'; why: string };
+  | { is: 'unknown' | 'needs a person'; why: Reason };
 
 /** Instagram's timestamps are whole seconds, on its own clock. */
 export const TIMESTAMP_ROUNDING = 5 * SECOND;
@@ -60,12 +61,12 @@ export function decidePublishOutcome(intent: Intent, evidence: PublishEvidence):
   const { sure, possible } = matchListedPosts(intent, evidence, consistentAt);
   if (sure || isContainerPublished) return { is: 'published', mediaId: sure?.id };
 
-  const why =
-    (isContainerPublished === undefined && 'The upload’s status cannot be read.') ||
-    (listed === undefined && 'The account’s posts cannot be read.') ||
-    (possible.length > 0 && 'The account has a post from that time which could be this one.') ||
-    (isCountedInQuota === undefined && 'Instagram’s count of publications cannot be read.') ||
-    (isCountedInQuota && 'Instagram has counted a publication since then.');
-  if (why) return { is: askedAt >= intent.deadline + HOUR ? 'needs a person' : 'unknown', why };
-  return askedAt >= consistentAt ? { is: 'not published' } : { is: 'unknown', why: 'So far it does not show.' };
+  const code =
+    (isContainerPublished === undefined && 'statusUnreadable') ||
+    (listed === undefined && 'listUnreadable') ||
+    (possible.length > 0 && 'similarPost') ||
+    (isCountedInQuota === undefined && 'quotaUnreadable') ||
+    (isCountedInQuota && 'countedInQuota');
+  if (code) return { is: askedAt >= intent.deadline + HOUR ? 'needs a person' : 'unknown', why: { code } };
+  return askedAt >= consistentAt ? { is: 'not published' } : { is: 'unknown', why: { code: 'notShownYet' } };
 }

@@ -1,9 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
+import type { Reason } from '../language/reason.ts';
+import { distinctReasons } from '../language/reason.ts';
 import { MINUTE } from '../time.ts';
 import { changeStatus } from './change-status.ts';
 import { type FollowUp, isIn, type Job, type JobIn } from './job.ts';
 import type { Intent, Publication, Removal } from './publication.ts';
-import { mayBeLive, STORY_MAY_REMAIN, withoutPendingStory } from './story.ts';
+import { mayBeLive, withoutPendingStory } from './story.ts';
 import { retryWithBackoff, startWaiting, turnOf } from './transitions.ts';
 
 /** The changes of a job's state from its intent on. Each function accepts only the states that it may leave. */
@@ -15,34 +17,34 @@ const FIRST_CHECK = 16 * MINUTE;
 /** The job is due at once. Reconciling is safe at any time, so a crash from here on causes no wait. */
 export function recordIntent(job: JobIn<'waiting'>, intent: Intent): JobIn<'publishing'> {
   const status = { state: 'publishing', dueAt: intent.at, intent } as const;
-  return changeStatus({ ...job, lastResponse: undefined }, status, 'Sent to Instagram.', intent.at);
+  return changeStatus({ ...job, lastResponse: undefined }, status, { code: 'sent' }, intent.at);
 }
 
 /** Call this only for an intent that certainly was not published. */
-export const clearIntent = (job: JobIn<'publishing' | 'held'>, reason: string, now: number): JobIn<'waiting'> =>
+export const clearIntent = (job: JobIn<'publishing' | 'held'>, reason: Reason, now: number): JobIn<'waiting'> =>
   startWaiting({ ...job, lastIntent: job.status.intent }, turnOf(job, now), reason, now);
 
 /** For an intent that got no clear response, and that nothing shows to be published. */
-export const clearUnclearIntent = (job: JobIn<'publishing' | 'held'>, reason: string, now: number): JobIn<'waiting'> =>
+export const clearUnclearIntent = (job: JobIn<'publishing' | 'held'>, reason: Reason, now: number): JobIn<'waiting'> =>
   clearIntent({ ...job, unclearSince: job.unclearSince ?? job.status.intent.at }, reason, now);
 
 /** Reconciling is not an attempt, so the attempt that the lease counted is given back. */
-export const recheckLater = (job: JobIn<'publishing'>, dueAt: number, reason: string, now: number): Job =>
+export const recheckLater = (job: JobIn<'publishing'>, dueAt: number, reason: Reason, now: number): Job =>
   changeStatus({ ...job, attempts: job.attempts - 1 }, { ...job.status, dueAt }, reason, now);
 
 /** For an intent that Instagram shows was not published. The attempt that wrote the intent counts; reconciling does not. */
-export const retryUnpublished = (job: JobIn<'publishing'>, notBefore: number, reason: string, now: number): Job =>
+export const retryUnpublished = (job: JobIn<'publishing'>, notBefore: number, reason: Reason, now: number): Job =>
   retryWithBackoff({ ...clearUnclearIntent(job, reason, now), attempts: job.attempts - 1 }, notBefore, reason, now);
 
-export const hold = (job: JobIn<'publishing'>, reason: string, now: number): Job =>
+export const hold = (job: JobIn<'publishing'>, reason: Reason, now: number): Job =>
   changeStatus(job, { state: 'held', intent: job.status.intent }, reason, now);
 
 /** Takes back a person's resolution. */
-export const holdAgain = (job: Job, intent: Intent, reason: string, now: number): Job =>
+export const holdAgain = (job: Job, intent: Intent, reason: Reason, now: number): Job =>
   changeStatus({ ...job, lastIntent: undefined }, { state: 'held', intent }, reason, now);
 
 /** Accepts any state, because a post that is live must be recorded whatever the ledger says. */
-export function markPublished(job: Job, intent: Intent, found: Partial<Publication>, reason: string, now: number): Job {
+export function markPublished(job: Job, intent: Intent, found: Partial<Publication>, reason: Reason, now: number): Job {
   const publication = { intent, at: Math.min(now, intent.deadline + CONSISTENCY_WINDOW), ...found };
   // A media id that arrives late must not repeat a follow-up or cancel a removal.
   if (isIn(job, 'published')) {
@@ -59,7 +61,13 @@ export function markPublished(job: Job, intent: Intent, found: Partial<Publicati
     'listUnderTopic',
   ];
   const story = job.content?.story && ({ state: 'pending', attempts: 0, notBefore: 0 } as const);
-  const attempt = { containers: undefined, lastIntent: undefined, unclearSince: undefined, attempts: 0 };
+  const attempt = {
+    containers: undefined,
+    lastIntent: undefined,
+    unclearSince: undefined,
+    sharedFailureAt: undefined,
+    attempts: 0,
+  };
   const engagement = { insights: undefined, comments: undefined, engagementReadAt: undefined };
   return changeStatus(
     { ...job, ...engagement, ...attempt, beforeRepublish: undefined, post: undefined, postBeforeChange: undefined },
@@ -87,12 +95,7 @@ export const hasUnrepeatableSteps = (job: JobIn<'published'>): boolean =>
 
 /** A ledger that went back may have forgotten that these steps were taken. */
 export const withoutStepsThatMayBeDone = (job: JobIn<'published'>): JobIn<'published'> =>
-  hasUnrepeatableSteps(job)
-    ? addPublicationNote(
-        withoutUnrepeatableSteps(job),
-        'The bridge’s records went back, so it sent no story, first comment or link that it may have sent already.',
-      )
-    : job;
+  hasUnrepeatableSteps(job) ? addPublicationNote(withoutUnrepeatableSteps(job), { code: 'stepsMayBeDone' }) : job;
 
 /** Records progress on a published job's follow-ups and checks. */
 export const updatePublished = (
@@ -104,9 +107,9 @@ export const updatePublished = (
 });
 
 /** Adds a note that shows with the job, and that is also told in the job's thread. */
-export function addPublicationNote(job: JobIn<'published'>, note: string): JobIn<'published'> {
+export function addPublicationNote(job: JobIn<'published'>, note: Reason): JobIn<'published'> {
   const { content, status } = job;
-  const add = (notes: string[] = []) => [...new Set([...notes, note])];
+  const add = (notes: Reason[] = []) => distinctReasons([...notes, note]);
   return updatePublished(
     { ...job, content: content && { ...content, notes: add(content.notes) } },
     { publication: { ...status.publication, notes: add(status.publication.notes) } },
@@ -122,7 +125,7 @@ const needsPerson = (removal: RemovalRequest | undefined) =>
 export function requestRemoval(
   job: JobIn<'published'>,
   request: RemovalRequest,
-  reason: string,
+  reason: Reason,
   now: number,
 ): JobIn<'published'> {
   const { removal } = job.status;
@@ -133,7 +136,7 @@ export function requestRemoval(
   return needsAlert ? { ...next, alert: { since: now, dueAt: now } } : next;
 }
 
-export const cancelRemoval = (job: JobIn<'published'>, reason: string, now: number): JobIn<'published'> =>
+export const cancelRemoval = (job: JobIn<'published'>, reason: Reason, now: number): JobIn<'published'> =>
   changeStatus(
     { ...job, alert: undefined },
     { ...job.status, removal: undefined, missingSince: undefined },
@@ -142,10 +145,10 @@ export const cancelRemoval = (job: JobIn<'published'>, reason: string, now: numb
   );
 
 /** The stored comments are deleted together with the post. */
-export function markRemoved(published: JobIn<'published'>, reason: string, now: number): Job {
+export function markRemoved(published: JobIn<'published'>, reason: Reason, now: number): Job {
   const all = [...published.previousPublications, published.status.publication];
   const job = all.some(({ story }) => mayBeLive(story, now))
-    ? addPublicationNote(published, STORY_MAY_REMAIN)
+    ? addPublicationNote(published, { code: 'storyMayRemain' })
     : published;
   const gone = (publication: Publication) => ({ ...publication, goneAt: publication.goneAt ?? now });
   const rest = { ...job, previousPublications: job.previousPublications.map(gone), comments: undefined };

@@ -5,9 +5,6 @@ import type { Publication, Story } from './publication.ts';
 /** Instagram removes a story after this time. */
 const STORY_LIFETIME = DAY;
 
-export const STORY_MAY_REMAIN =
-  'The bridge cannot take its story down. If the story is still on Instagram, delete it in the app. It expires after 24 hours.';
-
 export const mayBeLive = (story: Story | undefined, now: number): story is Extract<Story, { state: 'sent' }> =>
   story?.state === 'sent' && story.goneAt === undefined && now < story.deadline + STORY_LIFETIME;
 

@@ -1,9 +1,11 @@
-import { clamp, DAY, HOUR } from '../time.ts';
+import type { Reason } from '../language/reason.ts';
+import { withDetails } from '../language/reason.ts';
+import { DAY, HOUR, nextCheckAt } from '../time.ts';
 import type { Actor } from './actor.ts';
 import { changeStatus } from './change-status.ts';
 import type { ContentVersion } from './content.ts';
 import { isIn, type Job, type JobIn, type JobStatus, type WaitCause } from './job.ts';
-import { describeReviewReason, lastingReason, type ReviewReason, reviewFor } from './review.ts';
+import { lastingReason, type ReviewReason, reviewFor } from './review.ts';
 import { scheduleAfterWait } from './schedule.ts';
 
 /** The changes of a job's state up to its intent. Each function accepts only the states that it may leave. */
@@ -33,7 +35,7 @@ export const withoutChosenTime = <J extends Job>(job: J): J => ({
   edits: job.edits && { ...job.edits, at: undefined },
 });
 
-export const startWaiting = (job: Job, wait: Wait, reason: string, now: number): JobIn<'waiting'> =>
+export const startWaiting = (job: Job, wait: Wait, reason: Reason, now: number): JobIn<'waiting'> =>
   changeStatus(
     { ...job, schedule: scheduleAfterWait(job, now) },
     { state: 'waiting', notBefore: wait.notBefore, waitingFor: wait.waitingFor },
@@ -60,7 +62,7 @@ export type NewJob = Pick<
   | 'lacksConsent'
 >;
 
-export function createJob(selection: NewJob, wait: Wait, reason: string, now: number): JobIn<'waiting'> {
+export function createJob(selection: NewJob, wait: Wait, reason: Reason, now: number): JobIn<'waiting'> {
   return {
     ...selection,
     version: 0,
@@ -81,7 +83,7 @@ export function createJob(selection: NewJob, wait: Wait, reason: string, now: nu
  */
 export function reopen(
   job: JobIn<'waiting' | 'skipped' | 'failed' | 'published' | 'removed'>,
-  reason: string,
+  reason: Reason,
   now: number,
   wait?: Wait,
 ): JobIn<'waiting'> {
@@ -108,6 +110,7 @@ export function reopen(
     review,
     schedule: isInDelay ? job.schedule && { ...job.schedule, readyAt: now } : job.schedule,
     attempts: 0,
+    sharedFailureAt: undefined,
     selectedAt: now,
     lacksConsent: undefined,
   };
@@ -123,26 +126,29 @@ export const takeLease = <J extends Job>(job: J, until: number): J => ({
 });
 
 /** Makes a leased job wait. Waiting is not a failure, so the attempt that the lease counted is given back. */
-export const defer = (job: UnsentJob, wait: Wait, reason: string, now: number): JobIn<'waiting'> =>
+export const defer = (job: UnsentJob, wait: Wait, reason: Reason, now: number): JobIn<'waiting'> =>
   startWaiting({ ...job, attempts: Math.max(0, job.attempts - 1) }, wait, reason, now);
 
 /** Returns a leased job to its place in the queue, until the account lets it through. */
-export const deferToAccount = (job: UnsentJob, reason: string, now: number): JobIn<'waiting'> =>
+export const deferToAccount = (job: UnsentJob, reason: Reason, now: number): JobIn<'waiting'> =>
   defer(job, { ...turnOf(job, now), waitingFor: 'account' }, reason, now);
 
-export const retryWithBackoff = (job: UnsentJob, notBefore: number, reason: string, now: number): Job =>
+export const retryWithBackoff = (job: UnsentJob, notBefore: number, reason: Reason, now: number): Job =>
   job.attempts >= MAX_ATTEMPTS
-    ? fail(job, `Gave up after ${MAX_ATTEMPTS} attempts. ${reason}`, now)
+    ? giveUp(job, reason, now)
     : startWaiting(job, { notBefore, waitingFor: 'retry' }, reason, now);
 
-export const fail = (job: UnsentJob, reason: string, now: number): Job =>
+export const giveUp = (job: UnsentJob, reason: Reason, now: number): Job =>
+  fail(job, withDetails({ code: 'gaveUp', attempts: Math.min(job.attempts, MAX_ATTEMPTS) }, reason), now);
+
+export const fail = (job: UnsentJob, reason: Reason, now: number): Job =>
   changeStatus(job, { state: 'failed' }, reason, now);
 
 /** If the job was to be published again, it returns to `published`, because its earlier post is still on Instagram. */
 function skipOrRestore(
   job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>,
   final: boolean,
-  reason: string,
+  reason: Reason,
   now: number,
 ): Job {
   const publication = job.previousPublications.findLast(({ goneAt }) => !goneAt);
@@ -151,28 +157,28 @@ function skipOrRestore(
   const { isKept, ...before } = job.beforeRepublish ?? {};
   const status: JobStatus = { state: 'published', publication, followUps: [], dueAt: now, checkAt: now, isKept };
   const restored = { ...job, ...before, previousPublications, beforeRepublish: undefined };
-  return changeStatus(restored, status, `It was not published again. ${reason}`, now);
+  return changeStatus(restored, status, withDetails({ code: 'notRepublished' }, reason), now);
 }
 
 /** The post cannot be published as it is now. A change on the forum can reopen the job. */
-export const skip = (job: UnsentJob, reason: string, now: number): Job => skipOrRestore(job, false, reason, now);
+export const skip = (job: UnsentJob, reason: Reason, now: number): Job => skipOrRestore(job, false, reason, now);
 
 export const skipPermanently = (
   job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>,
-  reason: string,
+  reason: Reason,
   now: number,
 ): Job => skipOrRestore(job, true, reason, now);
 
 /** A person rules the job out. That also cancels an approval, so a later retry does not rely on it. */
-export function reject(job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>, reason: string, now: number): Job {
+export function reject(job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>, reason: Reason, now: number): Job {
   const review = job.review.state === 'approved' ? reviewFor({ code: 'approvalCancelled' }) : job.review;
   const next = skipPermanently({ ...job, review }, reason, now);
   return isIn(next, 'skipped') ? { ...next, status: { ...next.status, isRejected: true } } : next;
 }
 
 /** The preview of a job in review is refreshed less often as the job ages, so that a long list costs little. */
-export function keepInReview(job: UnsentJob, reason: string, now: number): Job {
-  const dueAt = now + clamp(now - job.selectedAt, 6 * HOUR, 7 * DAY);
+export function keepInReview(job: UnsentJob, reason: Reason, now: number): Job {
+  const dueAt = nextCheckAt(job.selectedAt, now, 6 * HOUR, 7 * DAY);
   return changeStatus({ ...job, attempts: 0 }, { state: 'review', dueAt }, reason, now);
 }
 
@@ -183,7 +189,7 @@ export const makeReviewDue = (job: JobIn<'review'>, now: number): JobIn<'review'
 });
 
 export const requestReview = (job: UnsentJob, reason: ReviewReason, now: number): Job =>
-  keepInReview({ ...job, review: reviewFor(reason) }, describeReviewReason(reason), now);
+  keepInReview({ ...job, review: reviewFor(reason) }, reason, now);
 
 export function approve(job: JobIn<'review'>, shown: ContentVersion, by: Actor, now: number): Job {
   const isAfterEvent = lastingReason(job.review)?.code === 'eventOver' || undefined;
@@ -196,5 +202,5 @@ export function approve(job: JobIn<'review'>, shown: ContentVersion, by: Actor, 
   } as const;
   const edits = job.edits && { ...job.edits, madeOn: job.content?.postFingerprint ?? job.edits.madeOn };
   const approved = { ...job, review, edits, postBeforeChange: undefined };
-  return startWaiting(approved, turnOf(approved, now), 'Approved.', now);
+  return startWaiting(approved, turnOf(approved, now), { code: 'approved' }, now);
 }

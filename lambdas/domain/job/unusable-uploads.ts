@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { BridgeError } from '../errors.ts';
+import { reasonSchema, withDetails } from '../language/reason.ts';
 import type { Content } from './content.ts';
 
 /** A file that can never be published, such as an SVG. Its fingerprint names its bytes, so the finding stays true. */
-export const unusableUploadSchema = z.object({ fingerprint: z.string(), note: z.string() });
+export const unusableUploadSchema = z.object({ fingerprint: z.string(), note: reasonSchema });
 
 export type UnusableUpload = z.infer<typeof unusableUploadSchema>;
 
@@ -16,7 +17,7 @@ export function findUnusableUpload({ slides }: Content, error: unknown): Unusabl
   const uploads = slides.filter(({ kind }) => kind !== 'card');
   const upload = uploads.find((each) => each === slides[error.detail.slide ?? -1]);
   if (!upload || uploads.length < 2) return undefined;
-  return { fingerprint: upload.fingerprint, note: `An upload was left out. ${error.message}` };
+  return { fingerprint: upload.fingerprint, note: withDetails({ code: 'uploadUnusable' }, error.message) };
 }
 
 /** The key stays the same, so that an approval holds whether the preview or the publisher finds the upload first. */

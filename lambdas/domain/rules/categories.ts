@@ -9,7 +9,11 @@ export class Categories {
   readonly #byId: Map<number, Category>;
   #byName: Map<string, Category[]> | undefined;
 
-  constructor(readonly all: Category[]) {
+  /** `knownIds` has the category that each name in the rules meant last. */
+  constructor(
+    readonly all: Category[],
+    private readonly knownIds = new Map<string, number | undefined>(),
+  ) {
     this.#byId = new Map(all.map((category) => [category.id, category]));
   }
 
@@ -53,10 +57,10 @@ export class Categories {
     return index;
   }
 
-  /** Returns undefined if the name is unknown or ambiguous. */
+  /** A name that has become unknown or ambiguous still means the category that it meant last. */
   find(name: string): Category | undefined {
     const [first, second] = this.candidatesFor(name);
-    return second ? undefined : first;
+    return first && !second ? first : this.get(this.knownIds.get(name));
   }
 
   /** Explains to the admin why `find` returns no category for this name. */

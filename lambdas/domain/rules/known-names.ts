@@ -57,6 +57,13 @@ export function followedNamesOf(accounts: Account[]): RuleName[] {
   return distinct([...exclusionsOf(accounts), ...tags.map((name) => ({ kind: 'tag', name }) as const)]);
 }
 
+export const selectedCategoriesOf = (accounts: Account[]): RuleName[] =>
+  distinct(
+    accounts
+      .flatMap(({ rules }) => rules.flatMap(({ categories }) => categories))
+      .map((name) => ({ kind: 'category', name })),
+  );
+
 /** What the names in the rules stand for on the forum. */
 export class KnownNames {
   readonly #byKey: Map<string, KnownName>;

@@ -1,5 +1,6 @@
 import * as z from 'zod';
 import type { Post } from '../forum.ts';
+import type { Reason } from '../language/reason.ts';
 import type { Account, Rule } from '../settings/schema.ts';
 import { DAY } from '../time.ts';
 
@@ -26,12 +27,10 @@ function isPickOf({ rules }: Account, rule: Rule, pickedFor: number | undefined)
 }
 
 /** Why a rule's `likes` do not select the post, or undefined if they do. */
-export function describeLikesMiss(account: Account, rule: Rule, post: Post, likes: LikeCount): string | undefined {
+export function findLikesMiss(account: Account, rule: Rule, post: Post, likes: LikeCount): Reason | undefined {
   if (!rule.likes) return undefined;
   const { min = 0, top, within } = rule.likes;
-  if (likes.at - post.createdAt > within) return 'The post is older than the rule’s likes.within.';
-  if (likes.count < min) return `The post has ${describeLikes(likes.count)}, and the rule asks for ${min}.`;
-  return top && !isPickOf(account, rule, likes.pickedFor)
-    ? 'The rule picks the most-liked post for each time slot, and has not picked this one.'
-    : undefined;
+  if (likes.at - post.createdAt > within) return { code: 'tooOldForLikes' };
+  if (likes.count < min) return { code: 'tooFewLikes', likes: likes.count, min };
+  return top && !isPickOf(account, rule, likes.pickedFor) ? { code: 'notPicked' } : undefined;
 }

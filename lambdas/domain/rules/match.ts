@@ -1,9 +1,10 @@
 import type { Post } from '../forum.ts';
+import type { Reason } from '../language/reason.ts';
 import type { Account, Rule, Settings } from '../settings/schema.ts';
 import { normalizeName } from '../settings/values.ts';
 import type { Categories } from './categories.ts';
 import type { KnownNames } from './known-names.ts';
-import { describeLikesMiss, type LikeCount } from './likes.ts';
+import { findLikesMiss, type LikeCount } from './likes.ts';
 
 export interface Candidate {
   post: Post;
@@ -23,7 +24,7 @@ export interface Match {
   tags: string[];
 }
 
-export type MatchResult = { matches: [Match, ...Match[]] } | { reason: string; isExcluded?: boolean };
+export type MatchResult = { matches: [Match, ...Match[]] } | { reason: Reason; isExcluded?: boolean };
 
 export const usesTags = ({ rules }: Account): boolean =>
   rules.some(({ tags, exclude }) => tags.length + exclude.tags.length > 0);
@@ -36,30 +37,38 @@ function exclusionReason(
   { post, categoryId, tags }: Candidate,
   forumCategories: Categories,
   names: KnownNames,
-): string | undefined {
+): Reason | undefined {
   const [tag] = excludedTags(account, tags);
-  if (tag) return `The rules exclude the tag "${tag}".`;
+  if (tag) return { code: 'excludedTag', tag };
   const isAuthor = (name: string) =>
     name === normalizeName(post.username) || names.idsOf({ kind: 'user', name }).some((id) => id === post.userId);
+  if (account.rules.some(({ exclude }) => exclude.users.some(isAuthor)))
+    return { code: 'excludedUser', username: post.username };
+  const category = excludedCategory(account, categoryId, forumCategories, names);
+  return category ? { code: 'excludedCategory', category } : undefined;
+}
+
+/** The name of the exclusion that holds this category, if any does. */
+export function excludedCategory(
+  { rules }: Account,
+  categoryId: number | undefined,
+  forumCategories: Categories,
+  names: KnownNames,
+): string | undefined {
   const lineage = forumCategories.lineage(categoryId);
-  const holdsPost = (name: string) =>
+  const holdsIt = (name: string) =>
     names.idsOf({ kind: 'category', name }).some((id) => id === categoryId || lineage.some((each) => each.id === id)) ||
     forumCategories.candidatesFor(name).some((candidate) => lineage.includes(candidate));
-  for (const { exclude } of account.rules) {
-    if (exclude.users.some(isAuthor)) return `The rules exclude the user ${post.username}.`;
-    const category = exclude.categories.find(holdsPost);
-    if (category) return `The rules exclude the category "${category}".`;
-  }
-  return undefined;
+  return rules.flatMap(({ exclude }) => exclude.categories).find(holdsIt);
 }
 
 /** Why a rule does not select a post. The rule that has passed the most checks is the closest. */
 interface Miss {
   checksPassed: number;
-  reason: string;
+  reason: Reason;
 }
 
-const miss = (checksPassed: number, reason: string): Miss => ({ checksPassed, reason });
+const miss = (checksPassed: number, reason: Reason): Miss => ({ checksPassed, reason });
 
 function tryRule(
   account: Account,
@@ -69,18 +78,20 @@ function tryRule(
 ): Match | Miss {
   const categories = rule.categories.filter((name) => forumCategories.isWithin(categoryId, forumCategories.find(name)));
   if (rule.categories.length > 0 && categories.length === 0) {
-    return miss(0, `No rule covers the category "${forumCategories.get(categoryId)?.slug ?? categoryId}".`);
+    return miss(0, {
+      code: 'noRuleForCategory',
+      category: forumCategories.get(categoryId)?.slug ?? String(categoryId),
+    });
   }
   const found = rule.tags.filter((name) => tags?.includes(name) ?? true);
-  if (rule.tags.length > 0 && found.length === 0) return miss(1, `The topic lacks the tag ${rule.tags.join(' or ')}.`);
-  if (rule.posts === 'first' && post.number !== 1)
-    return miss(2, 'It is a reply, and the rule takes first posts only.');
+  if (rule.tags.length > 0 && found.length === 0) return miss(1, { code: 'lacksTag', tags: rule.tags.join(' or ') });
+  if (rule.posts === 'first' && post.number !== 1) return miss(2, { code: 'isReply' });
   // Whoever adds a tag has seen the topic's first post, but not the replies that come later.
   const minTrustLevel = rule.minTrustLevel ?? (rule.tags.length > 0 && post.number === 1 ? 0 : 1);
   if (!post.staff && post.trustLevel < minTrustLevel) {
-    return miss(3, `The author’s trust level is ${post.trustLevel}, and the rule asks for ${minTrustLevel}.`);
+    return miss(3, { code: 'lowTrustLevel', level: post.trustLevel, min: minTrustLevel });
   }
-  const likesMiss = describeLikesMiss(account, rule, post, likes);
+  const likesMiss = findLikesMiss(account, rule, post, likes);
   return likesMiss ? miss(4, likesMiss) : { rule, categories, tags: found };
 }
 
@@ -91,7 +102,8 @@ export function matchRules(
   forumCategories: Categories,
   names: KnownNames,
 ): MatchResult {
-  if (candidate.post.ineligibleReason) return { reason: `The post is ${candidate.post.ineligibleReason}.` };
+  if (candidate.post.ineligibleReason)
+    return { reason: { code: 'postIs', what: { code: candidate.post.ineligibleReason } } };
   const excluded = exclusionReason(account, candidate, forumCategories, names);
   if (excluded) return { reason: excluded, isExcluded: true };
 
@@ -99,7 +111,7 @@ export function matchRules(
   const [first, ...rest] = results.filter((result) => 'rule' in result);
   if (first) return { matches: [first, ...rest] };
   const [closest] = results.filter((result) => 'reason' in result).sort((a, b) => b.checksPassed - a.checksPassed);
-  return { reason: closest?.reason ?? `The account "${account.name}" has no rule.` };
+  return { reason: closest?.reason ?? { code: 'noRule', account: account.name } };
 }
 
 /** Describes each category that the rules select and the bridge cannot find. */

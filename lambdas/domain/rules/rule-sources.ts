@@ -13,13 +13,14 @@ export interface RuleSource {
   name: string;
 }
 
-const keyOf = (account: Account, kind: RuleSource['kind'], name: string) => `${account.id}:${kind}:${name}`;
+export const keyOfSource = (account: Account, kind: RuleSource['kind'], name: string) =>
+  `${account.id}:${kind}:${name}`;
 
 export function ruleSourcesOf(accounts: Account[]): RuleSource[] {
   const sources = new Map<string, RuleSource>();
   for (const account of accounts) {
     const add = (kind: RuleSource['kind'], name: string) => {
-      const key = keyOf(account, kind, name);
+      const key = keyOfSource(account, kind, name);
       sources.set(key, { key, account, kind, name });
     };
     for (const { categories, tags } of account.rules) {
@@ -59,7 +60,7 @@ export function isAfterRuleStart(
   isAfter = isAfterStart,
 ): boolean {
   const isAfterAnyStart = (kind: RuleSource['kind'], names: string[]) =>
-    names.length === 0 || names.some((name) => isAfter(post, starts[keyOf(account, kind, name)]));
+    names.length === 0 || names.some((name) => isAfter(post, starts[keyOfSource(account, kind, name)]));
   return match.categories.length + match.tags.length === 0
     ? isAfterAnyStart('forum', [''])
     : isAfterAnyStart('category', match.categories) && isAfterAnyStart('tag', match.tags);
@@ -69,3 +70,15 @@ export function isAfterRuleStart(
 export const ruleStartSchema = z.object({ at: z.number(), head: z.number() });
 
 export type RuleStart = z.infer<typeof ruleStartSchema>;
+
+/** Whether a rule with this source's tag takes topics from the category. */
+export const coversCategory = (
+  { account, name }: RuleSource,
+  id: number | undefined,
+  categories: Categories,
+): boolean =>
+  account.rules.some(
+    (rule) =>
+      rule.tags.includes(name) &&
+      (rule.categories.length === 0 || rule.categories.some((each) => categories.isWithin(id, categories.find(each)))),
+  );

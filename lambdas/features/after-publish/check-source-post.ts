@@ -1,4 +1,6 @@
 import { cancelRemoval, requestRemoval } from '../../domain/job/publish-transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { withDetails } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { MINUTE } from '../../domain/time.ts';
 import { countDeletion, findReasonNotToDelete } from './deletion-guards.ts';
@@ -21,7 +23,7 @@ export async function checkSourcePost(context: PublishedJobContext): Promise<voi
   const missing = await findMissingSource(deps, account, job);
   if (!missing) {
     context.change({ missingSince: undefined });
-    if (removal) context.job = cancelRemoval(context.job, 'The post is back on the forum.', now);
+    if (removal) context.job = cancelRemoval(context.job, { code: 'backOnForum' }, now);
     return;
   }
   // A definite result after an unsure result restarts the waiting time.
@@ -33,8 +35,10 @@ export async function checkSourcePost(context: PublishedJobContext): Promise<voi
   const reasonNotToDelete = mayDelete ? await findReasonNotToDelete(context, missing) : undefined;
   const deletes = mayDelete && !reasonNotToDelete;
   if (deletes) await countDeletion(context);
-  const action = deletes ? 'Taking it off Instagram.' : 'It is still on Instagram.';
-  const reason = [missing.reason, reasonNotToDelete, action].filter(Boolean).join(' ');
+  const reason: Reason = {
+    code: deletes ? 'deleting' : 'stillLive',
+    why: withDetails(missing.reason, reasonNotToDelete),
+  };
   context.job = requestRemoval(context.job, { by: 'forum', cause: missing.reason, deletes }, reason, now);
   await context.save();
 }

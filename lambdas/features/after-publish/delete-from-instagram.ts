@@ -4,6 +4,8 @@ import type { Publication } from '../../domain/job/publication.ts';
 import { INSTAGRAM_CLOCK_SKEW } from '../../domain/job/publish-outcome.ts';
 import { CONSISTENCY_WINDOW, markRemoved, requestRemoval } from '../../domain/job/publish-transitions.ts';
 import { mayBeLive } from '../../domain/job/story.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { textReason, withDetails } from '../../domain/language/reason.ts';
 import { MINUTE } from '../../domain/time.ts';
 import { GraphError, isUnknownObject } from '../../services/instagram/errors.ts';
 import { deletePost, readPermalink } from '../../services/instagram/live-posts.ts';
@@ -25,7 +27,7 @@ export async function isOffInstagram(
 /** A publication after an attempt to remove it or its story. `problem` says why a deletion failed. */
 interface RemovalResult {
   publication: Publication;
-  problem?: string;
+  problem?: Reason;
 }
 
 /** Deletes the post if `deletes` is set. Otherwise only checks whether a person has deleted it in the app. */
@@ -38,10 +40,10 @@ async function removePost(
   if (goneAt) return { publication };
   const removed = () => ({ publication: { ...publication, goneAt: context.now } });
   if (!deletes) return (await isOffInstagram(context, publication)) ? removed() : { publication };
-  if (!mediaId) return { publication, problem: 'Its media id is unknown.' };
+  if (!mediaId) return { publication, problem: { code: 'noMediaId' } };
   const refusal = await deletePost(context.instagram, mediaId).catch(toServiceError);
   const isOff = !refusal || (await context.runTask('isGone', () => isOffInstagram(context, publication)));
-  return isOff ? removed() : { publication, problem: refusal.message };
+  return isOff ? removed() : { publication, problem: textReason(refusal.message) };
 }
 
 async function removeStory({ instagram, now }: PublishedJobContext, publication: Publication): Promise<RemovalResult> {
@@ -50,7 +52,7 @@ async function removeStory({ instagram, now }: PublishedJobContext, publication:
   const refusal = await deletePost(instagram, story.mediaId).catch(toServiceError);
   // Meta also says "unknown" when the token cannot read a story. The post's own removal shows that the token works.
   const wasGone = refusal instanceof GraphError && isUnknownObject(refusal.info) && goneAt !== undefined;
-  if (refusal && !wasGone) return { publication, problem: refusal.message };
+  if (refusal && !wasGone) return { publication, problem: textReason(refusal.message) };
   return { publication: { ...publication, story: { ...story, goneAt: now } } };
 }
 
@@ -60,13 +62,13 @@ export async function deleteFromInstagram(context: PublishedJobContext): Promise
   if (!removal) return context.job;
   const all = [...context.job.previousPublications, context.job.status.publication];
   const deletes = removal.deletes && (removal.by === 'person' || allowsDeleting(context.account));
-  let problem: string | undefined;
+  let problem: Reason | undefined;
   for (const [index, publication] of all.entries()) {
     const result = await removePost(context, publication, deletes);
     all[index] = result.publication;
     problem ||= result.problem;
   }
-  let storyProblem: string | undefined;
+  let storyProblem: Reason | undefined;
   for (const [index, publication] of deletes ? all.entries() : []) {
     const result = await removeStory(context, publication);
     all[index] = result.publication;
@@ -77,12 +79,12 @@ export async function deleteFromInstagram(context: PublishedJobContext): Promise
 
   const left = all.filter(({ goneAt }) => !goneAt);
   if (left.length === 0 && storyProblem) {
-    const reason = `${removal.cause} The post is off Instagram, but its story is not. ${storyProblem} Delete the story in the app.`;
+    const reason: Reason = { code: 'storyNotDeleted', why: removal.cause, problem: storyProblem };
     return requestRemoval(context.job, { ...removal, isRefused: true }, reason, context.now);
   }
-  if (left.length === 0) return markRemoved(context.job, `${removal.cause} It is off Instagram.`, context.now);
+  if (left.length === 0) return markRemoved(context.job, { code: 'removed', why: removal.cause }, context.now);
   if (!problem) return context.job;
   const links = left.flatMap(({ permalink }) => permalink ?? []).join(' ');
-  const reason = `${removal.cause} Instagram has not deleted it. ${problem} Delete it in the app. ${links}`.trim();
+  const reason = withDetails({ code: 'notDeleted', why: removal.cause, problem }, links);
   return requestRemoval(context.job, { ...removal, isRefused: true }, reason, context.now);
 }

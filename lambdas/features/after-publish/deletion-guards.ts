@@ -1,5 +1,6 @@
 import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
 import { isSamePost } from '../../domain/job/source.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { DAY } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -9,7 +10,7 @@ import { Forum } from '../../services/discourse/forum.ts';
 import { categoryResponse, feedResponse } from '../../services/discourse/responses.ts';
 import { statePartition } from '../../services/ledger/index-keys.ts';
 import { readCursor } from '../discover/cursor/cursor-item.ts';
-import { findMissingSource, ID_REUSED, type MissingSource } from './missing-source.ts';
+import { findMissingSource, type MissingSource } from './missing-source.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
 
 /** The checks before the bridge deletes a post by itself. Each returns a reason to ask a person instead, or undefined. */
@@ -23,7 +24,7 @@ const RECENT_POSTS_TO_CHECK = 8;
  * Finds signs that a restore of the forum has lost the post.
  * A lost post looks just like a deleted post, and its id may now belong to a post that is deleted or private.
  */
-async function checkForRestore(deps: Deps, job: JobIn<'published'>): Promise<string | undefined> {
+async function checkForRestore(deps: Deps, job: JobIn<'published'>): Promise<Reason | undefined> {
   const { postId, source, status } = job;
   const forum = new Forum(deps);
   // A staff key can read a deleted post.
@@ -34,7 +35,7 @@ async function checkForRestore(deps: Deps, job: JobIn<'published'>): Promise<str
       topic instanceof NotAccessible
         ? isSamePost(job, post, undefined) && post.createdAt <= status.publication.at
         : isSamePost(job, post, topic.title);
-    return isSame ? undefined : ID_REUSED;
+    return isSame ? undefined : { code: 'idTaken' };
   }
 
   const { head = 0, restore } = (await readCursor(deps.ledger))?.feed ?? {};
@@ -43,18 +44,18 @@ async function checkForRestore(deps: Deps, job: JobIn<'published'>): Promise<str
   // A restore that loses a post also loses all later posts. The poller notices it only once their ids are used again.
   const areLaterPostsGone = head > postId && headOf(await forum.feed()) < postId;
   if (!isLostInKnownRestore && !areLaterPostsGone) return undefined;
-  return 'The bridge cannot tell whether the post was deleted, or lost when the forum was restored from a backup.';
+  return { code: 'mayBeRestore' };
 }
 
 /** Finds signs that many posts have gone at once. This also reloads the latest published posts. */
-async function checkForMassDeletion(deps: Deps, account: Account, job: Job): Promise<string | undefined> {
+async function checkForMassDeletion(deps: Deps, account: Account, job: Job): Promise<Reason | undefined> {
   const { ledger, clock } = deps;
   const forum = new Forum(deps);
   const reader = job.content?.isPrivate ? 'bridge' : 'anonymous';
   const feed = await forum.get('/posts.json', feedResponse, reader);
-  if (feed instanceof NotAccessible || feed.length === 0) return 'The forum shows no posts at all.';
+  if (feed instanceof NotAccessible || feed.length === 0) return { code: 'forumEmpty' };
   const category = job.categoryId && (await forum.get(`/c/${job.categoryId}/show.json`, categoryResponse, reader));
-  if (category instanceof NotAccessible) return 'The bridge can no longer see the post’s category.';
+  if (category instanceof NotAccessible) return { code: 'categoryGone' };
 
   const { deletions = [] } = await ledger.account(account.id);
   const since = clock.now() - MASS_DELETION_WINDOW;
@@ -67,14 +68,14 @@ async function checkForMassDeletion(deps: Deps, account: Account, job: Job): Pro
     if (other && isIn(other, 'published') && !other.status.isKept && (await findMissingSource(deps, account, other)))
       gone.add(id);
   }
-  return gone.size >= MASS_DELETION_COUNT ? 'Several posts have gone within a week.' : undefined;
+  return gone.size >= MASS_DELETION_COUNT ? { code: 'manyGone' } : undefined;
 }
 
 export async function findReasonNotToDelete(
   { deps, account, job }: PublishedJobContext,
   missing: MissingSource,
-): Promise<string | undefined> {
-  if (missing.isUnsure) return 'The cause may be the forum or the settings, and not the post.';
+): Promise<Reason | undefined> {
+  if (missing.isUnsure) return { code: 'causeUnsure' };
   return (await checkForMassDeletion(deps, account, job)) ?? checkForRestore(deps, job);
 }
 

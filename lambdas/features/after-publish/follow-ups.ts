@@ -1,9 +1,9 @@
-import { toBridgeError } from '../../domain/errors.ts';
 import { isSameCaption } from '../../domain/job/caption-hash.ts';
 import type { FollowUp } from '../../domain/job/job.ts';
 import { INSTAGRAM_CLOCK_SKEW, matchListedPosts, TIMESTAMP_ROUNDING } from '../../domain/job/publish-outcome.ts';
 import { CONSISTENCY_WINDOW } from '../../domain/job/publish-transitions.ts';
 import { addWarning } from '../../domain/job/warning.ts';
+import { withDetails } from '../../domain/language/reason.ts';
 import { DAY } from '../../domain/time.ts';
 import { type PublisherDeps, selectMediaHost } from '../../services/deps.ts';
 import { GraphError, isBadToken } from '../../services/instagram/errors.ts';
@@ -18,8 +18,9 @@ type Step = (context: PublishedJobContext<PublisherDeps>) => Promise<boolean>;
 
 export const RETRY_FOLLOW_UPS_FOR = 2 * DAY;
 
-const markDone = (context: PublishedJobContext, name: FollowUp) =>
-  context.change({ followUps: context.job.status.followUps.filter((other) => other !== name) });
+const without = ({ job }: PublishedJobContext, name: FollowUp) => ({
+  followUps: job.status.followUps.filter((other) => other !== name),
+});
 
 const STEPS: Record<FollowUp, Step> = {
   async mediaId(context) {
@@ -58,23 +59,16 @@ const STEPS: Record<FollowUp, Step> = {
     return true;
   },
 
-  /**
-   * Sends the comment at most once. The step is marked done before the request, and restored only after a definite
-   * refusal.
-   */
   async firstComment(context) {
-    const { content, status } = context.job;
-    const { mediaId } = status.publication;
-    if (!mediaId || !content?.firstComment) return false;
-    markDone(context, 'firstComment');
-    await context.save();
-    const outcome = await addComment(context.instagram, mediaId, content.firstComment).catch(toBridgeError);
-    if (typeof outcome === 'string') return true;
-    // Only a refusal from Meta is definite. The relay also refuses a repeat of a request that it has already sent.
-    const isUnsent = outcome instanceof GraphError ? isBadToken(outcome.info) : outcome.detail.badToken;
-    if (isUnsent) context.change({ followUps: status.followUps });
-    else context.addNote(`The first comment may be missing. ${outcome.message}`);
-    throw outcome;
+    const { mediaId } = context.job.status.publication;
+    const text = context.job.content?.firstComment;
+    if (!mediaId || !text) return false;
+    await context.sendOnce(without(context, 'firstComment'), () => addComment(context.instagram, mediaId, text), {
+      // Only a refusal from Meta is definite. The relay also refuses a repeat of a request that it has already sent.
+      isRefusal: (error) => (error instanceof GraphError ? isBadToken(error.info) : error.detail.badToken === true),
+      note: ({ message }) => withDetails({ code: 'commentMayBeMissing' }, message),
+    });
+    return true;
   },
 
   writeBack,
@@ -121,10 +115,10 @@ const STEPS: Record<FollowUp, Step> = {
  */
 export async function runFollowUps(context: PublishedJobContext<PublisherDeps>): Promise<void> {
   for (const name of context.job.status.followUps) {
-    if (await context.runTask(name, () => STEPS[name](context))) markDone(context, name);
+    if (await context.runTask(name, () => STEPS[name](context))) context.change(without(context, name));
   }
   const { followUps, publication } = context.job.status;
   if (followUps.length === 0 || context.now - publication.at < RETRY_FOLLOW_UPS_FOR) return;
-  context.addNote(`Given up after two days: ${followUps.join(', ')}.`);
+  context.addNote({ code: 'followUpsGivenUp', names: followUps.join(', ') });
   context.change({ followUps: [] });
 }

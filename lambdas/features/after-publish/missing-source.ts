@@ -1,5 +1,7 @@
 import type { Job } from '../../domain/job/job.ts';
 import { isSamePost } from '../../domain/job/source.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { withDetails } from '../../domain/language/reason.ts';
 import { anyRuleAsksConsent } from '../../domain/rules/match.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -11,13 +13,12 @@ import { hasRefused } from '../../services/ledger/member.ts';
 /** Checks that a published post is still on the forum, and that its author still consents if the rule needs consent. */
 
 export interface MissingSource {
-  reason: string;
+  reason: Reason;
   /** The cause may lie with the forum or the settings, and not with the post. */
   isUnsure: boolean;
 }
 
-const CONSENT_WITHDRAWN = { reason: 'The author has withdrawn their consent.', isUnsure: false };
-export const ID_REUSED = 'Another post now has its id, as happens when the forum is restored from a backup.';
+const CONSENT_WITHDRAWN: MissingSource = { reason: { code: 'consentWithdrawn' }, isUnsure: false };
 
 /** Returns undefined if the post is still there. Throws on an outage or a bad API key. */
 export async function findMissingSource(deps: Deps, account: Account, job: Job): Promise<MissingSource | undefined> {
@@ -29,13 +30,11 @@ export async function findMissingSource(deps: Deps, account: Account, job: Job):
     return { reason: visible.reason, isUnsure: visible.isIneligible ? false : !mayReadIt };
   }
   if (!isSamePost(job, visible.post, visible.topic.title))
-    return { reason: `The post is no longer on the forum. ${ID_REUSED}`, isUnsure: true };
+    return { reason: withDetails({ code: 'leftForum' }, { code: 'idTaken' }), isUnsure: true };
   const mayBeRefused = job.consent !== undefined || anyRuleAsksConsent(deps.settings);
   if (mayBeRefused && hasRefused(await deps.ledger.authorOf(visible.post), postId)) return CONSENT_WITHDRAWN;
   if (!ruleSnapshot?.needsConsent || !deps.settings.forum.userFields.consent) return undefined;
   const consents = await fetchConsent(forum, visible.post.username);
   if (consents) return undefined;
-  return consents === false
-    ? CONSENT_WITHDRAWN
-    : { reason: 'The author’s consent can no longer be read.', isUnsure: true };
+  return consents === false ? CONSENT_WITHDRAWN : { reason: { code: 'consentUnreadable' }, isUnsure: true };
 }

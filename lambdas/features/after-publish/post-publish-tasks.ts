@@ -5,7 +5,7 @@ import {
   withoutStepsThatMayBeDone,
 } from '../../domain/job/publish-transitions.ts';
 import type { Account } from '../../domain/settings/schema.ts';
-import { clamp, DAY, HOUR, MINUTE, SECOND } from '../../domain/time.ts';
+import { DAY, HOUR, MINUTE, nextCheckAt, SECOND } from '../../domain/time.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
 import { countChange } from '../queue/change-count.ts';
 import { listUnderAuthor, saveJob } from '../queue/save-job.ts';
@@ -23,20 +23,19 @@ const STORY_RETRY_WITHIN = 15 * MINUTE;
 /** Each wait is as long as the post's age, up to three days. That makes 18 checks if no problem is found. */
 function nextCheck({ status }: PublishedJob, now: number): number | undefined {
   const { publication, removal, missingSince } = status;
-  if (removal) return now + clamp(now - removal.since, 5 * MINUTE, DAY);
-  if (missingSince !== undefined)
-    return Math.max(
-      missingSince + CONFIRM_REMOVAL_AFTER + 2 * SECOND,
-      now + clamp((now - missingSince) / 2, MINUTE, DAY),
-    );
-  const next = now + clamp(now - publication.at, 16 * MINUTE, 3 * DAY);
+  if (removal) return nextCheckAt(removal.since, now, 5 * MINUTE, DAY);
+  if (missingSince !== undefined) {
+    const confirmAt = missingSince + CONFIRM_REMOVAL_AFTER + 2 * SECOND;
+    return now < confirmAt ? confirmAt : nextCheckAt(confirmAt, now, MINUTE, DAY);
+  }
+  const next = nextCheckAt(publication.at, now, 16 * MINUTE, 3 * DAY);
   return next < publication.at + CHECK_FOR ? next : undefined;
 }
 
 /** When the follow-ups and the story are next tried, if any are left. */
 function retryTimes({ status: { followUps, publication } }: PublishedJob, now: number): number[] {
   const { at, story } = publication;
-  const after = (longest: number) => now + clamp(now - at, 10 * SECOND, longest);
+  const after = (longest: number) => nextCheckAt(at, now, 10 * SECOND, longest);
   return [
     ...(followUps.length > 0 ? [after(6 * HOUR)] : []),
     ...(story?.state === 'pending' ? [story.notBefore > now ? story.notBefore : after(STORY_RETRY_WITHIN)] : []),
@@ -75,7 +74,7 @@ export async function runPostPublishTasks(
     const times = [checkAt, ...retryTimes(job, context.now)].filter((time) => time !== undefined);
     job = updatePublished(job, { checkAt, dueAt: times.length > 0 ? Math.min(...times) : undefined });
   }
-  const saved = await (job.reason === published.reason
+  const saved = await (job.history === published.history
     ? deps.ledger.jobs.save(await listUnderAuthor(deps, job))
     : saveJob(deps, job));
   if (hasUnrepeatableSteps(published)) await countChange(deps, account.id);

@@ -1,6 +1,7 @@
-import { isInternalError, messageOf, VersionConflictError } from '../../domain/errors.ts';
+import { BridgeError, isInternalError, messageOf, toBridgeError, VersionConflictError } from '../../domain/errors.ts';
 import type { JobIn } from '../../domain/job/job.ts';
-import { updatePublished } from '../../domain/job/publish-transitions.ts';
+import { addPublicationNote, updatePublished } from '../../domain/job/publish-transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { createInstagramClient, type Deps } from '../../services/deps.ts';
 import type { Instagram } from '../../services/instagram/instagram.ts';
@@ -27,15 +28,35 @@ export class PublishedJobContext<D extends Deps = Deps> {
     this.job = updatePublished(this.job, status);
   }
 
-  addNote(text: string): void {
-    const { content } = this.job;
-    if (content && !content.notes.includes(text))
-      this.job = { ...this.job, content: { ...content, notes: [...content.notes, text] } };
+  addNote(note: Reason): void {
+    this.job = addPublicationNote(this.job, note);
   }
 
   /** Saves the job now. Use this when a change must be stored before the next API call. */
   async save(): Promise<void> {
     this.job = await this.deps.ledger.jobs.save(this.job);
+  }
+
+  /**
+   * Stores `sent`, and then sends, so that a crash never repeats the call. The job is as before only if `isRefusal` says
+   * that the error is a definite one. After any other error the job gets a note.
+   */
+  async sendOnce<T>(
+    sent: Partial<PublishedJob['status']>,
+    send: () => Promise<T>,
+    { isRefusal, note }: { isRefusal(error: BridgeError): boolean; note(error: BridgeError): Reason },
+  ): Promise<T | undefined> {
+    const { status } = this.job;
+    this.job = await this.deps.ledger.jobs.save(updatePublished(this.job, sent));
+    const outcome = await send().catch(toBridgeError);
+    if (!(outcome instanceof BridgeError)) return outcome;
+    if (isRefusal(outcome)) {
+      this.change(status);
+      throw outcome;
+    }
+    this.deps.telemetry.logError(outcome);
+    this.addNote(note(outcome));
+    return undefined;
   }
 
   /** Runs one task. If the task fails, logs the error and returns undefined, so that the other tasks still run. */

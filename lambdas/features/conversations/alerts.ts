@@ -5,6 +5,7 @@ import { endedWithoutAnswer } from '../../domain/job/consent.ts';
 import type { Job, State } from '../../domain/job/job.ts';
 import { lastingReason } from '../../domain/job/review.ts';
 import { warningsAfter } from '../../domain/job/warning.ts';
+import { describeReason } from '../../domain/language/reason.ts';
 import { alertGroups } from '../../domain/settings/alert-groups.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -78,7 +79,7 @@ export async function sendJobAlert(deps: Deps, account: Account, job: Job): Prom
   const summary = needsPerson && ALERT_TITLES[status.state];
   // One message tells of a restore for all jobs.
   if (!alert || !summary || lastingReason(job.review)?.code === 'ledgerRestored') return true;
-  const raw = `[Post P${postId}](${deps.settings.forum.url}/p/${postId}) ${summary} (${verbatim(account.name)}).\n\n${verbatim(job.reason)}\n\n${NEXT_STEP}`;
+  const raw = `[Post P${postId}](${deps.settings.forum.url}/p/${postId}) ${summary} (${verbatim(account.name)}).\n\n${verbatim(describeReason(job.reason))}\n\n${NEXT_STEP}`;
   return notify(deps, { id: hashOf(job.id, alert.since), title: `Post P${postId} ${summary}`, raw }, () =>
     findJobAlertRecipients(deps),
   );

@@ -3,6 +3,7 @@ import { BridgeError, toServiceError } from '../../domain/errors.ts';
 import { isIn, jobId } from '../../domain/job/job.ts';
 import { reviewFor } from '../../domain/job/review.ts';
 import { createJob, makeReviewDue, reopen, startWaiting, turnOf } from '../../domain/job/transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
 import { statePartition } from '../../services/ledger/index-keys.ts';
@@ -15,7 +16,7 @@ async function startJobOfLivePost(deps: Deps, account: Account, { id, postId, at
   const { ledger, clock } = deps;
   if (postId === undefined || (await ledger.claims.get(id))) return;
   const [now, review] = [clock.now(), reviewFor({ code: 'ledgerRestored' })];
-  const reason = 'Instagram has a post that links to it.';
+  const reason: Reason = { code: 'linkedFromInstagram' };
   const job = await ledger.newestJob(account.id, postId);
   if (job && isIn(job, 'skipped', 'failed')) await ledger.jobs.trySave(reopen({ ...job, review }, reason, now));
   if (job) return;

@@ -1,5 +1,7 @@
 import { toServiceError } from '../../domain/errors.ts';
 import type { Job } from '../../domain/job/job.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { withDetails } from '../../domain/language/reason.ts';
 import { anyRuleAsksConsent } from '../../domain/rules/match.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { normalizeName } from '../../domain/settings/values.ts';
@@ -9,7 +11,6 @@ import { fetchBotUser } from '../../services/discourse/bot-user.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { fetchMessagePosts, findMessage } from '../../services/discourse/personal-messages.ts';
 import type { Listen, Unheard } from '../publish/listen.ts';
-import { CANNOT_LISTEN } from '../publish/listen.ts';
 import { readInbox } from './read-inbox.ts';
 import { threadMessageId, threadStoreOf } from './thread-lease.ts';
 import { hashReplies } from './thread-reading.ts';
@@ -19,7 +20,7 @@ import { hashReplies } from './thread-reading.ts';
 const LOOK_AGAIN_AFTER = 15 * SECOND;
 
 /** Closes the account's gate for a moment, so that the other jobs do not each find out the same. */
-async function closeAccount({ ledger, clock }: Deps, account: Account, reason: string, until = 0): Promise<Unheard> {
+async function closeAccount({ ledger, clock }: Deps, account: Account, reason: Reason, until = 0): Promise<Unheard> {
   const limited = { reason, until: Math.max(until, clock.now() + LOOK_AGAIN_AFTER) };
   await ledger.changeAccount(account.id, (state) =>
     (state.limited?.until ?? 0) > limited.until ? state : { ...state, limited },
@@ -31,12 +32,13 @@ async function checkInbox(deps: Deps, account: Account, job: Job): Promise<Unhea
   const read = await readInbox(deps);
   if (!read) return undefined;
   const { readProblem, pendingMentions } = read.inbox;
-  if (readProblem) return closeAccount(deps, account, `${CANNOT_LISTEN} ${readProblem.reason}`, readProblem.until);
+  if (readProblem)
+    return closeAccount(deps, account, withDetails({ code: 'inboxUnreadable' }, readProblem.reason), readProblem.until);
   const unheard = pendingMentions.filter(({ isHeard }) => !isHeard);
   if (!read.isAtEnd || unheard.some(({ isFromModerator }) => isFromModerator))
-    return closeAccount(deps, account, 'The bridge first reads what people have written to it.');
+    return closeAccount(deps, account, { code: 'readingInbox' });
   return unheard.some(({ username }) => normalizeName(username) === normalizeName(job.username))
-    ? { affects: 'thisPost', reason: 'The bridge first reads what the author has written to it.' }
+    ? { affects: 'thisPost', reason: { code: 'readingAuthor' } }
     : undefined;
 }
 
@@ -54,7 +56,7 @@ async function checkThread(deps: Deps, job: Job, authorId: number | undefined): 
   const { id, accountId, version } = job;
   const withAuthor = authorId !== undefined;
   await deps.queue.send({ kind: 'thread', accountId, id, withAuthor }, accountId, `${id}.${version}.${withAuthor}`);
-  return { affects: 'thisPost', reason: 'The bridge first reads the new replies about it.' };
+  return { affects: 'thisPost', reason: { code: 'readingThread' } };
 }
 
 export const listenBeforePublishing: Listen = async (deps, account, job) => {
@@ -72,7 +74,7 @@ export const listenBeforePublishing: Listen = async (deps, account, job) => {
         telemetry.logError(error);
         return {
           affects: 'thisPost',
-          reason: `The replies about it cannot be read. ${telemetry.redactor.clean(error.message)}`,
+          reason: withDetails({ code: 'threadUnreadable' }, telemetry.redactor.clean(error.message)),
         };
       }),
     ),

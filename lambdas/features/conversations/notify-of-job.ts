@@ -1,9 +1,10 @@
 import type { Job } from '../../domain/job/job.ts';
 import { lastWarningNumber } from '../../domain/job/warning.ts';
 import type { Account } from '../../domain/settings/schema.ts';
-import { clamp, DAY, HOUR, MINUTE } from '../../domain/time.ts';
+import { DAY } from '../../domain/time.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
 import { sendJobAlert, sendWarnings } from './alerts.ts';
+import { threadRetryAt } from './thread-retry.ts';
 
 const GIVE_UP_ALERT_AFTER = 2 * DAY;
 
@@ -20,7 +21,7 @@ export async function notifyOfJob(deps: PublisherDeps, account: Account, job: Jo
   const age = clock.now() - since;
   const retries = !isSent && age <= GIVE_UP_ALERT_AFTER;
   const told = retries
-    ? { alert: { since, dueAt: clock.now() + clamp(age, MINUTE, HOUR) } }
+    ? { alert: { since, dueAt: threadRetryAt(since, clock.now()) } }
     : { alert: undefined, warnedTo: lastWarningNumber(job) || undefined };
   await ledger.jobs.save({ ...job, ...told, thread: undefined });
 }

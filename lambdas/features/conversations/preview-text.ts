@@ -4,6 +4,8 @@ import { describePostChange } from '../../domain/job/post-change.ts';
 import type { ShownPart } from '../../domain/job/shown.ts';
 import { describeWarning } from '../../domain/job/warning.ts';
 import { formatLongTime } from '../../domain/language/format-time.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { describeReason } from '../../domain/language/reason.ts';
 import { codeBlock, inlineText, quotedText } from '../../services/discourse/markdown.ts';
 import type { Thread } from './thread-item.ts';
 
@@ -23,8 +25,10 @@ Your changes are only for Instagram. The forum post stays as it is. If the forum
 export const SHORT_REPLY_HELP =
   'Reply `approve this` or `reject this`, or change it with `caption:`, `slides:` or `at:`.';
 
-export const describeNotes = (notes: string[] = []): string[] =>
-  notes.length > 0 ? [`**Please note**\n\n${notes.map((note) => `- ${inlineText(note)}`).join('\n')}`] : [];
+export const describeNotes = (notes: Reason[] = []): string[] =>
+  notes.length > 0
+    ? [`**Please note**\n\n${notes.map((note) => `- ${inlineText(describeReason(note))}`).join('\n')}`]
+    : [];
 
 export const describeWarnings = (job: Job, warnings: Warning[]): string[] =>
   warnings.map((warning) => {

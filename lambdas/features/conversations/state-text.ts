@@ -1,7 +1,8 @@
 import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
-import { STORY_MAY_REMAIN } from '../../domain/job/story.ts';
 import { approve } from '../../domain/job/transitions.ts';
 import { formatLongTime } from '../../domain/language/format-time.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { describeReason, isSameReason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import { MINUTE } from '../../domain/time.ts';
@@ -12,6 +13,8 @@ import { findLiveCopies } from '../operate/live-copies.ts';
 import { describeNotes } from './preview-text.ts';
 
 /** Says in Markdown where a job stands and what a moderator can reply. The reader has not seen the docs. */
+
+const tell = (reason: Reason) => inlineText(describeReason(reason));
 
 const SOON = 3 * MINUTE;
 
@@ -34,23 +37,22 @@ export function describeExpectedTime(deps: Deps, account: Account, view: JobView
 const describeAsking = ({ rules }: Account, job: Job): string =>
   job.content && rules.some((rule) => rule.askConsent)
     ? ' I ask for that in a personal message.'
-    : ` ${inlineText(job.reason)}`;
+    : ` ${tell(job.reason)}`;
 
 async function describeTiming(deps: Deps, account: Account, job: Job, start: string): Promise<string> {
   if (job.lacksConsent) return `${start} once ${inlineText(job.username)} has agreed.${describeAsking(account, job)}`;
   const [view] = await presentJobs(deps, [job]);
   const when = describeExpectedTime(deps, account, view);
-  // The names of settings mean nothing to a moderator.
-  const reason = inlineText(view?.reason.replace(/ \((?:minGap|dailyLimit)\)/, '') ?? '');
+  const reason = inlineText(view?.reason ?? '');
   if (!when) return `${start} later. ${reason}`;
   const isAsChosen = job.edits?.at !== undefined && view?.expectedAt === new Date(job.edits.at).toISOString();
-  const needsNoReason = isAsChosen || view?.reason === job.reason;
+  const needsNoReason = isAsChosen || view?.reasonCode === job.reason.code;
   return `${start} ${when}.${needsNoReason ? '' : ` ${reason}`}`;
 }
 
 /** Who made the job's present state, if a person did. */
 function byWhom({ history, reason }: Job): string {
-  const name = history.findLast((entry) => entry.reason === reason)?.by?.name;
+  const name = history.findLast((entry) => isSameReason(entry.reason, reason))?.by?.name;
   return name ? ` by ${inlineText(name)}` : '';
 }
 
@@ -72,10 +74,10 @@ function describePublished(job: JobIn<'published'>): StateText {
       replies: 'To take it down, reply `unpublish this`.',
     };
   if (removal.deletes && !removal.isRefused)
-    return { summary: `**It is being taken off Instagram.** ${inlineText(removal.cause)}` };
+    return { summary: `**It is being taken off Instagram.** ${tell(removal.cause)}` };
   const problem = removal.isRefused
     ? `Instagram did not let me delete ${publication.goneAt ? 'its story' : 'it'}, so please delete it in the Instagram app.`
-    : inlineText(removal.cause);
+    : tell(removal.cause);
   return {
     summary: `**It should come off Instagram, and is still there.** ${problem}${link}`,
     replies: `- \`unpublish this\` ${removal.isRefused ? 'tries again to delete it' : 'deletes it from Instagram'}.
@@ -91,7 +93,7 @@ async function describeReview(deps: Deps, account: Account, job: JobIn<'review'>
   const warnings = (await findLiveCopies(deps, job)).map(
     (copy) => `**It may repeat a post that is already live:** ${postLink(deps, copy)}.${instagramLink(copy)}`,
   );
-  const summary = `**It needs a moderator’s approval.**${isRoutine ? '' : ` ${inlineText(job.reason)}`} ${timing}`;
+  const summary = `**It needs a moderator’s approval.**${isRoutine ? '' : ` ${tell(job.reason)}`} ${timing}`;
   return { summary: [summary, ...warnings].join('\n\n') };
 }
 
@@ -116,15 +118,15 @@ export async function describeStateToModerators(deps: Deps, account: Account, jo
       return describeWaiting(deps, account, job);
     case 'failed':
       return {
-        summary: `**It could not be published.** ${inlineText(reason)}`,
+        summary: `**It could not be published.** ${tell(reason)}`,
         replies: 'When that is fixed, reply `retry this`. To give up, reply `reject this`.',
       };
     case 'skipped':
-      if (status.consent === 'refused') return { summary: `**It will not go to Instagram.** ${inlineText(reason)}` };
+      if (status.consent === 'refused') return { summary: `**It will not go to Instagram.** ${tell(reason)}` };
       return {
         summary: status.isRejected
           ? `**Rejected${byWhom(job)}.** It will not go to Instagram.`
-          : `**It will not go to Instagram.** ${inlineText(reason)}`,
+          : `**It will not go to Instagram.** ${tell(reason)}`,
         replies: `To ${status.consent ? 'ask again' : 'bring it back'}, reply \`retry this\`.`,
       };
     case 'held':
@@ -138,7 +140,10 @@ export async function describeStateToModerators(deps: Deps, account: Account, jo
       };
     case 'removed':
       return {
-        summary: `**It has been taken off Instagram.**${status.publication.notes?.includes(STORY_MAY_REMAIN) ? ` ${STORY_MAY_REMAIN}` : ''}`,
+        summary: [
+          '**It has been taken off Instagram.**',
+          ...(status.publication.notes ?? []).filter(({ code }) => code === 'storyMayRemain').map(tell),
+        ].join(' '),
       };
     default:
       return { summary: '**It has been sent to Instagram.** The link will follow.' };

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import { shownVersionSchema } from '../../domain/job/shown.ts';
 import { unusableUploadSchema } from '../../domain/job/unusable-uploads.ts';
+import { reasonSchema } from '../../domain/language/reason.ts';
+import { withSentencesAsReasons } from '../../services/ledger/format/upgrade.ts';
 import type { ItemKind } from '../../services/ledger/item-store.ts';
 
 const previewSchema = shownVersionSchema.extend({
@@ -41,7 +43,7 @@ const threadSchema = z.object({
       markdown: z.array(z.string()),
       cover: z.string().optional(),
       story: z.string().optional(),
-      notes: z.array(z.string()).optional(),
+      notes: z.array(reasonSchema).optional(),
       unusable: z.array(unusableUploadSchema).optional(),
     })
     .optional(),
@@ -52,7 +54,12 @@ const threadSchema = z.object({
 export type Thread = z.infer<typeof threadSchema>;
 export type ShownPreview = z.infer<typeof previewSchema>;
 
-export const THREAD_ITEM: ItemKind<Thread> = { prefix: 'thread#', schema: threadSchema, idOf: ({ jobId }) => jobId };
+export const THREAD_ITEM: ItemKind<Thread> = {
+  prefix: 'thread#',
+  schema: threadSchema,
+  upgrades: { 2: withSentencesAsReasons },
+  idOf: ({ jobId }) => jobId,
+};
 
 /** The message in which a job's author is asked for consent. */
 export const AUTHOR_THREAD_ITEM: ItemKind<Thread> = { ...THREAD_ITEM, prefix: 'consent#' };

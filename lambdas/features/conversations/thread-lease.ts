@@ -15,6 +15,8 @@ import type { ThreadPost } from './thread-post.ts';
 export const THREAD_LEASE_DURATION = 3 * MINUTE;
 /** No post is sent in the lease's last part, so that it has appeared before the next worker reads the thread. */
 const LEASE_MARGIN = MINUTE;
+/** No restore of the forum is as quick as this. */
+const SEND_WITHIN = 30 * SECOND;
 /** If registering a message takes longer than this, someone may have replied meanwhile. */
 const SHORTEST_REPLY_TIME = 5 * SECOND;
 
@@ -127,7 +129,12 @@ export class ThreadLease {
 
   async send(fields: PostFields, { marker, text }: ThreadPost): Promise<void> {
     const raw = withMarker({ ...marker, at: this.deps.clock.now() }, text);
-    await createPost(this.forum, { ...fields, raw }, (this.thread.leasedUntil ?? 0) - LEASE_MARGIN);
+    const deadline = Math.min(this.deps.clock.now() + SEND_WITHIN, (this.thread.leasedUntil ?? 0) - LEASE_MARGIN);
+    // A reply names its topic by id, and a restored forum gives that id to another topic, which may be public.
+    const message = 'topic_id' in fields ? await findMessage(this.forum, this.messageId) : undefined;
+    if ('topic_id' in fields && !(message?.isPrivate && message.id === fields.topic_id))
+      throw new BridgeError('transient', 'The bridge’s message is no longer on the forum as it was read.');
+    await createPost(this.forum, { ...fields, raw }, deadline);
     this.thread.told = marker.tells ?? this.thread.told;
     this.thread.warnedTo = marker.warnedTo ?? this.thread.warnedTo;
   }

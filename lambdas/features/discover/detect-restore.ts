@@ -5,7 +5,7 @@ import { showsRestore } from './cursor/known-posts.ts';
 import type { CursorParts } from './cursor/parts.ts';
 import type { PollRun } from './poll-run.ts';
 
-type RestoreParts = Pick<CursorParts, 'feed' | 'ruleStarts' | 'sweeps' | 'missingReplies'>;
+type RestoreParts = Pick<CursorParts, 'feed' | 'sweeps' | 'missingReplies'>;
 
 /** The highest topic id that is certainly in the backup. */
 async function findLastTopicId({ forum }: PollRun, rows: FeedRow[], lastPostAt: number): Promise<number> {
@@ -31,7 +31,6 @@ export async function detectRestore(run: PollRun, parts: RestoreParts, newestPag
   const lastPostId = await idShortlyBefore(forum, lastPostAt + 1, Math.min(feed.head, headOf(newestPage)));
   const lastTopicId = await findLastTopicId(run, rows, lastPostAt);
   feed.recordRestore({ noticedAt: deps.clock.now(), lastPostAt, scannedTo, lastPostId, lastTopicId });
-  parts.ruleStarts.recordRestore(feed.position);
   parts.sweeps.recordRestore();
   parts.missingReplies.remove({ from: feed.position + 1, to: Number.POSITIVE_INFINITY });
   deps.telemetry.log('warn', 'restore', {

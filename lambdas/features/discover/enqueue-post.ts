@@ -5,18 +5,20 @@ import { isIn, type Job, jobId } from '../../domain/job/job.ts';
 import { lastingReason, reviewFor } from '../../domain/job/review.ts';
 import { scheduleFor } from '../../domain/job/schedule.ts';
 import { fingerprintPost, isSamePost, sourceOf } from '../../domain/job/source.ts';
-import { createJob, fail, type NewJob, reopen, turnOf, type Wait } from '../../domain/job/transitions.ts';
+import { createJob, type NewJob, reopen, turnOf, type Wait } from '../../domain/job/transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import type { Account, Rule } from '../../domain/settings/schema.ts';
-import { SECOND } from '../../domain/time.ts';
+import { MINUTE, SECOND } from '../../domain/time.ts';
 import type { FeedRow } from '../../services/discourse/responses.ts';
 import { saveAndEnqueue, saveJob } from '../queue/save-job.ts';
 import { countLikes, evaluatePost, type SelectionOptions } from './evaluate-post.ts';
 import type { PollRun } from './poll-run.ts';
-import { isTooEarlyToReopen } from './skipped-jobs.ts';
 import { UNTAGGED_POST_ITEM } from './untagged-post.ts';
 
 /** Backfill jobs that need a review are spread out, so that they do not delay the reviews of new posts. */
 const BETWEEN_REVIEWS = 12 * SECOND;
+
+const READ_AGAIN_AFTER = MINUTE;
 
 /** A backfill goes out in the order in which its posts were written, and by id within one second. */
 const backfillPlace = ({ id, createdAt }: Post): number => Math.max(0, createdAt - (createdAt % 1000)) + (id % 1000);
@@ -28,7 +30,7 @@ async function buildJob(
   rule: Rule | undefined,
   options: SelectionOptions,
   id: string,
-): Promise<Job> {
+): Promise<JobIn<'waiting'>> {
   const now = run.deps.clock.now();
   const { origin, needsReview, untaggedAt, pick } = options;
   const { id: postId, post, title = '' } = row;
@@ -49,23 +51,24 @@ async function buildJob(
     likes: post && countLikes(post, options, now),
   };
   const turn = turnOf(selection, now);
+  // The publisher applies the rules, and finds out whether the post or the whole forum is broken.
   if (!post || !rule) {
-    const reason = 'The forum’s response for this post could not be read, so no rule could be applied to it.';
-    return fail(createJob(selection, turn, reason, now), reason, now);
+    const notBefore = now + Math.max(READ_AGAIN_AFTER, ...account.rules.map(({ delay }) => delay));
+    return createJob(selection, { notBefore, waitingFor: 'retry' }, { code: 'unread' }, now);
   }
 
   const waitUntil = (notBefore: number): Wait => (notBefore > now ? { notBefore, waitingFor: 'delay' } : turn);
   if (origin !== 'backfill') {
-    const reason = rule.delay > 0 ? 'Waiting out the rule’s delay, for edits.' : 'Selected.';
+    const reason: Reason = rule.delay > 0 ? { code: 'inDelay' } : { code: 'selected' };
     const job = pick
-      ? createJob(selection, turn, 'Picked as the most-liked post.', now)
+      ? createJob(selection, turn, { code: 'picked' }, now)
       : createJob(selection, waitUntil(now + rule.delay), reason, now);
     // The consent is checked before the job joins its schedule's queue, so that the author has time to give it.
     return rule.schedule && rule.needsConsent && !rule.approval ? { ...job, lacksConsent: true } : job;
   }
-  if (selection.review.state === 'notNeeded') return createJob(selection, turn, 'Queued by backfill.', now);
+  if (selection.review.state === 'notNeeded') return createJob(selection, turn, { code: 'backfilled' }, now);
   const notBefore = now + (await run.backlog(account.id)).all * BETWEEN_REVIEWS;
-  return createJob(selection, { notBefore, waitingFor: 'delay' }, 'Queued by backfill.', now);
+  return createJob(selection, { notBefore, waitingFor: 'delay' }, { code: 'backfilled' }, now);
 }
 
 /** The existing job, started again as `selected` says. Undefined if the job must stay as it is. */
@@ -104,7 +107,7 @@ async function rememberUntagged({ deps }: PollRun, { rules }: Account, { post, t
 }
 
 export interface EnqueueOutcome {
-  result: 'notSelected' | 'alreadySaved' | 'tooEarly' | 'saved' | 'backlogFull';
+  result: 'notSelected' | 'alreadySaved' | 'saved' | 'backlogFull';
   tags: string[] | undefined;
 }
 
@@ -127,10 +130,8 @@ export async function enqueueIfMatched(
   const jobs = await deps.ledger.jobsOfPost(account.id, row.id);
   const existing = jobs.findLast((each) => !post || isSamePost(each, post, title));
   const selected = await buildJob(run, account, row, rule, options, jobId(account.id, row.id, jobs.length));
-  const job = existing ? isIn(selected, 'waiting') && reopenSkipped(existing, selected, options) : selected;
+  const job = existing ? reopenSkipped(existing, selected, options) : selected;
   if (!job) return { result: 'alreadySaved', tags };
-  if (existing && options.keepsWaits && isTooEarlyToReopen(existing, selected.selectedAt))
-    return { result: 'tooEarly', tags };
   if (!(await run.hasBacklogSpace(account.id, options.origin))) return { result: 'backlogFull', tags };
 
   // Unless the queue is empty, the dispatcher sends the job when its turn has come.

@@ -22,8 +22,6 @@ export interface SelectionOptions {
   tags?: string[] | undefined;
   /** The post has become eligible again, so its skipped job is reopened. */
   reopens?: boolean;
-  /** Nothing is known to have changed, so a job that was skipped repeatedly is not reopened before its wait is over. */
-  keepsWaits?: boolean | undefined;
   /** The topic has just been tagged. It was last seen without the tag at this time. */
   untaggedAt?: number | undefined;
   needsReview?: ReviewReason | undefined;

@@ -1,54 +1,50 @@
 import type { ReviewReason } from '../../domain/job/review.ts';
-import type { RuleSource } from '../../domain/rules/rule-sources.ts';
+import { LATE_AFTER } from '../../domain/job/review.ts';
+import { DAY } from '../../domain/time.ts';
 import { NotAccessible } from '../../services/discourse/client.ts';
 import { ignoreBadResponse } from '../../services/discourse/feed.ts';
 import { enqueueIfMatched } from './enqueue-post.ts';
 import type { SelectionOptions } from './evaluate-post.ts';
 import type { PollRun } from './poll-run.ts';
+import type { SweepContext } from './sweep-context.ts';
 
-/** The reasons to select a post even though it is older than its rule. */
-export interface SelectionTrigger {
+/** A topic that comes into a category later than this after it was written gets no job. */
+export const SELECT_FOR = 90 * DAY;
+
+export interface Arrival {
   /**
-   * Set when the topic has just been tagged: the newest post id when the tag's list was last read.
-   * A first post up to this id is selected at any age. A later post, such as an import, is selected by its date.
+   * Set if the topic has got the source's tag. A first post up to the id `head` is then selected at any age. A later
+   * post, such as an import, is selected by its date. `untaggedAt` is when the list was last read without the topic.
    */
-  head?: number;
-  /** Also set when the topic has just been tagged: the time at which the tag's list was last read. */
-  untaggedAt?: number | undefined;
-  /** Posts that were selected before, and then skipped. */
-  skipped?: number[];
+  tagged?: { head: number; untaggedAt: number | undefined } | undefined;
   needsReview?: ReviewReason | undefined;
-  keepsWaits?: SelectionOptions['keepsWaits'];
 }
 
 /** Evaluates the posts of a topic that has just entered a category or tag. Returns false if it must be tried again. */
 export async function evaluateTopic(
   run: PollRun,
-  { source, newPostSelection }: { source: RuleSource; newPostSelection: SelectionOptions },
+  { source, newPostSelection, lastSweptAt }: SweepContext,
   id: number,
-  { head = 0, untaggedAt, skipped = [], needsReview, keepsWaits }: SelectionTrigger = {},
+  { tagged, needsReview }: Arrival = {},
 ): Promise<boolean> {
   const topic = await run.topic(id).catch(ignoreBadResponse);
   if (!topic || topic instanceof NotAccessible || topic.ineligibleReason) return false;
-
-  const options: SelectionOptions = {
-    ...newPostSelection,
-    tags: topic.tags,
-    reopens: true,
-    keepsWaits,
-    untaggedAt,
-    needsReview,
-    isEligibleByDate: (match, post) =>
-      newPostSelection.isEligibleByDate(match, post) ||
-      skipped.includes(post.id) ||
-      (post.number === 1 && post.id <= head && match.tags.includes(source.name)),
-  };
   for (const post of topic.posts) {
+    const age = lastSweptAt - post.createdAt;
+    const options: SelectionOptions = {
+      ...newPostSelection,
+      tags: topic.tags,
+      reopens: true,
+      untaggedAt: tagged?.untaggedAt,
+      needsReview: needsReview ?? (!tagged && age > LATE_AFTER ? { code: 'late' } : undefined),
+      isEligibleByDate: (match) =>
+        (newPostSelection.isEligibleByDate(match, post) && (tagged !== undefined || age <= SELECT_FOR)) ||
+        (post.number === 1 && post.id <= (tagged?.head ?? 0) && match.tags.includes(source.name)),
+    };
     const row = { id: post.id, post, title: topic.title, categoryId: topic.categoryId };
     if ((await enqueueIfMatched(run, source.account, row, options)).result === 'backlogFull') return false;
   }
   // A sweep stores its own state before the run ends.
   await run.imports.save();
-  // The list of categories can be read again during a sweep. If it shows a rename, no rule could match the topic.
-  return source.kind !== 'category' || (await run.forum.categoriesIncluding([])).find(source.name) !== undefined;
+  return true;
 }

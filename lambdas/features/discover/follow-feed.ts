@@ -1,10 +1,10 @@
 import { BridgeError } from '../../domain/errors.ts';
-import { excludedTags } from '../../domain/rules/match.ts';
 import { belongsTo, ruleSourcesOf } from '../../domain/rules/rule-sources.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { BadResponseError } from '../../services/discourse/client.ts';
 import { between, headOf, idShortlyBefore, ignoreBadResponse, reachesBack } from '../../services/discourse/feed.ts';
 import type { FeedRow } from '../../services/discourse/responses.ts';
+import { findBlock } from './blocked-topics.ts';
 import { findNewlyDated } from './cursor/known-posts.ts';
 import type { CursorParts } from './cursor/parts.ts';
 import { detectRestore } from './detect-restore.ts';
@@ -132,14 +132,19 @@ async function evaluateRow(run: PollRun, { ruleStarts, sweeps, rangeScans }: Fee
 
 /** Tells the sweeps to skip this topic. That saves requests, and an edited rule does not select the topic later. */
 async function recordEvaluatedTopic(
-  { forum }: PollRun,
+  run: PollRun,
   sweeps: FeedParts['sweeps'],
   account: Account,
   { post, categoryId, tags }: FeedRow,
 ): Promise<void> {
-  if (post?.number !== 1 || excludedTags(account, tags).length > 0) return;
-  const forumCategories = await forum.categories(categoryId);
+  if (post?.number !== 1) return;
+  const forumCategories = await run.forum.categories(categoryId);
+  const names = await run.knownNames();
   for (const source of ruleSourcesOf([account])) {
-    if (belongsTo(source, { categoryId, tags }, forumCategories)) sweeps.recordEvaluatedTopic(source.key, post.topicId);
+    // A sweep must see what keeps a topic out, to notice when that ends. A restricted topic has a job, which does so.
+    const { tag, categoryId: excludedId } =
+      findBlock(source, { categoryId, tags: tags ?? [] }, forumCategories, names) ?? {};
+    if (belongsTo(source, { categoryId, tags }, forumCategories) && !tag && excludedId === undefined)
+      sweeps.recordEvaluatedTopic(source.key, post.topicId);
   }
 }

@@ -9,11 +9,13 @@ import { extendBackoff, isBackingOff } from './cursor/backoff.ts';
 import { type Backoff, CURSOR_ITEM, newCursor, readCursor } from './cursor/cursor-item.ts';
 import { type CursorParts, splitCursor } from './cursor/parts.ts';
 import { followFeed } from './follow-feed.ts';
+import { indexSkippedJobs } from './index-skipped-jobs.ts';
 import { isTimeFor } from './is-time-for.ts';
 import { pickTopPosts, sweepLikes } from './likes/follow-likes.ts';
 import { BudgetExhaustedError, PollRun } from './poll-run.ts';
 import { runRangeScans } from './range-scan.ts';
 import { recheckReplies } from './recheck-replies.ts';
+import { forgetRemovedSources } from './removed-sources.ts';
 import { accountsWithReplies } from './reply-rules.ts';
 import { reportMetrics } from './report-metrics.ts';
 import { leftoverRequests, requestsPerMinute, withLeftoverRequests } from './request-budget.ts';
@@ -43,8 +45,6 @@ export async function poll(deps: Deps, options: PollOptions): Promise<number> {
   const now = clock.now();
   const stored = (await readCursor(ledger)) ?? newCursor(settings.forum.url);
   const cursor = structuredClone(stored);
-  // Another poller may have passed over the posts of a renamed category, and an older list would hide the rename.
-  if (cursor.feed.head > (forumCache.polledHead ?? cursor.feed.head)) forumCache.categories = {};
   const parts = splitCursor(cursor);
   const requests = options.requests ?? (await requestsPerMinute(deps));
   const run = new PollRun(deps, { requests, until: now + options.timeLeft - RESERVED_TIME });
@@ -56,8 +56,9 @@ export async function poll(deps: Deps, options: PollOptions): Promise<number> {
     if (backoff) cursor.backoff = backoff;
     else delete cursor.backoff;
   }
-  const isFirstRun = forumCache.polledHead === undefined;
-  forumCache.polledHead = cursor.feed.head;
+  await indexSkippedJobs(deps, cursor);
+  const isFirstRun = !forumCache.hasPolled;
+  forumCache.hasPolled = true;
   if (settings.moderators) cursor.moderatedSince ??= now;
   else delete cursor.moderatedSince;
   const isCounting = isTimeFor(cursor.jobsCountedAt, COUNT_JOBS_EVERY, now);
@@ -92,17 +93,13 @@ function planSweeps(
   now: number,
   sweepNow = false,
 ): void {
-  const sources = ruleSourcesOf(settings.accounts);
-  const keys = sources.map(({ key }) => key);
+  const keys = ruleSourcesOf(settings.accounts).map(({ key }) => key);
   const interval = Math.max(SWEEP_EVERY, settings.forum.pollEvery ?? 0);
   if (sweepNow || sweeps.isRoundDue(interval, now)) sweeps.startRound(keys, now);
-  const newKeys = ruleStarts.syncSources(sources, (key) => sweeps.lastSweptAt(key), now);
+  const newKeys = ruleStarts.addSources(keys, now);
   ruleStarts.syncLikesRules(settings.accounts, now);
   sweeps.syncSources(keys, newKeys);
-  missingReplies.syncAccounts(
-    accountsWithReplies(settings).map(({ id }) => id),
-    now,
-  );
+  missingReplies.sync(accountsWithReplies(settings).length > 0);
 }
 
 /** Reads the feed first. Sweeps and range scans get the remaining requests. Returns a backoff if the forum failed. */
@@ -114,6 +111,7 @@ async function discover(
   const { feed, sweeps, dailyBudget } = parts;
   let feedError: BridgeError | undefined;
   try {
+    await forgetRemovedSources(run, parts.ruleStarts);
     const leftover = await leftoverRequests(run.deps, dailyBudget);
     const willSweep = sweeps.hasPending && leftover > 0;
     const readFeed = () => followFeed(run, parts, { startedAt: now, hasFailedBefore: backoff !== undefined });

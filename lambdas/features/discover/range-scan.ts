@@ -62,17 +62,6 @@ export async function advanceBackfill(
   await scanWindows(run, account, scan, await backfillSelection(run, account, scan.since), windows);
 }
 
-/** A scan for one category selects nothing else, so it releases no posts that other edits of the rules now match. */
-function limitToCategory(selection: SelectionOptions, { category }: RangeScan): SelectionOptions {
-  if (category === undefined) return selection;
-  return {
-    ...selection,
-    reopens: true,
-    looksImported: undefined,
-    isEligibleByDate: (match, post) => match.categories.includes(category) && selection.isEligibleByDate(match, post),
-  };
-}
-
 export async function runRangeScans(run: PollRun, { feed, rangeScans, ruleStarts }: RangeScanParts): Promise<void> {
   for (const scan of rangeScans.inPriorityOrder()) {
     const account = run.deps.settings.accounts.find(({ id }) => id === scan.accountId);
@@ -80,7 +69,7 @@ export async function runRangeScans(run: PollRun, { feed, rangeScans, ruleStarts
       const windows = walkFeed(run, scan.position, scan.to, { knownPosts: feed.knownPosts });
       if (isBackfill(scan)) await advanceBackfill(run, account, scan, windows);
       else if (await run.hasBacklogSpace(account.id, 'rule'))
-        await scanWindows(run, account, scan, limitToCategory(ruleStarts.newPostSelection(account), scan), windows);
+        await scanWindows(run, account, scan, ruleStarts.newPostSelection(account), windows);
     }
     rangeScans.removeIfFinished(scan);
   }

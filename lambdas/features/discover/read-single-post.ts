@@ -39,7 +39,7 @@ async function readTwice<T>(read: () => Promise<T | NotAccessible>, checkForum: 
 
 /**
  * Builds a row of the feed without the feed. Returns no row if the feed would have none.
- * If the forum fails on this post alone, the row has only its id, and becomes a failed job.
+ * If the forum fails on this post alone, the row has only its id, and its job tries again.
  */
 export async function readSinglePost(run: PollRun, id: number, knownPosts: readonly KnownPost[]): Promise<FeedRow[]> {
   const others = knownPosts.filter(([knownId]) => knownId !== id);

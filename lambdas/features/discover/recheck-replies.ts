@@ -1,40 +1,21 @@
-import type { Account } from '../../domain/settings/schema.ts';
 import { STRIDE } from '../../services/discourse/feed.ts';
 import type { FeedRow } from '../../services/discourse/responses.ts';
 import type { CursorParts } from './cursor/parts.ts';
 import { enqueueIfMatched } from './enqueue-post.ts';
 import type { PollRun } from './poll-run.ts';
 import { accountsWithReplies } from './reply-rules.ts';
-import { readSkippedJobs } from './skipped-jobs.ts';
 import { walkFeed } from './walk-feed.ts';
 
 type RecheckParts = Pick<CursorParts, 'feed' | 'ruleStarts' | 'missingReplies'>;
-
-async function addSkippedPosts({ deps }: PollRun, { missingReplies }: RecheckParts): Promise<void> {
-  const now = deps.clock.now();
-  for (const { id } of accountsWithReplies(deps.settings)) {
-    for await (const { readTo, job } of readSkippedJobs(deps, id, missingReplies.skippedReadTo(id) ?? now)) {
-      if (job && !missingReplies.has(job.postId)) missingReplies.add([{ from: job.postId, to: job.postId }], now);
-      missingReplies.recordSkippedReadTo(id, readTo);
-    }
-  }
-}
-
-/** A rule that names a renamed category may select the reply once the admin has corrected the name. */
-async function lacksCategory({ forum }: PollRun, { rules }: Account): Promise<boolean> {
-  const categories = await forum.categories();
-  return rules.some((rule) => rule.posts === 'all' && rule.categories.some((name) => !categories.find(name)));
-}
 
 /** Returns false if the reply must be tried again. First posts are left to the sweeps. */
 async function evaluateReply(run: PollRun, { ruleStarts }: RecheckParts, row: FeedRow): Promise<boolean> {
   if (!row.post || row.post.ineligibleReason) return false;
   let isDone = true;
   for (const account of row.post.number > 1 ? accountsWithReplies(run.deps.settings) : []) {
-    const selection = { ...ruleStarts.newPostSelection(account), reopens: true, keepsWaits: true };
+    const selection = ruleStarts.newPostSelection(account);
     const { result } = await enqueueIfMatched(run, account, row, selection);
-    if (result === 'backlogFull' || result === 'tooEarly') isDone = false;
-    if (result === 'notSelected' && (await lacksCategory(run, account))) isDone = false;
+    if (result === 'backlogFull') isDone = false;
   }
   return isDone;
 }
@@ -43,7 +24,6 @@ async function evaluateReply(run: PollRun, { ruleStarts }: RecheckParts, row: Fe
 export async function recheckReplies(run: PollRun, parts: RecheckParts): Promise<void> {
   const { feed, missingReplies } = parts;
   const now = run.deps.clock.now();
-  await addSkippedPosts(run, parts);
   const options = { knownPosts: feed.knownPosts, skips: (id: number) => !missingReplies.has(id) };
   for (let gap = missingReplies.nextDue(now); gap; gap = missingReplies.nextDue(now)) {
     // The gap's page also covers the gaps that follow closely.

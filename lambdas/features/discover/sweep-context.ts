@@ -1,16 +1,12 @@
 import { isDeepStrictEqual } from 'node:util';
 import type { RuleSource, RuleStart } from '../../domain/rules/rule-sources.ts';
-import { DAY } from '../../domain/time.ts';
 import type { Restore } from './cursor/cursor-item.ts';
 import type { FeedPosition } from './cursor/feed-position.ts';
 import type { RuleStarts } from './cursor/rule-starts.ts';
 import type { SweepSchedule } from './cursor/sweep-schedule.ts';
 import type { SelectionOptions } from './evaluate-post.ts';
 import type { PollRun } from './poll-run.ts';
-import { recordPrivateCategories, recordSkippedPosts } from './skipped-posts.ts';
 import { BASELINE_PASSES, newSweepState, SWEEP_STATE_ITEM, type SweepState } from './sweep-state.ts';
-
-const LOOKBACK = 7 * DAY;
 
 /** What a sweep of one rule source works with. It may change only `state`. */
 export interface SweepContext {
@@ -23,12 +19,8 @@ export interface SweepContext {
   evaluatedTopics: readonly number[];
   /** The forum's newest post id. */
   feedHead: number;
+  /** A topic's age counts up to here, so that the time for which the bridge was down loses nothing. */
   lastSweptAt: number;
-  /**
-   * Sweeps of a category ignore topics from before this time. All sweeps ignore jobs that were skipped before it.
-   * It counts back from the last sweep, so that the time for which the bridge was down loses nothing.
-   */
-  recentSince: number;
 }
 
 export interface SweepContextParts {
@@ -44,13 +36,12 @@ function correctForRestore(state: SweepState, { lastPostAt, lastPostId, lastTopi
   state.correctedForRestore = lastPostAt;
   state.seenTopicIds = state.seenTopicIds.filter(isInBackup);
   state.hiddenTopicIds = state.hiddenTopicIds.filter(isInBackup);
-  state.restrictedTopicIds = state.restrictedTopicIds.filter(isInBackup);
-  state.excludedTopics = state.excludedTopics?.filter(({ id }) => isInBackup(id)) ?? [];
-  state.skippedPosts = state.skippedPosts.filter(({ topicId }) => isInBackup(topicId));
+  state.blockedTopics = state.blockedTopics.filter(({ id }) => isInBackup(id));
   state.head = Math.min(state.head, lastPostId);
   state.baselinePasses = BASELINE_PASSES;
   delete state.pass;
-  delete state.resume;
+  state.baselineSince = lastPostAt;
+  delete state.unverified;
   delete state.webhookTopicIds;
 }
 
@@ -70,7 +61,10 @@ export async function withSweepContext(
   const state: SweepState =
     stored?.resetKey === resetKey
       ? structuredClone(stored)
-      : { ...newSweepState(source.key, resetKey, deps.clock.now()), version: stored?.version ?? 0 };
+      : {
+          ...newSweepState(source.key, resetKey, Math.max(start.at, stored?.passedAt ?? 0)),
+          version: stored?.version ?? 0,
+        };
   if (feed.restore) correctForRestore(state, feed.restore);
   const lastSweptAt = sweeps.lastSweptAt(source.key);
   const context: SweepContext = {
@@ -81,11 +75,8 @@ export async function withSweepContext(
     evaluatedTopics: sweeps.evaluatedTopics(source.key),
     feedHead: feed.head,
     lastSweptAt,
-    recentSince: lastSweptAt - LOOKBACK,
   };
   try {
-    recordPrivateCategories(context, deps.clock.now());
-    await recordSkippedPosts(run, context);
     await task(context);
   } finally {
     if (!isDeepStrictEqual(state, stored)) await deps.ledger.store(SWEEP_STATE_ITEM).trySave(state);

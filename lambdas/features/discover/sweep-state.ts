@@ -2,6 +2,20 @@ import * as z from 'zod';
 import { SWEEP_STATE_UPGRADES } from '../../services/ledger/format/state-upgrades.ts';
 import type { ItemKind } from '../../services/ledger/item-store.ts';
 
+/** What kept a listed topic out. Only a change of these facts on the forum counts, and no edit of the rules. */
+const blockedTopicSchema = z.object({
+  id: z.number(),
+  /** An excluded tag. */
+  tag: z.string().optional(),
+  /** A category that is excluded, or that no rule with the list's tag covers. */
+  categoryId: z.number().optional(),
+  isRestricted: z.boolean().optional(),
+  /** Set if the topic got the list's tag while it was kept out: when the list was last read without it. */
+  untaggedAt: z.number().optional(),
+});
+
+export type BlockedTopic = z.infer<typeof blockedTopicSchema>;
+
 /** What the sweeps remember about one rule source of one account. */
 const sweepStateSchema = z.object({
   version: z.number(),
@@ -29,6 +43,8 @@ const sweepStateSchema = z.object({
       listedTopicIds: z.array(z.number()),
       oldTopicCount: z.number(),
       startedAt: z.number().optional(),
+      /** The pass ends at the first topic that is older. Default: it reads the whole list. */
+      since: z.number().optional(),
       /** The path of the list that `page` belongs to. Default: the tag's own list. */
       list: z.string().optional(),
       finishedLists: z.array(z.string()).optional(),
@@ -37,28 +53,13 @@ const sweepStateSchema = z.object({
     .optional(),
   /** Topics that a webhook has reported as newly tagged since the last complete pass. */
   webhookTopicIds: z.array(z.number()).optional(),
-  /** Topics that were in a restricted category when they were last listed, such as shared drafts. */
-  restrictedTopicIds: z.array(z.number()),
-  /** Topics that had an excluded tag when last listed. The tag is stored, so editing the rule does not release them. */
-  excludedTopics: z.array(z.object({ id: z.number(), tag: z.string() })).optional(),
-  /**
-   * Posts whose jobs were skipped recently. A post is looked at again when `wait` has passed since `at`. The skipped
-   * jobs have been read up to the time `skippedReadTo`.
-   */
-  skippedPosts: z.array(
-    z.object({
-      topicId: z.number(),
-      postId: z.number(),
-      at: z.number(),
-      wait: z.number().optional(),
-      createdAt: z.number().optional(),
-    }),
-  ),
-  skippedReadTo: z.number(),
-  /** The categories of the account's rules with `allowPrivate`, and when each was added. */
-  privateCategories: z.array(z.object({ name: z.string(), since: z.number() })).optional(),
-  /** Where an interrupted sweep of a category goes on. `oldPages` counts the pages that earlier sweeps also covered. */
-  resume: z.object({ page: z.number(), oldPages: z.number() }).optional(),
+  blockedTopics: z.array(blockedTopicSchema),
+  /** When the last pass began that went back as far as a topic can be selected. */
+  fullPassAt: z.number().optional(),
+  /** A topic that got the tag from this time on was chosen, also if the baseline lists it. */
+  baselineSince: z.number().optional(),
+  /** The topics of the baseline whose history has yet to be read, and how many such topics were newly tagged. */
+  unverified: z.object({ topicIds: z.array(z.number()), taggedCount: z.number() }).optional(),
   /** The `lastPostAt` of the last restore of the forum that this state has been corrected for. */
   correctedForRestore: z.number().optional(),
 });
@@ -66,17 +67,16 @@ export type SweepState = z.infer<typeof sweepStateSchema>;
 
 export const BASELINE_PASSES = 2;
 
-export const newSweepState = (key: string, resetKey: string, now: number): SweepState => ({
+export const newSweepState = (key: string, resetKey: string, baselineSince: number): SweepState => ({
   version: 0,
   key,
   resetKey,
   seenTopicIds: [],
   hiddenTopicIds: [],
   baselinePasses: BASELINE_PASSES,
+  baselineSince,
   head: 0,
-  restrictedTopicIds: [],
-  skippedPosts: [],
-  skippedReadTo: now,
+  blockedTopics: [],
 });
 
 export const SWEEP_STATE_ITEM: ItemKind<SweepState> = {
@@ -85,3 +85,5 @@ export const SWEEP_STATE_ITEM: ItemKind<SweepState> = {
   upgrades: SWEEP_STATE_UPGRADES,
   idOf: ({ key }) => key,
 };
+
+export type Pass = NonNullable<SweepState['pass']>;

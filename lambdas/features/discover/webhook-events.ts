@@ -51,7 +51,7 @@ async function evaluateChangedTopic(run: PollRun, parts: WebhookParts, id: numbe
       const webhookTopicIds = new Set(state.webhookTopicIds).add(id);
       if (state.baselinePasses > 0 || webhookTopicIds.size > MAX_TAGGED_BETWEEN_SWEEPS) return;
       state.webhookTopicIds = [...webhookTopicIds];
-      await evaluateTopic(run, context, id, { head: state.head, untaggedAt: state.passedAt });
+      await evaluateTopic(run, context, id, { tagged: { head: state.head, untaggedAt: state.passedAt } });
     });
   }
 }

@@ -2,8 +2,10 @@ import { shortTitle } from '../../domain/compose/text/short-title.ts';
 import { publicForumUrl } from '../../domain/settings/public-url.ts';
 import type { Settings } from '../../domain/settings/schema.ts';
 import { linkText } from '../../services/discourse/markdown.ts';
-import { OWN_LINK_PAGE } from '../../services/discourse/responses.ts';
+import { markAsOwn } from '../../services/discourse/own-posts.ts';
 import type { Link } from './list-links.ts';
+
+const INTRODUCTION = 'These are the posts that we have shared on Instagram, newest first.';
 
 /** A table's column is as wide as its longest word, so a long word gets soft hyphens. Other scripts wrap by themselves. */
 const allowBreaks = (title: string) =>
@@ -18,7 +20,7 @@ export function writePage(
   thumbnails: (string | undefined)[],
   { hasTitles }: { hasTitles: boolean },
 ): string {
-  if (links.length === 0) return `${OWN_LINK_PAGE} There are none yet.`;
+  if (links.length === 0) return markAsOwn(`${INTRODUCTION} There are none yet.`);
   const cells = links.map((link, index) => {
     const label = (hasTitles && linkText(allowBreaks(shortTitle(link.topic.title)))) || `Post P${link.post.id}`;
     const address = `${publicForumUrl(settings)}/p/${link.post.id}`;
@@ -27,5 +29,5 @@ export function writePage(
     return parts.join('<br>').replaceAll('|', '\\|');
   });
   const rows = cells.flatMap((cell, index) => (index % 2 ? [] : `| ${cell} | ${cells[index + 1] ?? ''} |`));
-  return [`${OWN_LINK_PAGE} Tap one to read it on the forum.`, '', '| | |', '|:-:|:-:|', ...rows].join('\n');
+  return [markAsOwn(`${INTRODUCTION} Tap one to read it on the forum.`), '', '| | |', '|:-:|:-:|', ...rows].join('\n');
 }

@@ -5,6 +5,7 @@ import type { Post } from '../../domain/forum.ts';
 import { type Actor, hasActedOn } from '../../domain/job/actor.ts';
 import { isIn } from '../../domain/job/job.ts';
 import { isSamePost } from '../../domain/job/source.ts';
+import { describeReason } from '../../domain/language/reason.ts';
 import { describeLikes } from '../../domain/rules/likes.ts';
 import { MAX_CONTEST_WINNERS } from '../../domain/settings/constants.ts';
 import type { Account } from '../../domain/settings/schema.ts';
@@ -85,7 +86,7 @@ export class ContestRunner {
   /** The privacy check of the whole topic. Each winner gets its own check too. */
   async #readFirstPost(postId: number): Promise<VisiblePost> {
     const visible = this.#firstPost ?? (await readVisiblePost(this.#forum, this.account, postId));
-    if ('reason' in visible) throw new InvalidStateError(visible.reason);
+    if ('reason' in visible) throw new InvalidStateError(describeReason(visible.reason));
     this.#firstPost = visible;
     return visible;
   }
@@ -108,7 +109,7 @@ export class ContestRunner {
     for (const post of page.posts.filter((each) => !each.ineligibleReason && hasPicture(each))) {
       const likes = { count: post.likes, at: deps.clock.now() };
       const excluded = new RuleSelection(forum, account, { ...first, post }, categories, names, likes).exclusion();
-      if (excluded) exclusion = excluded.reason;
+      if (excluded) exclusion = describeReason(excluded.reason);
       else entries.push({ postId: post.id, number: post.number, username: post.username, likes: post.likes });
     }
     return {

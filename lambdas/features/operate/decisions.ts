@@ -11,6 +11,7 @@ import { lastingReason } from '../../domain/job/review.ts';
 import type { ShownVersion } from '../../domain/job/shown.ts';
 import { isShownVersion, shownVersionOf } from '../../domain/job/shown.ts';
 import * as transitions from '../../domain/job/transitions.ts';
+import { describeReason } from '../../domain/language/reason.ts';
 import type { Deps } from '../../services/deps.ts';
 import type { ComposeJobDeps } from '../preview/compose-job.ts';
 import { saveAndEnqueue, saveJob } from '../queue/save-job.ts';
@@ -43,12 +44,13 @@ export async function approve(
     deps.telemetry.logError(toServiceError(error));
     return stored;
   });
-  if (!isIn(job, 'review')) throw new PostChangedError(job.reason);
+  if (!isIn(job, 'review')) throw new PostChangedError(describeReason(job.reason));
   const { content } = job;
   if (!content || !isShownVersion(shown, shownVersionOf(job))) throw new PostChangedError();
   const now = deps.clock.now();
   const doubted = findLateDoubt(job, decidedAt, now);
-  if (doubted) throw new PostChangedError((await saveJob(deps, doubted)).reason, 'It is not approved yet.');
+  if (doubted)
+    throw new PostChangedError(describeReason((await saveJob(deps, doubted)).reason), 'It is not approved yet.');
   return saveAndEnqueue(deps, attributeTo(actor, transitions.approve(job, content, actor, now), now));
 }
 
@@ -56,7 +58,7 @@ export async function reject(deps: Deps, job: Job, actor: Actor): Promise<Job> {
   // A skipped post can come back by itself.
   requireState(job, 'rejected', 'waiting', 'review', 'failed', 'skipped');
   const now = deps.clock.now();
-  return saveJob(deps, attributeTo(actor, transitions.reject(job, 'Rejected by a person.', now), now));
+  return saveJob(deps, attributeTo(actor, transitions.reject(job, { code: 'rejected' }, now), now));
 }
 
 /** Ends the job's delay or backoff, or its wait for a chosen time. Its place in the queue, the rules and the privacy check stay as they are. */
@@ -65,7 +67,7 @@ export async function retry(deps: Deps, job: Job, actor: Actor): Promise<Job> {
   requireState(job, 'retried', 'failed', 'skipped', 'waiting');
   const now = deps.clock.now();
   const unscheduled = isIn(job, 'waiting') ? transitions.withoutChosenTime(job) : job;
-  const reopened = transitions.reopen(unscheduled, 'A person asked for another try.', now);
+  const reopened = transitions.reopen(unscheduled, { code: 'retried' }, now);
   // The author is asked again at once, and the job takes no turn until the author has agreed.
   const next = endedWithoutAnswer(job) || job.lacksConsent ? { ...reopened, lacksConsent: true } : reopened;
   return saveAndEnqueue(deps, attributeTo(actor, next, now));

@@ -8,6 +8,8 @@ import { isIn, type Job } from '../../domain/job/job.ts';
 import type { Edits } from '../../domain/job/parts.ts';
 import { fingerprintPost } from '../../domain/job/source.ts';
 import { keepInReview, requestReview, startWaiting, turnOf } from '../../domain/job/transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { describeReason, withDetails } from '../../domain/language/reason.ts';
 import { SettingsError } from '../../domain/settings/settings-error.ts';
 import { type ComposeJobDeps, composeJob, withEdits } from '../preview/compose-job.ts';
 import { withComposedPost } from '../preview/update-job-content.ts';
@@ -54,13 +56,15 @@ async function checkRequest({ caption, firstComment, at }: EditRequest, now: num
   return changes;
 }
 
-function describeRequest({ reset, caption, firstComment, slides, at }: EditRequest): string {
-  const parts = Object.entries({ caption, 'first comment': firstComment, slides, time: at });
-  const changed = parts.flatMap(([name, value]) => (value === undefined ? [] : name));
-  if (!reset && changed.length === 0) throw new SettingsError('Say what to change.');
-  return [reset && 'Reset the edits.', changed.length > 0 && `Changed the ${changed.join(', ')}.`]
-    .filter(Boolean)
-    .join(' ');
+function describeRequest({ reset, caption, firstComment, slides, at }: EditRequest): Reason {
+  const values = { caption, firstComment, slides, time: at };
+  const parts = (['caption', 'firstComment', 'slides', 'time'] as const).flatMap((code) =>
+    values[code] === undefined ? [] : { code },
+  );
+  const edited: Reason | false = parts.length > 0 && { code: 'edited', parts };
+  if (reset) return withDetails({ code: 'editsReset' }, edited);
+  if (edited) return edited;
+  throw new SettingsError('Say what to change.');
 }
 
 interface EditEffects {
@@ -87,7 +91,7 @@ function stateAfterEdit(job: Job, { hasUnseenChange, changesTime, dropsTime }: E
   return startWaiting(
     job,
     turnOf(job, now),
-    job.edits?.at === undefined ? 'Waiting for its turn.' : 'A person chose its time.',
+    job.edits?.at === undefined ? { code: 'turn' } : { code: 'timeChosen' },
     now,
   );
 }
@@ -110,7 +114,8 @@ export async function editJob(
   const description = describeRequest(request);
   const changes = await checkRequest(request, deps.clock.now());
   const current = await composeJob(deps, accountOfJob(deps.settings, job), job);
-  if ('reason' in current) throw new InvalidStateError(`The post cannot be edited now. ${current.reason}`);
+  if ('reason' in current)
+    throw new InvalidStateError(`The post cannot be edited now. ${describeReason(current.reason)}`);
 
   const fingerprint = fingerprintPost(current.post, current.topic);
   const isOtherThanShown = shown !== undefined && shown.key !== current.content.key;

@@ -1,20 +1,20 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
-import { WAITING_FOR_TIME_SLOT } from '../../domain/account/claim-slot.ts';
 import { type ExpectedTurn, forecast } from '../../domain/account/forecast.ts';
 import { closedGate } from '../../domain/account/gates.ts';
 import { findSchedule, nextFreeTimeSlot } from '../../domain/account/time-slots.ts';
 import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
 import { awaitsGates, scheduleOf } from '../../domain/job/queue-position.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { withDetails } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
 import { isStale } from '../publish/review-check.ts';
 import { readQueue } from '../queue/publishing-queue.ts';
-import { KEEPING_GAP_CLEAR } from '../queue/scheduled-queue.ts';
 
 /** A waiting job is not rewritten when a gate closes or the queue moves, so its reason and times are worked out here. */
 
 export interface WaitExplanation {
-  reason: string;
+  reason: Reason;
   dueAt?: number | undefined;
   expectedAt?: number | undefined;
   expectedIfResumedAt?: number | undefined;
@@ -34,13 +34,13 @@ const willBeStale = (job: Job, { account, state, now }: AccountSnapshot): boolea
   !job.lacksConsent &&
   account.rules.every((rule) => isStale(job, rule, account, state, now));
 
-function describeWait(job: JobIn<'waiting'>, { slotHolder, now }: AccountSnapshot): string {
+function describeWait(job: JobIn<'waiting'>, { slotHolder, now }: AccountSnapshot): Reason {
   const { notBefore, waitingFor } = job.status;
-  if (notBefore > now) return waitingFor === 'chosenTime' ? 'Waiting for the time that a person chose.' : job.reason;
+  if (notBefore > now) return waitingFor === 'chosenTime' ? { code: 'chosenTime' } : job.reason;
   if (slotHolder && slotHolder.id !== job.id) {
-    return `Waiting until it is clear whether "${slotHolder.title}" is on Instagram.`;
+    return { code: 'slotInDoubt', title: slotHolder.title };
   }
-  return waitingFor === 'account' || waitingFor === 'delay' ? 'Waiting for its turn.' : job.reason;
+  return waitingFor === 'account' || waitingFor === 'delay' ? { code: 'turn' } : job.reason;
 }
 
 function explainWait(
@@ -54,7 +54,7 @@ function explainWait(
   const schedule = findSchedule(account, waiting?.id);
   if (waiting && !schedule)
     return {
-      reason: 'Its schedule is no longer in the settings. Today’s rules will be applied to it in a few minutes.',
+      reason: { code: 'unknownSchedule' },
     };
   if (!turn) return { reason: job.reason, dueAt: notBefore };
 
@@ -62,12 +62,14 @@ function explainWait(
   const dueAt = Math.max(notBefore, timeSlotAt ?? 0);
   const gate = closedGate(account, state, Math.max(now, dueAt));
   const isHeldUp = notBefore > now && job.status.waitingFor !== 'delay';
-  const cause =
-    (!isHeldUp && schedule && dueAt > now && WAITING_FOR_TIME_SLOT) ||
-    (!isHeldUp && turn.yieldsToTimeSlot && KEEPING_GAP_CLEAR) ||
+  const cause: Reason =
+    (!isHeldUp && schedule && dueAt > now && { code: 'timeSlot' }) ||
+    (!isHeldUp && turn.yieldsToTimeSlot && { code: 'gapBeforeTimeSlot' }) ||
     describeWait(job, snapshot);
-  const ahead = turn.jobsAhead === 1 ? '1 post is ahead of it.' : `${turn.jobsAhead} posts are ahead of it.`;
-  const reason = [gate?.reason ?? cause, ...(turn.jobsAhead > 0 ? [ahead] : [])].join(' ');
+  const reason = withDetails(
+    gate?.reason ?? cause,
+    turn.jobsAhead > 0 && { code: 'postsAhead', count: turn.jobsAhead },
+  );
   const wait = { reason, dueAt: gate ? gate.opensAt : dueAt };
   if (slotHolder?.status.state === 'held') return wait;
   const isRunning = state.pausedAt === undefined && !state.stop;
@@ -78,12 +80,7 @@ function explainWait(
 export async function explainWaits(deps: Deps, jobs: Job[]): Promise<Map<string, WaitExplanation>> {
   const { ledger, settings, clock } = deps;
   const waiting = jobs.filter((job) => isIn(job, 'waiting'));
-  const waits = new Map<string, WaitExplanation>(
-    waiting.map(({ id }) => [
-      id,
-      { reason: 'Its account id is no longer in the settings. `ig-bridge retry` moves the job to a present account.' },
-    ]),
-  );
+  const waits = new Map<string, WaitExplanation>(waiting.map(({ id }) => [id, { reason: { code: 'stranded' } }]));
   for (const account of settings.accounts) {
     const isOwn = ({ accountId }: Job) => accountId === account.id;
     if (!waiting.some(isOwn)) continue;
@@ -101,7 +98,7 @@ export async function explainWaits(deps: Deps, jobs: Job[]): Promise<Map<string,
       snapshot.now,
     );
     for (const job of waiting.filter(isOwn)) {
-      const stale = { reason: 'It has waited longer than maxWait, so it will go to review.' };
+      const stale: WaitExplanation = { reason: { code: 'willBeStale' } };
       waits.set(job.id, staleIds.has(job.id) ? stale : explainWait(job, turns.get(job.id), snapshot));
     }
   }

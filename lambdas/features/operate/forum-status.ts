@@ -1,16 +1,16 @@
+import { describeReason, withDetails } from '../../domain/language/reason.ts';
 import { HOUR, MINUTE } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { INBOX_ITEM } from '../../services/ledger/inbox.ts';
 import type { Cursor } from '../discover/cursor/cursor-item.ts';
 import { describeRestore } from '../discover/restore-notice.ts';
-import { CANNOT_LISTEN } from '../publish/listen.ts';
 
 async function describeInboxProblems({ settings, ledger, clock }: Deps): Promise<(string | undefined)[]> {
   const { readProblem, writeProblem } = (await ledger.store(INBOX_ITEM).get('')) ?? {};
   // Once the bridge no longer listens, its last error stays in the inbox.
   const isCurrent = readProblem && readProblem.until > clock.now() - HOUR;
   return [
-    isCurrent ? `${CANNOT_LISTEN} ${readProblem.reason}` : undefined,
+    isCurrent ? describeReason(withDetails({ code: 'inboxUnreadable' }, readProblem.reason)) : undefined,
     settings.moderators && writeProblem && `A message to the moderators could not be sent. ${writeProblem.reason}`,
   ];
 }

@@ -3,6 +3,8 @@ import { isIn, type Job, publicationOf, removalOf, type State } from '../../doma
 import type { Warning } from '../../domain/job/parts.ts';
 import { describeWarning } from '../../domain/job/warning.ts';
 import { isoTime } from '../../domain/language/format-time.ts';
+import type { ReasonCode } from '../../domain/language/reason.ts';
+import { describeReason } from '../../domain/language/reason.ts';
 import type { Deps } from '../../services/deps.ts';
 import { explainWaits, type WaitExplanation } from './explain-waits.ts';
 import { findLiveCopies } from './live-copies.ts';
@@ -14,6 +16,8 @@ export interface JobView {
   postId: number;
   state: State;
   reason: string;
+  /** The code of `reason`, which stays the same when the sentence is reworded. */
+  reasonCode: ReasonCode;
   /** When the job's own wait and the account's gates end. It does not allow for the jobs ahead. */
   dueAt: string | null;
   /** When the post is expected to go out. Null if that depends on a person, or on the fix of an error. */
@@ -25,6 +29,7 @@ export interface JobView {
   title: string;
   username: string;
   notes: string[];
+  noteCodes: ReasonCode[];
   /** What a person must hear of, such as the author's words. `quote` belongs to `text`. */
   warnings: { code: Warning['code']; at: string | null; text: string; quote?: string; link?: string }[];
   /** Names the content that an approval would cover. */
@@ -47,12 +52,14 @@ export const formatInsights = (insights: JobView['insights']): string =>
 
 function toView({ settings }: Deps, job: Job, wait: WaitExplanation | undefined, copies: Job[] = []): JobView {
   const publication = publicationOf(job) ?? job.previousPublications.at(-1);
+  const [reason, notes] = [wait?.reason ?? job.reason, job.content?.notes ?? []];
   return {
     id: job.id,
     account: settings.accounts.find(({ id }) => id === job.accountId)?.name ?? job.accountId,
     postId: job.postId,
     state: job.status.state,
-    reason: wait?.reason ?? job.reason,
+    reason: describeReason(reason),
+    reasonCode: reason.code,
     dueAt: isoTime(job.status.state === 'publishing' ? job.status.dueAt : wait?.dueAt),
     expectedAt: isoTime(wait?.expectedAt),
     expectedIfResumedAt: isoTime(wait?.expectedIfResumedAt),
@@ -60,7 +67,8 @@ function toView({ settings }: Deps, job: Job, wait: WaitExplanation | undefined,
     permalink: publication?.permalink ?? null,
     title: job.title,
     username: job.username,
-    notes: job.content?.notes ?? [],
+    notes: notes.map(describeReason),
+    noteCodes: notes.map(({ code }) => code),
     warnings: (job.warnings ?? []).map((each) => ({
       code: each.code,
       at: isoTime(each.at),

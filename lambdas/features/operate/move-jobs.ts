@@ -44,13 +44,13 @@ export async function moveJob(deps: Deps, job: Job, account: Account, actor?: Ac
     likes,
     keepsExclusions,
   };
-  const created = createJob(selection, wait, `Moved from the account id ${job.accountId}.`, now);
+  const created = createJob(selection, wait, { code: 'movedFrom', accountId: job.accountId }, now);
   // Only a person's request starts `maxWait` again.
   const moved = actor ? attributeTo(actor, created, now) : { ...created, selectedAt: job.selectedAt };
 
   // The new job is written first, so that a crash between the two writes loses nothing.
   const saved = (await deps.ledger.jobs.get(id)) ?? (await saveJob(deps, moved));
-  await saveJob(deps, skipPermanently(job, `Moved to the account "${account.name}".`, now));
+  await saveJob(deps, skipPermanently(job, { code: 'movedTo', account: account.name }, now));
   return saved;
 }
 

@@ -1,7 +1,7 @@
-import { skipWithoutConsent } from '../../domain/job/consent-transitions.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
-import { keepInReview, skip } from '../../domain/job/transitions.ts';
+import { keepInReview } from '../../domain/job/transitions.ts';
 import { type ComposeJobDeps, composeJob } from '../preview/compose-job.ts';
+import { skipUnpublishable } from '../preview/skipped-job.ts';
 import { withComposedPost } from '../preview/update-job-content.ts';
 import { saveJob } from '../queue/save-job.ts';
 import { accountOfJob } from './find-accounts.ts';
@@ -9,12 +9,12 @@ import { accountOfJob } from './find-accounts.ts';
 /** Reloads the post of a job in review, and stores what would go out now. If the post cannot go out, the job is skipped. */
 export async function refreshReview(deps: ComposeJobDeps, job: Job): Promise<Job> {
   if (!isIn(job, 'review')) return job;
-  const current = await composeJob(deps, accountOfJob(deps.settings, job), job);
+  const account = accountOfJob(deps.settings, job);
+  const current = await composeJob(deps, account, job);
   const now = deps.clock.now();
-  if ('reason' in current && current.isRefused)
-    return saveJob(deps, skipWithoutConsent(job, 'refused', current.reason, now));
   // A missing consent is awaited after the approval.
-  if ('reason' in current) return current.consentRule ? job : saveJob(deps, skip(job, current.reason, now));
+  if ('reason' in current)
+    return current.consentRule ? job : saveJob(deps, skipUnpublishable(account, job, current, now));
 
   const { key, drawingHash = job.content?.drawingHash, postFingerprint } = current.content;
   const isSameText = postFingerprint === (job.post?.fingerprint ?? postFingerprint);

@@ -13,6 +13,8 @@ import { isRepeatOf } from '../../domain/job/publication.ts';
 import { type ReviewReason, reviewFor } from '../../domain/job/review.ts';
 import { fingerprintPost, isSamePost, sourceOf } from '../../domain/job/source.ts';
 import { createJob, reopen, turnOf } from '../../domain/job/transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { describeReason, withDetails } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
 import { ImportLog } from '../discover/import-log.ts';
@@ -44,7 +46,7 @@ export const isRequestRefusal = (error: unknown): error is Error =>
 function requirePublishable(composed: ComposedPost | NotPublishable) {
   if (!('reason' in composed)) return composed;
   const { reason, visible, consentRule } = composed;
-  if (!visible || !consentRule) throw new InvalidStateError(reason);
+  if (!visible || !consentRule) throw new InvalidStateError(describeReason(reason));
   return { ...visible, rule: consentRule, content: undefined, overruled: undefined, missingConsent: reason };
 }
 
@@ -101,12 +103,12 @@ function seenPost(existing: Job | undefined, current: RequestedPost): Pick<Job, 
   return { post: summary, postBeforeChange: kept?.postBeforeChange };
 }
 
-function describeRequest(current: RequestedPost): string {
+function describeRequest(current: RequestedPost): Reason {
   const why =
     'missingConsent' in current
       ? current.missingConsent
-      : current.overruled && `The rules would not have selected it. ${current.overruled}`;
-  return why ? `A person asked for it. ${why}` : 'A person asked for it.';
+      : current.overruled && withDetails({ code: 'overruled' }, current.overruled);
+  return withDetails({ code: 'requested' }, why);
 }
 
 /** Queues one post without the rules' selection and delay. The privacy check, consent, approval and the gates still apply. */

@@ -12,6 +12,8 @@ import {
   updatePublished,
 } from '../../domain/job/publish-transitions.ts';
 import { startWaiting } from '../../domain/job/transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { withDetails } from '../../domain/language/reason.ts';
 import { SettingsError } from '../../domain/settings/settings-error.ts';
 import type { Deps } from '../../services/deps.ts';
 import { fetchPublishEvidence } from '../after-publish/publish-evidence.ts';
@@ -33,14 +35,14 @@ export async function resolvePublished(
 ): Promise<Job> {
   const now = deps.clock.now();
   if (isIn(job, 'published') && job.status.removal) {
-    const kept = updatePublished(cancelRemoval(job, 'A person decided that it stays up.', now), { isKept: true });
+    const kept = updatePublished(cancelRemoval(job, { code: 'kept' }, now), { isKept: true });
     return saveJob(deps, attributeTo(actor, kept, now));
   }
   requireState(job, 'resolved', 'held');
   if (permalink && !/^https?:$/.test(URL.parse(permalink)?.protocol ?? '')) {
     throw new SettingsError('The link must be the post’s address, such as https://www.instagram.com/p/ABC123/.');
   }
-  const published = markPublished(job, job.status.intent, { permalink }, 'A person found it on Instagram.', now);
+  const published = markPublished(job, job.status.intent, { permalink }, { code: 'foundLive' }, now);
   return saveAndReleaseSlot(deps, attributeTo(actor, published, now));
 }
 
@@ -48,7 +50,7 @@ export async function resolvePublished(
  * Throws if Instagram shows the post, and returns why Instagram cannot rule it out, if it cannot.
  * The person's answer then stands, because such doubt is often why the job was held.
  */
-async function checkNotOnInstagram(deps: Deps, job: JobIn<'held'>): Promise<string | undefined> {
+async function checkNotOnInstagram(deps: Deps, job: JobIn<'held'>): Promise<Reason | undefined> {
   const account = deps.settings.accounts.find(({ id }) => id === job.accountId);
   if (!account) return undefined;
   const { evidence } = await fetchPublishEvidence(deps, account, job, job.status.intent);
@@ -63,12 +65,12 @@ async function checkNotOnInstagram(deps: Deps, job: JobIn<'held'>): Promise<stri
 export async function resolveNotPublished(deps: Deps, job: Job, actor: Actor, timeToUndo = 0): Promise<Job> {
   const now = deps.clock.now();
   if (isIn(job, 'published') && job.status.removal) {
-    return saveJob(deps, attributeTo(actor, markRemoved(job, 'A person found it off Instagram.', now), now));
+    return saveJob(deps, attributeTo(actor, markRemoved(job, { code: 'foundGone' }, now), now));
   }
   requireState(job, 'resolved', 'held');
   const doubt = await checkNotOnInstagram(deps, job);
-  const warning = doubt ? ` Instagram does not confirm this. ${doubt}` : '';
-  const cleared = clearUnclearIntent(job, `A person found that it did not go out.${warning}`, now);
+  const warning = doubt && withDetails({ code: 'unconfirmed' }, doubt);
+  const cleared = clearUnclearIntent(job, withDetails({ code: 'foundUnpublished' }, warning), now);
   const wait = { notBefore: Math.max(cleared.status.notBefore, now + timeToUndo), waitingFor: 'retry' } as const;
   const unsent = timeToUndo > 0 ? startWaiting(cleared, wait, cleared.reason, now) : cleared;
   return saveAndReleaseSlot(deps, attributeTo(actor, { ...unsent, attempts: 0 }, now));

@@ -2,6 +2,7 @@ import type { AccountState } from '../../domain/account/account-state.ts';
 import { closedGate } from '../../domain/account/gates.ts';
 import { describeTokenProblem } from '../../domain/account/token-expiry.ts';
 import { isoTime } from '../../domain/language/format-time.ts';
+import { describeReason } from '../../domain/language/reason.ts';
 import { publicForumUrl } from '../../domain/settings/public-url.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { DAY } from '../../domain/time.ts';
@@ -83,7 +84,7 @@ async function accountStatus({ ledger, clock, settings }: Deps, account: Account
     name: account.name,
     id: account.id,
     state: isPaused ? 'paused' : state.stop ? 'stopped' : gate ? 'waiting' : 'open',
-    reason: (isPaused ? undefined : state.stop?.reason) ?? gate?.reason ?? null,
+    reason: (isPaused ? undefined : state.stop?.reason) ?? (gate ? describeReason(gate.reason) : null),
     opensAt: isoTime(gate?.opensAt),
     publishedInLastDay: state.recent.filter(({ at }) => at > now - DAY).length,
     dailyLimit: account.dailyLimit,

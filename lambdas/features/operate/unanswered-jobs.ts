@@ -1,6 +1,7 @@
 import { endedWithoutAnswer } from '../../domain/job/consent.ts';
 import type { Job } from '../../domain/job/job.ts';
 import { isIn } from '../../domain/job/job.ts';
+import { describeReason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { DAY, MINUTE } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -34,10 +35,13 @@ export async function describeUnansweredJobs({ ledger, clock, settings }: Deps, 
   );
   const more = ended.length - MAX_JOBS_TO_NAME;
   return [
-    ...(failing ? [`"${failing.title}" is held up. ${failing.reason}`] : []),
+    ...(failing ? [`"${failing.title}" is held up. ${describeReason(failing.reason)}`] : []),
     ...ended
       .slice(0, MAX_JOBS_TO_NAME)
-      .map(({ id, title, reason }) => `"${title}" was skipped. ${reason} To ask again: ig-bridge retry ${id}`),
+      .map(
+        ({ id, title, reason }) =>
+          `"${title}" was skipped. ${describeReason(reason)} To ask again: ig-bridge retry ${id}`,
+      ),
     ...(more > 0 ? [`${more} more of "${account.name}" got no answer. See: ig-bridge jobs --state skipped`] : []),
   ];
 }

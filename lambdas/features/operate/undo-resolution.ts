@@ -31,7 +31,7 @@ export async function undoResolution(deps: Deps, job: Job, actor: Actor): Promis
     throw new InvalidStateError(`The bridge is working on "${job.title}" now. Look again in a minute.`);
 
   const now = deps.clock.now();
-  const undone = holdAgain(job, intent, 'A person undid the answer. The post may or may not be live.', now);
+  const undone = holdAgain(job, intent, { code: 'resolutionUndone' }, now);
   const held = await saveJob(deps, attributeTo(actor, undone, now));
   await deps.ledger.changeAccount(job.accountId, (state) =>
     state.slot ? state : { ...state, slot: { job: held.id, lease: held.lease } },

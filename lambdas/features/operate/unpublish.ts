@@ -5,6 +5,7 @@ import { describeState } from '../../domain/job/describe-state.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
 import { requestRemoval } from '../../domain/job/publish-transitions.ts';
 import { reject } from '../../domain/job/transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { MINUTE } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -17,11 +18,11 @@ export async function unpublish(deps: Deps, account: Account, stored: Job, actor
   const now = deps.clock.now();
   if (isIn(stored, 'publishing', 'held')) throw new InvalidStateError(describeState(stored));
   const isUnsent = isIn(stored, 'waiting', 'review', 'failed', 'skipped');
-  const job = isUnsent ? attributeTo(actor, reject(stored, 'A person withdrew it.', now), now) : stored;
+  const job = isUnsent ? attributeTo(actor, reject(stored, { code: 'withdrawn' }, now), now) : stored;
   if (isIn(job, 'skipped')) return saveJob(deps, job);
   if (!isIn(job, 'published')) return job;
 
-  const cause = 'A person asked to take it down.';
+  const cause: Reason = { code: 'takeDown' };
   const context = new PublishedJobContext(
     deps,
     account,

@@ -17,9 +17,6 @@ export interface ComposedJob extends ComposedPost {
   unedited: Content;
 }
 
-const ID_REUSED =
-  'The post is gone, and its id now belongs to another post. The forum was probably restored from a backup.';
-
 /** Applies the job's edits to a post that has been composed. */
 export function withEdits(
   { renderer }: ComposeJobDeps,
@@ -40,7 +37,7 @@ export async function composeJob(
 ): Promise<ComposedJob | NotPublishable> {
   const composed = await composePost(deps, account, job.postId, selectorOf(job), job.likes);
   const visible = 'reason' in composed ? composed.visible : composed;
-  if (visible && !isSamePost(job, visible.post, visible.topic.title)) return { reason: ID_REUSED };
+  if (visible && !isSamePost(job, visible.post, visible.topic.title)) return { reason: { code: 'idReused' } };
   return 'reason' in composed ? composed : withEdits(deps, job, composed, composed.content);
 }
 

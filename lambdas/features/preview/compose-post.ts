@@ -1,15 +1,15 @@
 import type { ComposeInput } from '../../domain/compose/compose.ts';
 import { hashOf } from '../../domain/hash.ts';
-import { describeRefusal } from '../../domain/job/consent.ts';
 import type { Content } from '../../domain/job/content.ts';
 import { fingerprintPost } from '../../domain/job/source.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import { KnownNames, type RuleName } from '../../domain/rules/known-names.ts';
 import type { LikeCount } from '../../domain/rules/likes.ts';
 import type { Account, Rule } from '../../domain/settings/schema.ts';
 import type { ClientDeps, Deps } from '../../services/deps.ts';
 import { isBridgeConversation } from '../../services/discourse/bridge-conversation.ts';
 import { Forum } from '../../services/discourse/forum.ts';
-import { describeUnreadableConsent, fetchConsent, fetchInstagramHandle } from '../../services/discourse/members.ts';
+import { fetchConsent, fetchInstagramHandle } from '../../services/discourse/members.ts';
 import { readVisiblePost, type VisiblePost } from '../../services/discourse/visibility.ts';
 import type { Member } from '../../services/ledger/member.ts';
 import { hasRefused } from '../../services/ledger/member.ts';
@@ -26,7 +26,7 @@ export interface ComposedPost extends VisiblePost {
   uploads: string[];
   likes: LikeCount;
   /** For a post that a person asked for: why the rules would not have selected it. */
-  overruled: string | undefined;
+  overruled: Reason | undefined;
   /** An exclusion that the bridge can no longer read. It may apply to this post. */
   unreadableExclusion: RuleName | undefined;
   /** The rule has `askConsent`, and the author's profile does not say yes. */
@@ -38,11 +38,12 @@ export interface ComposedPost extends VisiblePost {
 }
 
 export interface NotPublishable {
-  reason: string;
+  reason: Reason;
   /** Set if the post is visible. */
   visible?: VisiblePost;
   /** Set if only the author's consent is missing: the rule that asks for it. */
   consentRule?: Rule;
+  hasNothingToShow?: boolean;
   /** The author has said no to this post. */
   isRefused?: boolean;
 }
@@ -78,11 +79,10 @@ async function checkConsent(
   rule: Rule,
 ): Promise<{ needsAnswer: boolean } | NotPublishable> {
   const { username } = visible.post;
-  if (hasRefused(member, visible.post.id)) return { reason: describeRefusal(username), visible, isRefused: true };
+  if (hasRefused(member, visible.post.id)) return { reason: { code: 'refused', username }, visible, isRefused: true };
   const hasConsent = rule.needsConsent || rule.askConsent ? await fetchConsent(forum, username) : true;
   if (hasConsent || rule.askConsent) return { needsAnswer: !hasConsent };
-  const reason =
-    hasConsent === false ? `${username} has not consented in their profile.` : describeUnreadableConsent(username);
+  const reason: Reason = { code: hasConsent === false ? 'noProfileConsent' : 'profileUnreadable', username };
   return { reason, visible, consentRule: rule };
 }
 
@@ -100,8 +100,7 @@ export async function composePost(
   if ('reason' in visible) return visible;
 
   const { post, topic, isPrivate } = visible;
-  if (await isBridgeConversation(deps, forum, post))
-    return { reason: 'The post is the bridge’s own, or a command to the bridge.' };
+  if (await isBridgeConversation(deps, forum, post)) return { reason: { code: 'conversation' }, visible };
   const { categoryId } = topic;
   const categories = await forum.categories(categoryId);
   const { accounts } = deps.settings;
@@ -111,7 +110,7 @@ export async function composePost(
   await selection.resolveNames();
   await deps.ledger?.knownNames.saveChanges(names, accounts);
   const selected = selection.ruleFor(selector);
-  if ('reason' in selected) return selected;
+  if ('reason' in selected) return { ...selected, visible };
   const { rule, overruled } = selected;
 
   const member = await deps.ledger?.authorOf(post);
@@ -122,7 +121,7 @@ export async function composePost(
     await selection.confirmExclusions();
     await deps.ledger?.knownNames.saveChanges(names, accounts);
     const confirmed = selector === 'rules' ? selection.result() : selection.exclusion();
-    if (confirmed && 'reason' in confirmed) return confirmed;
+    if (confirmed && 'reason' in confirmed) return { ...confirmed, visible };
   }
   const [unreadableExclusion] = selector === 'request' ? [] : names.unreadableExclusions(account);
 
@@ -131,7 +130,7 @@ export async function composePost(
   const handle = await fetchInstagramHandle(forum, post.username, isPrivate);
   const input = { settings: deps.settings, account, rule, post, topic, isPrivate, site, category, handle };
   const composition = (await loadComposer()).compose({ ...input, post: { ...post, likes: likes.count } });
-  if ('reason' in composition) return composition;
+  if ('reason' in composition) return { ...composition, visible, hasNothingToShow: true };
   const content = {
     ...composition.content,
     inputHash: hashInput(input),

@@ -1,6 +1,7 @@
 import type { MediaFile, Renderer } from '../../domain/compose/renderer.ts';
 import { BridgeError } from '../../domain/errors.ts';
 import { drawUsable } from '../../domain/job/unusable-uploads.ts';
+import { describeReason } from '../../domain/language/reason.ts';
 import { describeUnknownExclusion, exclusionsOf, KnownNames } from '../../domain/rules/known-names.ts';
 import { unknownCategories } from '../../domain/rules/match.ts';
 import type { Account } from '../../domain/settings/schema.ts';
@@ -40,7 +41,7 @@ export async function previewPost<T>(
   try {
     const selected = await composePost(deps, account, postId, 'rules');
     const current = 'reason' in selected ? await composePost(deps, account, postId, 'request') : selected;
-    const refusal = 'reason' in selected ? { reason: selected.reason } : {};
+    const refusal = 'reason' in selected ? { reason: describeReason(selected.reason) } : {};
     if ('reason' in current) return refusal;
     const { content, drawn } = await drawUsable(current.content, (usable) => renderContent(deps, usable, keep));
     return { ...refusal, shown: { ...current, content, kept: drawn } };

@@ -1,5 +1,6 @@
 import type { MediaFile, Renderer, RenderSession } from '../../domain/compose/renderer.ts';
 import type { Content } from '../../domain/job/content.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import type { ClientDeps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { download } from '../../services/discourse/uploads.ts';
@@ -17,7 +18,7 @@ export interface RenderedContent<T> {
   cover: T | undefined;
   story: T | undefined;
   /** What was found in the files, such as a video's unusual frame rate. */
-  notes: string[];
+  notes: Reason[];
 }
 
 /** Draws all that a post publishes, and hands each file to `keep`. One file at a time, so that videos do not fill the disk. */
@@ -29,7 +30,7 @@ export async function renderContent<T>(
   const session = await startRendering(deps, content);
   try {
     const slides: T[] = [];
-    const notes: string[] = [];
+    const notes: Reason[] = [];
     for (const index of content.slides.keys()) {
       const file = await session.render(index);
       notes.push(...(file.notes ?? []));

@@ -1,3 +1,4 @@
+import type { Reason } from '../../domain/language/reason.ts';
 import type { Categories } from '../../domain/rules/categories.ts';
 import { exclusionsOf, type KnownNames, keyOfName, type RuleName } from '../../domain/rules/known-names.ts';
 import type { LikeCount } from '../../domain/rules/likes.ts';
@@ -36,15 +37,15 @@ export class RuleSelection {
   }
 
   /** The first rule that selects the post, or the reason why none does. */
-  result(): { rule: Rule } | { reason: string } {
+  result(): { rule: Rule } | { reason: Reason } {
     const result = this.#match(this.#tags);
     if ('reason' in result) return result;
     const match = result.matches.find(({ rule }) => this.#applies(rule));
-    return match ?? { reason: 'The post is not public, and no rule with allowPrivate takes it.' };
+    return match ?? { reason: { code: 'noPrivateRule' } };
   }
 
   /** The rule to compose with. If a person's wish overrules the rules, `overruled` says why they select nothing. */
-  ruleFor(selector: Selector): { rule: Rule; overruled?: string } | { reason: string } {
+  ruleFor(selector: Selector): { rule: Rule; overruled?: Reason } | { reason: Reason } {
     const selected = this.result();
     if (!('reason' in selected)) return selected;
     const mayOverrule = selector === 'request' || (selector === 'suggestion' && !this.exclusion());
@@ -54,7 +55,7 @@ export class RuleSelection {
   }
 
   /** Why the rules exclude the post, if they do. */
-  exclusion(): { reason: string } | undefined {
+  exclusion(): { reason: Reason } | undefined {
     const result = this.#match(this.#tags);
     return 'reason' in result && result.isExcluded ? result : undefined;
   }

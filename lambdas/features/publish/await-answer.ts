@@ -1,5 +1,5 @@
 import { coversContent } from '../../domain/job/consent.ts';
-import { describeWaitForAnswer, giveUpAsking } from '../../domain/job/consent-transitions.ts';
+import { giveUpAsking } from '../../domain/job/consent-transitions.ts';
 import type { Job } from '../../domain/job/job.ts';
 import type { Consent } from '../../domain/job/parts.ts';
 import { defer, type UnsentJob } from '../../domain/job/transitions.ts';
@@ -16,7 +16,7 @@ const CHECK_POST_EVERY = 6 * HOUR;
 export async function awaitAnswer(deps: Deps, job: UnsentJob, { post, content, rule }: ComposedPost): Promise<Job> {
   const now = deps.clock.now();
   if (post.userId === undefined || post.userId < 0)
-    return giveUpAsking(job, 'undeliverable', 'The post has no author who could be asked for consent.', now);
+    return giveUpAsking(job, 'undeliverable', { code: 'noAuthor' }, now);
 
   const known: Consent = job.consent?.userId === post.userId ? job.consent : { userId: post.userId };
   const isOpen = known.question?.state === 'toAsk' || known.question?.state === 'asked';
@@ -25,8 +25,7 @@ export async function awaitAnswer(deps: Deps, job: UnsentJob, { post, content, r
       ? known.question
       : ({ state: 'toAsk', at: now, key: content.key, drawingHash: content.drawingHash } as const);
   const giveUpAt = question.state === 'asked' ? question.at + rule.maxWait : Number.POSITIVE_INFINITY;
-  if (now >= giveUpAt)
-    return giveUpAsking(job, 'unanswered', `${job.username} did not answer the request for consent.`, now);
+  if (now >= giveUpAt) return giveUpAsking(job, 'unanswered', { code: 'unanswered', username: job.username }, now);
 
   const delay = deps.settings.forum.userFields.consent
     ? Math.max(CHECK_PROFILE_AFTER, await consentCheckDelay(deps, job))
@@ -34,7 +33,7 @@ export async function awaitAnswer(deps: Deps, job: UnsentJob, { post, content, r
   return defer(
     { ...job, consent: { ...known, question, retryAt: undefined }, attempts: 0 },
     { notBefore: Math.min(giveUpAt, now + delay), waitingFor: 'consent' },
-    question.state === 'asked' ? describeWaitForAnswer(job) : `${job.username} will be asked for consent.`,
+    { code: question.state === 'asked' ? 'awaitsAnswer' : 'willAsk', username: job.username },
     now,
   );
 }

@@ -1,5 +1,5 @@
 import type { Job } from '../../domain/job/job.ts';
-import { clamp, DAY, HOUR, MINUTE } from '../../domain/time.ts';
+import { DAY, HOUR, MINUTE, nextCheckAt } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { hasDailyLimit } from '../../services/discourse/daily-limit.ts';
 import { allScheduledQueues, publishingQueue, statePartition } from '../../services/ledger/index-keys.ts';
@@ -10,7 +10,8 @@ const CHECKS_PER_DAY_WITH_USER_KEY = 120;
 /** The time until the author's profile is read again. It grows with the wait and, under a daily limit, with the number of jobs. */
 export async function consentCheckDelay(deps: Deps, { selectedAt }: Job): Promise<number> {
   const { ledger, clock, settings } = deps;
-  const delay = clamp((clock.now() - selectedAt) / 4, MINUTE, HOUR);
+  const now = clock.now();
+  const delay = nextCheckAt(selectedAt, now, MINUTE, HOUR) - now;
   if (!(await hasDailyLimit(deps))) return delay;
 
   let jobs = 0;

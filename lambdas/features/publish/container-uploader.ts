@@ -5,6 +5,8 @@ import { BridgeError, toBridgeError } from '../../domain/errors.ts';
 import type { Content } from '../../domain/job/content.ts';
 import type { Job } from '../../domain/job/job.ts';
 import type { Containers } from '../../domain/job/publication.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { distinctReasons } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { HOUR, SECOND } from '../../domain/time.ts';
 import { createInstagramClient, type PublisherDeps, selectMediaHost } from '../../services/deps.ts';
@@ -197,14 +199,12 @@ export class ContainerUploader {
     )
       throw error;
     containers.isCollaboratorRefused = true;
-    this.#addNotes([
-      `Instagram refused @${collaborator} as a collaborator, so nobody is invited. The handle may be wrong or private.`,
-    ]);
+    this.#addNotes([{ code: 'collaboratorRefused', handle: collaborator }]);
   }
 
-  #addNotes(notes: string[]): void {
+  #addNotes(notes: Reason[]): void {
     const { containers } = this.progress;
-    if (notes.length > 0) containers.notes = [...new Set([...(containers.notes ?? []), ...notes])];
+    if (notes.length > 0) containers.notes = distinctReasons([...(containers.notes ?? []), ...notes]);
   }
 
   #createContainer(parameters: Record<string, string>): Promise<string> {

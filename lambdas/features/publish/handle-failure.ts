@@ -12,16 +12,19 @@ import {
   defer,
   deferToAccount,
   fail,
+  giveUp,
   keepInReview,
   retryWithBackoff,
   turnOf,
   type UnsentJob,
   type Wait,
 } from '../../domain/job/transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { textReason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
-import { backoff, clamp, HOUR, MINUTE } from '../../domain/time.ts';
+import { backoff, HOUR, MINUTE, nextCheckAt } from '../../domain/time.ts';
 import type { Deps, PublisherDeps } from '../../services/deps.ts';
-import { GraphError } from '../../services/instagram/errors.ts';
+import { GraphError, isFetchFailure } from '../../services/instagram/errors.ts';
 import { type AttributedFailure, attributeFailure } from './attribute-failure.ts';
 import { probeQuota } from './probes.ts';
 
@@ -33,6 +36,7 @@ const POST_ATTEMPTS = 5;
 const PUBLISH_ERRORS_IN_OUTAGE = 3;
 /** Long enough for several other jobs to test a stopped account. */
 const LET_OTHER_JOBS_TRY = 4 * HOUR;
+const LET_NEXT_JOB_TRY = 5 * MINUTE;
 
 export const retryDelay = (attempts: number, random: number): number => backoff(attempts, MINUTE, HOUR, random);
 
@@ -44,7 +48,7 @@ function closeAccount({ clock, telemetry }: Deps, state: AccountState, failure: 
   // Calling Meta while throttled lengthens the block.
   const isThrottled = kind === 'transient' && failure instanceof GraphError && detail.retryAfter;
   return kind === 'quota' || isThrottled
-    ? { ...state, limited: { reason, until: now + (detail.retryAfter ?? ASK_QUOTA_AGAIN) } }
+    ? { ...state, limited: { reason: textReason(reason), until: now + (detail.retryAfter ?? ASK_QUOTA_AGAIN) } }
     : stopAccount(state, new BridgeError(kind, reason, detail), now, clock.random());
 }
 
@@ -78,31 +82,40 @@ function retryOutsideQueue(
   { clock }: Deps,
   job: UnsentJob,
   { affects, failure }: AttributedFailure,
-  reason: string,
+  reason: Reason,
 ): Job {
   const now = clock.now();
   const after = (wait: number) => now + Math.max(failure.detail.retryAfter ?? 0, wait);
   if (affects !== 'everyPost')
     return retryWithBackoff(job, after(backoff(job.attempts, 10 * MINUTE, 12 * HOUR, clock.random())), reason, now);
-  const notBefore = after(clamp((now - job.selectedAt) / 4, 10 * MINUTE, HOUR));
+  const notBefore = after(nextCheckAt(job.selectedAt, now, 10 * MINUTE, HOUR) - now);
   return defer(job, { notBefore, waitingFor: 'retry' }, reason, now);
 }
 
-async function retryInQueue(deps: Deps, job: UnsentJob, { affects, failure }: AttributedFailure, reason: string) {
+async function retryInQueue(
+  deps: Deps,
+  job: UnsentJob,
+  { affects, failure }: AttributedFailure,
+  reason: Reason,
+  isUnfetched: boolean,
+) {
   const { ledger, clock } = deps;
   const { kind, detail } = failure;
-  await ledger.changeAccount(job.accountId, (state) => {
+  const { stop } = await ledger.changeAccount(job.accountId, (state) => {
     if (affects === 'everyPost') return closeAccount(deps, state, failure);
     const isSuspect = affects === 'unknown' && kind === 'transient' && !detail.affectsOnlyThisPost;
     return isSuspect ? addFailedJob(state, job.id) : removeFailedJob(state, job.id);
   });
   const now = clock.now();
   const after = (step: number) => now + Math.max(detail.retryAfter ?? 0, retryDelay(step, clock.random()));
-  if (affects === 'everyPost') return deferToAccount(job, reason, now);
+  // The test picture may be as unlucky as this file. So the second time, another job tests the account first.
+  if (affects === 'everyPost' && isUnfetched && job.sharedFailureAt !== undefined)
+    return defer(job, { notBefore: (stop?.until ?? now) + LET_NEXT_JOB_TRY, waitingFor: 'retry' }, reason, now);
+  if (affects === 'everyPost') return deferToAccount(isUnfetched ? { ...job, sharedFailureAt: now } : job, reason, now);
   if (affects === 'unknown' || detail.affectsOnlyThisPost)
     return retryWithBackoff(job, after(job.attempts), reason, now);
   return job.attempts >= (detail.maxAttempts ?? POST_ATTEMPTS)
-    ? fail(job, `Gave up after ${job.attempts} attempts. ${reason}`, now)
+    ? giveUp(job, reason, now)
     : retryWithBackoff(job, after(2 * job.attempts - 1), reason, now);
 }
 
@@ -116,10 +129,15 @@ export async function handleFailure(deps: PublisherDeps, job: UnsentJob, error: 
   if (!account) throw new RangeError(`The settings have no account ${job.accountId}.`);
   const state = await ledger.account(account.id);
   const isRepeated = job.attempts > 1 || state.stop !== undefined || hasManyFailedJobs(addFailedJob(state, job.id));
-  const attributed = await attributeFailure(deps, account, job, error, isRepeated);
-  const reason = telemetry.redactor.clean(attributed.failure.message);
+  // Another post has gone out since Instagram last failed to fetch this one, so Instagram can fetch files.
+  const isUnfetched = error instanceof GraphError && isFetchFailure(error.info);
+  const isOwnFault = isUnfetched && (state.lastPublishedAt ?? 0) > (job.sharedFailureAt ?? Number.POSITIVE_INFINITY);
+  const attributed: AttributedFailure = isOwnFault
+    ? { affects: 'thisPost', failure: error }
+    : await attributeFailure(deps, account, job, error, isRepeated);
+  const reason = textReason(telemetry.redactor.clean(attributed.failure.message));
   if (attributed.failure.kind === 'permanent') return fail(job, reason, clock.now());
   return awaitsGates(job)
-    ? retryInQueue(deps, job, attributed, reason)
+    ? retryInQueue(deps, job, attributed, reason, isUnfetched)
     : retryOutsideQueue(deps, job, attributed, reason);
 }

@@ -6,6 +6,7 @@ import { isIn } from '../../domain/job/job.ts';
 import { describeForIntent } from '../../domain/job/publication.ts';
 import { INSTAGRAM_CLOCK_SKEW, TIMESTAMP_ROUNDING } from '../../domain/job/publish-outcome.ts';
 import { markPublished, withoutStepsThatMayBeDone } from '../../domain/job/publish-transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import { publicForumUrl } from '../../domain/settings/public-url.ts';
 import type { Account, Settings } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -86,13 +87,13 @@ export async function adoptOwnPost(
     if (!(await ledger.claim(post.id, job.id))) continue;
     const found = { mediaId: post.id, at: post.at };
     if (isEarlierTry && job.lastIntent)
-      return markPublished(job, job.lastIntent, found, 'An earlier try turned out to be live.', clock.now());
+      return markPublished(job, job.lastIntent, found, { code: 'earlierTryIsLive' }, clock.now());
     // With another caption, the post may be a person's own. The bridge never deletes such a post by itself.
     const isAsComposed = post.captionHash === captionHash;
     const version = isAsComposed ? {} : { contentKey: post.captionHash, inputHash: post.captionHash };
     const ruleSnapshot = isAsComposed ? job.ruleSnapshot : undefined;
     const adopted = { ...intent, ...version, containerId: post.id, at: post.at, deadline: post.at };
-    const reason = 'It is on Instagram already, so it was not published again.';
+    const reason: Reason = { code: 'alreadyLive' };
     const published = markPublished({ ...job, ruleSnapshot }, adopted, found, reason, clock.now());
     return isIn(published, 'published') ? withoutStepsThatMayBeDone(published) : published;
   }

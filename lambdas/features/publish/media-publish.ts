@@ -3,6 +3,7 @@ import { isIn, type Job, type JobIn, publicationOf } from '../../domain/job/job.
 import type { Intent } from '../../domain/job/publication.ts';
 import { clearIntent, markPublished } from '../../domain/job/publish-transitions.ts';
 import { addWarning } from '../../domain/job/warning.ts';
+import { textReason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { SECOND } from '../../domain/time.ts';
 import { createInstagramClient, type PublisherDeps } from '../../services/deps.ts';
@@ -34,7 +35,7 @@ export async function callMediaPublish(deps: PublisherDeps, account: Account, jo
     };
   }
   // If another worker has started to reconcile the job meanwhile, this write fails and that worker decides.
-  return saveJob(deps, await handleFailure(deps, clearIntent(job, outcome.message, clock.now()), outcome));
+  return saveJob(deps, await handleFailure(deps, clearIntent(job, textReason(outcome.message), clock.now()), outcome));
 }
 
 function withMediaId(job: Job, intent: Intent, { mediaId, isCaptionMissing }: PublishResult, now: number): Job {
@@ -48,8 +49,8 @@ function withMediaId(job: Job, intent: Intent, { mediaId, isCaptionMissing }: Pu
   const known = publicationOf(job);
   if (known?.mediaId || isIn(job, 'removed')) return job;
   const found = { mediaId, at: known?.at ?? now };
-  if (!isCaptionMissing) return markPublished(job, intent, found, 'Published.', now);
-  const published = markPublished(job, intent, found, 'Published, but Instagram left out the caption.', now);
+  if (!isCaptionMissing) return markPublished(job, intent, found, { code: 'published' }, now);
+  const published = markPublished(job, intent, found, { code: 'publishedWithoutCaption' }, now);
   return addWarning(published, { code: 'captionMissing' }, now);
 }
 

@@ -1,6 +1,7 @@
 import { BridgeError } from '../../domain/errors.ts';
 import { isIn, type Job, type JobIn, jobId, publicationOf } from '../../domain/job/job.ts';
 import { defer, requestReview, skipPermanently } from '../../domain/job/transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import { copyGroupKey, findDuplicates, toCopyEntry } from '../../domain/rules/moved-copies.ts';
 import { HOUR } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -22,7 +23,7 @@ function isApprovedDespite({ review, history }: Job, duplicate: Job | undefined)
 
 function deferToDuplicate(job: JobIn<'waiting'>, duplicate: Job, isSure: boolean, now: number): Job {
   if (!isSure) return requestReview(job, { code: 'possibleCopy', postId: duplicate.postId }, now);
-  const reason = `A moderator’s move copied it: it is the same post as ${duplicate.postId}.`;
+  const reason: Reason = { code: 'movedCopy', postId: duplicate.postId };
   const mayYetFail = isIn(duplicate, 'waiting', 'review', 'publishing', 'held');
   return mayYetFail
     ? defer(job, { notBefore: now + HOUR, waitingFor: 'original' }, reason, now)

@@ -2,13 +2,14 @@ import { findObstacle } from '../../domain/account/gates.ts';
 import { isIn, type Job, type JobIn, stepDueAt } from '../../domain/job/job.ts';
 import { hold } from '../../domain/job/publish-transitions.ts';
 import { awaitsGates } from '../../domain/job/queue-position.ts';
-import { deferToAccount, fail, MAX_ATTEMPTS, takeLease, type UnsentJob } from '../../domain/job/transitions.ts';
+import { deferToAccount, giveUp, MAX_ATTEMPTS, takeLease, type UnsentJob } from '../../domain/job/transitions.ts';
 import { lastWarningNumber } from '../../domain/job/warning.ts';
 import { TIMEOUT_SECONDS } from '../../domain/settings/constants.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { SECOND } from '../../domain/time.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
 import { runPostPublishTasks } from '../after-publish/post-publish-tasks.ts';
+import { checkSkippedJob } from '../preview/skipped-job.ts';
 import { isAnotherJobFirst } from '../queue/publishing-queue.ts';
 import { listUnderAuthor, saveJob, syncAccountWithJob } from '../queue/save-job.ts';
 import { findTimeSlotObstacle } from '../queue/scheduled-queue.ts';
@@ -28,6 +29,7 @@ export const hasCome = ({ clock }: PublisherDeps, time: number | undefined): boo
 export async function processJob(deps: PublisherDeps, account: Account, stored: Job, listen: Listen): Promise<Job> {
   const isDue = (each: Job) => hasCome(deps, stepDueAt(each));
   let job = stored;
+  if (isDue(job) && isIn(job, 'skipped')) return checkSkippedJob(deps, account, job);
   if (isDue(job) && isIn(job, 'waiting', 'review')) job = await attemptPublish(deps, account, job, listen);
   if (isDue(job) && isIn(job, 'publishing')) job = await reconcile(deps, account, job);
   await syncAccountWithJob(deps, job);
@@ -40,16 +42,13 @@ export async function processJob(deps: PublisherDeps, account: Account, stored: 
 async function attemptPublish(deps: PublisherDeps, account: Account, job: UnsentJob, listen: Listen): Promise<Job> {
   const { ledger, clock } = deps;
   const now = clock.now();
-  if (job.attempts >= MAX_ATTEMPTS) {
-    const reason = `Gave up after ${MAX_ATTEMPTS} attempts. The last one crashed or ran out of time; see the logs.`;
-    return saveJob(deps, fail(job, reason, now));
-  }
+  if (job.attempts >= MAX_ATTEMPTS) return saveJob(deps, giveUp(job, { code: 'crashed' }, now));
   const leased = takeLease(job, now + LEASE);
   const state = await ledger.account(account.id);
   if (awaitsGates(job)) {
     const reason = findObstacle(account, state, leased, now) ?? (await findTimeSlotObstacle(deps, account, state, job));
     if (reason) return saveJob(deps, deferToAccount(leased, reason, now));
-    if (await isAnotherJobFirst(deps, job)) return saveJob(deps, deferToAccount(leased, 'Waiting for its turn.', now));
+    if (await isAnotherJobFirst(deps, job)) return saveJob(deps, deferToAccount(leased, { code: 'turn' }, now));
   }
   return new PublishAttempt(
     deps,
@@ -63,7 +62,7 @@ async function attemptPublish(deps: PublisherDeps, account: Account, job: Unsent
 async function reconcile(deps: PublisherDeps, account: Account, job: JobIn<'publishing'>): Promise<Job> {
   const now = deps.clock.now();
   if (job.attempts > 2 * MAX_ATTEMPTS) {
-    return saveJob(deps, hold(job, 'The post may be live, and each try to find out has crashed.', now));
+    return saveJob(deps, hold(job, { code: 'checksCrashed' }, now));
   }
   return reconcilePublish(deps, account, await deps.ledger.jobs.save(takeLease(job, now + LEASE)));
 }

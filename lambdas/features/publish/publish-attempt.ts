@@ -1,9 +1,8 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
-import { claimSlot, WAITING_FOR_TIME_SLOT } from '../../domain/account/claim-slot.ts';
+import { claimSlot } from '../../domain/account/claim-slot.ts';
 import { needsReviewAfterRestore, predatesRestore, reviewAfterRestore } from '../../domain/account/ledger-restore.ts';
 import { BridgeError, toBridgeError, VersionConflictError } from '../../domain/errors.ts';
 import { hasAgreed } from '../../domain/job/consent.ts';
-import { skipWithoutConsent } from '../../domain/job/consent-transitions.ts';
 import { type Content, isSameVersion } from '../../domain/job/content.ts';
 import { hasHeard, raiseDoubt, stopForAuthorWords } from '../../domain/job/doubt.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
@@ -11,24 +10,31 @@ import { deadlineAfterCheck, isRecentCheck } from '../../domain/job/privacy-chec
 import { describeForIntent, type Intent, isRepeatOf } from '../../domain/job/publication.ts';
 import { markPublished, recordIntent } from '../../domain/job/publish-transitions.ts';
 import { awaitsGates, scheduleOf } from '../../domain/job/queue-position.ts';
-import { lastingReason, type ReviewReason, reviewFor, withoutNeededReview } from '../../domain/job/review.ts';
+import {
+  LATE_AFTER,
+  lastingReason,
+  type ReviewReason,
+  reviewFor,
+  withoutNeededReview,
+} from '../../domain/job/review.ts';
 import { fingerprintPost, sourceOf } from '../../domain/job/source.ts';
 import {
   defer,
   deferToAccount,
   requestReview,
-  skip,
   skipPermanently,
   turnOf,
   type UnsentJob,
 } from '../../domain/job/transitions.ts';
 import { findUnusableUpload } from '../../domain/job/unusable-uploads.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { SECOND } from '../../domain/time.ts';
 import { createInstagramClient, type PublisherDeps } from '../../services/deps.ts';
 import { GraphError } from '../../services/instagram/errors.ts';
 import { composeJob } from '../preview/compose-job.ts';
 import type { ComposedPost, NotPublishable } from '../preview/compose-post.ts';
+import { skipUnpublishable } from '../preview/skipped-job.ts';
 import { withComposedPost, withDrawingHashes, withRuleSchedule } from '../preview/update-job-content.ts';
 import { compareChangeCount, countChange } from '../queue/change-count.ts';
 import { saveJob } from '../queue/save-job.ts';
@@ -111,11 +117,14 @@ export class PublishAttempt {
     let current = await this.#composePost();
     if ('reason' in current) return (await this.#adoptAfterRestore()) ?? this.#skipOrAwaitConsent(current);
     const { content, post } = current;
+    // The poller could not read this post, so it has not checked the date. The post may be an import.
+    if (leased.title === '' && leased.origin === 'rule' && post.createdAt < leased.selectedAt - LATE_AFTER)
+      this.#job = { ...this.#job, review: reviewFor({ code: 'late' }) };
     this.#job = withComposedPost(withDrawingHashes(this.#job, this.deps.renderer), current);
     this.#job = withRuleSchedule(this.#job, current, this.#now);
 
     if (this.#job.previousPublications.some((publication) => isRepeatOf(publication, content, post.updatedAt))) {
-      return skipPermanently(this.#job, 'This very content has been published before.', this.#now);
+      return skipPermanently(this.#job, { code: 'publishedBefore' }, this.#now);
     }
     const adopted = await this.#adoptAfterRestore();
     if (adopted) return adopted;
@@ -128,7 +137,7 @@ export class PublishAttempt {
     if (this.#job.lacksConsent) return this.#awaitAnswer(current);
     if (!isIn(this.#job, 'waiting') || !awaitsGates(leased)) {
       const review = withoutNeededReview(this.#job.review);
-      return this.#returnToQueue('It no longer needs an approval or a consent.', { review });
+      return this.#returnToQueue({ code: 'needsNobody' }, { review });
     }
     const newWait = this.#findNewWait(leased);
     if (newWait) return this.#returnToQueue(newWait);
@@ -137,11 +146,11 @@ export class PublishAttempt {
     let [container, outside] = await allSettledOrThrow(this.#upload(content), this.#readOutside());
     if (container.state === 'IN_PROGRESS') {
       const wait = { notBefore: this.#now + CHECK_PROCESSING_EVERY, waitingFor: 'processing' } as const;
-      return defer(this.#job, wait, 'Instagram is processing the upload.', this.#now);
+      return defer(this.#job, wait, { code: 'processing' }, this.#now);
     }
     if (container.state === 'PUBLISHED') {
       const intent = this.#job.lastIntent ?? this.#createIntent(current, container.id);
-      return markPublished(this.#job, intent, { at: this.#now }, 'An earlier try turned out to be live.', this.#now);
+      return markPublished(this.#job, intent, { at: this.#now }, { code: 'earlierTryIsLive' }, this.#now);
     }
 
     if (!isRecentCheck(current.readAt, this.#now)) {
@@ -199,11 +208,11 @@ export class PublishAttempt {
   }
 
   /** Why the job must wait again: its chosen time has not come, or today's rules give it another schedule. */
-  #findNewWait(leased: Job): string | undefined {
-    if ((this.#job.edits?.at ?? 0) > this.#now) return 'A person chose its time.';
+  #findNewWait(leased: Job): Reason | undefined {
+    if ((this.#job.edits?.at ?? 0) > this.#now) return { code: 'timeChosen' };
     const schedule = scheduleOf(this.#job);
     if (schedule?.id === scheduleOf(leased)?.id) return undefined;
-    return schedule ? WAITING_FOR_TIME_SLOT : 'Its rule has no schedule any more.';
+    return schedule ? { code: 'timeSlot' } : { code: 'noSchedule' };
   }
 
   /** The job keeps its containers and files even after an error, so that a retry can reuse them. */
@@ -216,12 +225,12 @@ export class PublishAttempt {
   }
 
   /** Why the uploaded content must not be published any more, or undefined if it still may be. */
-  #findChangeSinceUpload(uploaded: Content, current: ComposedPost): string | undefined {
-    if (current.unreadableExclusion && this.#job.review.state !== 'approved') return 'An exclusion cannot be read.';
+  #findChangeSinceUpload(uploaded: Content, current: ComposedPost): Reason | undefined {
+    if (current.unreadableExclusion && this.#job.review.state !== 'approved') return { code: 'exclusionInDoubt' };
     if (current.needsAnswer && !hasAgreed(this.#job, current.post.userId, uploaded))
-      return 'The author’s consent was just withdrawn.';
-    if (this.#checkAuthorWords(current)) return 'The author has just written to the bridge.';
-    return isSameVersion(current.content, uploaded) ? undefined : 'The post was just edited.';
+      return { code: 'consentJustWithdrawn' };
+    if (this.#checkAuthorWords(current)) return { code: 'authorJustWrote' };
+    return isSameVersion(current.content, uploaded) ? undefined : { code: 'justEdited' };
   }
 
   #composePost(): Promise<ComposedPost | NotPublishable> {
@@ -238,7 +247,7 @@ export class PublishAttempt {
     return findReviewReason(this.#job, composed, this.account, this.accountState, this.#now);
   }
 
-  #returnToQueue(reason: string, change: Partial<Pick<Job, 'review'>> = {}): Job {
+  #returnToQueue(reason: Reason, change: Partial<Pick<Job, 'review'>> = {}): Job {
     return defer({ ...this.#job, ...change }, turnOf(this.#job, this.#now), reason, this.#now);
   }
 
@@ -249,10 +258,10 @@ export class PublishAttempt {
     return asCopy || awaitAnswer(this.deps, job, composed);
   }
 
-  async #skipOrAwaitConsent({ reason, consentRule, isRefused }: NotPublishable): Promise<Job> {
-    if (isRefused) return skipWithoutConsent(this.#job, 'refused', reason, this.#now);
+  async #skipOrAwaitConsent(miss: NotPublishable): Promise<Job> {
+    const { reason, consentRule } = miss;
     const giveUpAt = this.#job.selectedAt + (consentRule?.maxWait ?? 0);
-    if (!consentRule || this.#now >= giveUpAt) return skip(this.#job, reason, this.#now);
+    if (!consentRule || this.#now >= giveUpAt) return skipUnpublishable(this.account, this.#job, miss, this.#now);
     const notBefore = Math.min(giveUpAt, this.#now + (await consentCheckDelay(this.deps, this.#job)));
     const wait = { notBefore, waitingFor: 'consent' } as const;
     return defer({ ...this.#job, lacksConsent: true, attempts: 0 }, wait, reason, this.#now);
@@ -266,7 +275,7 @@ export class PublishAttempt {
   }
 
   /** Checks the gates and takes the slot in one write. Returns the reason if that is not possible. */
-  async #claimSlot(quota: Quota): Promise<string | undefined> {
+  async #claimSlot(quota: Quota): Promise<Reason | undefined> {
     // A time slot may have come near while the files were uploaded.
     let obstacle = await findTimeSlotObstacle(this.deps, this.account, this.accountState, this.#job);
     if (obstacle) return obstacle;

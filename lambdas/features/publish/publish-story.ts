@@ -1,11 +1,12 @@
-import { BridgeError, toBridgeError, VersionConflictError } from '../../domain/errors.ts';
+import { BridgeError, VersionConflictError } from '../../domain/errors.ts';
 import { type Content, isSameVersion, visibleKeyOf } from '../../domain/job/content.ts';
 import { isIn, removalOf } from '../../domain/job/job.ts';
 import { deadlineAfterCheck, isRecentCheck } from '../../domain/job/privacy-check.ts';
 import type { Story } from '../../domain/job/publication.ts';
-import { addPublicationNote } from '../../domain/job/publish-transitions.ts';
 import { changePublication } from '../../domain/job/story.ts';
-import { MINUTE } from '../../domain/time.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { withDetails } from '../../domain/language/reason.ts';
+import { backoff, DAY, MINUTE } from '../../domain/time.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
 import { GraphError, isAmbiguousRefusal } from '../../services/instagram/errors.ts';
 import { UnknownOutcomeError } from '../../services/instagram/instagram.ts';
@@ -25,17 +26,16 @@ type PendingStory = Extract<Story, { state: 'pending' }>;
 /** Each attempt makes a container, and the feed's posts need Instagram's daily allowance of containers too. */
 const MAX_STORY_ATTEMPTS = 5;
 /** The five attempts are spread over about an hour and a half. */
-const retryDelay = (attempts: number) => 4 ** (attempts - 1) * MINUTE;
+const retryDelay = (attempts: number) => backoff(2 * attempts - 1, MINUTE, DAY);
 
-const OUTCOME_UNKNOWN =
-  'Instagram did not confirm the story, so it may be missing. It is not sent again, and the bridge cannot delete it.';
+const OUTCOME_UNKNOWN: Reason = { code: 'storyUnconfirmed' };
 
 const setStory = (context: Context, story: Story | undefined) =>
   context.change({ publication: { ...context.job.status.publication, story } });
 
-function dropStory(context: Context, reason: string): void {
+function dropStory(context: Context, reason: Reason | string): void {
   setStory(context, undefined);
-  context.job = addPublicationNote(context.job, `No story was published. ${reason}`);
+  context.addNote(withDetails({ code: 'noStory' }, reason));
 }
 
 /**
@@ -55,7 +55,7 @@ async function checkPost(context: Context): Promise<{ content: Content; readAt: 
   const { content } = current;
   const isAsPublished = visibleKeyOf(content) === job.status.publication.intent.contentKey;
   if (!isAsPublished || !job.content || !isSameVersion(content, job.content))
-    return void dropStory(context, 'The forum post or the settings changed after the post went out.');
+    return void dropStory(context, { code: 'storyOutdated' });
   return current.unreadableExclusion && job.review.state !== 'approved' ? undefined : current;
 }
 
@@ -81,31 +81,20 @@ async function storeStoryId(context: Context, story: Story, mediaId: string): Pr
   );
 }
 
-/** The story is stored as sent before the call. It is pending again only if the call certainly had no effect. */
-async function sendOnce(context: Context, pending: PendingStory, containerId: string, deadline: number) {
-  const sent = { state: 'sent', deadline } as const;
-  setStory(context, sent);
-  await context.save().catch((error: unknown) => {
-    setStory(context, pending);
-    throw error;
-  });
-  const outcome = await context.instagram.publish({ containerId, deadline }).catch(toBridgeError);
-  if (!(outcome instanceof BridgeError)) {
-    await storeStoryId(context, { ...sent, mediaId: outcome.mediaId }, outcome.mediaId);
-  } else if (outcome instanceof UnknownOutcomeError) {
-    context.deps.telemetry.logError(outcome);
-    context.job = addPublicationNote(context.job, OUTCOME_UNKNOWN);
-  } else {
-    setStory(context, pending);
-    throw outcome;
-  }
+async function sendStory(context: Context, containerId: string, deadline: number): Promise<void> {
+  const story = { state: 'sent', deadline } as const;
+  const outcome = await context.sendOnce(
+    { publication: { ...context.job.status.publication, story } },
+    () => context.instagram.publish({ containerId, deadline }),
+    { isRefusal: (error) => !(error instanceof UnknownOutcomeError), note: () => OUTCOME_UNKNOWN },
+  );
+  if (outcome) await storeStoryId(context, { ...story, mediaId: outcome.mediaId }, outcome.mediaId);
 }
 
 function recordFailure(context: Context, pending: PendingStory, error: BridgeError): void {
   // The quota was read a moment ago, so the token works. Meta has no known code for an account that has no stories.
   if (error instanceof GraphError && isAmbiguousRefusal(error)) {
-    const hint = 'Only Business accounts can post stories through the API, and Creator accounts cannot.';
-    dropStory(context, `Instagram refused it. ${hint} Instagram said: ${error.info.message}`);
+    dropStory(context, withDetails({ code: 'storyRefused' }, error.info.message));
   } else if (error.kind === 'permanent' || pending.attempts >= MAX_STORY_ATTEMPTS) {
     dropStory(context, context.deps.telemetry.redactor.clean(error.message));
   } else {
@@ -121,7 +110,7 @@ async function attemptStory(context: Context, story: PendingStory): Promise<void
   const quota = await instagram.quota();
   if (quota.used >= quota.total) return;
   if (await isOffInstagram(context, context.job.status.publication))
-    return dropStory(context, 'The post is no longer on Instagram.');
+    return dropStory(context, { code: 'storyPostGone' });
   const first = await checkPost(context);
   if (!first) return;
 
@@ -135,8 +124,7 @@ async function attemptStory(context: Context, story: PendingStory): Promise<void
     await withPictureContainer(deps, account, picture, async ({ id, state }) => {
       if (state === 'IN_PROGRESS') throw new BridgeError('transient', 'Instagram did not process the picture in time.');
       const checked = isRecentCheck(first.readAt, context.now) ? first : await checkPost(context);
-      if (checked && (await isAccountOpen(context)))
-        await sendOnce(context, pending, id, deadlineAfterCheck(checked.readAt));
+      if (checked && (await isAccountOpen(context))) await sendStory(context, id, deadlineAfterCheck(checked.readAt));
     });
   } catch (error) {
     if (error instanceof BridgeError && context.job.status.publication.story?.state === 'pending')
@@ -149,11 +137,10 @@ export async function publishStory(context: Context): Promise<void> {
   const { story, at } = context.job.status.publication;
   // A crash can leave a story that was sent without its outcome.
   if (story?.state === 'sent' && !story.mediaId && context.now > story.deadline + 2 * MINUTE)
-    context.job = addPublicationNote(context.job, OUTCOME_UNKNOWN);
+    context.addNote(OUTCOME_UNKNOWN);
   if (story?.state !== 'pending' || context.now < story.notBefore) return;
   if (story.attempts >= MAX_STORY_ATTEMPTS)
-    return dropStory(context, `The bridge gave up after ${MAX_STORY_ATTEMPTS} attempts.`);
-  if (context.now - at >= RETRY_FOLLOW_UPS_FOR)
-    return dropStory(context, 'A pause, Instagram’s quota or an outage held it up for two days.');
+    return dropStory(context, { code: 'storyGivenUp', attempts: MAX_STORY_ATTEMPTS });
+  if (context.now - at >= RETRY_FOLLOW_UPS_FOR) return dropStory(context, { code: 'storyTooLate' });
   if (await isAccountOpen(context)) await attemptStory(context, story);
 }

@@ -9,14 +9,16 @@ import {
   retryUnpublished,
 } from '../../domain/job/publish-transitions.ts';
 import { defer } from '../../domain/job/transitions.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { withDetails } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
-import { clamp, MINUTE, SECOND } from '../../domain/time.ts';
+import { MINUTE, nextCheckAt, SECOND } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { fetchPublishEvidence } from '../after-publish/publish-evidence.ts';
 import { saveJob } from '../queue/save-job.ts';
 import { retryDelay, waitAfterSharedFailure } from './handle-failure.ts';
 
-const RESOLVE = 'Look at the account, then resolve the job as published or not.';
+const RESOLVE: Reason = { code: 'pleaseResolve' };
 
 /** Finds out whether a leased job's intent was published. This never calls `media_publish`. */
 export async function reconcilePublish(deps: Deps, account: Account, job: JobIn<'publishing'>): Promise<Job> {
@@ -25,25 +27,19 @@ export async function reconcilePublish(deps: Deps, account: Account, job: JobIn<
   const { evidence } = await fetchPublishEvidence(deps, account, job, intent);
   const found = decidePublishOutcome(intent, evidence);
   const now = clock.now();
-  const lastResponse = job.lastResponse ? ` ${job.lastResponse}` : '';
+  const { lastResponse } = job;
 
   switch (found.is) {
     case 'published': {
       const mediaId = found.mediaId && (await ledger.claim(found.mediaId, job.id)) ? found.mediaId : undefined;
-      const live = await saveJob(
-        deps,
-        markPublished(job, intent, { mediaId }, 'Published, though Instagram did not say so at first.', now),
-      );
+      const live = await saveJob(deps, markPublished(job, intent, { mediaId }, { code: 'publishedUnconfirmed' }, now));
       telemetry.metric('TimeToPublish', (now - job.selectedAt) / SECOND);
       return live;
     }
     case 'not published': {
-      const reason = `It did not go out.${lastResponse}`;
+      const reason = withDetails({ code: 'notPublished' }, lastResponse);
       if (account.onDoubt === 'hold')
-        return saveJob(
-          deps,
-          hold(job, `Instagram shows no sign that the post went out.${lastResponse} ${RESOLVE}`, now),
-        );
+        return saveJob(deps, hold(job, withDetails({ code: 'noSign' }, lastResponse, RESOLVE), now));
       const sharedWait = waitAfterSharedFailure(await ledger.account(account.id), job, now);
       if (sharedWait) {
         // Neither this check nor the attempt that wrote the intent counts.
@@ -53,15 +49,12 @@ export async function reconcilePublish(deps: Deps, account: Account, job: JobIn<
       return saveJob(deps, retryUnpublished(job, now + retryDelay(job.attempts - 1, clock.random()), reason, now));
     }
     case 'needs a person':
-      return saveJob(deps, hold(job, `The post may or may not be live. ${found.why} ${RESOLVE}`, now));
+      return saveJob(deps, hold(job, withDetails({ code: 'mayBeLive' }, found.why, RESOLVE), now));
     case 'unknown': {
       const consistentAt = intent.deadline + CONSISTENCY_WINDOW;
-      const next = now + clamp(now - intent.at, 5 * SECOND, 5 * MINUTE);
+      const next = nextCheckAt(intent.at, now, 5 * SECOND, 5 * MINUTE);
       const dueAt = evidence.askedAt < consistentAt ? Math.min(next, consistentAt + 2 * SECOND) : next;
-      return saveJob(
-        deps,
-        recheckLater(job, dueAt, `Finding out whether it went live. ${found.why}${lastResponse}`, now),
-      );
+      return saveJob(deps, recheckLater(job, dueAt, withDetails({ code: 'findingOut' }, found.why, lastResponse), now));
     }
   }
 }

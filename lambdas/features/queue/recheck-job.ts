@@ -12,14 +12,16 @@ export async function recheckReview({ ledger, queue, clock }: Deps, accountId: s
   if (due) await enqueueJob(queue, accountId, due);
 }
 
-/** Makes a post's published and in-review jobs due now. Called when the forum reports that the post has changed. */
+/** Makes a post's published, in-review and skipped jobs due now. Called when the forum reports that the post has changed. */
 export async function recheckPost({ ledger, queue, clock, settings }: Deps, postId: number): Promise<void> {
   const now = clock.now();
   for (const account of settings.accounts) {
     const stored = await ledger.newestJob(account.id, postId);
-    if (!stored || !isIn(stored, 'published', 'review')) continue;
+    if (!stored || !(isIn(stored, 'published', 'review') || (isIn(stored, 'skipped') && stored.status.recheck)))
+      continue;
     const dueJob = await ledger.jobs.change(stored, (job) => {
       if (isIn(job, 'published')) return updatePublished(job, { checkAt: now, dueAt: now, webhookCheckAt: now });
+      if (isIn(job, 'skipped') && job.status.recheck) return { ...job, status: { ...job.status, dueAt: now } };
       return isIn(job, 'review') && !job.leasedUntil ? makeReviewDue(job, now) : job;
     });
     await enqueueJob(queue, account.id, dueJob);

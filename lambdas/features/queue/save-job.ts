@@ -1,6 +1,7 @@
 import { releaseSlotAndCount } from '../../domain/account/release-slot.ts';
 import { dueAt } from '../../domain/job/due.ts';
 import { type Job, publicationOf } from '../../domain/job/job.ts';
+import { describeReason } from '../../domain/language/reason.ts';
 import { alertGroups } from '../../domain/settings/alert-groups.ts';
 import type { Deps } from '../../services/deps.ts';
 import { enqueueJob } from '../../services/queue.ts';
@@ -13,7 +14,8 @@ export function logJob({ telemetry, settings }: Deps, job: Job): void {
     account: settings.accounts.find(({ id }) => id === job.accountId)?.name,
     postId: job.postId,
     state,
-    reason: job.reason,
+    code: job.reason.code,
+    reason: describeReason(job.reason),
   });
 }
 

@@ -1,9 +1,9 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
-import { WAITING_FOR_TIME_SLOT } from '../../domain/account/claim-slot.ts';
 import { planTimeSlots, type TimeSlotPlan } from '../../domain/account/time-slot-plan.ts';
 import { findSchedule, returnTimeSlot, schedulesOf, timeSlotsWithin } from '../../domain/account/time-slots.ts';
 import type { Job } from '../../domain/job/job.ts';
 import { queuePosition, scheduleOf } from '../../domain/job/queue-position.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import type { Schedule } from '../../domain/settings/schedule.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -56,17 +56,15 @@ export async function findTimeSlotObstacle(
   account: Account,
   stored: AccountState,
   job: Job,
-): Promise<string | undefined> {
+): Promise<Reason | undefined> {
   if (job.edits?.at !== undefined) return undefined;
   const state = stored.slot?.job === job.id ? returnTimeSlot(stored) : stored;
   // The dispatcher's clock may be slightly ahead, so the job counts as due.
   const asDue = job.status.state === 'waiting' ? { ...job, status: { ...job.status, notBefore: 0 } } : job;
   const { due, keptClearUntil } = await readTimeSlotPlan(deps, account, state, asDue);
-  if (scheduleOf(job)) return due.some((each) => each.job.id === job.id) ? undefined : WAITING_FOR_TIME_SLOT;
-  return keptClearUntil === undefined ? undefined : KEEPING_GAP_CLEAR;
+  if (scheduleOf(job)) return due.some((each) => each.job.id === job.id) ? undefined : { code: 'timeSlot' };
+  return keptClearUntil === undefined ? undefined : { code: 'gapBeforeTimeSlot' };
 }
-
-export const KEEPING_GAP_CLEAR = 'The account keeps a gap before a scheduled post (minGap).';
 
 /**
  * Moves the jobs of schedules that have left the settings to the ordinary queue. There the publisher applies today's

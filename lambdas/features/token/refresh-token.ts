@@ -3,7 +3,7 @@ import { isInternalError, messageOf } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import { tokenName } from '../../domain/settings/constants.ts';
 import type { Account } from '../../domain/settings/schema.ts';
-import { SECOND } from '../../domain/time.ts';
+import { backoff, MINUTE, SECOND } from '../../domain/time.ts';
 import { createInstagramClient, type Deps } from '../../services/deps.ts';
 import { GraphError } from '../../services/instagram/errors.ts';
 import { refreshToken } from '../../services/instagram/identity.ts';
@@ -27,7 +27,7 @@ async function refresh(deps: Deps, account: Account, old: string): Promise<Token
       return { tokenHash: hashOf(token), seenAt: clock.now(), expiresAt: clock.now() + life };
     } catch (error) {
       if (tries === TRIES_TO_STORE) throw error;
-      await clock.sleep(2 ** tries * SECOND);
+      await clock.sleep(backoff(tries, 2 * SECOND, MINUTE));
     }
   }
 }

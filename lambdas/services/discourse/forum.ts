@@ -1,7 +1,10 @@
 import type * as z from 'zod';
 import type { Post, Site } from '../../domain/forum.ts';
-import type { Categories } from '../../domain/rules/categories.ts';
+import { Categories } from '../../domain/rules/categories.ts';
+import type { KnownNamesState } from '../../domain/rules/known-names.ts';
+import { KnownNames, selectedCategoriesOf } from '../../domain/rules/known-names.ts';
 import { MINUTE } from '../../domain/time.ts';
+import type { Ledger } from '../ledger/ledger.ts';
 import { type CategoryCache, CategoryLoader } from './category-loader.ts';
 import { BadResponseError, ForumClient, type ForumDeps, NotAccessible, type Reader } from './client.ts';
 import {
@@ -21,8 +24,7 @@ export interface ForumCache {
   /** When this function last read the bot's messages. */
   inboxReadAt?: number;
   categories?: CategoryCache;
-  /** The forum's newest post id at the end of this function's last poll. */
-  polledHead?: number;
+  hasPolled?: boolean;
   site?: { value: Site; at: number };
   /** How many more forum requests webhook events may cause before `until`. */
   webhookBudget?: { left: number; until: number } | undefined;
@@ -35,9 +37,13 @@ export class Forum extends ForumClient {
   readonly #cache: ForumCache;
   readonly #categories: CategoryLoader;
 
-  constructor(deps: ForumDeps & { forumCache: ForumCache }, beforeRequest?: () => void) {
+  readonly #ledger: Ledger | undefined;
+  #knownNames: Promise<KnownNamesState> | undefined;
+
+  constructor(deps: ForumDeps & { forumCache: ForumCache; ledger?: Ledger }, beforeRequest?: () => void) {
     super(deps, beforeRequest);
     this.#cache = deps.forumCache;
+    this.#ledger = deps.ledger;
     this.#cache.categories ??= {};
     this.#categories = new CategoryLoader(this, this.#cache.categories);
   }
@@ -81,12 +87,22 @@ export class Forum extends ForumClient {
    * those that the settings name. That saves many requests on a forum that loads categories lazily.
    */
   categories(...including: [] | [categoryId: number | undefined]): Promise<Categories> {
-    return including.length === 0 ? this.#categories.all() : this.categoriesIncluding(including);
+    return including.length === 0 ? this.#followRenames(this.#categories.all()) : this.categoriesIncluding(including);
   }
 
   /** At least the categories that the settings name and those with these ids, each with its ancestors. */
   categoriesIncluding(ids: (number | undefined)[]): Promise<Categories> {
-    return this.#categories.including(ids.filter((id) => id !== undefined));
+    return this.#followRenames(this.#categories.including(ids.filter((id) => id !== undefined)));
+  }
+
+  /** The ledger is read only if the forum lacks a name of the rules. In that case the list has every category. */
+  async #followRenames(loading: Promise<Categories>): Promise<Categories> {
+    const categories = await loading;
+    const missing = selectedCategoriesOf(this.deps.settings.accounts).filter(({ name }) => !categories.find(name));
+    if (missing.length === 0 || !this.#ledger) return categories;
+    this.#knownNames ??= this.#ledger.knownNames.state();
+    const known = new KnownNames((await this.#knownNames).names);
+    return new Categories(categories.all, new Map(missing.map((each) => [each.name, known.idsOf(each).at(-1)])));
   }
 
   /** The forum's title, logo and colours. These are public even on a forum that requires login. */

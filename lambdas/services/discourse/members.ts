@@ -47,6 +47,3 @@ export async function fetchConsent(forum: Forum, username: string): Promise<bool
   const value = await readField(forum, username, forum.deps.settings.forum.userFields.consent, 'bridge');
   return value === undefined ? undefined : YES.test(value);
 }
-
-export const describeUnreadableConsent = (username: string): string =>
-  `The consent in the profile of ${username} cannot be read. The forum may hide profiles or this field from the bridge. Run \`ig-bridge doctor\`.`;

@@ -2,11 +2,10 @@ import * as z from 'zod';
 import type { Post } from '../../domain/forum.ts';
 import { NotAccessible } from './client.ts';
 import type { Forum } from './forum.ts';
-import { timestamp, topicPostsResponse } from './responses.ts';
+import { timestamp } from './responses.ts';
+import { fetchPosts } from './topic-posts.ts';
 
 /** Reads the bot's personal messages. */
-
-const POSTS_PER_REQUEST = 20;
 
 const messageResponse = z
   .object({
@@ -49,17 +48,5 @@ export async function fetchMessage(forum: Forum, topicId: number): Promise<Perso
   return message instanceof NotAccessible || !message.isPrivate ? undefined : message;
 }
 
-/** The message's posts, oldest first, with their Markdown. */
-export async function fetchMessagePosts(forum: Forum, message: PersonalMessage): Promise<Post[]> {
-  const ids = message.postIds;
-  const posts: Post[] = [];
-  for (let from = 0; from < ids.length; from += POSTS_PER_REQUEST) {
-    const query = ids.slice(from, from + POSTS_PER_REQUEST).map((id) => `post_ids[]=${id}`);
-    const response = await forum.require(
-      `/t/${message.id}/posts.json?include_raw=true&${query.join('&')}`,
-      topicPostsResponse,
-    );
-    posts.push(...response.post_stream.posts);
-  }
-  return posts.sort((a, b) => a.id - b.id);
-}
+export const fetchMessagePosts = (forum: Forum, { id, postIds }: PersonalMessage): Promise<Post[]> =>
+  fetchPosts(forum, id, postIds);

@@ -1,6 +1,8 @@
 import * as z from 'zod';
 import type { Category, Post, PostEvent, Tagged, Topic } from '../../domain/forum.ts';
+import type { PlainCode } from '../../domain/language/reason.ts';
 import { colour, normalizeName } from '../../domain/settings/values.ts';
+import { isOwnPublicPost } from './own-posts.ts';
 
 /** Schemas for Discourse's responses. They check only the fields that the bridge needs, in old and new formats. */
 
@@ -12,7 +14,7 @@ export const errorResponse = z.object({
   extras: z.object({ wait_seconds: z.number().optional() }).optional(),
 });
 
-const POST_TYPES: Record<number, string> = { 2: 'a moderator’s notice', 3: 'a system notice', 4: 'a whisper' };
+const POST_TYPES: Record<number, PlainCode> = { 2: 'moderatorNotice', 3: 'systemNotice', 4: 'whisper' };
 
 const LIKE_ACTION = 2;
 
@@ -68,18 +70,11 @@ const postFields = z.object({
   category_id: maybe(z.number()),
 });
 
-/** The bridge's replies begin with this text. That identifies them even if the bridge's forum user has changed. */
-export const OWN_REPLY = 'This post is now on Instagram:';
-
-/** The link-in-bio topic begins with this text. That identifies it even if a moderator lists the topic. */
-export const OWN_LINK_PAGE = 'These are the posts that we have shared on Instagram, newest first.';
-
-function ineligibleReasonOf(post: z.infer<typeof postFields>): string | undefined {
-  if (post.post_number > 1 && post.cooked?.startsWith(`<p>${OWN_REPLY}`)) return 'the bridge’s own reply';
-  if (post.post_number === 1 && post.cooked?.startsWith(`<p>${OWN_LINK_PAGE}`)) return 'the bridge’s own page of links';
+function ineligibleReasonOf(post: z.infer<typeof postFields>): PlainCode | undefined {
   if (post.deleted_at || post.user_deleted) return 'deleted';
   if (post.hidden) return 'hidden';
-  return post.post_type === 1 ? undefined : (POST_TYPES[post.post_type] ?? 'not a regular post');
+  if (post.post_type !== 1) return POST_TYPES[post.post_type] ?? 'irregularPost';
+  return isOwnPublicPost(post) ? 'ownPost' : undefined;
 }
 
 const toPost = (post: z.infer<typeof postFields>): Post => ({
@@ -141,6 +136,17 @@ const toTagged = (tags: z.infer<typeof tag>[] = []): Tagged => ({
 /** A topic that is made the forum's banner changes its archetype, and stays public. */
 const PUBLIC_ARCHETYPES = ['regular', 'banner'];
 
+function ineligibleReasonOfTopic(topic: {
+  archetype: string;
+  deleted_at?: string | undefined;
+  visible: boolean;
+}): PlainCode | undefined {
+  if (topic.archetype === 'private_message') return 'personalMessage';
+  if (!PUBLIC_ARCHETYPES.includes(topic.archetype)) return 'irregularTopic';
+  if (topic.deleted_at) return 'deleted';
+  return topic.visible ? undefined : 'unlisted';
+}
+
 export const topicResponse = z
   .object({
     id: z.int(),
@@ -157,11 +163,7 @@ export const topicResponse = z
     title: topic.title,
     categoryId: topic.category_id,
     ...toTagged(topic.tags),
-    ineligibleReason:
-      (topic.archetype === 'private_message' && 'a personal message') ||
-      (!PUBLIC_ARCHETYPES.includes(topic.archetype) && 'not a regular topic') ||
-      (topic.deleted_at && 'deleted') ||
-      (topic.visible ? undefined : 'unlisted'),
+    ineligibleReason: ineligibleReasonOfTopic(topic),
     posts: topic.post_stream?.posts.flatMap(({ post }) => post ?? []) ?? [],
     postIds: topic.post_stream?.stream ?? [],
   }));
@@ -180,6 +182,7 @@ export const topicListResponse = z
           category_id: maybe(z.number()),
           visible: maybe(z.boolean()),
           like_count: maybe(z.number()).catch(undefined),
+          pinned_globally: maybe(z.boolean()),
           tags: maybe(z.array(tag)),
         }),
       ),
@@ -192,8 +195,9 @@ export const topicListResponse = z
     // Staff are shown unlisted topics too.
     topics: list.topics
       .filter(({ visible }) => visible ?? true)
-      .map(({ id, created_at, category_id, tags, like_count }) => ({
+      .map(({ id, created_at, category_id, tags, like_count, pinned_globally }) => ({
         id,
+        isPinned: pinned_globally ?? false,
         /** The likes of all the topic's posts. */
         likes: like_count ?? 0,
         createdAt: created_at,

@@ -1,3 +1,4 @@
+import { BridgeError } from '../../domain/errors.ts';
 import type { Post } from '../../domain/forum.ts';
 import { NotAccessible, type Reader } from './client.ts';
 import type { Forum } from './forum.ts';
@@ -15,12 +16,26 @@ export async function fetchNextPosts(
   topicId: number,
   ids: number[],
   reader: Reader,
+  options = '',
 ): Promise<{ posts: Post[]; remainingIds: number[] } | NotAccessible> {
   const asked = ids.slice(0, IDS_PER_REQUEST);
   const query = asked.map((id) => `post_ids[]=${id}`).join('&');
-  const response = await forum.get(`/t/${topicId}/posts.json?${query}`, topicPostsResponse, reader);
+  const response = await forum.get(`/t/${topicId}/posts.json?${options}${query}`, topicPostsResponse, reader);
   if (response instanceof NotAccessible) return response;
   const posts = response.post_stream.posts.filter(({ id }) => asked.includes(id));
   const done = new Set(posts.length > 0 ? posts.map(({ id }) => id) : asked);
   return { posts, remainingIds: ids.filter((id) => !done.has(id)) };
+}
+
+/** A topic's posts with these ids, oldest first, with their Markdown. */
+export async function fetchPosts(forum: Forum, topicId: number, ids: number[]): Promise<Post[]> {
+  const posts: Post[] = [];
+  for (let left = ids; left.length > 0; ) {
+    const page = await fetchNextPosts(forum, topicId, left, 'bridge', 'include_raw=true&');
+    if (page instanceof NotAccessible)
+      throw new BridgeError('transient', `The forum no longer shows the topic ${topicId}.`);
+    posts.push(...page.posts);
+    left = page.remainingIds;
+  }
+  return posts.sort((a, b) => a.id - b.id);
 }

@@ -1,4 +1,6 @@
 import type { Post, Topic } from '../../domain/forum.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { withDetails } from '../../domain/language/reason.ts';
 import { allowsPrivate, anyRuleAllowsPrivate, usesTags } from '../../domain/rules/match.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { NotAccessible, type Reader } from './client.ts';
@@ -16,7 +18,7 @@ export interface VisiblePost {
 }
 
 export interface NotVisible {
-  reason: string;
+  reason: Reason;
   /** The forum returned the post or its topic, marked as deleted, hidden or similar. */
   isIneligible?: boolean;
   /** The forum refused an anonymous visitor because it requires login. */
@@ -30,11 +32,12 @@ type ReadResult = Pick<VisiblePost, 'post' | 'topic'> | NotVisible | NotAccessib
 async function read(forum: Forum, postId: number, reader: Reader): Promise<ReadResult> {
   const post = await forum.post(postId, reader);
   if (post instanceof NotAccessible) return post;
-  if (post.ineligibleReason) return { reason: `The post is ${post.ineligibleReason}.`, isIneligible: true };
+  if (post.ineligibleReason)
+    return { reason: { code: 'postIs', what: { code: post.ineligibleReason } }, isIneligible: true };
   const topic = await forum.topic(post.topicId, reader);
   if (topic instanceof NotAccessible) return topic;
   return topic.ineligibleReason
-    ? { reason: `The topic is ${topic.ineligibleReason}.`, isIneligible: true }
+    ? { reason: { code: 'topicIs', what: { code: topic.ineligibleReason } }, isIneligible: true }
     : { post, topic };
 }
 
@@ -68,14 +71,13 @@ export async function readVisiblePost(
       return { ...keyedRead, isPrivate: true, allTags: tags, allTagIds: tagIds };
     }
   }
-  const cause = anonymousRead.loginRequired
-    ? 'the forum requires login, and no rule with allowPrivate names its category.'
-    : 'an anonymous visitor cannot read it. It is deleted, hidden, in a restricted category, or does not exist.';
-  const fix = needsKey && !hasKey ? ' A rule with allowPrivate needs DISCOURSE_API_KEY.' : '';
   const { loginRequired } = anonymousRead;
   return {
     loginRequired,
     wasKeyRefused: keyedRead instanceof NotAccessible,
-    reason: `The post is not public: ${cause}${fix}`,
+    reason: withDetails(
+      { code: loginRequired ? 'loginRequired' : 'notPublic' },
+      needsKey && !hasKey && { code: 'privateNeedsKey' },
+    ),
   };
 }

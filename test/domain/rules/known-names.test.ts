@@ -85,7 +85,7 @@ describe('an excluded tag', () => {
     await harness.minute();
     expect(harness.published()).toEqual(ids(wanted));
     expect(await harness.stateAndReason(unwanted)).toBe('skipped: The rules exclude the tag "new".');
-    expect((await harness.deps.ledger.knownNames.state()).names).toMatchObject([{ name: 'new' }]);
+    expect((await harness.deps.ledger.knownNames.state()).names).toMatchObject([{ name: 'showcase' }, { name: 'new' }]);
   });
 
   it.each(STYLES)('holds posts while it is hidden and the key is removed (tags as %s)', async (tagStyle) => {

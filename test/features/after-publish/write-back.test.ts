@@ -1,6 +1,7 @@
 import { expect, it } from 'vitest';
 import { HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { createHarness, ids } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 
 async function writingBack(writeBack: string, key: object | undefined) {
   const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all', writeBack }] });
@@ -66,7 +67,7 @@ it.each([
   const { harness, post, replies } = await writingBack(mode, key);
   await harness.minute();
   expect(replies()).toEqual([]);
-  expect(await harness.job(post)).toMatchObject({
+  expect(inWords(await harness.job(post))).toMatchObject({
     status: { state: 'published', followUps: [] },
     content: { notes: [expect.stringContaining('The link was not put in the topic')] },
   });
@@ -88,7 +89,7 @@ it.each([[[]], [['lost-answer']]])(
     const [, reply, ...others] = post.topic.posts;
     const report = expect.stringContaining(`made it a public reply: ${harness.forum.baseUrl}/p/${reply.id}.`);
     expect(others).toEqual([]);
-    expect(await harness.job(post)).toMatchObject({ status: { followUps: [] }, content: { notes: [report] } });
+    expect(inWords(await harness.job(post))).toMatchObject({ status: { followUps: [] }, content: { notes: [report] } });
     expect(
       harness.forum.posts
         .all()

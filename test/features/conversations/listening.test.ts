@@ -5,6 +5,7 @@ import { DAY, HOUR, MINUTE, SECOND } from '../../../lambdas/domain/time.ts';
 import { pause, resume } from '../../../lambdas/features/operate/pause.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
 import { createHarness, ids } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 import { createConsentForum } from './authors/consent-forum.ts';
 import { createModeratedForum } from './moderated-forum.ts';
 
@@ -185,7 +186,7 @@ describe('a command', () => {
     forum.users.get('mia').name = 'Sam Sample';
     const { post, ask } = await openReview({ cooked: harness.photo() + harness.photo() });
     await ask(words);
-    expect((await harness.job(post)).history.filter(({ by }) => by?.name === 'mia')).toMatchObject([
+    expect(inWords((await harness.job(post)).history.filter(({ by }) => by?.name === 'mia'))).toMatchObject([
       { reason: expect.stringMatching(/^(?:Approved|A person withdrew|Changed the slides)/) },
     ]);
   });

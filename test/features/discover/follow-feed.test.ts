@@ -144,14 +144,14 @@ describe('the cursor', () => {
     expect(await harness.stateAndReason(broken)).toMatch(/^waiting: .*HTTP 500/);
   });
 
-  it('records an unreadable row as a failed job, and goes on', async () => {
+  it('gives an unreadable row a job that reads the post again, and goes on', async () => {
     const harness = await createHarness();
     harness.forum.skipIds(1);
     harness.forum.inject({ status: 200, headers: {}, body: '{"latest_posts":[{"id":1}]}' });
     await harness.minute();
     const post = harness.photoPost();
-    await harness.minute();
-    expect(await harness.stateAndReason({ id: 1 })).toMatch(/^failed: .*could not be read/);
+    await harness.minute(2);
+    expect(await harness.stateAndReason({ id: 1 })).toMatch(/^skipped: The post is not public/);
     expect(harness.published()).toEqual(ids(post));
   });
 

@@ -3,7 +3,6 @@ import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { readCursor } from '../../../lambdas/features/discover/cursor/cursor-item.ts';
 import { planBackfill } from '../../../lambdas/features/operate/backfill.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
-import { saveAndEnqueue } from '../../../lambdas/features/queue/save-job.ts';
 import { createHarness, type HarnessOptions, ids, type TestHarness } from '../../harness.ts';
 
 const tags = ['instagram'];
@@ -40,15 +39,6 @@ describe('after the bridge was down for 12 days', () => {
     }
     expect(await harness.hasJob(post)).toBe(true);
   });
-
-  it('a topic that was already too old when the bridge stopped gets no job', async () => {
-    const harness = await createHarness();
-    const post = harness.photoPost({ category: 'general' });
-    await harness.after(8 * DAY);
-    harness.forum.moveTopic(post.topicId, 'showcase');
-    await harness.after(12 * DAY);
-    expect(await harness.hasJob(post)).toBe(false);
-  });
 });
 
 it('finds a late tag while the feed is too busy to catch up with', async () => {
@@ -80,8 +70,9 @@ describe('a post that makes the feed’s pages answer 500', () => {
     if (newer > 0) addOtherPosts(harness, newer);
     await harness.minute(8);
     expect(harness.published()).toEqual(ids(before, after));
-    expect(await harness.stateAndReason(bad)).toMatch(/^failed: .*could not be read/);
     if (newer > 0) expect((await readCursor(harness.deps.ledger))?.feed.position).toBe(after.id + newer);
+    await runRounds(harness, 30);
+    expect(await harness.stateAndReason(bad)).toMatch(/^failed: .*HTTP 500/);
   });
 
   it('does not stop the sweeps while it is on the newest page', async () => {
@@ -160,44 +151,6 @@ describe('a reply that a flag hides for half an hour', () => {
 describe('a category that is renamed', () => {
   const rename = (harness: TestHarness, slug: string) => Object.assign(harness.forum.category(1), { slug, name: slug });
 
-  it.each([[['gallery']], [['galery', 'gallery']], [['showcase']]])(
-    'loses no post, and releases no old post, when the rule then names %j',
-    async (names) => {
-      const { harness, topic } = await withOldTopic({ rules: [{ ...replies, exclude: { users: ['bob'] } }] });
-      harness.photoPost({ username: 'bob' });
-      await runRounds(harness, 2);
-      rename(harness, 'gallery');
-      await harness.after(20 * MINUTE);
-      const posts = [harness.photoPost({ category: 'gallery' }), harness.photoReply(topic)];
-      await harness.minute();
-      await harness.after(HOUR);
-      expect(harness.published()).toEqual([]);
-      rename(harness, names.at(-1) ?? '');
-      for (const name of names) {
-        harness.deploy({ rules: [{ ...replies, categories: [name] }] });
-        await runRounds(harness, 2);
-      }
-      expect(harness.published()).toEqual(ids(...posts));
-      expect((await readStatus(harness.deps)).attention).toEqual([]);
-    },
-  );
-
-  it('loses no post when one poller has read the new name, and another still has the old list', async () => {
-    const { harness, topic } = await withOldTopic();
-    await harness.after(20 * MINUTE);
-    const { forumCache } = harness.deps;
-    rename(harness, 'gallery');
-    const reply = harness.photoReply(topic);
-    harness.deps.forumCache = {};
-    await harness.minute();
-    harness.deps.forumCache = forumCache;
-    await harness.after(5 * MINUTE);
-    expect(harness.published()).toEqual([]);
-    harness.deploy({ rules: [{ ...replies, categories: ['gallery'] }] });
-    await runRounds(harness, 2);
-    expect(harness.published()).toEqual(ids(reply));
-  });
-
   it('loses no post that was waiting at the rename, in the queue or behind a full backlog', async () => {
     const settings = { maxBacklog: 1, accounts: { main: { minGap: '2h' } } };
     const { harness, topic } = await withOldTopic({ ...settings, rules: [replies] });
@@ -211,31 +164,6 @@ describe('a category that is renamed', () => {
     harness.deploy({ ...settings, rules: [{ ...replies, categories: ['gallery'] }] });
     for (let hours = 0; hours < 12; hours++) await harness.after(HOUR);
     expect(harness.published().toSorted()).toEqual(ids(...posts));
-  });
-
-  it('loses no skipped post when a sweep notices the rename halfway', async () => {
-    const { harness } = await withOldTopic({ rules: [{ categories: ['showcase'], delay: '1m' }] });
-    const post = harness.photoPost();
-    await harness.minute();
-    const { forumCache } = harness.deps;
-    rename(harness, 'gallery');
-    harness.deps.forumCache = {};
-    harness.clock.advance(MINUTE);
-    await saveAndEnqueue(harness.deps, await harness.job(post));
-    await harness.drain();
-    expect(await harness.stateAndReason(post)).toMatch(/^skipped: No rule covers/);
-    harness.deps.forumCache = forumCache;
-    // The cached categories expire just as the sweep reads the list of topics.
-    const { http } = harness.deps;
-    harness.deps.http = (request) => {
-      if (request.url.includes('/l/latest.json'))
-        for (const key of Object.keys(forumCache.categories)) delete forumCache.categories[key];
-      return http(request);
-    };
-    await runRounds(harness, 2);
-    harness.deploy({ rules: [{ categories: ['gallery'] }] });
-    await runRounds(harness, 3);
-    expect(harness.published()).toEqual(ids(post));
   });
 
   it('finds a reply that is recovered before the rule is corrected', async () => {

@@ -65,6 +65,7 @@ it('reads the cursor of release 0.1 into its parts', () => {
     dailyBudget: { leftover: CURSOR.spare },
     backoff: CURSOR.backoff,
     jobsCountedAt: 22,
+    unindexedSkipsFrom: 0,
   });
   expect(parseItem(CURSOR_ITEM, serializeItem(CURSOR_ITEM, cursor))).toStrictEqual(cursor);
 });
@@ -75,7 +76,7 @@ it('reads a sweep state of release 0.1', () => {
   expect(state).toMatchObject({
     seenTopicIds: [1],
     hiddenTopicIds: [2],
-    restrictedTopicIds: [9],
+    blockedTopics: expect.arrayContaining([{ id: 9, isRestricted: true }]),
     webhookTopicIds: [8],
   });
   expect(parseItem(SWEEP_STATE_ITEM, serializeItem(SWEEP_STATE_ITEM, state))).toStrictEqual(state);

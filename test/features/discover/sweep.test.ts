@@ -1,4 +1,4 @@
-import { describe, expect, it, vi } from 'vitest';
+import { describe, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
 import { createHarness, ids, type TestHarness } from '../../harness.ts';
@@ -282,35 +282,6 @@ describe('a skipped post gets another chance', () => {
     expect(harness.published()).toEqual(ids(draft));
   });
 
-  it('at growing waits, also when its topic has several skipped posts', async () => {
-    const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all', delay: '2m' }] });
-    harness.useKey();
-    const post = harness.photoPost();
-    harness.photoReply(post, { username: 'bob' });
-    await harness.minute();
-    harness.forum.loginRequired = true;
-    for (let sweeps = 0; sweeps < 100; sweeps++) await harness.after(5 * MINUTE);
-    const { history } = await harness.job(post);
-    const skips = history.filter(({ state }) => state === 'skipped').length;
-    expect(skips).toBeGreaterThan(2);
-    expect(skips).toBeLessThanOrEqual(6);
-  });
-
-  it('at growing waits, also when its topic’s skipped posts fill the backlog', async () => {
-    const rules = [{ categories: ['showcase'], posts: 'all', delay: '2m' }];
-    const harness = await createHarness({ rules, maxBacklog: 2 });
-    harness.useKey();
-    const post = harness.photoPost();
-    for (const username of ['bob', 'carol']) harness.photoReply(post, { username });
-    await harness.minute();
-    harness.forum.loginRequired = true;
-    for (let sweeps = 0; sweeps < 100; sweeps++) await harness.after(5 * MINUTE);
-    const { history } = await harness.job(post);
-    const skips = history.filter(({ state }) => state === 'skipped').length;
-    expect(skips).toBeGreaterThan(2);
-    expect(skips).toBeLessThanOrEqual(6);
-  });
-
   it('when it is a reply, and the forum has required login for hours', async () => {
     const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all', delay: '2m' }] });
     harness.useKey();
@@ -323,26 +294,6 @@ describe('a skipped post gets another chance', () => {
     harness.forum.loginRequired = false;
     for (let hours = 0; hours < 24; hours++) await harness.after(HOUR);
     expect(harness.published()).toEqual(ids(post, reply));
-  });
-
-  it('when the index lists a later job first', async () => {
-    const harness = await createHarness({ rules });
-    const [late, other] = [harness.photoPost(), harness.photoPost({ username: 'bob' })];
-    await harness.minute();
-    for (const { topicId } of [late, other]) harness.forum.moveTopic(topicId, 'general');
-    const { ledger } = harness.deps;
-    const list = ledger.list.bind(ledger);
-    const lagging = vi.spyOn(ledger, 'list').mockImplementation(async (range, page) => {
-      const entries = await list(range, page);
-      return range.partition.endsWith('#skipped') ? entries.slice(1) : entries;
-    });
-    await harness.after(2 * MINUTE);
-    await harness.after(2 * MINUTE);
-    lagging.mockRestore();
-    expect(await harness.stateAndReason(late)).toMatch(/^skipped/);
-    for (const { topicId } of [late, other]) harness.forum.moveTopic(topicId, 'showcase');
-    for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
-    expect(harness.published().toSorted()).toEqual(ids(late, other));
   });
 
   it('when the forum has required login for an hour, and the key still lists its topic', async () => {

@@ -6,6 +6,7 @@ import { startInstagram } from '../../../sandbox/instagram/instagram.ts';
 import { clientsFor } from '../../aws/access.ts';
 import { createHarness, ids, type TestHarness, tokenOf } from '../../harness.ts';
 import { RELAY_SECRET } from '../../harness-relay.ts';
+import { inWords } from '../../in-words.ts';
 
 const ACCOUNT = '17841400000000001';
 const openRelay = (running = false) => createHarness({ transport: 'relay', running });
@@ -151,7 +152,10 @@ describe('a bridge behind the relay', () => {
       harness.deploy();
       const post = harness.photoPost();
       await harness.minute(2);
-      expect(await harness.job(post)).toMatchObject({ reason: expect.stringContaining('RELAY_SECRET'), attempts: 0 });
+      expect(inWords(await harness.job(post))).toMatchObject({
+        reason: expect.stringContaining('RELAY_SECRET'),
+        attempts: 0,
+      });
       expect(harness.metrics.AccountsStopped?.at(-1)).toBe(1);
 
       harness.setSecret('RELAY_SECRET', RELAY_SECRET);

@@ -165,7 +165,7 @@ test('no rule or person can publish the page, even once it is listed', async () 
   pages()[0].unlisted = false;
   await harness.minute(6);
   expect(await harness.hasJob(page())).toBe(false);
-  await expect(requestPost(harness.deps, harness.account(), page().id, ACTOR)).rejects.toThrow('own page of links');
+  await expect(requestPost(harness.deps, harness.account(), page().id, ACTOR)).rejects.toThrow('bridge’s own');
 });
 
 test('a quiet minute makes the same reads and requests as without the page, and a quiet hour asks the forum nothing more', async () => {

@@ -5,6 +5,7 @@ import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
 import { unpublish } from '../../../lambdas/features/operate/unpublish.ts';
 import { ACTOR, createHarness, TRANSPORTS } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 
 async function posted(options = {}) {
   const harness = await createHarness(options);
@@ -41,7 +42,7 @@ describe('unpublish', () => {
     async (deletion) => {
       const { harness, post, takeDown, live } = await posted({ sandboxInstagram: { switches: { deletion } } });
       const [{ id, permalink }] = live();
-      expect((await takeDown()).reason).toContain(`Delete it in the app. ${permalink}`);
+      expect(inWords((await takeDown()).reason)).toContain(`Delete it in the app. ${permalink}`);
       await harness.after(40 * DAY);
       expect(await readStatus(harness.deps)).toMatchObject({
         accounts: [{ state: 'open' }],

@@ -8,6 +8,7 @@ import { approve, reject, retry } from '../../../lambdas/features/operate/decisi
 import { pause, resume } from '../../../lambdas/features/operate/pause.ts';
 import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
 import { ACTOR, createHarness, ids } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 
 const RULE = { categories: ['showcase'], approval: true };
 
@@ -85,7 +86,7 @@ test('a rejection cancels the approval, and the history says who did what', asyn
   await goOn();
   const { status, history } = await harness.job(post);
   expect(status.state).toBe('review');
-  expect(history.filter(({ by }) => by).map(({ reason, by }) => [reason, by])).toEqual([
+  expect(inWords(history.filter(({ by }) => by).map(({ reason, by }) => [reason, by]))).toEqual([
     ['Approved.', ACTOR],
     ['Rejected by a person.', other],
     ['A person asked for another try.', ACTOR],

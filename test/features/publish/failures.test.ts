@@ -3,6 +3,7 @@ import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { retry } from '../../../lambdas/features/operate/decisions.ts';
 import type { GraphErrorName } from '../../../sandbox/instagram/graph-errors.ts';
 import { ACTOR, createHarness, ids, type TestHarness, TRANSPORTS, tokenOf } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 
 function refuseContainers({ instagram }: TestHarness, refusal: GraphErrorName | 'dropped' | undefined): void {
   instagram.switches.fault = ({ method, path }) => (method === 'POST' && path.endsWith('/media') ? refusal : undefined);
@@ -51,7 +52,7 @@ describe.each(TRANSPORTS)('Instagram’s quota (%s)', (transport) => {
     const [first, second] = [harness.photoPost(), harness.photoPost()];
     await harness.minute();
     await harness.after(HOUR);
-    expect(await harness.job(second)).toMatchObject({ reason: expect.stringContaining('quota'), attempts: 0 });
+    expect(inWords(await harness.job(second))).toMatchObject({ reason: expect.stringContaining('quota'), attempts: 0 });
     expect(harness.instagram.account(harness.account().id).containersCreatedAt).toHaveLength(1);
     expect(harness.metrics.QuotaUsed?.at(-1)).toBe(100);
     expect([harness.metrics.AccountsStopped, harness.metrics.HeldOrFailed].flat()).not.toContain(1);

@@ -2,6 +2,7 @@ import { describe, expect, it, vi } from 'vitest';
 import { MINUTE } from '../../../lambdas/domain/time.ts';
 import { lightboxImage, videoPlaceholder } from '../../../sandbox/forum/forum.ts';
 import { createHarness, ids, type TestHarness, TRANSPORTS } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 import { createMp4, framesOf } from './mp4.ts';
 
 /** Larger than a function's request may be. */
@@ -36,7 +37,10 @@ describe.each(TRANSPORTS)('over the %s transport', (transport) => {
     harness.instagram.switches.processingMs = ({ type }) => (type === 'VIDEO' ? 5 * MINUTE : 0);
     const [reel, photo] = [videoPost(harness), harness.photoPost()];
     await harness.minute(2);
-    expect(await harness.job(reel)).toMatchObject({ reason: 'Instagram is processing the upload.', attempts: 0 });
+    expect(inWords(await harness.job(reel))).toMatchObject({
+      reason: 'Instagram is processing the upload.',
+      attempts: 0,
+    });
 
     await vi.waitUntil(() => harness.minute().then(() => harness.feed().length === 2), 30_000);
     expect(harness.published()).toEqual(ids(reel, photo));
@@ -76,7 +80,7 @@ it.each([undefined, 'collaborator', 'userNotVisible'])(
     const [{ slides, parameters }] = harness.feed();
     expect(slides.map(({ kind }) => kind)).toEqual(['image', 'video']);
     expect(parameters.collaborators).toBe(error ? undefined : '["carol.art"]');
-    expect((await harness.job(post)).content.notes).toEqual(
+    expect(inWords((await harness.job(post)).content.notes)).toEqual(
       error ? [expect.stringContaining('refused @carol.art')] : [],
     );
   },
@@ -96,5 +100,5 @@ it.each([2207018, 2207066])('a reel goes out alone if its status refuses the col
   const cooked = videoPlaceholder(harness.forum.addUpload({ bytes: await createMp4(), extension: 'mp4' }));
   const post = harness.photoPost({ username: 'carol', cooked });
   await vi.waitUntil(() => harness.minute().then(() => harness.feed().length === 1), 10_000);
-  expect((await harness.job(post)).content.notes).toEqual([expect.stringContaining('refused @carol.art')]);
+  expect(inWords((await harness.job(post)).content.notes)).toEqual([expect.stringContaining('refused @carol.art')]);
 });

@@ -10,6 +10,7 @@ import { describeStuckJobs } from '../../../lambdas/features/operate/stuck-jobs.
 import { dispatchDueWork } from '../../../lambdas/features/queue/dispatch.ts';
 import { saveAndEnqueue } from '../../../lambdas/features/queue/save-job.ts';
 import { ACTOR, createHarness, ids } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 import { expectedTimes, june, runAt, viewsOf } from './timeline.ts';
 
 const SUNDAYS = { days: 'sunday', at: '18:00' };
@@ -166,8 +167,8 @@ describe('the posts of other rules', () => {
     const late = harness.photoPost({ category: 'general' });
     await runAt(harness, '01T17:40', '01T17:59');
     expect(harness.published()).toEqual(ids(early));
-    expect((await viewsOf(harness, [late]))[0]).toMatchObject({
-      reason: 'The account keeps a gap before a scheduled post (minGap). 1 post is ahead of it.',
+    expect(inWords((await viewsOf(harness, [late]))[0])).toMatchObject({
+      reason: 'The account keeps a gap before a scheduled post. 1 post is ahead of it.',
       expectedAt: '2026-06-01T18:30:00.000Z',
     });
     await runAt(harness, '01T18:00', '01T18:31');
@@ -188,7 +189,7 @@ describe('a time slot is never used twice', () => {
     await runAt(harness, '01T18:00');
     const state = await harness.deps.ledger.account(harness.account().id);
     expect(state.slot).toBeUndefined();
-    expect(claimSlot(harness.account(), state, await harness.job(posts[1]), harness.clock.now())).toEqual({
+    expect(inWords(claimSlot(harness.account(), state, await harness.job(posts[1]), harness.clock.now()))).toEqual({
       obstacle: 'Waiting for a time slot of its rule’s schedule.',
     });
   });

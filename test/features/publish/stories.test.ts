@@ -3,6 +3,7 @@ import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { pause, resume } from '../../../lambdas/features/operate/pause.ts';
 import { unpublish } from '../../../lambdas/features/operate/unpublish.ts';
 import { ACTOR, createHarness, ids, TRANSPORTS } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 
 const PICTURE = { format: 'jpeg', width: 1080, height: 1080, progressive: false };
 const FILE = { type: 'image/jpeg', size: 1, open: () => Buffer.of(1) };
@@ -24,7 +25,7 @@ async function createStoryHarness({ rule = {}, draws = false, ...options } = {})
     instagram,
     isStoryPublish,
     stories: () => instagram.stories(id),
-    notesOf: async (post) => (await harness.job(post)).content.notes.join('\n'),
+    notesOf: async (post) => inWords((await harness.job(post)).content.notes).join('\n'),
     takeDown: async (post) => unpublish(harness.deps, harness.account(), await harness.job(post), ACTOR),
     /** Runs `action` once, in the first call that `when` accepts. */
     once(when, action) {
@@ -133,7 +134,7 @@ it.each(['permission', 'invalid'])('a Creator account gets a note, and its feed 
   await harness.minute(2);
   expect(harness.published()).toEqual(ids(...posts));
   expect(stories()).toEqual([]);
-  expect(await notesOf(posts[0])).toMatch(/No story was published.*Business accounts/);
+  expect(inWords(await notesOf(posts[0]))).toMatch(/No story was published.*Business accounts/);
   expect((await harness.deps.ledger.account(harness.account().id)).stop).toBeUndefined();
 });
 
@@ -183,7 +184,7 @@ it('a job stays in view until its story is deleted too', async () => {
   const post = harness.photoPost();
   await harness.minute();
   instagram.switches.fault = ({ path }) => (path === `/${stories()[0].id}` ? 'server' : undefined);
-  expect(await takeDown(post)).toMatchObject({ reason: expect.stringContaining('but its story is not') });
+  expect(inWords(await takeDown(post))).toMatchObject({ reason: expect.stringContaining('but its story is not') });
   instagram.switches.fault = undefined;
   await harness.after(10 * MINUTE);
   expect(stories()).toMatchObject([{ deleted: true }]);

@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { previewPost } from '../../../lambdas/features/preview/preview-post.ts';
 import { freshImage, videoPlaceholder } from '../../../sandbox/forum/markup.ts';
 import { createHarness, ids } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 import { createModeratedForum } from '../conversations/moderated-forum.ts';
 
 const SVG = Buffer.from('<svg xmlns="http://www.w3.org/2000/svg"/>');
@@ -20,7 +21,7 @@ describe('an unusable upload', () => {
     await harness.minute();
     expect(harness.published()).toEqual(ids(post));
     const { content, status } = await harness.job(post);
-    expect(content).toMatchObject({ slides: [{ kind: 'photo' }], notes: [expect.stringMatching(note)] });
+    expect(inWords(content)).toMatchObject({ slides: [{ kind: 'photo' }], notes: [expect.stringMatching(note)] });
     expect(status.publication.intent.mediaType).toBe('IMAGE');
   });
 
@@ -30,7 +31,7 @@ describe('an unusable upload', () => {
     const post = harness.photoPost({ cooked: harness.photo() + clip + plan(harness) + harness.photo() });
     await harness.minute();
     expect(harness.feed()).toMatchObject([{ slides: [{}, {}] }]);
-    expect((await harness.job(post)).content.notes).toEqual([
+    expect(inWords((await harness.job(post)).content.notes)).toEqual([
       expect.stringContaining('plan.svg'),
       expect.stringContaining('The video'),
     ]);
@@ -49,7 +50,7 @@ describe('an unusable upload', () => {
     expect(last()).toMatch(/Slide 2[\s\S]*An upload was left out.*plan/);
     expect(last()).not.toContain('Slide 1');
     const { shown } = await previewPost(harness.deps, harness.account(), post.id, async ({ type }) => type);
-    expect(shown).toMatchObject({
+    expect(inWords(shown)).toMatchObject({
       kept: { slides: ['image/jpeg'] },
       content: { notes: [expect.stringContaining('plan.svg')] },
     });

@@ -10,7 +10,7 @@ export const chosen: Check = function* (world, _account, publications) {
   for (const publication of publications) {
     const writes = writesBefore(world, publication);
     const { origin, review } = writes.at(-1)?.job ?? {};
-    const request = writes.findLast(({ job, by }) => by.name.startsWith('operator') && /asked for it/.test(job.reason));
+    const request = writes.findLast(({ job, by }) => by.name.startsWith('operator') && job.reason.code === 'requested');
     const { history } = publication;
     if (origin !== 'person' || review?.state === 'approved' || !request || !history) continue;
     const seen = snapshotsBetween(history, request.by.startedAt, request.at);

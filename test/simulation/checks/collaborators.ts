@@ -10,7 +10,9 @@ export const collaborators: Check = function* ({ recording }, account, publicati
     if (post.parameters.collaborators !== (handle && !isRefused ? JSON.stringify([handle]) : undefined))
       yield `Post ${postId} invites ${post.parameters.collaborators ?? 'nobody'}.`;
     const isNoted = recording.jobWrites.some(
-      ({ job }) => job.id === id && job.content?.notes.some((note) => note.includes(`refused @${handle}`)),
+      ({ job }) =>
+        job.id === id &&
+        job.content?.notes.some((note) => note.code === 'collaboratorRefused' && note.handle === handle),
     );
     if (isNoted !== isRefused) yield `Post ${postId} has ${isNoted ? 'a' : 'no'} note about a refused handle.`;
   }

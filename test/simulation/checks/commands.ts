@@ -1,4 +1,5 @@
 import type { Job } from '../../../lambdas/domain/job/job.ts';
+import type { ReasonCode } from '../../../lambdas/domain/language/reason.ts';
 import { HOUR } from '../../../lambdas/domain/time.ts';
 import type { Post } from '../../../sandbox/forum/forum.ts';
 import { botPostsIn, type JobThread, jobThreads, responsesTo } from '../bot-posts.ts';
@@ -7,16 +8,20 @@ import { isForgotten } from '../ledger-restore.ts';
 import { LEAVING_MEMBER } from '../scenario.ts';
 import type { World } from '../world.ts';
 
-const KINDS: [RegExp, Draft['kind']][] = [
-  [/may be an objection/, 'talk'],
-  [/^(?:Changed|Reset) the/, 'edit'],
-  [/approved/i, 'approve'],
-  [/^Rejected/, 'reject'],
-  [/another try/, 'retry'],
-  [/withdrew|take it down/, 'unpublish'],
-  [/asked for it/, 'publish'],
-  [/person found|stays up/, 'resolve'],
-];
+const KINDS: Partial<Record<ReasonCode, Draft['kind']>> = {
+  edited: 'edit',
+  editsReset: 'edit',
+  approved: 'approve',
+  rejected: 'reject',
+  retried: 'retry',
+  withdrawn: 'unpublish',
+  takeDown: 'unpublish',
+  requested: 'publish',
+  foundLive: 'resolve',
+  foundUnpublished: 'resolve',
+  foundGone: 'resolve',
+  kept: 'resolve',
+};
 
 /** Each change that a person made to a job, oldest first. A job's history keeps only its last entries. */
 export function actionsOnJobs({ recording }: World) {
@@ -26,8 +31,9 @@ export function actionsOnJobs({ recording }: World) {
   >();
   for (const { job, at } of recording.jobWrites) {
     for (const entry of job.history.filter(({ by }) => by)) {
-      const kind = KINDS.find(([pattern]) => pattern.test(entry.reason))?.[1];
-      const key = `${job.id} ${entry.at} ${entry.reason}`;
+      const { code } = (entry.reason.code === 'notRepublished' && entry.reason.details?.[0]) || entry.reason;
+      const kind = KINDS[code];
+      const key = `${job.id} ${entry.at} ${code}`;
       actions.set(key, { ...entry, job, kind, writtenAt: actions.get(key)?.writtenAt ?? at });
     }
   }
@@ -52,14 +58,12 @@ function changesFromForum(world: World) {
     );
   const ofJobs = actionsOnJobs(world)
     // consent.ts checks the authors' answers.
-    .filter(
-      ({ by, reason }) => by?.via === 'forum' && !/agreed\.$|does not want this post|wrote to the bridge/.test(reason),
-    )
+    .filter(({ by, reason }) => by?.via === 'forum' && !['agreed', 'refused', 'wroteToBridge'].includes(reason.code))
     // A reply in a thread that the ledger has forgotten brings its post back.
     .filter(({ kind, by }) => kind !== 'publish' || by?.commandId !== undefined || !world.ledgerGap)
     .map(({ job, kind, at, by, reason, writtenAt }) => ({
       isForgotten: isForgotten(world, writtenAt),
-      subject: `${by?.name} on job ${job.id}: ${kind ?? reason}`,
+      subject: `${by?.name} on job ${job.id}: ${kind ?? reason.code}`,
       causes: valid(kind, at).filter(
         ({ post, postId, thread, entryIds = [postId] }) =>
           post.user.username === by?.name &&

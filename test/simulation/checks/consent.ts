@@ -77,8 +77,12 @@ export function lacksConsentTruly(world: World, { postId, status, consent: asked
   if (status.consent === 'refused') return hasSaidNo(world, postId);
   const answer = answersAbout(world, postId, world.now()).at(-1);
   const wasAsked = authorThreads(world).some((thread) => thread.postId === postId);
+  const isTakenBack = world.recording.answers.some(
+    ({ post, thread }) => thread.postId === postId && post.user === answer?.post.user && post.id > answer.post.id,
+  );
   const isAgreed =
     answer?.kind === 'yes' &&
+    !isTakenBack &&
     world.accounts.length === 1 &&
     answer.seen === questionsIn(world, answer.thread.topic).at(-1) &&
     answer.post.createdAt < (history.at(-1)?.at ?? 0);

@@ -1,5 +1,6 @@
 import { isIn } from '../../../lambdas/domain/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/domain/job/transitions.ts';
+import { describeReason } from '../../../lambdas/domain/language/reason.ts';
 import { MINUTE, SECOND } from '../../../lambdas/domain/time.ts';
 import { isUndone } from './intents.ts';
 import type { Check } from './publications.ts';
@@ -29,6 +30,7 @@ export const holds: Check = function* (world, account) {
     const faults = recording.invocations.filter((each) => each.job === job.id && each.hadFault).length;
     const wasUnreadable =
       by.httpCalls.length === 0 ? faults >= MAX_ATTEMPTS : !wasRead(intent.containerId) || !wasRead('/media');
-    if (!wasUnreadable && !isUnexplained && !isAskedFor) yield `Job ${job.id} was held needlessly: ${job.reason}`;
+    if (!wasUnreadable && !isUnexplained && !isAskedFor)
+      yield `Job ${job.id} was held needlessly: ${describeReason(job.reason)}`;
   }
 };

@@ -3,7 +3,7 @@ import { isForgotten } from '../ledger-restore.ts';
 import type { Check } from './publications.ts';
 
 /** A person has undone their answer about a held job. That sends nothing. */
-export const isUndone = (job: Job): boolean => isIn(job, 'held') && job.reason.startsWith('A person undid');
+export const isUndone = (job: Job): boolean => isIn(job, 'held') && job.reason.code === 'resolutionUndone';
 
 /** One job of an account at a time has a call whose outcome is not known. Otherwise its post could not be told from another. */
 export const intents: Check = function* (world, account) {

@@ -1,5 +1,7 @@
+import { isDeepStrictEqual } from 'node:util';
 import { isIn, type Job, publicationOf } from '../../../lambdas/domain/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/domain/job/transitions.ts';
+import { describeReason } from '../../../lambdas/domain/language/reason.ts';
 import type { Account } from '../../../lambdas/domain/settings/schema.ts';
 import { HOUR } from '../../../lambdas/domain/time.ts';
 import type { InstagramPost } from '../../../sandbox/instagram/model.ts';
@@ -46,10 +48,15 @@ const hadError = ({ hadFault, httpCalls }: Invocation) => hadFault || httpCalls.
 
 function hasTrueReason(world: World, account: Account, job: Job, history: PostHistory): boolean {
   const { recording, histories } = world;
-  const { status, reason } = job;
+  const {
+    status,
+    reason: { code },
+  } = job;
+  // An error's message is the other service's own, and has no code.
+  const reason = describeReason(job.reason);
   if (status.state === 'failed') {
     const invocations = recording.invocations.filter((invocation) => invocation.job === job.id);
-    if (reason.startsWith('Gave up')) {
+    if (code === 'gaveUp') {
       // An invocation that sends the post and then crashes while reconciling has taken two leases.
       const crashedWhileReconciling = (invocation: Invocation) => {
         const writes = recording.jobWrites.filter(({ by }) => by === invocation).map((write) => write.job);
@@ -70,7 +77,8 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
         allowedAttempts(
           world,
           reason,
-          recording.jobWrites.find((each) => each.job.id === job.id && each.job.reason === reason)?.by,
+          recording.jobWrites.find((each) => each.job.id === job.id && isDeepStrictEqual(each.job.reason, job.reason))
+            ?.by,
         )
       );
     }
@@ -82,12 +90,8 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
   const firstWrittenAt = writes.find((write) => write.job.selectedAt === selectedAt)?.by.startedAt ?? 0;
   const lastWrittenAt = writes.at(-1)?.at ?? 0;
   if (status.state !== 'skipped') return isIn(job, 'published', 'removed');
-  if (world.scenario.needsConsent && reason.includes('has not consented'))
+  if (world.scenario.needsConsent && code === 'noProfileConsent')
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) => !each.hasConsent);
-  // Between a rename and the correction of the rule, no rule covers the category. lost-posts.ts checks what follows.
-  const { from = Number.POSITIVE_INFINITY, to = 0 } = world.renameGap ?? {};
-  const lacksRule = /^No rule covers|no rule with allowPrivate names/.test(reason);
-  if (lacksRule && from <= lastWrittenAt && (writes.at(-1)?.by.startedAt ?? 0) <= to) return true;
   if (status.consent) return lacksConsentTruly(world, job);
   if (!status.final) {
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) =>
@@ -96,9 +100,9 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
         : !isEligible(account, history, each),
     );
   }
-  if (/Rejected/.test(reason)) return recording.countCommands('reject', account.id, job.postId) > 0;
-  if (/withdrew/.test(reason)) return recording.countCommands('unpublish', account.id, job.postId) > 0;
-  if (/published before/.test(reason)) return job.previousPublications.length > 0;
+  if (code === 'rejected') return recording.countCommands('reject', account.id, job.postId) > 0;
+  if (code === 'withdrawn') return recording.countCommands('unpublish', account.id, job.postId) > 0;
+  if (code === 'publishedBefore') return job.previousPublications.length > 0;
   return histories.some((other) => other !== history && other.contentId === history.contentId);
 }
 
@@ -117,7 +121,7 @@ export const jobOutcomes: Check = function* (world, account, publications) {
     if (job.accountId !== account.id) continue;
     const history = historyOf(world, job);
     if (!history || !hasTrueReason(world, account, job, history))
-      yield `Job ${job.id} is wrongly ${job.status.state}: ${job.reason}`;
+      yield `Job ${job.id} is wrongly ${job.status.state}: ${describeReason(job.reason)}`;
 
     for (const { intent, mediaId, permalink, goneAt } of [
       ...job.previousPublications,

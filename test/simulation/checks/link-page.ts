@@ -1,5 +1,4 @@
 import { isIn } from '../../../lambdas/domain/job/job.ts';
-import { OWN_LINK_PAGE } from '../../../lambdas/services/discourse/responses.ts';
 import { isPublic, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
 import type { Check } from './publications.ts';
 
@@ -29,7 +28,9 @@ export const linkPagePrivacy: Check = function* ({ recording }, account, publica
 /** After the run, the page lists the posts that are public and on Instagram, and no post that is gone from the forum. */
 export const linkPageContents: Check = function* ({ forum, recording }, account, publications) {
   if (!account.linkInBio) return;
-  const pages = forum.posts.all().filter(({ raw }) => raw.startsWith(OWN_LINK_PAGE));
+  const pages = forum.posts
+    .all()
+    .filter(({ raw }) => raw.includes('These are the posts that we have shared on Instagram'));
   if (pages.length !== 1) yield `The forum has ${pages.length} link pages.`;
   const listed = linksIn(pages[0]?.raw ?? '');
   const wanted = publications.filter(({ history, job: id = '' }) => {

@@ -1,6 +1,7 @@
+import { describeReason } from '../../../lambdas/domain/language/reason.ts';
 import type { Account } from '../../../lambdas/domain/settings/schema.ts';
 import { DAY } from '../../../lambdas/domain/time.ts';
-import { historyOf, isEligible, isInExcludedCategory, isSelected, type PostHistory } from '../ground-truth.ts';
+import { historyOf, isEligible, type PostHistory } from '../ground-truth.ts';
 import { isForgotten } from '../ledger-restore.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
@@ -30,11 +31,7 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
   const likes = account.rules[0]?.likes;
   // likes.ts checks the picks for `top`. A backfill counts the likes only as it passes.
   if (likes && (likes.top || history.isOld || history.post.likes < (likes.min ?? 0))) return false;
-  // A backfill passes over a category whose name the rule does not have.
-  if (history.isOld && world.scenario.rareEvent === 'categoryRename') return false;
   if (/^1+$/.test(eligibility(history))) return !history.isOld || isBackfilled;
-  // A topic that leaves an excluded category is a stated limit.
-  if (history.snapshots.some((each) => isInExcludedCategory(account, each))) return false;
 
   // The post began to match once, with its whole topic: a draft was published, or the topic was moved or tagged.
   const first = histories.find(({ post }) => post.topic === history.post.topic) ?? history;
@@ -69,14 +66,9 @@ export const secondChances: Check = function* (world, account) {
     const last = history.snapshots.at(-1);
     if (!job || !last || job.origin !== 'rule' || job.status.state !== 'skipped' || job.status.final) continue;
     // A post waits for consent only until `maxWait`.
-    if (job.reason.includes('has not consented')) continue;
+    if (job.reason.code === 'noProfileConsent') continue;
     if (eligibleSince(account, history) > (job.history.at(-1)?.at ?? 0) + WATCHED_FOR) continue;
-    // A topic that leaves an excluded category is a stated limit.
-    if (history.snapshots.some((each) => isInExcludedCategory(account, each))) continue;
-    // A reply that is moved back into a rule's category or tag is a stated limit.
-    const isMovedReply =
-      history.post.number > 1 && history.snapshots.some((each) => !isSelected(account, history, each));
-    if (!history.isOld && !isMovedReply && !account.rules[0]?.likes && isEligible(account, history, last))
-      yield `Post ${history.post.id} is selected again, and stays skipped: ${job.reason}`;
+    if (!account.rules[0]?.likes && isEligible(account, history, last))
+      yield `Post ${history.post.id} is selected again, and stays skipped: ${describeReason(job.reason)}`;
   }
 };

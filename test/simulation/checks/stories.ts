@@ -1,5 +1,5 @@
 import { isIn, type Job, publicationOf, removalOf } from '../../../lambdas/domain/job/job.ts';
-import { STORY_MAY_REMAIN } from '../../../lambdas/domain/job/story.ts';
+import type { ReasonCode } from '../../../lambdas/domain/language/reason.ts';
 import type { Account } from '../../../lambdas/domain/settings/schema.ts';
 import { DAY } from '../../../lambdas/domain/time.ts';
 import { isForgotten } from '../ledger-restore.ts';
@@ -14,7 +14,8 @@ const storiesOf = (world: World, account: Account) =>
 const belongsTo = (story: Publication, { post, job, sentAt }: Publication) =>
   story.job === job && sentAt <= story.sentAt && `${story.post.slides[0]?.bytes}` === `story ${post.slides[0]?.bytes}`;
 
-const hasNote = ({ content }: Job, text: string) => content?.notes.some((note) => note.includes(text)) ?? false;
+const hasNote = ({ content }: Job, ...codes: ReasonCode[]) =>
+  content?.notes.some(({ code }) => codes.includes(code)) ?? false;
 
 /** Each story follows a post of its own, under a rule that asks for stories. */
 export const storyDuplicates: Check = function* (world, account, publications) {
@@ -55,7 +56,10 @@ export const lostStories: Check = function* (world, account, publications) {
     if (!job || !isIn(job, 'published') || publicationOf(job)?.intent.containerId !== publication.post.containerId)
       continue;
     if (jobWrites.some((write) => write.job.id === job.id && removalOf(write.job))) continue;
-    if (!stories.some((story) => belongsTo(story, publication)) && !hasNote(job, 'story'))
+    if (
+      !stories.some((story) => belongsTo(story, publication)) &&
+      !hasNote(job, 'noStory', 'storyUnconfirmed', 'stepsMayBeDone')
+    )
       yield `Content ${publication.contentId} has no story, and no note says why.`;
   }
 };
@@ -73,7 +77,7 @@ export const storyRemoval: Check = function* (world, account) {
     const story = before && publicationOf(before)?.story;
     const couldDelete = story?.state === 'sent' && story.mediaId === post.id && before && removalOf(before)?.deletes;
     const isByPerson = removed.job.history.at(-1)?.by !== undefined;
-    if ((couldDelete && !isByPerson) || !hasNote(removed.job, STORY_MAY_REMAIN))
+    if ((couldDelete && !isByPerson) || !hasNote(removed.job, 'storyMayRemain'))
       yield `The story of content ${contentId} stayed up after its post.`;
   }
 };

@@ -1,5 +1,6 @@
 import type { Template } from 'liquidjs';
 import { BridgeError, messageOf } from '../../errors.ts';
+import type { Reason } from '../../language/reason.ts';
 import { CAPTION, createLiquid, type Variables } from '../../settings/liquid.ts';
 import { limitTags, maskTagSigns, unmaskTagSigns } from './hashtags-and-mentions.ts';
 import { cutAtGrapheme, shortenText } from './shorten.ts';
@@ -67,7 +68,7 @@ export function renderCaption(
   setting: Setting,
   source: string,
   variables: Variables,
-): { text: string; notes: string[] } {
+): { text: string; notes: Reason[] } {
   const { title, text, excerpt, author, username, category, tags, forum } = variables;
   const attempt = (maxTextLength: number, maxTitleLength: number) =>
     finishCaption(
@@ -90,10 +91,10 @@ export function renderCaption(
     const cause = `The rule’s ${setting} is over ${CAPTION.length} characters even without the post’s text.`;
     throw new BridgeError('permanent', `${cause} Shorten the template, and retry.`);
   }
+  const part: Reason = { code: setting };
   const notes = (['hashtags', 'mentions'] as const)
     .filter((kind) => caption[kind] > CAPTION[kind])
-    .map((kind) => `Only the first ${CAPTION[kind]} of ${caption[kind]} ${kind} in the ${setting} were kept.`);
-  if (/\btext\b/.test(source) && text.length > CAPTION.length)
-    notes.push(`The post’s text was shortened to fit the ${setting}.`);
+    .map((kind): Reason => ({ code: `${kind}Cut`, limit: CAPTION[kind], count: caption[kind], part }));
+  if (/\btext\b/.test(source) && text.length > CAPTION.length) notes.push({ code: 'textShortened', part });
   return { text: caption.text, notes };
 }

@@ -1,5 +1,6 @@
 import { hashOf } from '../../hash.ts';
 import type { Card, CardLayout } from '../../job/content.ts';
+import type { Reason } from '../../language/reason.ts';
 import { MAX_ALT } from './alt-text.ts';
 import { findCorrection } from './corrections.ts';
 import type { Poll } from './html-to-text.ts';
@@ -12,7 +13,7 @@ export type Credits = Pick<Card, 'title' | 'author' | 'forum'>;
 
 export interface Cards {
   cards: Card[];
-  notes: string[];
+  notes: Reason[];
 }
 
 const HEADLINE = { sentences: 2, length: 220, oneSentence: 260 };
@@ -75,8 +76,7 @@ function createPollCard(credits: Credits, { question, options }: Poll, sentences
   const shown = options.slice(0, POLL.options).map((option) => shortenText(option, POLL.optionLength));
   return {
     cards: [createCard(credits, text === credits.title ? '' : text, { kind: 'poll', options: shown })],
-    notes:
-      shown.length < options.length ? [`The card shows ${shown.length} of the poll’s ${options.length} options.`] : [],
+    notes: shown.length < options.length ? [{ code: 'pollCut', shown: shown.length, count: options.length }] : [],
   };
 }
 
@@ -155,9 +155,7 @@ export function createTextSlides(credits: Credits, words: Words, maxSlides: numb
   const firstLeftOut = sections[shown.length];
   if (firstLeftOut) {
     const start = shortenText(firstLeftOut.heading || (firstLeftOut.sentences[0]?.text ?? ''), 60);
-    notes.push(
-      `The text from “${start}” on was left out of the slides: the carousel has room for ${maxSlides} (see maxPhotos).`,
-    );
+    notes.push({ code: 'textBeyondLimit', start, room: maxSlides });
   }
   const cover = findCorrection(words.lines) ? createCover(credits, words) : createHeadlineCard(credits, words, opening);
   return { cards: [cover, ...cards, ...(poll?.cards ?? [])], notes };

@@ -1,5 +1,6 @@
 import { BridgeError } from '../../errors.ts';
 import type { Card, Slide } from '../../job/content.ts';
+import type { Reason } from '../../language/reason.ts';
 import type { Rule } from '../../settings/schema.ts';
 import { type Credits, createCover, createSingleCard, createTextSlides } from './cards.ts';
 import type { Uploads } from './find-uploads.ts';
@@ -12,16 +13,19 @@ const VIDEO_FILE = /\.(?:mp4|m4v|mov)$/i;
 const MAX_NAMED_HOSTS = 3;
 const MAX_HOST_LENGTH = 260;
 
-function describeOmitted(count: number, noun: string, reason: string): string[] {
-  return count > 0 ? [`${count} ${count === 1 ? `${noun} was` : `${noun}s were`} left out: ${reason}.`] : [];
-}
+const ifAny = (count: number, note: Reason): Reason[] => (count > 0 ? [note] : []);
 
-function describeOtherHosts({ onOtherHosts }: Uploads): string[] {
+const describeOmitted = (
+  code: 'uploadsMissing' | 'picturesBroken' | 'picturesAnimated' | 'picturesTooSmall' | 'videosUnsupported',
+  count: number,
+) => ifAny(count, { code, count });
+
+function describeOtherHosts({ onOtherHosts }: Uploads): Reason[] {
   const hosts = [...new Set(onOtherHosts.map(({ source }) => new URL(source).host))];
   const named = hosts.slice(0, MAX_NAMED_HOSTS).map((host) => shortenText(host, MAX_HOST_LENGTH));
   const where = [...named, ...(hosts.length > named.length ? ['other hosts'] : [])].join(' and ');
-  const fix = `If the forum keeps its uploads there, add the ${hosts.length === 1 ? 'host' : 'hosts'} to forum.mediaHosts`;
-  return describeOmitted(onOtherHosts.length, 'photo', `on ${where}. ${fix}`);
+  const count = onOtherHosts.length;
+  return ifAny(count, { code: 'photosElsewhere', count, hosts: where, hostCount: hosts.length });
 }
 
 /** Chooses the photos and videos, or else cards. A lone video is a reel. An empty list means that the post is skipped. */
@@ -30,25 +34,25 @@ export function chooseSlides(
   rule: Rule,
   credits: Credits,
   words: Words,
-): { slides: Slide[]; cover?: Card | undefined; notes: string[] } {
+): { slides: Slide[]; cover?: Card | undefined; notes: Reason[] } {
   const { inOrder, unresolved, broken, iconsAndStrips } = uploads;
   const notes = [
-    ...describeOmitted(unresolved, 'upload', 'missing on the forum'),
-    ...describeOmitted(broken, 'picture', 'broken or too large on the forum'),
-    ...describeOmitted(uploads.animations, 'animated picture', 'Instagram would show only its first frame'),
+    ...describeOmitted('uploadsMissing', unresolved),
+    ...describeOmitted('picturesBroken', broken),
+    ...describeOmitted('picturesAnimated', uploads.animations),
     ...describeOtherHosts(uploads),
   ];
 
   const usable = inOrder.filter(({ kind, source }) => kind === 'photo' || VIDEO_FILE.test(new URL(source).pathname));
-  notes.push(...describeOmitted(inOrder.length - usable.length, 'video', 'Instagram takes only MP4, M4V and MOV'));
+  notes.push(...describeOmitted('videosUnsupported', inOrder.length - usable.length));
   const cover = rule.cover === 'card' ? createCover(credits, words) : undefined;
   if (usable.length === 1 && usable[0]?.kind === 'video') return { slides: usable, cover, notes };
   if (usable.length > 0) {
     const cards = cover ? [cover] : [];
     const capacity = Math.min(rule.maxPhotos, Math.max(DEFAULT_MAX_SLIDES, rule.maxPhotos) - cards.length);
-    for (const kind of ['photo', 'video']) {
+    for (const kind of ['photo', 'video'] as const) {
       const count = usable.slice(capacity).filter((each) => each.kind === kind).length;
-      notes.push(...describeOmitted(count, kind, `the carousel has room for ${capacity} (see maxPhotos)`));
+      notes.push(...ifAny(count, { code: `${kind}sBeyondLimit`, count, room: capacity }));
     }
     return { slides: [...cards, ...usable.slice(0, capacity)], notes };
   }
@@ -59,7 +63,7 @@ export function chooseSlides(
       'An upload of this post is missing on the forum. Edit the post and upload the file again, then retry.',
     );
   }
-  notes.push(...describeOmitted(iconsAndStrips, 'picture', 'under 320 px wide, or wider than 3.8:1'));
+  notes.push(...describeOmitted('picturesTooSmall', iconsAndStrips));
   if (rule.withoutPhoto === 'skip' || !words.text) return { slides: [], notes };
   const drawn =
     rule.withoutPhoto === 'slides'

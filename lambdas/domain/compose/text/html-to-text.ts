@@ -1,5 +1,6 @@
 import { type AnyNode, type Element, isTag, isText } from 'domhandler';
 import { findAll, findOne, textContent } from 'domutils';
+import type { PlainCode } from '../../language/reason.ts';
 import { isEmbedNotice, isLinkedTopicNotice, isNotification, readTableOfContents } from './boilerplate.ts';
 import type { DateWriter } from './dates.ts';
 import { expandEmoji } from './emoji-shortcodes.ts';
@@ -19,7 +20,7 @@ export interface PostText {
   /** The entries of the post's table of contents. */
   contents: string[];
   /** The kinds of things that were left out, in words for a note. */
-  leftOut: Set<string>;
+  leftOut: Set<PlainCode>;
 }
 
 interface Reader extends Omit<PostText, 'lines'> {
@@ -36,19 +37,20 @@ const hasNoReadableText = compileSelectors(
   '.broken-image, .large-image-placeholder, .blocked-hotlinked-placeholder',
 );
 /** What a reader might miss. The first match names it. */
-const NAMES = Object.entries({
-  'a chat transcript': '.chat-transcript',
-  'a link preview': '.onebox:not(a, .video-onebox), .lazy-video-container, .lazyYT, iframe',
-  'a quote': 'aside, blockquote',
-  'a details block': 'details',
-  'a spoiler': '.spoiler, .spoiled',
-  'struck-out text': 's, del, strike, .bbcode-s',
-  code: 'pre',
-  'a formula': '.math',
-  'a footnote': '.footnotes, .footnotes-list',
-  'an attached file': 'a.attachment',
-  'a sound recording': 'audio',
-}).map(([name, selector]) => ({ name, matches: compileSelectors(selector) }));
+const SELECTORS: [PlainCode, string][] = [
+  ['chatTranscript', '.chat-transcript'],
+  ['linkPreview', '.onebox:not(a, .video-onebox), .lazy-video-container, .lazyYT, iframe'],
+  ['quote', 'aside, blockquote'],
+  ['detailsBlock', 'details'],
+  ['spoiler', '.spoiler, .spoiled'],
+  ['struckText', 's, del, strike, .bbcode-s'],
+  ['codeBlock', 'pre'],
+  ['formula', '.math'],
+  ['footnote', '.footnotes, .footnotes-list'],
+  ['attachment', 'a.attachment'],
+  ['audio', 'audio'],
+];
+const NAMES = SELECTORS.map(([name, selector]) => ({ name, matches: compileSelectors(selector) }));
 const isPoll = compileSelectors('.poll');
 const isPollTitle = compileSelectors('.poll-title');
 const isPollOption = compileSelectors('li[data-poll-option-id]');
@@ -108,7 +110,7 @@ function writeDate(element: Element, reader: Reader): string {
     isWeekly,
   };
   const text = reader.dates.write(period);
-  if (attribs['data-recurring']) reader.leftOut.add('how often a date repeats');
+  if (attribs['data-recurring']) reader.leftOut.add('dateRepetition');
   if (text && arrow && end) reader.written.add(arrow).add(end);
   return text ?? period.start;
 }
@@ -126,7 +128,7 @@ function readPoll(element: Element, reader: Reader): void {
     question: title ? readLabel(title) : '',
     options: isScale ? [`${labels[0]}–${labels.at(-1)}`] : labels,
   };
-  if (labels.length < items.length) reader.leftOut.add('poll options without words');
+  if (labels.length < items.length) reader.leftOut.add('emptyPollOptions');
   if (labels.length === 0) reader.builder.markRemoved({ kind: 'other' });
   else reader.poll ??= poll;
   for (const line of [poll.question, ...poll.options.map((option) => `○ ${option}`)]) {
@@ -159,9 +161,9 @@ function skipElement(element: Element, reader: Reader, context: LineContext): bo
     reader.contents = contents;
     builder.markRemoved({ kind: 'contents' });
   } else if (isMedia(element)) builder.markRemoved({ kind: 'media' });
-  else if (isLinkedTopicNotice(element)) reader.leftOut.add('the opening link to another topic');
-  else if (isNotification(element)) reader.leftOut.add('a line that only notifies members');
-  else if (isEmbedNotice(element)) reader.leftOut.add('the small print that links to the original article');
+  else if (isLinkedTopicNotice(element)) reader.leftOut.add('linkedTopicNotice');
+  else if (isNotification(element)) reader.leftOut.add('notificationLine');
+  else if (isEmbedNotice(element)) reader.leftOut.add('embedNotice');
   else if (isExcluded(element) || hasNoReadableText(element) || isFile(element)) {
     const name = NAMES.find(({ matches }) => matches(element))?.name;
     const address = element.attribs['data-onebox-src'];
@@ -169,7 +171,7 @@ function skipElement(element: Element, reader: Reader, context: LineContext): bo
     if (isFile(element)) builder.write(GAP, context);
     else if (needsEllipsis(element)) builder.write('…', context);
     // Struck-out text is usually followed by its correction, which the lead-in still introduces.
-    else if (name ? name !== 'struck-out text' : element.name === 'img')
+    else if (name ? name !== 'struckText' : element.name === 'img')
       builder.markRemoved({ kind: 'other', host: address && extractHost(address) });
   } else return false;
   return true;

@@ -1,6 +1,7 @@
 import { compile } from 'css-select';
 import { type AnyNode, DomHandler, type Element } from 'domhandler';
 import { Parser } from 'htmlparser2';
+import type { Reason } from '../../language/reason.ts';
 
 /** Real posts are far less deep. Deeper HTML makes the parser very slow, and could overflow the stack. */
 const MAX_DEPTH = 200;
@@ -25,13 +26,13 @@ class DepthLimitedHandler extends DomHandler {
   }
 }
 
-export function parseCooked(html: string): { nodes: AnyNode[]; notes: string[] } {
-  const notes: string[] = [];
+export function parseCooked(html: string): { nodes: AnyNode[]; notes: Reason[] } {
+  const notes: Reason[] = [];
   const handler = new DepthLimitedHandler();
   const parser = new Parser(handler);
   handler.onTooDeep = () => {
     parser.pause();
-    notes.push(`The post’s HTML nests more than ${MAX_DEPTH} levels deep. Everything after that point was left out.`);
+    notes.push({ code: 'tooDeep', depth: MAX_DEPTH });
   };
   parser.end(html);
   return { nodes: handler.root.children, notes };

@@ -1,6 +1,7 @@
 import type { Element } from 'domhandler';
 import { DateTime } from 'luxon';
 import type { PostEvent } from '../../forum.ts';
+import type { Reason } from '../../language/reason.ts';
 import type { DateWriter } from './dates.ts';
 import { toPlainTitle } from './plain-title.ts';
 import { shortenText } from './shorten.ts';
@@ -11,7 +12,7 @@ export interface EventText {
   where: string | undefined;
   /** Undefined if the event repeats, and its next date is unknown. */
   endsAt: number | undefined;
-  notes: string[];
+  notes: Reason[];
 }
 
 const MAX_FIELD = 200;
@@ -47,13 +48,13 @@ export function readEvent({ attribs }: Element, json: PostEvent | undefined, dat
   if (!when) return undefined;
 
   const isFirstOfMany = !json?.startsAt && Boolean(attribs['data-recurrence']);
-  const notes: string[] = [];
+  const notes: Reason[] = [];
   if (json?.recurrence || attribs['data-recurrence'])
-    notes.push(`The event repeats. Only its ${json?.startsAt ? 'next' : 'first'} date is given.`);
-  if (attribs['data-closed'] === 'true') notes.push('The event is closed on the forum.');
+    notes.push({ code: json?.startsAt ? 'eventNextDate' : 'eventFirstDate' });
+  if (attribs['data-closed'] === 'true') notes.push({ code: 'eventClosed' });
   const location = json?.location ?? attribs['data-location'] ?? '';
   if (attribs['data-url'] || location.slice(0, 5 * MAX_FIELD).search(ADDRESS) >= 0)
-    notes.push('The event’s link was left out.');
+    notes.push({ code: 'eventLinkLeftOut' });
   return {
     name: toPlainTitle(shortenText(json?.name ?? attribs['data-name'] ?? '', MAX_FIELD)),
     when: when.replace(/\s/g, ' ').replace(/^\p{Ll}/u, (letter) => letter.toUpperCase()),

@@ -1,5 +1,6 @@
 import { type AnyNode, type Element, isTag } from 'domhandler';
 import type { Post } from '../../forum.ts';
+import type { PlainCode, Reason } from '../../language/reason.ts';
 import type { DateWriter } from './dates.ts';
 import { extractExcerpt, skipCourtesies, skipIntroduction } from './excerpt.ts';
 import { htmlToLines, type Poll } from './html-to-text.ts';
@@ -22,7 +23,7 @@ export interface Words {
   lines: Line[];
   event: EventText | undefined;
   poll: Poll | undefined;
-  notes: string[];
+  notes: Reason[];
 }
 
 const MAX_QUOTED = 3;
@@ -42,14 +43,14 @@ function findOutermost(nodes: AnyNode[], matches: (element: Element) => boolean,
 
 const quote = (text: string) => `“${shortenText(text.replaceAll(GAP, '…'), MAX_QUOTE_LENGTH)}”`;
 
-function describeRemoved(leftOut: Set<string>, signature: Line[], pointers: string[]): string[] {
-  const more = pointers.length > MAX_QUOTED ? ` and ${pointers.length - MAX_QUOTED} more` : '';
-  return [
-    leftOut.size > 0 && `Left out of the text: ${[...leftOut].join(', ')}.`,
-    signature[0] && `A signature was left out. It begins ${quote(signature[0].text)}.`,
-    pointers.length > 0 &&
-      `Words that point to something that is not published were left out: ${pointers.slice(0, MAX_QUOTED).map(quote).join(', ')}${more}.`,
-  ].filter((note) => typeof note === 'string');
+function describeRemoved(leftOut: Set<PlainCode>, signature: Line[], pointers: string[]): Reason[] {
+  const notes: Reason[] = [];
+  if (leftOut.size > 0) notes.push({ code: 'leftOutOfText', parts: [...leftOut].map((code) => ({ code })) });
+  if (signature[0]) notes.push({ code: 'signatureLeftOut', start: quote(signature[0].text) });
+  const quotes = pointers.slice(0, MAX_QUOTED).map(quote);
+  if (quotes.length > 0)
+    notes.push({ code: 'pointersLeftOut', quotes: quotes.join(', '), more: pointers.length - quotes.length });
+  return notes;
 }
 
 function describeEvent({ name, when, where }: EventText, title: string): string {
@@ -73,7 +74,7 @@ const joinParagraphs = (...paragraphs: string[]) => paragraphs.filter(Boolean).j
 export function readWords(nodes: AnyNode[], post: Post, title: string, dates: DateWriter): Words {
   const [element] = findOutermost(nodes, isEvent);
   const event = element && readEvent(element, post.event, dates);
-  const eventNotes = event?.notes ?? (element ? ['The event was left out, because its date cannot be read.'] : []);
+  const eventNotes: Reason[] = event?.notes ?? (element ? [{ code: 'eventUnreadable' }] : []);
 
   const own = htmlToLines(findOutermost(nodes, isOwnWords), dates, { separates: true });
   if (own.lines.length > 0) {

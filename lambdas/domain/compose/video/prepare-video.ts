@@ -53,7 +53,7 @@ async function checkAndRepack(original: TempFile, label: string): Promise<Video>
       await file.close();
       throw new UnusableVideoError('is larger than the 300 MB that Instagram takes.');
     }
-    const notes = describeRisks(video.facts).map((risk) => `${label} ${risk}`);
+    const notes = describeRisks(video.facts, label);
     return { type: 'video/mp4', size: file.size, notes, open: () => file.stream(), close: () => file.close() };
   } finally {
     input.dispose();

@@ -1,3 +1,5 @@
+import type { Reason } from '../../language/reason.ts';
+
 /** Instagram's limits for a video. Each result follows the video's name in a sentence. */
 
 export const MAX_VIDEO_BYTES = 300 * 2 ** 20;
@@ -41,7 +43,7 @@ export function findRefusal({ codec, seconds }: VideoFacts): string | undefined 
 }
 
 /** Meta documents more limits, but is reported to take videos beyond them. So these are only notes. */
-export function describeRisks(facts: VideoFacts): string[] {
+export function describeRisks(facts: VideoFacts, video: string): Reason[] {
   const { width, height, sound, lostSeconds } = facts;
   const frameRate = Math.round(facts.frameRate);
   const megabits = Math.round(facts.bitsPerSecond / 1e6);
@@ -56,10 +58,9 @@ export function describeRisks(facts: VideoFacts): string[] {
     audio && audio.channels > 2 && `${audio.channels} sound channels (the limit is 2)`,
     audio && audio.sampleRate > MAX_SAMPLE_RATE && `sound at ${audio.sampleRate / 1000} kHz (the limit is 48)`,
   ].filter(Boolean);
-  return [
-    excesses.length > 0 && `has ${excesses.join(' and ')}. Instagram may convert it or refuse it.`,
-    sound === 'unreadable' && 'has sound in a format that cannot be copied, so it goes out silent.',
-    lostSeconds >= NOTICEABLE_SECONDS &&
-      `was trimmed between two key frames, so it starts ${lostSeconds.toFixed(1)} seconds later than on the forum.`,
-  ].filter((note) => note !== false);
+  const notes: Reason[] = [];
+  if (excesses.length > 0) notes.push({ code: 'videoBeyondLimits', video, excesses: excesses.join(' and ') });
+  if (sound === 'unreadable') notes.push({ code: 'videoSilent', video });
+  if (lostSeconds >= NOTICEABLE_SECONDS) notes.push({ code: 'videoTrimmed', video, seconds: lostSeconds.toFixed(1) });
+  return notes;
 }

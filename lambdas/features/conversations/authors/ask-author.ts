@@ -1,11 +1,13 @@
 import { BridgeError, toServiceError } from '../../../domain/errors.ts';
 import { hashOf } from '../../../domain/hash.ts';
 import type { AuthorNotice } from '../../../domain/job/consent.ts';
-import { describeWaitForAnswer, giveUpAsking } from '../../../domain/job/consent-transitions.ts';
+import { giveUpAsking } from '../../../domain/job/consent-transitions.ts';
 import { type Content, isSameVersion } from '../../../domain/job/content.ts';
 import { isIn, type Job } from '../../../domain/job/job.ts';
 import type { Consent } from '../../../domain/job/parts.ts';
 import { startWaiting } from '../../../domain/job/transitions.ts';
+import type { Reason } from '../../../domain/language/reason.ts';
+import { withDetails } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { DAY } from '../../../domain/time.ts';
 import { createInstagramClient, type PublisherDeps } from '../../../services/deps.ts';
@@ -43,7 +45,12 @@ export function markAsked(
     told: notice.id,
   } as const;
   // The next attempt works out how long to wait.
-  return startWaiting({ ...job, consent }, { notBefore: now, waitingFor: 'consent' }, describeWaitForAnswer(job), now);
+  return startWaiting(
+    { ...job, consent },
+    { notBefore: now, waitingFor: 'consent' },
+    { code: 'awaitsAnswer', username: job.username },
+    now,
+  );
 }
 
 /** Takes the member's one question of the day. If another question has it, returns the time of the next. */
@@ -91,7 +98,7 @@ export async function askAuthor(context: AskContext, job: Job, consent: Consent,
   if (!isIn(job, 'waiting') || !content) return job;
   const retryAt = await claimQuestion(context, consent.userId);
   if (retryAt !== undefined) {
-    const reason = `Waiting to ask ${username} for consent, because a member is asked at most once a day.`;
+    const reason: Reason = { code: 'askedToday', username };
     const postponed = { ...job, consent: { ...consent, retryAt, failingSince: undefined } };
     return startWaiting(postponed, { notBefore: retryAt, waitingFor: 'consent' }, reason, clock.now());
   }
@@ -102,7 +109,10 @@ export async function askAuthor(context: AskContext, job: Job, consent: Consent,
   } catch (error) {
     if (!isForumRefusal(error)) throw error;
     await ledger.changeMember(consent.userId, (member) => ({ ...member, lastQuestion: undefined }));
-    const reason = `${username} could not be asked for consent. ${telemetry.redactor.clean(error.detail.forumSays ?? error.message)}`;
+    const reason = withDetails(
+      { code: 'cannotAsk', username },
+      telemetry.redactor.clean(error.detail.forumSays ?? error.message),
+    );
     return giveUpAsking(job, 'undeliverable', reason, clock.now());
   }
 }

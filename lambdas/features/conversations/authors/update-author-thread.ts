@@ -3,6 +3,8 @@ import { authorNoticeOf } from '../../../domain/job/consent.ts';
 import { giveUpAsking } from '../../../domain/job/consent-transitions.ts';
 import { isIn, type Job, stepDueAt } from '../../../domain/job/job.ts';
 import { startWaiting } from '../../../domain/job/transitions.ts';
+import type { Reason } from '../../../domain/language/reason.ts';
+import { withDetails } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { DAY } from '../../../domain/time.ts';
 import type { PublisherDeps } from '../../../services/deps.ts';
@@ -16,7 +18,7 @@ import { AuthorThread } from './author-thread.ts';
 const GIVE_UP_AFTER = 2 * DAY;
 
 interface Failure {
-  problem: string;
+  problem: Reason | string;
   minWait?: number | undefined;
   /** The thread could be read, so the error is not one that every post would meet. */
   wasTelling: boolean;
@@ -36,7 +38,7 @@ function afterFailure(deps: PublisherDeps, job: Job, { problem, minWait, wasTell
   if (!isIn(next, 'waiting') || !(isQuestion || hasCome(deps, stepDueAt(job))))
     return job.leasedUntil === undefined ? next : job;
 
-  const reason = `The request to ${job.username} for consent could not be sent or read. ${problem}`;
+  const reason = withDetails({ code: 'questionFailed', username: job.username }, problem);
   if (givesUp) return giveUpAsking(next, 'undeliverable', reason, now);
   return startWaiting(next, { notBefore: retryAt, waitingFor: job.lacksConsent ? 'consent' : 'retry' }, reason, now);
 }
@@ -54,7 +56,7 @@ export async function updateAuthorThread(
   const { ledger, telemetry } = deps;
   const reload = async () => (await ledger.jobs.get(job.id)) ?? job;
   let wasTelling = false;
-  const fail = async (problem: string, minWait?: number) => {
+  const fail = async (problem: Reason | string, minWait?: number) => {
     const current = await reload();
     const next = afterFailure(deps, current, { problem, minWait, wasTelling });
     return next === current ? current : saveJob(deps, next);
@@ -69,7 +71,7 @@ export async function updateAuthorThread(
       wasTelling = tellsNews;
       if (tellsNews) await conversation.tellNews();
     });
-    if (!thread) return await fail('Another worker is reading it.');
+    if (!thread) return await fail({ code: 'threadInUse' });
   } catch (caught) {
     if (caught instanceof VersionConflictError) throw caught;
     const error = toBridgeError(caught);

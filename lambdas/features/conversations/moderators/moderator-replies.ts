@@ -4,7 +4,6 @@ import { recordAction } from '../../../domain/job/change-status.ts';
 import { raiseDoubt } from '../../../domain/job/doubt.ts';
 import type { Job } from '../../../domain/job/job.ts';
 import { isIn } from '../../../domain/job/job.ts';
-import { describeReviewReason } from '../../../domain/job/review.ts';
 import type { Decision, ParsedReply } from '../../../domain/language/parse-reply.ts';
 import { parseReply } from '../../../domain/language/parse-reply.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
@@ -142,5 +141,5 @@ export async function stopForModerator(deps: Deps, job: Job, post: Post): Promis
   const doubter = { ...actor, commandId: `${actor.commandId}.doubt` };
   if (!canGoOutUnasked(job) || hasActedOn(doubter, job)) return job;
   const reason = { code: 'moderatorWrote', name: post.username } as const;
-  return saveAndEnqueue(deps, recordAction(doubter, raiseDoubt(job, reason, now), describeReviewReason(reason), now));
+  return saveAndEnqueue(deps, recordAction(doubter, raiseDoubt(job, reason, now), reason, now));
 }

@@ -59,31 +59,14 @@ const sweepScheduleSchema = z.object({
   lastSweptAt: z.record(z.string(), z.number()).optional(),
 });
 
-const sourceStartSchema = ruleStartSchema.extend({
-  /** The category that the source's name last meant, and the feed's position at that time. */
-  category: z.object({ id: z.number(), position: z.number(), isMissing: z.boolean().optional() }).optional(),
-});
-
 /** The start of one source of a rule that goes by likes. `kind` and `min` tell such rules apart. */
 const likesStartSchema = ruleStartSchema.extend({ key: z.string(), kind: z.string(), min: z.number() });
-
-/** A category that has left the settings. It is kept while a name that came in its place may mean the same category. */
-const formerSourceSchema = z.object({
-  key: z.string(),
-  start: sourceStartSchema,
-  lastSweptAt: z.number(),
-  replacedAt: z.number(),
-});
 
 /** The first and last id of a gap, how often it has been read again, and when it is read next. */
 const gapSchema = z.tuple([z.number(), z.number(), z.number(), z.number()]);
 
-const missingRepliesSchema = z.object({
-  /** Ids that the feed did not show, or whose jobs were skipped. */
-  gaps: z.array(gapSchema),
-  /** For each account, the time up to which its skipped jobs have been added to the gaps. */
-  skippedReadTo: z.record(z.string(), z.number()),
-});
+/** The ids that the feed did not show. */
+const missingRepliesSchema = z.object({ gaps: z.array(gapSchema) });
 
 /** A scan of older post ids for one account. */
 const rangeScanSchema = z.object({
@@ -98,8 +81,6 @@ const rangeScanSchema = z.object({
   since: z.number(),
   /** How many jobs the scan has queued. */
   queued: z.number(),
-  /** Limits an `overflow` scan to this category of the rules. Its posts were left out while its name was unknown. */
-  category: z.string().optional(),
 });
 
 const dailyBudgetSchema = z.object({
@@ -116,8 +97,7 @@ const backoffSchema = z.object({ until: z.number(), failures: z.number(), reason
 const cursorSchema = z.object({
   version: z.number(),
   feed: feedSchema,
-  ruleStarts: z.record(z.string(), sourceStartSchema),
-  formerSources: z.array(formerSourceSchema).optional(),
+  ruleStarts: z.record(z.string(), ruleStartSchema),
   likesStarts: z.array(likesStartSchema).optional(),
   /** Present only while a rule selects replies. */
   missingReplies: missingRepliesSchema.optional(),
@@ -128,14 +108,14 @@ const cursorSchema = z.object({
   backoff: backoffSchema.optional(),
   /** When the jobs were last counted for the metrics. */
   jobsCountedAt: z.number(),
+  /** After an upgrade: the jobs that were skipped from this time on have yet to be indexed. */
+  unindexedSkipsFrom: z.number().optional(),
   /** Since when the setting `moderators` has been on. Commands from before that time are never obeyed. */
   moderatedSince: z.number().optional(),
 });
 
 export type KnownPost = z.infer<typeof knownPostSchema>;
 export type Restore = z.infer<typeof restoreSchema>;
-export type SourceStart = z.infer<typeof sourceStartSchema>;
-export type FormerSource = z.infer<typeof formerSourceSchema>;
 export type LikesStart = z.infer<typeof likesStartSchema>;
 export type Gap = z.infer<typeof gapSchema>;
 export type FeedState = z.infer<typeof feedSchema>;

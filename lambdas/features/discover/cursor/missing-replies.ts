@@ -1,4 +1,4 @@
-import { DAY, MINUTE } from '../../../domain/time.ts';
+import { backoff, DAY, MINUTE } from '../../../domain/time.ts';
 import type { Cursor, Gap } from './cursor-item.ts';
 
 const FIRST_RECHECK_WAIT = 4 * MINUTE;
@@ -23,28 +23,9 @@ export class MissingReplies {
   }
 
   /** Nothing is remembered unless an account has a rule that selects replies. */
-  syncAccounts(accountIds: string[], now: number): void {
-    const { gaps = [], skippedReadTo = {} } = this.#cursor.missingReplies ?? {};
-    const times = Object.fromEntries(accountIds.map((id) => [id, skippedReadTo[id] ?? now]));
-    if (accountIds.length > 0) this.#cursor.missingReplies = { gaps, skippedReadTo: times };
+  sync(selectsReplies: boolean): void {
+    if (selectsReplies) this.#cursor.missingReplies ??= { gaps: [] };
     else delete this.#cursor.missingReplies;
-  }
-
-  skippedReadTo(accountId: string): number | undefined {
-    return this.#cursor.missingReplies?.skippedReadTo[accountId];
-  }
-
-  recordSkippedReadTo(accountId: string, time: number): void {
-    if (this.#cursor.missingReplies) this.#cursor.missingReplies.skippedReadTo[accountId] = time;
-  }
-
-  rereadSkippedFrom(accountId: string, time: number): void {
-    const readTo = this.skippedReadTo(accountId);
-    if (readTo !== undefined) this.recordSkippedReadTo(accountId, Math.min(readTo, time));
-  }
-
-  makeAllDue(now: number): void {
-    this.#change((gaps) => gaps.map(([from, to, checks]): Gap => [from, to, checks, now]));
   }
 
   has(postId: number): boolean {
@@ -88,7 +69,7 @@ export class MissingReplies {
       gaps.flatMap((gap): Gap[] => {
         const [from, to, checks, checkAt] = gap;
         if (checkAt > now || from < span.from || from > span.to) return [gap];
-        const wait = Math.min(FIRST_RECHECK_WAIT * 2 ** (checks + 1), MAX_RECHECK_WAIT);
+        const wait = backoff(checks + 2, FIRST_RECHECK_WAIT, MAX_RECHECK_WAIT);
         const checked: Gap[] = checks + 1 < MAX_CHECKS ? [[from, Math.min(to, span.to), checks + 1, now + wait]] : [];
         return to > span.to ? [...checked, [span.to + 1, to, checks, checkAt]] : checked;
       }),

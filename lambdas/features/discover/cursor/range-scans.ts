@@ -25,24 +25,13 @@ export class RangeScans {
 
   /** Remembers a post that did not fit in an account's backlog. The feed can then go on for the other accounts. */
   recordOverflow(accountId: string, postId: number): void {
-    const scan = this.#scans.find((each) => !isBackfill(each) && !each.category && each.accountId === accountId);
+    const scan = this.#scans.find((each) => !isBackfill(each) && each.accountId === accountId);
     if (scan) {
       scan.position = Math.min(scan.position, postId - 1);
       scan.to = Math.max(scan.to, postId);
     } else {
       this.#scans.push(newRangeScan('overflow', accountId, { from: postId, to: postId, since: 0 }));
     }
-  }
-
-  /** Remembers the posts that no rule could match while the bridge did not find this category. */
-  recordMissedCategory(accountId: string, category: string, from: number, to: number): void {
-    this.#scans.push({ ...newRangeScan('overflow', accountId, { from, to, since: 0 }), category });
-  }
-
-  /** The post id up to which no new post of the account waits for a scan. */
-  scannedTo(accountId: string): number {
-    const open = this.#scans.filter((scan) => scan.accountId === accountId && !isBackfill(scan) && !isDone(scan));
-    return Math.min(...open.map(({ position }) => position));
   }
 
   /** Removes a finished overflow scan. A finished backfill stays, as the record of how many jobs it queued. */

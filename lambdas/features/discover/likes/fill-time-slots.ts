@@ -2,6 +2,7 @@ import { type TimeSlot, timeSlotsWithin } from '../../../domain/account/time-slo
 import { isIn, type Job, publicationOf } from '../../../domain/job/job.ts';
 import { awaitsGates, scheduleOf } from '../../../domain/job/queue-position.ts';
 import { skip } from '../../../domain/job/transitions.ts';
+import type { Reason } from '../../../domain/language/reason.ts';
 import { pickLead } from '../../../domain/rules/likes.ts';
 import type { Schedule } from '../../../domain/settings/schedule.ts';
 import { DAY } from '../../../domain/time.ts';
@@ -23,13 +24,11 @@ async function isHiddenOrDeleted(run: PollRun, { postId }: Job): Promise<boolean
 /** Skips a pick that would only keep its time slot empty. */
 async function skipIfUnpublishable(run: PollRun, { rule }: LikesContext, job: Job, checksForum: boolean): Promise<Job> {
   if (!isIn(job, 'waiting', 'review') || job.leasedUntil !== undefined) return job;
-  const skipFor = (reason: string) => saveAndEnqueue(run.deps, skip(job, reason, run.deps.clock.now()));
+  const skipFor = (reason: Reason) => saveAndEnqueue(run.deps, skip(job, reason, run.deps.clock.now()));
   // Nobody asks this author, so no answer will come.
   if (!rule.askConsent && isIn(job, 'waiting') && job.status.waitingFor === 'consent')
-    return skipFor('The author has not agreed in their profile, so the next best post takes the time slot.');
-  return checksForum && (await isHiddenOrDeleted(run, job))
-    ? skipFor('The post was hidden or deleted before its time slot.')
-    : job;
+    return skipFor({ code: 'pickLacksConsent' });
+  return checksForum && (await isHiddenOrDeleted(run, job)) ? skipFor({ code: 'pickIsGone' }) : job;
 }
 
 /** Whether the last post that was picked for a time slot can still go out in it, or has. */

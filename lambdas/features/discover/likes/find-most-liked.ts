@@ -3,7 +3,6 @@ import { isSamePost } from '../../../domain/job/source.ts';
 import { MINUTE } from '../../../domain/time.ts';
 import { evaluatePost, type SelectionOptions } from '../evaluate-post.ts';
 import type { PollRun } from '../poll-run.ts';
-import { mayReopen } from '../skipped-jobs.ts';
 import type { ListedTopic } from '../topic-lists.ts';
 import {
   type FirstPost,
@@ -22,6 +21,10 @@ const WAIT_FOR_UNREADABLE_TOPIC = 15 * MINUTE;
 
 const isSettled = (job: Job): boolean =>
   isIn(job, 'published', 'removed') || (isIn(job, 'skipped') && job.status.final);
+
+/** A post that was skipped twice would take the pick from better posts again and again. */
+const mayBePickedAgain = (job: Job): boolean =>
+  isIn(job, 'skipped') && !job.status.final && job.history.filter(({ state }) => state === 'skipped').length < 2;
 
 /** Reads a topic and records what it found. Returns the first post if the rule may pick it for this time slot. */
 async function checkTopic(
@@ -44,7 +47,7 @@ async function checkTopic(
   const jobs = row ? await ledger.jobsOfPost(account.id, row.id) : [];
   const job = jobs.findLast((each) => row && isSamePost(each, row.post, row.title));
   const hadThisTimeSlot = job?.schedule !== undefined && job.schedule.readyAt >= picks.at;
-  const isFree = !job || (mayReopen(job) && !hadThisTimeSlot);
+  const isFree = !job || (mayBePickedAgain(job) && !hadThisTimeSlot);
   const isCandidate = row && isFree && (await evaluatePost(run, account, row, selection)).rule === rule;
   const result = isCandidate ? 'candidate' : job && isSettled(job) ? 'settled' : 'notSelected';
   recordCheck(context, topic, { at: clock.now(), result, firstPostLikes: row?.post.likes });

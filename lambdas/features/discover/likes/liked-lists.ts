@@ -104,7 +104,10 @@ export async function readLikedLists(run: PollRun, context: LikesContext, firstP
   const ownLists = named.length > 0 ? named.map(listPathOf) : tagLists.length > 0 ? tagLists : ['/latest'];
   const mutedLists = categories.all.filter(({ id }) => categories.isMuted(id) && isCovered(id)).map(listPathOf);
   const newest = await readNewest(run, [...new Set([...(filtered ? [] : ownLists), ...mutedLists])], since);
-  const ranked = (filtered?.topics ?? []).filter(isCandidate);
-  const others = newest.filter((topic) => isCandidate(topic) && !ranked.some(({ id }) => id === topic.id));
+  // The forum puts a globally pinned topic first, whatever its likes.
+  const candidates = (filtered?.topics ?? []).filter(isCandidate);
+  const ranked = candidates.filter(({ isPinned }) => !isPinned);
+  const byId = new Map([...newest.filter(isCandidate), ...candidates].map((topic) => [topic.id, topic]));
+  const others = [...byId.values()].filter((topic) => !ranked.includes(topic));
   return { ranked, others, nextPage: filtered?.nextPage };
 }

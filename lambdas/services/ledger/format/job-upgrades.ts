@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import type { Body, NewNames, Upgrades } from './upgrade.ts';
-import { renameFields } from './upgrade.ts';
+import { renameFields, withSentencesAsReasons } from './upgrade.ts';
 
 /** Release 0.2 also wrote format 1, with the fields of format 2 beside those of release 0.1. */
 const jobOfFormat1 = z.looseObject({
@@ -60,12 +60,26 @@ function upgradeFormat1(body: Body): Body {
   };
 }
 
-const jobOfFormat2 = z.looseObject({ status: z.looseObject({ state: z.string() }) });
+const jobOfFormat2 = z.looseObject({
+  reason: z.string(),
+  status: z.looseObject({ state: z.string() }),
+  history: z.array(z.object({ at: z.number() })),
+});
+
+const NOT_VISIBLE = /^The (?:post is (?:not public:|deleted|hidden)|topic is )/;
+
+/** The sweeps of format 2 kept the list of skipped posts that might come back. */
+function deriveRecheck({ status, reason, history }: z.infer<typeof jobOfFormat2>): Body {
+  if (status.state !== 'skipped' || status.final || !NOT_VISIBLE.test(reason)) return {};
+  const since = history.at(-1)?.at ?? 0;
+  return { dueAt: since, recheck: { since, privateCategories: [] } };
+}
 
 function upgradeFormat2(body: Body): Body {
-  const { status } = jobOfFormat2.parse(body);
+  const job = jobOfFormat2.parse(body);
+  const status: Body = { ...job.status, ...deriveRecheck(job) };
   const snapshot: NewNames = { content: ['content', { look: 'style' }], terms: 'ruleSnapshot' };
-  return renameFields(body, {
+  return renameFields(withSentencesAsReasons({ ...body, status }), {
     ...snapshot,
     status: ['status', status.state === 'waiting' ? { dueAt: 'notBefore' } : { hurriedAt: 'webhookCheckAt' }],
     live: ['beforeRepublish', snapshot],

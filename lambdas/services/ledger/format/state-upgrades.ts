@@ -1,17 +1,20 @@
 import * as z from 'zod';
-import { MINUTE } from '../../../domain/time.ts';
+import { DAY, MINUTE } from '../../../domain/time.ts';
 import type { Upgrades } from './upgrade.ts';
-import { renameFields } from './upgrade.ts';
+import { renameFields, withSentencesAsReasons } from './upgrade.ts';
 
 export const ACCOUNT_UPGRADES: Upgrades = {
   2: (body) =>
-    renameFields(body, {
-      stop: ['stop', { isTold: 'notified' }],
-      strikes: 'consecutiveStops',
-      stumbled: 'failedJobIds',
-      recent: ['recent', { nameless: 'captionHashWithoutMediaId' }],
-      renewal: ['tokenRefresh', { print: 'tokenHash' }],
-    }),
+    renameFields(
+      { ...body, ...withSentencesAsReasons({ limited: body.limited }) },
+      {
+        stop: ['stop', { isTold: 'notified' }],
+        strikes: 'consecutiveStops',
+        stumbled: 'failedJobIds',
+        recent: ['recent', { nameless: 'captionHashWithoutMediaId' }],
+        renewal: ['tokenRefresh', { print: 'tokenHash' }],
+      },
+    ),
 };
 
 export const CURSOR_UPGRADES: Upgrades = {
@@ -29,23 +32,31 @@ export const CURSOR_UPGRADES: Upgrades = {
       countedAt: 'jobsCountedAt',
     });
     // The cursor was flat. The schema of each part keeps its own fields and drops the others.
-    return { ...fields, feed: fields, sweeps: fields, dailyBudget: fields };
+    const unindexedSkipsFrom = Math.max(0, Number(fields.roundStartedAt) - 7 * DAY);
+    return { ...fields, unindexedSkipsFrom, feed: fields, sweeps: fields, dailyBudget: fields };
   },
 };
 
+const sweepStateOfFormat2 = z.looseObject({
+  restricted: z.array(z.number()),
+  excluded: z.array(z.object({ id: z.number(), tag: z.string() })).default([]),
+});
+
 export const SWEEP_STATE_UPGRADES: Upgrades = {
-  2: (body) =>
-    renameFields(body, {
-      basis: 'resetKey',
-      seen: 'seenTopicIds',
-      dormant: 'hiddenTopicIds',
-      pass: ['pass', { listed: 'listedTopicIds', late: 'oldTopicCount' }],
-      hinted: 'webhookTopicIds',
-      restricted: 'restrictedTopicIds',
-      excluded: 'excludedTopics',
-      skipped: 'skippedPosts',
-      skippedTo: 'skippedReadTo',
-    }),
+  2(body) {
+    const { restricted, excluded, ...rest } = sweepStateOfFormat2.parse(body);
+    const blockedTopics = [...restricted.map((id) => ({ id, isRestricted: true })), ...excluded];
+    return renameFields(
+      { ...rest, blockedTopics },
+      {
+        basis: 'resetKey',
+        seen: 'seenTopicIds',
+        dormant: 'hiddenTopicIds',
+        pass: ['pass', { listed: 'listedTopicIds', late: 'oldTopicCount' }],
+        hinted: 'webhookTopicIds',
+      },
+    );
+  },
 };
 
 const positionOfFormat2 = z.object({ newestAt: z.number() });

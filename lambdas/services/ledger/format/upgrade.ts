@@ -36,3 +36,18 @@ export function renameFields(fields: Body, names: NewNames): Body {
   }
   return renamed;
 }
+
+/** Formats 1 and 2 stored sentences. They are shown as they are. */
+const SENTENCE_FIELDS = ['reason', 'cause', 'note', 'notes'];
+
+/** Turns each stored sentence, at any depth, into a reason. */
+export function withSentencesAsReasons(fields: Body): Body {
+  function upgrade(value: unknown, isSentence: boolean): unknown {
+    if (Array.isArray(value)) return value.map((each) => upgrade(each, isSentence));
+    if (isBody(value)) return withSentencesAsReasons(value);
+    return isSentence && typeof value === 'string' ? { code: 'other', text: value } : value;
+  }
+  return Object.fromEntries(
+    Object.entries(fields).map(([name, value]) => [name, upgrade(value, SENTENCE_FIELDS.includes(name))]),
+  );
+}

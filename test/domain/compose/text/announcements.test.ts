@@ -4,6 +4,7 @@ import { contentKey } from '../../../../lambdas/domain/job/content.ts';
 import { slideId } from '../../../../lambdas/domain/job/edits.ts';
 import { postResponse } from '../../../../lambdas/services/discourse/responses.ts';
 import { freshImage, videoPlaceholder } from '../../../../sandbox/forum/markup.ts';
+import { inWords } from '../../../in-words.ts';
 import { composeContent, createComposeInput, type PostOptions, upload } from './compose-input.ts';
 
 const { url } = upload('other');
@@ -163,7 +164,7 @@ describe('slides', () => {
   );
 
   it('a post with nothing to show is skipped', () =>
-    expect(compose(createComposeInput({ cooked: PREVIEW }))).toEqual({
+    expect(inWords(compose(createComposeInput({ cooked: PREVIEW })))).toEqual({
       reason: expect.stringContaining('no words of its own'),
     }));
 

@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type ComposeInput, compose } from '../../../../lambdas/domain/compose/compose.ts';
+import { describeReason } from '../../../../lambdas/domain/language/reason.ts';
 import { checkSettings } from '../../../../lambdas/domain/settings/load.ts';
 import { settingsSchema } from '../../../../lambdas/domain/settings/schema.ts';
 
@@ -61,8 +62,8 @@ export function createComposeInput(given: PostOptions): ComposeInput {
 
 export function composeContent(given: PostOptions) {
   const composition = compose(createComposeInput(given));
-  if ('reason' in composition) throw new Error(composition.reason);
-  return { ...composition.content, body: composition.body };
+  if ('reason' in composition) throw new Error(describeReason(composition.reason));
+  return { ...composition.content, notes: composition.content.notes.map(describeReason), body: composition.body };
 }
 
 export const captionOf = (caption: string, given: PostOptions = {}) =>

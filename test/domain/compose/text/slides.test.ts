@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { compose } from '../../../../lambdas/domain/compose/compose.ts';
 import { contentSchema } from '../../../../lambdas/domain/job/content.ts';
 import { freshImage, lightboxImage, videoPlaceholder } from '../../../../sandbox/forum/markup.ts';
+import { inWords } from '../../../in-words.ts';
 import { composeContent, createComposeInput, FORUM, upload } from './compose-input.ts';
 
 const [a, b] = [upload('a'), upload('b')];
@@ -33,7 +34,7 @@ describe('photos', () => {
   it('are left out with a note that names their host, unless the host is the logo’s or in mediaHosts', () => {
     const input = createComposeInput({ cooked: `<img src="${foreign.url}">${lightboxImage(a)}` });
     const note = /^1 photo was left out: on cdn\.example\.net\. .* forum\.mediaHosts\.$/;
-    expect(compose(input)).toMatchObject({
+    expect(inWords(compose(input))).toMatchObject({
       content: { slides: [{ source: a.url }], notes: [expect.stringMatching(note)] },
     });
 
@@ -138,7 +139,7 @@ describe('without a photo', () => {
 
   it('a rule may skip the post', () => {
     const skipped = compose(createComposeInput({ cooked: '<p>Words.</p>', rule: { withoutPhoto: 'skip' } }));
-    expect(skipped).toEqual({ reason: 'The post has no photo.' });
+    expect(inWords(skipped)).toEqual({ reason: 'The post has no photo.' });
   });
 });
 

@@ -7,6 +7,7 @@ import { expect, it, onTestFinished, vi } from 'vitest';
 import type { Download, MediaFile } from '../../../../lambdas/domain/compose/renderer.ts';
 import { inspectVideo } from '../../../../sandbox/instagram/inspect-video.ts';
 import { createMp4, framesOf, sampleVideo } from '../../../features/publish/mp4.ts';
+import { inWords } from '../../../in-words.ts';
 import { permanentError } from '../pictures/pixels.ts';
 import { createContent, createRenderer, UPLOADS } from '../pictures/render-case.ts';
 
@@ -46,7 +47,7 @@ it('repacks a phone’s video with the index first, upright, and without its pos
 it('shows nothing that was trimmed from the start, and says what that costs', async () => {
   const file = await render(streamInChunks(sampleVideo('trimmed.m4v')));
   expect(await inspectVideo(await bytesOf(file))).toMatchObject({ seconds: expect.closeTo(4), hasEditList: false });
-  expect(file.notes).toEqual([expect.stringMatching(/starts 1\.0 seconds later/)]);
+  expect(inWords(file.notes)).toEqual([expect.stringMatching(/starts 1\.0 seconds later/)]);
 });
 
 it('shows nothing that was trimmed from the end', async () => {
@@ -62,7 +63,7 @@ it.each([
   [{ frameRate: 10, width: 3840, height: 2160 }, [/has 10 frames a second .* and 3840 × 2160 pixels/]],
 ])('takes a video of %j', async (options, notes) => {
   const file = await render(streamInChunks(await createMp4(options)));
-  expect(file.notes).toEqual(notes.map((note) => expect.stringMatching(note)));
+  expect(inWords(file.notes)).toEqual(notes.map((note) => expect.stringMatching(note)));
 });
 
 it.each([

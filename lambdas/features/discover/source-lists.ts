@@ -1,30 +1,22 @@
-import type { Category } from '../../domain/forum.ts';
-import type { Categories } from '../../domain/rules/categories.ts';
-import type { RuleSource } from '../../domain/rules/rule-sources.ts';
+import { coversCategory } from '../../domain/rules/rule-sources.ts';
 import { BadResponseError, NotAccessible } from '../../services/discourse/client.ts';
 import { resolveTag } from '../../services/discourse/resolve-names.ts';
 import type { TopicList } from '../../services/discourse/responses.ts';
 import { TagLookup } from '../../services/discourse/tag-lookup.ts';
 import type { PollRun } from './poll-run.ts';
 import type { SweepContext } from './sweep-context.ts';
+import { categoryListPath } from './topic-lists.ts';
 
-/** The lists that together show every topic which has a rule's tag. */
-export interface TagLists {
+/** The lists that together show every topic of a source. */
+export interface SourceLists {
   /** A tag's own list leaves out muted categories, so each of those has a list of its own. */
   paths: string[];
   tagIds: number[];
   mutedCategoryIds: number[];
   /** The muted categories that have no list, because no rule with the tag covers them. */
   unlistedCategoryIds: number[];
-  read(path: string, page: number): Promise<Pick<TopicList, 'topics' | 'hasMore'>>;
-}
-
-function isCovered({ account, name }: RuleSource, { id }: Category, categories: Categories): boolean {
-  return account.rules.some(
-    (rule) =>
-      rule.tags.includes(name) &&
-      (rule.categories.length === 0 || rule.categories.some((each) => categories.isWithin(id, categories.find(each)))),
-  );
+  /** Returns undefined while the bridge may not read the list. */
+  read(path: string, page: number): Promise<Pick<TopicList, 'topics' | 'hasMore'> | undefined>;
 }
 
 function missingTagError(name: string): BadResponseError {
@@ -33,7 +25,7 @@ function missingTagError(name: string): BadResponseError {
 }
 
 /** Follows the source's tag through renames and merges. Throws if the forum has shown the tag before, and does not now. */
-export async function findTagLists(run: PollRun, { source, state }: SweepContext): Promise<TagLists> {
+async function findTagLists(run: PollRun, { source, state }: SweepContext): Promise<SourceLists> {
   const { forum, deps } = run;
   const names = await run.knownNames();
   const lookup = new TagLookup(forum, 'bridge');
@@ -53,7 +45,7 @@ export async function findTagLists(run: PollRun, { source, state }: SweepContext
 
   const categories = await forum.categories();
   const muted = categories.all.filter(({ id }) => categories.isMuted(id));
-  const covered = new Set(muted.filter((category) => isCovered(source, category, categories)));
+  const covered = new Set(muted.filter((category) => coversCategory(source, category.id, categories)));
   const prefixes = ['/tag', ...[...covered].map(({ id }) => `/tags/c/${encodeURI(categories.path(id))}/${id}`)];
   return {
     paths: prefixes.flatMap((prefix) => addresses.map((address) => `${prefix}/${address}`)),
@@ -67,6 +59,25 @@ export async function findTagLists(run: PollRun, { source, state }: SweepContext
       if (path.startsWith('/tag/')) throw missingTagError(source.name);
       // The category was deleted or restricted after the categories were last read.
       return { topics: [], hasMore: false };
+    },
+  };
+}
+
+/** Throws if the forum does not have the source's category. */
+export async function findSourceLists(run: PollRun, context: SweepContext): Promise<SourceLists> {
+  const { kind, name } = context.source;
+  if (kind === 'tag') return findTagLists(run, context);
+  const categories = await run.forum.categories();
+  const category = categories.find(name);
+  if (kind === 'category' && !category) throw new BadResponseError('transient', categories.problem(name));
+  return {
+    paths: [kind === 'category' && category ? categoryListPath(categories, category.id) : '/latest'],
+    tagIds: [],
+    mutedCategoryIds: [],
+    unlistedCategoryIds: [],
+    async read(path, page) {
+      const response = await run.forum.topics(path, page);
+      return response instanceof NotAccessible ? undefined : response;
     },
   };
 }

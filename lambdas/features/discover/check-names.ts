@@ -1,5 +1,6 @@
 import { isIn } from '../../domain/job/job.ts';
 import { makeReviewDue } from '../../domain/job/transitions.ts';
+import type { KnownNamesState } from '../../domain/rules/known-names.ts';
 import {
   describeUnknownExclusion,
   exclusionsOf,
@@ -7,6 +8,7 @@ import {
   KnownNames,
   keyOfName,
   type RuleName,
+  selectedCategoriesOf,
 } from '../../domain/rules/known-names.ts';
 import { MINUTE } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -49,9 +51,8 @@ async function recheckJobsInReview({ ledger, clock }: Deps, accountId: string): 
 }
 
 /** Releases the jobs of the accounts whose exclusions can be read again, and forgets names that have left the rules. */
-async function releaseAndForget(deps: Deps, before: KnownNames): Promise<void> {
+async function releaseAndForget(deps: Deps, stored: KnownNamesState, before: KnownNames): Promise<void> {
   const { ledger, settings } = deps;
-  const stored = await ledger.knownNames.state();
   const isReadable = (names: KnownNames, accountId: string) =>
     settings.accounts.every((each) => each.id !== accountId || names.unreadableExclusions(each).length === 0);
   const released = stored.affectedAccountIds.filter((id) => isReadable(new KnownNames(stored.names), id));
@@ -59,23 +60,33 @@ async function releaseAndForget(deps: Deps, before: KnownNames): Promise<void> {
 
   // A publisher may be sending one more job to review just now. So the next run looks for such jobs once more.
   const finished = released.filter((id) => isReadable(before, id));
-  const followed = new Set(followedNamesOf(settings.accounts).map(keyOfName));
+  const followed = new Set(
+    [...followedNamesOf(settings.accounts), ...selectedCategoriesOf(settings.accounts)].map(keyOfName),
+  );
   const names = stored.names.filter((name) => followed.has(keyOfName(name)));
   if (finished.length === 0 && names.length === stored.names.length) return;
   const affectedAccountIds = stored.affectedAccountIds.filter((id) => !finished.includes(id));
   await ledger.knownNames.trySave({ ...stored, names, affectedAccountIds });
 }
 
+/** Records which category each rule's name means, so that the rule goes on after a rename. */
+async function recordCategoryIds({ forum, deps }: PollRun, names: KnownNames): Promise<void> {
+  for (const name of selectedCategoriesOf(deps.settings.accounts)) {
+    const id = (await forum.categories()).find(name.name)?.id;
+    const ids = names.idsOf(name);
+    if (id !== undefined && id !== ids.at(-1))
+      names.set({ ...names.get(name), ...name, ids: [...ids.filter((other) => other !== id), id] });
+  }
+  await deps.ledger.knownNames.saveChanges(names, deps.settings.accounts);
+}
+
 /** Looks up the exclusions that are new, and then those that were checked longest ago. */
-export async function checkExclusions(run: PollRun): Promise<void> {
+export async function checkNames(run: PollRun): Promise<void> {
   const { ledger, settings, clock } = run.deps;
   const names = await run.knownNames();
   const exclusions = exclusionsOf(settings.accounts);
   const before = new KnownNames(exclusions.flatMap((name) => names.get(name) ?? []));
-  const checkedAt = (name: RuleName) => {
-    const at = names.get(name)?.checkedAt ?? 0;
-    return at > clock.now() ? 0 : at;
-  };
+  const checkedAt = (name: RuleName) => names.get(name)?.checkedAt ?? 0;
   const requestLimit = run.counts.requests + MAX_REQUESTS;
   try {
     for (const name of exclusions.toSorted((a, b) => checkedAt(a) - checkedAt(b))) {
@@ -87,5 +98,7 @@ export async function checkExclusions(run: PollRun): Promise<void> {
   } finally {
     await ledger.knownNames.saveChanges(names, settings.accounts);
   }
-  await releaseAndForget(run.deps, before);
+  const stored = await ledger.knownNames.state();
+  await releaseAndForget(run.deps, stored, before);
+  await recordCategoryIds(run, new KnownNames(stored.names));
 }
