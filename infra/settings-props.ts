@@ -157,6 +157,8 @@ export interface SettingsProps {
   moderators?: SettingsInput['moderators'];
   /** The time zone of schedules and hours, and of the times that moderators type and read. Default: the account’s `hours.timeZone`, or UTC. */
   timeZone?: SettingsInput['timeZone'];
+  /** The language of all that moderators, authors and followers read. Default: the forum’s. */
+  language?: SettingsInput['language'];
   /** The wording of the question that `askConsent` sends, and of its two answers. */
   consentMessage?: {
     /** The words before the preview, in Markdown. Default: a short, friendly request in English. */

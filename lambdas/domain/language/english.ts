@@ -1,3 +1,10 @@
+import { COMMANDS } from './catalogues/commands.ts';
+import { EDITS } from './catalogues/en-edits.ts';
+import { REPLY_PROBLEMS } from './catalogues/en-replies.ts';
+import { REPORT_AND_MENTIONS } from './catalogues/en-report.ts';
+import { THREADS } from './catalogues/en-threads.ts';
+import { PUBLIC } from './catalogues/public.ts';
+
 /**
  * The sentence for each reason, as an ICU message. The ledger stores the codes, so a code and its placeholders never
  * change their meaning. A branch of a plural needs a space or a `#`, which tells it from a placeholder in the types.
@@ -305,4 +312,10 @@ export const ENGLISH = {
   ...NOTES_ON_WORDS,
   ...NOTES_ON_SLIDES,
   ...NOTES_ON_PUBLICATIONS,
+  ...COMMANDS,
+  ...PUBLIC,
+  ...REPLY_PROBLEMS,
+  ...EDITS,
+  ...REPORT_AND_MENTIONS,
+  ...THREADS,
 } as const;

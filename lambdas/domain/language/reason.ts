@@ -1,5 +1,6 @@
 import { IntlMessageFormat } from 'intl-messageformat';
 import * as z from 'zod';
+import type { COMMANDS } from './catalogues/commands.ts';
 import { ENGLISH } from './english.ts';
 
 export type ReasonCode = keyof typeof ENGLISH;
@@ -7,7 +8,7 @@ export type ReasonCode = keyof typeof ENGLISH;
 type FirstWord<Text> = Text extends `${infer Word},${string}` ? Word : Text;
 type NameIn<Text> = Text extends `${infer Inside}}${string}` ? FirstWord<Inside> : FirstWord<Text>;
 type Placeholders<Message> = Message extends `${string}{${infer Rest}`
-  ? Exclude<NameIn<Rest>, '' | `${string}${' ' | '#'}${string}`> | Placeholders<Rest>
+  ? Exclude<NameIn<Rest>, '' | keyof typeof COMMANDS | `${string}${' ' | '#'}${string}`> | Placeholders<Rest>
   : never;
 
 type Value = string | number | Reason | Reason[];
@@ -36,20 +37,52 @@ export function withDetails(reason: Reason, ...more: (Reason | string | undefine
   return added.length > 0 ? { ...reason, details: [...(reason.details ?? []), ...added] } : reason;
 }
 
-const formats = new Map<ReasonCode, IntlMessageFormat>();
+/** The messages of one language. A message that is missing is said in English. */
+export type Catalogue = Partial<Record<ReasonCode, string>>;
 
-function toText(value: Value): string | number {
-  if (Array.isArray(value)) return value.map(describeReason).join(', ');
-  return typeof value === 'object' ? describeReason(value) : value;
+/** Turns codes into the words of one language. */
+export class Wording {
+  readonly #formats = new Map<ReasonCode, IntlMessageFormat>();
+  /** In a message, `{APPROVE}` stands for the catalogue's `APPROVE`, which is a command that people can type. */
+  readonly #commands: Record<string, string>;
+
+  /** `language` is a BCP 47 tag, such as pt-BR. */
+  constructor(
+    readonly language: string,
+    readonly catalogue: Catalogue = {},
+  ) {
+    const messages = Object.entries({ ...ENGLISH, ...catalogue });
+    this.#commands = Object.fromEntries(messages.filter(([code]) => code === code.toUpperCase()));
+  }
+
+  /** The reason or message as sentences, for people to read. */
+  readonly say = (reason: Reason | PlainCode): string => {
+    const { code, details = [], ...values }: Reason = typeof reason === 'string' ? { code: reason } : reason;
+    const texts = Object.entries<Value>(values).map(([name, value]) => [name, this.#toText(value)]);
+    const text = this.#formatOf(code).format({ ...this.#commands, ...Object.fromEntries(texts) });
+    return [text, ...details.map(this.say)].filter(Boolean).join(' ');
+  };
+
+  #toText(value: Value): string | number {
+    if (Array.isArray(value))
+      return new Intl.ListFormat(this.language, { type: 'unit', style: 'short' }).format(value.map(this.say));
+    return typeof value === 'object' ? this.say(value) : value;
+  }
+
+  #formatOf(code: ReasonCode): IntlMessageFormat {
+    const own = this.catalogue[code];
+    const format =
+      this.#formats.get(code) ??
+      new IntlMessageFormat(own ?? ENGLISH[code], own ? this.language : 'en', undefined, { ignoreTag: true });
+    this.#formats.set(code, format);
+    return format;
+  }
 }
 
-/** The reason as sentences, for people to read. */
-export function describeReason({ code, details = [], ...values }: Reason): string {
-  const format = formats.get(code) ?? new IntlMessageFormat(ENGLISH[code], 'en', undefined, { ignoreTag: true });
-  formats.set(code, format);
-  const texts = Object.entries<Value>(values).map(([name, value]) => [name, toText(value)]);
-  return [format.format(Object.fromEntries(texts)), ...details.map(describeReason)].filter(Boolean).join(' ');
-}
+/** For logs and the command line, which stay in English. */
+export const ENGLISH_WORDING = new Wording('en');
+
+export const describeReason = (reason: Reason): string => ENGLISH_WORDING.say(reason);
 
 /**
  * Equal for two reasons that tell the same news. Threads hold hashes of the sentences of earlier releases, so such a

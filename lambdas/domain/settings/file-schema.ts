@@ -222,6 +222,13 @@ export const fileSchema = z.strictObject({
     description:
       'The time zone of schedules and hours, and of the times that moderators type and read. Default: the account’s `hours.timeZone`, or UTC.',
   }),
+  language: z
+    .string()
+    .regex(/^[a-z]{2,3}(?:[-_][A-Z]{2})?$/, 'must be a language such as de or pt_BR')
+    .optional()
+    .meta({
+      description: 'The language of all that moderators, authors and followers read. Default: the forum’s.',
+    }),
   consentMessage: consentMessage
     .prefault({})
     .meta({ description: 'The wording of the question that `askConsent` sends, and of its two answers.' }),

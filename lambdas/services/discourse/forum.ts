@@ -1,5 +1,7 @@
 import type * as z from 'zod';
 import type { Post, Site } from '../../domain/forum.ts';
+import { loadWording } from '../../domain/language/load-wording.ts';
+import type { Wording } from '../../domain/language/reason.ts';
 import { Categories } from '../../domain/rules/categories.ts';
 import type { KnownNamesState } from '../../domain/rules/known-names.ts';
 import { KnownNames, selectedCategoriesOf } from '../../domain/rules/known-names.ts';
@@ -103,6 +105,12 @@ export class Forum extends ForumClient {
     this.#knownNames ??= this.#ledger.knownNames.state();
     const known = new KnownNames((await this.#knownNames).names);
     return new Categories(categories.all, new Map(missing.map((each) => [each.name, known.idsOf(each).at(-1)])));
+  }
+
+  /** The words that moderators and followers read. `locale` is the language of one member, if that is known. */
+  async wording(locale?: string): Promise<Wording> {
+    const { language } = this.deps.settings;
+    return loadWording(locale ?? language ?? (await this.site()).locale ?? 'en');
   }
 
   /** The forum's title, logo and colours. These are public even on a forum that requires login. */

@@ -9,6 +9,7 @@ import { LEAVING_MEMBER } from '../scenario.ts';
 import type { World } from '../world.ts';
 
 const KINDS: Partial<Record<ReasonCode, Draft['kind']>> = {
+  moderatorWrote: 'talk',
   edited: 'edit',
   editsReset: 'edit',
   approved: 'approve',

@@ -1,0 +1,2 @@
+/** The small edits, and why one is refused. */
+export const EDITS = {} as const;
