@@ -17,7 +17,16 @@ export interface PostEvent {
   picture?: { url: string; name?: string | undefined } | undefined;
 }
 
+/** A member's choice in a poll of two options, of which the first is the yes. */
+export interface Vote {
+  userId: number;
+  username: string;
+  isYes: boolean;
+}
+
 export interface Post {
+  /** The votes in the post's first poll. */
+  votes?: Vote[] | undefined;
   id: number;
   topicId: number;
   /** 1 for a topic's first post. */

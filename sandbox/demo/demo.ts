@@ -13,6 +13,7 @@ export interface Demo {
   secrets: Environment;
   /** Throws `PostRefusedError` where Discourse would refuse the reply. */
   replyAsModerator(topicId: number, text: string): Post;
+  voteAsModerator(postId: number, option: number): void;
   /** Call this after the bridge's first poll. Posts that exist before then count as old, and are not published. */
   writeSamples(): Promise<void>;
   close(): Promise<void>;
@@ -75,6 +76,7 @@ export async function startDemo(): Promise<Demo> {
     replyAsModerator: (topicId, text) =>
       findRepeat(forum, (post) => post === forum.topics.get(topicId)?.posts.at(-1) && post.raw === text) ??
       forum.writeAs(MODERATOR, topicId, text),
+    voteAsModerator: (postId, option) => forum.voteAs(MODERATOR, postId, option),
     writeSamples: () => writeSamples(forum),
     close: async () => void (await Promise.all([site.close(), graph.close()])),
   };

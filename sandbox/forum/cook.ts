@@ -22,7 +22,11 @@ const MENTION = /(?<![^\s\p{P}\p{S}])@(\w[\w.-]{0,58}[^\W_]|\w)(?![^\s\p{P}\p{S}
  * Hashtags, link previews and the BBCode of dates, events and links are not supported.
  */
 export function cook(site: ForumState, raw: string): string {
-  return serialise(site, parseDocument(renderMarkdown(raw)).children, true).trim();
+  return serialise(
+    site,
+    parseDocument(renderMarkdown(site.pollsEnabled ? raw : raw.replace(/\[(?=\/?poll\b)/g, '\\['))).children,
+    true,
+  ).trim();
 }
 
 export function selectFrom(cooked: string, selector: string): Element[] {

@@ -39,6 +39,8 @@ export class ForumSwitches {
   editHistoryPublic = true;
   /** True since July 2026. Before that, `setTags` with `bulk` leaves no trace on the first post. */
   bulkTaggingMakesRevision = false;
+  /** Without polls, a poll's markup stays text. */
+  pollsEnabled = true;
   /** Visitors get 403 for every profile, even for a user who does not exist. */
   hideProfiles = false;
   /** Which values of `whisper` and `no_bump` count as true. Older forums, such as 3.2, take only the string. */

@@ -14,6 +14,7 @@ import { isPublic } from './guardian.ts';
 import type { ChunkSink } from './message-bus-poll.ts';
 import * as moderation from './moderation.ts';
 import { notificationsOf } from './notifications.ts';
+import { voteAs } from './polls.ts';
 import * as posting from './posting.ts';
 import { html, plain } from './responses.ts';
 import * as tags from './tags.ts';
@@ -62,6 +63,7 @@ export class SandboxForum extends ForumState {
   readonly notificationsOf = this.#bind(notificationsOf);
 
   readonly writeAs = this.#bind(composer.writeAs);
+  readonly voteAs = this.#bind(voteAs);
   readonly mailAs = this.#bind(composer.mailAs);
   readonly messageAs = this.#bind(composer.messageAs);
   readonly editAs = this.#bind(composer.editAs);

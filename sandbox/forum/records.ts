@@ -12,6 +12,7 @@ export interface User {
   id: number;
   username: string;
   name: string;
+  locale?: string;
   trustLevel: number;
   admin: boolean;
   moderator: boolean;
@@ -153,6 +154,8 @@ export interface Post {
   /** The `event` field that the events plugin adds to the post's JSON. */
   event?: Record<string, unknown>;
   isFromEmail?: boolean;
+  /** The index of each voter's option in the post's poll. */
+  votes?: Record<string, number>;
   userDeleted: boolean;
   hidden: boolean;
   committed: boolean;

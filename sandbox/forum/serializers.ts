@@ -1,6 +1,7 @@
 import type { ForumState } from './forum-state.ts';
 import { canSeeEditHistory, canSeeTag, canSeeText, isInGroup, isStaff, visibleRevisions } from './guardian.ts';
 import { escapeHtml, textOf } from './markup.ts';
+import { pollsJson } from './polls.ts';
 import { POST_TYPES, type Post, type Topic, type User, type Viewer } from './records.ts';
 
 const EXCERPT_LENGTH = 300;
@@ -66,6 +67,7 @@ export function streamPostJson(site: ForumState, viewer: Viewer, post: Post) {
     wiki: false,
     via_email: post.isFromEmail,
     event: post.event,
+    polls: canSeeText(viewer, post) ? pollsJson(site, post, userJson) : undefined,
     post_url: site.era === 'C' ? `/t/${topic.slug}/${topic.id}/${post.number}` : undefined,
   };
 }

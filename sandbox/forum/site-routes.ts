@@ -91,12 +91,14 @@ function showUser({ site, viewer }: RequestContext, username: string): SandboxRe
   if (!user) return notFound();
   const shown = site.userFields.filter((field) => field.public || isStaff(viewer) || viewer === user);
   const values = Object.fromEntries(shown.map((field) => [field.id, user.fields[field.name] ?? null]));
-  return json({ user: { ...profileJson(site, user), user_fields: shown.length > 0 ? values : undefined } });
+  const locale = isStaff(viewer) || viewer === user ? (user.locale ?? null) : undefined;
+  return json({ user: { ...profileJson(site, user), locale, user_fields: shown.length > 0 ? values : undefined } });
 }
 
 export const siteRoutes: ForumRoute[] = [
   [/^\/site\.json$/, siteInfo],
   [/^\/site\/basic-info\.json$/, basicInfo],
+  [/^\/site\/settings\.json$/, ({ site }) => json({ default_locale: site.locale, poll_enabled: site.pollsEnabled })],
   [/^\/about\.json$/, about],
   [/^\/session\/current\.json$/, currentUser],
   [/^\/session\/scopes\.json$/, keyScopes],

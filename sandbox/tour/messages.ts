@@ -25,8 +25,15 @@ function localAddress({ settings }: Deps, { forum, instagram }: Demo, address: s
 }
 
 /** The forum has sanitised the HTML, and has escaped every `<` that does not open a tag. */
-function message(deps: Deps, demo: Demo, { id, user, cooked }: Post): Html {
+function message(deps: Deps, demo: Demo, { id, user, cooked, votes = {} }: Post): Html {
   const body = cooked
+    .replace(/<div class="poll".*?<\/div>/s, (poll) => {
+      const buttons = [...poll.matchAll(/<li[^>]*>(.*?)<\/li>/g)].map(
+        ([, label], index) =>
+          `<button type="button" data-vote="/sandbox/votes/${id}/${index}" aria-pressed="${Object.values(votes).includes(index)}">${label}</button>`,
+      );
+      return `<p class="suggestions">${buttons.join('')}</p>`;
+    })
     .replace(
       /<img [^>]*class="emoji" alt=":([\w+-]+):"[^>]*>/g,
       (image, name: string) => (Object.hasOwn(nameToEmoji, name) && nameToEmoji[name]) || image,
@@ -79,6 +86,10 @@ export const messageRoutes = (demo: Demo): Hono =>
       // Browsers play M4V and MOV files as MP4.
       const type = getMimeType(`upload.${upload.extension}`) ?? 'video/mp4';
       return fileResponse(upload.bytes, type, context.req.header('range'));
+    })
+    .post('/sandbox/votes/:postId/:option', (context) => {
+      demo.voteAsModerator(Number(context.req.param('postId')), Number(context.req.param('option')));
+      return context.body(null, 204);
     })
     .post('/sandbox/messages/:topicId', async (context) => {
       const text = String((await context.req.formData()).get('text') ?? '');

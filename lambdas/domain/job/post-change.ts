@@ -1,4 +1,5 @@
 import type { Post, Topic } from '../forum.ts';
+import { ENGLISH_WORDING } from '../language/reason.ts';
 import type { Job } from './job.ts';
 import type { PostSummary } from './parts.ts';
 import { fingerprintPost } from './source.ts';
@@ -53,13 +54,13 @@ export function postChangeOf({ post, postBeforeChange: before }: Job): PostChang
 }
 
 /** Each entry is a label, and text of the author that belongs under it. */
-export function describePostChange(change: PostChange): { label: string; quote?: string }[] {
+export function describePostChange(change: PostChange, { say } = ENGLISH_WORDING): { label: string; quote?: string }[] {
   const { oldTitle, newTitle, removed, added, haveUploadsChanged } = change;
   return [
-    oldTitle !== undefined && { label: 'The title was:', quote: oldTitle },
-    oldTitle !== undefined && { label: 'The title is now:', quote: newTitle },
-    removed.length > 0 && { label: 'Removed:', quote: removed.join('\n') },
-    added.length > 0 && { label: 'Added:', quote: added.join('\n') },
-    haveUploadsChanged && { label: 'Its pictures or videos have changed.' },
+    oldTitle !== undefined && { label: say('titleWas'), quote: oldTitle },
+    oldTitle !== undefined && { label: say('titleIs'), quote: newTitle },
+    removed.length > 0 && { label: say('linesRemoved'), quote: removed.join('\n') },
+    added.length > 0 && { label: say('linesAdded'), quote: added.join('\n') },
+    haveUploadsChanged && { label: say('uploadsChanged') },
   ].filter((entry) => entry !== false);
 }

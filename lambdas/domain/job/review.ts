@@ -27,7 +27,7 @@ const reviewReason = z.discriminatedUnion('code', [
   }),
   z.object({ code: z.enum(['manyTagged', 'exclusionRemoved']), tag: z.string() }),
   ruleNameSchema.extend({ code: z.literal('exclusionUnreadable') }),
-  z.object({ code: z.enum(['moderatorWrote', 'replyChanged']), name: z.string() }),
+  z.object({ code: z.enum(['moderatorWrote', 'replyChanged', 'voteChanged']), name: z.string() }),
   z.object({ code: z.literal('possibleCopy'), postId: z.number() }),
   z.object({ code: z.literal('contest'), place: z.number(), likes: z.number() }),
   /** Format 1 stored a sentence for which there is no code. */

@@ -1,3 +1,4 @@
+import { ENGLISH_WORDING } from '../language/reason.ts';
 import type { Job } from './job.ts';
 import { publicationOf } from './job.ts';
 import type { NewWarning, Warning } from './parts.ts';
@@ -15,18 +16,22 @@ export function addWarning<J extends Job>(job: J, warning: NewWarning, now: numb
 }
 
 /** `quote` is text that a front end shows apart, and as it is. */
-export function describeWarning(job: Job, warning: Warning): { text: string; quote?: string; link?: string } {
+export function describeWarning(
+  job: Job,
+  warning: Warning,
+  { say } = ENGLISH_WORDING,
+): { text: string; quote?: string; link?: string } {
   switch (warning.code) {
     case 'authorWrote':
-      return { text: `The author, ${job.username}, wrote to the bridge:`, quote: warning.text };
+      return { text: say({ code: 'warningAuthorWrote', username: job.username }), quote: warning.text };
     case 'captionMissing':
       return {
-        text: 'Instagram published the post without its caption. Please edit the post in the Instagram app, and paste this:',
+        text: say('warningCaptionMissing'),
         quote: publicationOf(job)?.intent.caption ?? job.content?.caption ?? '',
       };
     case 'publishedTwice':
       return {
-        text: 'The post is on Instagram twice, because an earlier try went live after all. Please delete the other copy in the Instagram app.',
+        text: say('warningPublishedTwice'),
         ...(warning.permalink && { link: warning.permalink }),
       };
   }

@@ -5,7 +5,7 @@ import { endedWithoutAnswer } from '../../domain/job/consent.ts';
 import type { Job, State } from '../../domain/job/job.ts';
 import { lastingReason } from '../../domain/job/review.ts';
 import { warningsAfter } from '../../domain/job/warning.ts';
-import { describeReason } from '../../domain/language/reason.ts';
+import { describeReason, ENGLISH_WORDING } from '../../domain/language/reason.ts';
 import { alertGroups } from '../../domain/settings/alert-groups.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -91,7 +91,7 @@ export async function sendWarnings(deps: Deps, account: Account, job: Job): Prom
   if (warnings.length === 0) return true;
   const { postId, status } = job;
   const about = `[Post P${postId}](${deps.settings.forum.url}/p/${postId}) needs a look (${verbatim(account.name)}, ${status.state}).`;
-  const raw = [about, ...describeWarnings(job, warnings), NEXT_STEP].join('\n\n');
+  const raw = [about, ...describeWarnings(job, warnings, ENGLISH_WORDING), NEXT_STEP].join('\n\n');
   const message = {
     id: hashOf(job.id, 'warning', warnings.at(-1)?.at),
     title: `Instagram: please look at post P${postId}`,

@@ -32,8 +32,12 @@ export class CommandAuthorizer {
   /** Whether a present member of the group wrote the post. The bot never commands. */
   async isFromModerator(post: Post): Promise<boolean> {
     if (post.userId === this.bot.id || post.isWithdrawn || !this.group) return false;
-    this.#members ??= fetchGroupMembers(this.forum, this.group);
-    return (await this.#members).some(({ id }) => id === post.userId);
+    return (await this.members()).some(({ id }) => id === post.userId);
+  }
+
+  members(): Promise<GroupMember[]> {
+    this.#members ??= this.group ? fetchGroupMembers(this.forum, this.group) : Promise.resolve([]);
+    return this.#members;
   }
 }
 
@@ -43,9 +47,6 @@ export class CommandAuthorizer {
  */
 export const isEdited = ({ version, createdAt, updatedAt, isFromEmail }: Post): boolean =>
   version > 1 || (!isFromEmail && updatedAt - createdAt > 5 * SECOND);
-
-export const EDITED_COMMAND =
-  'That post was edited, so I did not act on it. Please write the command again in a new reply.';
 
 /** The date is part of the command's id, because a restored forum uses post ids again. */
 export const actorOf = ({ id, username, createdAt }: Post): Actor & { commandId: string } => ({

@@ -22,6 +22,10 @@ const markerSchema = z.object({
   isHint: z.boolean().optional(),
   /** The reply that this post responds to was an edit that failed. */
   isFailedEdit: z.boolean().optional(),
+  /** This post ends with a poll. For a held post, `heldAt` is the time of its intent. */
+  poll: z.object({ heldAt: z.number().optional() }).optional(),
+  /** This post responds to votes. These are all the votes that stood in the thread then. */
+  votes: z.array(z.string()).optional(),
   /** Makes each post's text unique, because Discourse drops a repeated request. */
   at: z.number(),
 });

@@ -4,7 +4,6 @@ import type { Content } from '../../domain/job/content.ts';
 import { drawUsable } from '../../domain/job/unusable-uploads.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
-import { inlineText } from '../../services/discourse/markdown.ts';
 import { uploadPicture } from '../../services/discourse/upload-picture.ts';
 import { renderContent } from '../preview/render-slides.ts';
 import type { Thread } from './thread-item.ts';
@@ -52,6 +51,3 @@ export async function uploadPreviewPictures(
   );
   return { hash, markdown: drawn.slides, cover: drawn.cover, story: drawn.story, notes: drawn.notes, unusable };
 }
-
-export const describeMissingPictures = (reason: string): string =>
-  `**I cannot show the pictures, so it cannot be approved here.** ${inlineText(reason)}`;

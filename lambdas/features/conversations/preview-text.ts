@@ -4,69 +4,69 @@ import { describePostChange } from '../../domain/job/post-change.ts';
 import type { ShownPart } from '../../domain/job/shown.ts';
 import { describeWarning } from '../../domain/job/warning.ts';
 import { formatLongTime } from '../../domain/language/format-time.ts';
-import type { Reason } from '../../domain/language/reason.ts';
-import { describeReason } from '../../domain/language/reason.ts';
+import type { Reason, Wording } from '../../domain/language/reason.ts';
 import { codeBlock, inlineText, quotedText } from '../../services/discourse/markdown.ts';
 import type { Thread } from './thread-item.ts';
 
 /** Shows in Markdown what a job would publish. */
 
-export const describeReplies = ({ postId }: Job): string => `**Reply to this message with one of these:**
+/** Markdown's form of an address that may hold any character. */
+export const linkTarget = (url: string): string => `<${encodeURI(url)}>`;
 
-- \`approve this\` publishes it as shown.
-- \`reject this\` keeps it off Instagram.
-- \`caption: Your own words\` replaces the whole caption.
-- \`slides: 2, 1\` puts the slides in that order, and drops the others. \`slides: 2 only\` keeps one.
-- \`at: friday 18:00\` chooses the time.
-- \`reset edits\` undoes all such changes.
+/** An error of another service means nothing to a moderator. The note about an upload needs it to name the file. */
+const withoutErrors = (note: Reason): Reason =>
+  note.code === 'uploadUnusable'
+    ? note
+    : { ...note, details: note.details?.filter(({ code }) => code !== 'text') ?? [] };
 
-Your changes are only for Instagram. The forum post stays as it is. If the forum refuses a reply as too similar to your last one, write \`approve P${postId}\` or \`reject P${postId}\`.`;
-
-export const SHORT_REPLY_HELP =
-  'Reply `approve this` or `reject this`, or change it with `caption:`, `slides:` or `at:`.';
-
-export const describeNotes = (notes: Reason[] = []): string[] =>
+export const describeNotes = (notes: Reason[] = [], { say }: Wording): string[] =>
   notes.length > 0
-    ? [`**Please note**\n\n${notes.map((note) => `- ${inlineText(describeReason(note))}`).join('\n')}`]
+    ? [`${say('notesLabel')}\n\n${notes.map((note) => `- ${inlineText(say(withoutErrors(note)))}`).join('\n')}`]
     : [];
 
-export const describeWarnings = (job: Job, warnings: Warning[]): string[] =>
+export const describeWarnings = (job: Job, warnings: Warning[], wording: Wording): string[] =>
   warnings.map((warning) => {
-    const { text, quote, link } = describeWarning(job, warning);
+    const { text, quote, link } = describeWarning(job, warning, wording);
     const quoted = quote && (warning.code === 'captionMissing' ? codeBlock(quote) : quotedText(quote));
-    return [`**${inlineText(text)}**`, quoted, link && `[See that copy](<${encodeURI(link)}>)`]
-      .filter(Boolean)
-      .join('\n\n');
+    const copy = link && wording.say({ code: 'seeCopy', url: linkTarget(link) });
+    return [`**${inlineText(text)}**`, quoted, copy].filter(Boolean).join('\n\n');
   });
 
-function describePart(part: ShownPart, pictures: Thread['pictures'], timeZone: string): string[] {
+function describePart(part: ShownPart, pictures: Thread['pictures'], wording: Wording, timeZone: string): string[] {
+  const { say, language } = wording;
   switch (part.kind) {
     case 'change':
       return [
-        '**The post has changed on the forum.**',
-        ...describePostChange(part.change).map(({ label, quote }) =>
+        say('changeLabel'),
+        ...describePostChange(part.change, wording).map(({ label, quote }) =>
           quote ? `${label}\n\n${quotedText(quote)}` : label,
         ),
       ];
     case 'slides':
       return (pictures?.markdown ?? []).map((picture, index) =>
-        part.hasNumbers ? `**Slide ${part.slides[index]?.number}**\n${picture}` : picture,
+        part.hasNumbers
+          ? `${say({ code: 'slideLabel', number: part.slides[index]?.number ?? 0 })}\n${picture}`
+          : picture,
       );
     case 'cover':
-      return pictures?.cover ? [`**Cover of the reel**\n${pictures.cover}`] : [];
+      return pictures?.cover ? [`${say('coverLabel')}\n${pictures.cover}`] : [];
     case 'caption':
-      return [`**Caption**\n\n${quotedText(part.text)}`];
+      return [`${say('captionLabel')}\n\n${quotedText(part.text)}`];
     case 'firstComment':
-      return [`**First comment**\n\n${quotedText(part.text)}`];
+      return [`${say('firstCommentLabel')}\n\n${quotedText(part.text)}`];
     case 'collaborator':
-      return [`**Invited as a collaborator:** ${inlineText(part.text)}`];
+      return [say({ code: 'collaboratorLabel', handle: inlineText(part.text) })];
     case 'story':
-      return pictures?.story ? [`**Story**\n${pictures.story}`] : [];
+      return pictures?.story ? [`${say('storyLabel')}\n${pictures.story}`] : [];
     case 'time':
-      return [`**Chosen time:** ${formatLongTime(part.at, timeZone)}`];
+      return [say({ code: 'chosenTimeLabel', time: formatLongTime(part.at, timeZone, language) })];
   }
 }
 
 /** `pictures` is undefined if they cannot be shown. */
-export const describeParts = (parts: ShownPart[], pictures: Thread['pictures'], timeZone = 'UTC'): string =>
-  parts.flatMap((part) => describePart(part, pictures, timeZone)).join('\n\n');
+export const describeParts = (
+  parts: ShownPart[],
+  pictures: Thread['pictures'],
+  wording: Wording,
+  timeZone = 'UTC',
+): string => parts.flatMap((part) => describePart(part, pictures, wording, timeZone)).join('\n\n');

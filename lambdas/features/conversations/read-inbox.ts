@@ -13,6 +13,7 @@ import type { Inbox } from '../../services/ledger/inbox.ts';
 import { INBOX_ITEM } from '../../services/ledger/inbox.ts';
 import { positionAt, readNewEntries } from './inbox-position.ts';
 import { hasMarker } from './marker.ts';
+import { readOpenPolls } from './open-polls.ts';
 import { THREAD_TOPIC_ITEM } from './thread-item.ts';
 
 /**
@@ -195,5 +196,6 @@ export async function readInboxIfDue(deps: Deps, interval = 0): Promise<boolean>
   const wait = holdsConversations(settings) ? interval : BETWEEN_IDLE_READS;
   if (clock.now() - (forumCache.inboxReadAt ?? 0) < wait) return false;
   const result = await readInbox(deps).catch((error: unknown) => telemetry.logError(error));
+  if (result && !result.inbox.readProblem) await readOpenPolls(deps, result.inbox);
   return (result?.inbox.readProblem?.failures ?? 0) >= FAILURES_FOR_ALARM;
 }

@@ -2,150 +2,159 @@ import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
 import { approve } from '../../domain/job/transitions.ts';
 import { formatLongTime } from '../../domain/language/format-time.ts';
 import type { Reason } from '../../domain/language/reason.ts';
-import { describeReason, isSameReason } from '../../domain/language/reason.ts';
+import { isSameReason, type Wording } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import { MINUTE } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { inlineText } from '../../services/discourse/markdown.ts';
-import { expectedTimeOf, type JobView, presentJobs } from '../operate/job-view.ts';
+import { explainWaits } from '../operate/explain-waits.ts';
+import { expectedTimeOf, type JobView, toView } from '../operate/job-view.ts';
 import { findLiveCopies } from '../operate/live-copies.ts';
-import { describeNotes } from './preview-text.ts';
+import { describeNotes, linkTarget } from './preview-text.ts';
 
 /** Says in Markdown where a job stands and what a moderator can reply. The reader has not seen the docs. */
-
-const tell = (reason: Reason) => inlineText(describeReason(reason));
 
 const SOON = 3 * MINUTE;
 
 export const postLink = ({ settings }: Deps, { postId, title }: Pick<Job, 'postId' | 'title'>): string =>
-  `[${inlineText(title) || 'the post'}](${settings.forum.url}/p/${postId})`;
+  `[${inlineText(title) || `P${postId}`}](${settings.forum.url}/p/${postId})`;
 
 /** Completes "It goes out …". Undefined if the time is unknown. */
-export function describeExpectedTime(deps: Deps, account: Account, view: JobView | undefined): string | undefined {
+export function describeExpectedTime(
+  deps: Deps,
+  account: Account,
+  view: JobView | undefined,
+  { say, language }: Wording,
+): string | undefined {
   const iso = view && expectedTimeOf(view);
   if (!iso) return undefined;
   const at = Date.parse(iso);
   const when =
     at < deps.clock.now() + SOON
-      ? 'within a few minutes'
-      : `on ${formatLongTime(at, timeZoneOf(deps.settings, account))}`;
-  return view?.expectedAt ? `**${when}**` : `**${when}** if publishing is resumed now`;
-}
-
-/** Only a rule with `askConsent` composes the post while the consent is missing. */
-const describeAsking = ({ rules }: Account, job: Job): string =>
-  job.content && rules.some((rule) => rule.askConsent)
-    ? ' I ask for that in a personal message.'
-    : ` ${tell(job.reason)}`;
-
-async function describeTiming(deps: Deps, account: Account, job: Job, start: string): Promise<string> {
-  if (job.lacksConsent) return `${start} once ${inlineText(job.username)} has agreed.${describeAsking(account, job)}`;
-  const [view] = await presentJobs(deps, [job]);
-  const when = describeExpectedTime(deps, account, view);
-  const reason = inlineText(view?.reason ?? '');
-  if (!when) return `${start} later. ${reason}`;
-  const isAsChosen = job.edits?.at !== undefined && view?.expectedAt === new Date(job.edits.at).toISOString();
-  const needsNoReason = isAsChosen || view?.reasonCode === job.reason.code;
-  return `${start} ${when}.${needsNoReason ? '' : ` ${reason}`}`;
-}
-
-/** Who made the job's present state, if a person did. */
-function byWhom({ history, reason }: Job): string {
-  const name = history.findLast((entry) => isSameReason(entry.reason, reason))?.by?.name;
-  return name ? ` by ${inlineText(name)}` : '';
+      ? say('soon')
+      : say({ code: 'onDate', time: formatLongTime(at, timeZoneOf(deps.settings, account), language) });
+  return view?.expectedAt ? when : say({ code: 'ifResumed', when });
 }
 
 export interface StateText {
   summary: string;
   /** What can be replied in the job's own thread. */
-  replies?: string;
+  replies?: string | undefined;
 }
 
-const instagramLink = ({ status: { publication } }: JobIn<'published'>): string =>
-  publication.permalink ? ` [See it on Instagram](<${encodeURI(publication.permalink)}>).` : '';
+const sentences = (...parts: (string | false | undefined)[]) => parts.filter(Boolean).join(' ');
 
-function describePublished(job: JobIn<'published'>): StateText {
-  const { publication, removal } = job.status;
-  const link = instagramLink(job);
-  if (!removal)
-    return {
-      summary: [`**It is on Instagram.**${link}`, ...describeNotes(publication.notes)].join('\n\n'),
-      replies: 'To take it down, reply `unpublish this`.',
-    };
-  if (removal.deletes && !removal.isRefused)
-    return { summary: `**It is being taken off Instagram.** ${tell(removal.cause)}` };
-  const problem = removal.isRefused
-    ? `Instagram did not let me delete ${publication.goneAt ? 'its story' : 'it'}, so please delete it in the Instagram app.`
-    : tell(removal.cause);
-  return {
-    summary: `**It should come off Instagram, and is still there.** ${problem}${link}`,
-    replies: `- \`unpublish this\` ${removal.isRefused ? 'tries again to delete it' : 'deletes it from Instagram'}.
-- \`it is not live\` tells me that you have deleted it yourself.
-- \`it is live\` leaves it up.`,
-  };
-}
+class StateWriter {
+  readonly say: Wording['say'];
 
-async function describeReview(deps: Deps, account: Account, job: JobIn<'review'>): Promise<StateText> {
-  const approved = approve(job, job.content ?? { key: '' }, { via: 'forum' }, deps.clock.now());
-  const timing = await describeTiming(deps, account, approved, 'If you approve it now, it goes out');
-  const isRoutine = job.review.state === 'needed' && job.review.reason.code === 'approvalRule';
-  const warnings = (await findLiveCopies(deps, job)).map(
-    (copy) => `**It may repeat a post that is already live:** ${postLink(deps, copy)}.${instagramLink(copy)}`,
-  );
-  const summary = `**It needs a moderator’s approval.**${isRoutine ? '' : ` ${tell(job.reason)}`} ${timing}`;
-  return { summary: [summary, ...warnings].join('\n\n') };
-}
-
-async function describeWaiting(deps: Deps, account: Account, job: Job): Promise<StateText> {
-  const { review, consent, lacksConsent } = job;
-  const approval =
-    review.state === 'approved' ? `**Approved${review.by?.name ? ` by ${inlineText(review.by.name)}` : ''}.** ` : '';
-  const agreement = consent?.answer?.agrees && !lacksConsent ? `**${inlineText(job.username)} has agreed.** ` : '';
-  const timing =
-    review.state === 'needed' && !lacksConsent
-      ? '**I will show it here again in a moment, for approval.**'
-      : await describeTiming(deps, account, job, 'It goes out');
-  return { summary: approval + agreement + timing, replies: 'To stop it, reply `reject this`.' };
-}
-
-export async function describeStateToModerators(deps: Deps, account: Account, job: Job): Promise<StateText> {
-  if (isIn(job, 'published')) return describePublished(job);
-  if (isIn(job, 'review')) return describeReview(deps, account, job);
-  const { status, reason } = job;
-  switch (status.state) {
-    case 'waiting':
-      return describeWaiting(deps, account, job);
-    case 'failed':
-      return {
-        summary: `**It could not be published.** ${tell(reason)}`,
-        replies: 'When that is fixed, reply `retry this`. To give up, reply `reject this`.',
-      };
-    case 'skipped':
-      if (status.consent === 'refused') return { summary: `**It will not go to Instagram.** ${tell(reason)}` };
-      return {
-        summary: status.isRejected
-          ? `**Rejected${byWhom(job)}.** It will not go to Instagram.`
-          : `**It will not go to Instagram.** ${tell(reason)}`,
-        replies: `To ${status.consent ? 'ask again' : 'bring it back'}, reply \`retry this\`.`,
-      };
-    case 'held':
-      return {
-        summary:
-          '**I cannot tell whether it reached Instagram.** No other post goes out on this account until a moderator answers.',
-        replies: `Please look for it in the Instagram app, and reply:
-
-- \`it is live\` if it is there.
-- \`it is not live\` if it is not there. I will then publish it.`,
-      };
-    case 'removed':
-      return {
-        summary: [
-          '**It has been taken off Instagram.**',
-          ...(status.publication.notes ?? []).filter(({ code }) => code === 'storyMayRemain').map(tell),
-        ].join(' '),
-      };
-    default:
-      return { summary: '**It has been sent to Instagram.** The link will follow.' };
+  constructor(
+    private readonly deps: Deps,
+    private readonly account: Account,
+    private readonly wording: Wording,
+  ) {
+    this.say = wording.say;
   }
+
+  /** A reason can hold a member's text. */
+  tell(reason: Reason): string {
+    return inlineText(this.say(reason));
+  }
+
+  link({ status: { publication } }: JobIn<'published'>): string | undefined {
+    return publication.permalink && this.say({ code: 'seeOnInstagram', url: linkTarget(publication.permalink) });
+  }
+
+  async timing(job: Job, condition: '' | 'IfApproved'): Promise<string> {
+    const { deps, account, say } = this;
+    if (job.lacksConsent) {
+      // Only a rule with `askConsent` composes the post while the consent is missing.
+      const isAsked = job.content && account.rules.some((rule) => rule.askConsent);
+      const start = say({ code: `goesOutAfterConsent${condition}`, username: inlineText(job.username) });
+      return sentences(start, isAsked ? say('askingInMessage') : this.tell(job.reason));
+    }
+    const wait = (await explainWaits(deps, [job])).get(job.id);
+    const view = toView(deps, job, wait);
+    const reason = wait?.reason ?? job.reason;
+    const when = describeExpectedTime(deps, account, view, this.wording);
+    if (!when) return sentences(say(`goesOutLater${condition}`), this.tell(reason));
+    const isAsChosen = job.edits?.at !== undefined && wait?.expectedAt === job.edits.at;
+    const needsReason = !isAsChosen && !isSameReason(reason, job.reason);
+    return sentences(say({ code: `goesOut${condition}`, when }), needsReason && this.tell(reason));
+  }
+
+  published(job: JobIn<'published'>): StateText {
+    const { say } = this;
+    const { publication, removal } = job.status;
+    if (!removal) {
+      const summary = [sentences(say('stateLive'), this.link(job)), ...describeNotes(publication.notes, this.wording)];
+      return { summary: summary.join('\n\n'), replies: say('toTakeDown') };
+    }
+    if (removal.deletes && !removal.isRefused)
+      return { summary: sentences(say('stateDeleting'), this.tell(removal.cause)) };
+    const problem = removal.isRefused
+      ? say(publication.goneAt ? 'stateStoryNotDeleted' : 'stateNotDeleted')
+      : this.tell(removal.cause);
+    return { summary: sentences(say('stateOverstaying'), problem, this.link(job)), replies: say('toDecideRemoval') };
+  }
+
+  async review(job: JobIn<'review'>): Promise<StateText> {
+    const { deps, say } = this;
+    const approved = approve(job, job.content ?? { key: '' }, { via: 'forum' }, deps.clock.now());
+    const isRoutine = job.review.state === 'needed' && job.review.reason.code === 'approvalRule';
+    const summary = sentences(
+      say('stateReview'),
+      !isRoutine && this.tell(job.reason),
+      await this.timing(approved, 'IfApproved'),
+    );
+    const copies = (await findLiveCopies(deps, job)).map((copy) =>
+      sentences(say({ code: 'stateMayRepeat', post: postLink(deps, copy) }), this.link(copy)),
+    );
+    return { summary: [summary, ...copies].join('\n\n') };
+  }
+
+  async waiting(job: Job): Promise<StateText> {
+    const { say } = this;
+    const { review, consent, lacksConsent, username } = job;
+    const name = review.state === 'approved' && review.by?.name;
+    const summary = sentences(
+      review.state === 'approved' && say(name ? { code: 'stateApprovedBy', name: inlineText(name) } : 'stateApproved'),
+      consent?.answer?.agrees && !lacksConsent && say({ code: 'stateAgreed', username: inlineText(username) }),
+      review.state === 'needed' && !lacksConsent ? say('statePreviewFollows') : await this.timing(job, ''),
+    );
+    return { summary, replies: say('toStop') };
+  }
+
+  skipped({ status, reason, history }: JobIn<'skipped'>): StateText {
+    const { say } = this;
+    const name = history.findLast((entry) => isSameReason(entry.reason, reason))?.by?.name;
+    const summary = status.isRejected
+      ? say(name ? { code: 'stateRejectedBy', name: inlineText(name) } : 'stateRejected')
+      : sentences(say('stateSkipped'), this.tell(reason));
+    return {
+      summary,
+      replies: status.consent === 'refused' ? undefined : say(status.consent ? 'toAskAgain' : 'toBringBack'),
+    };
+  }
+}
+
+export async function describeStateToModerators(
+  deps: Deps,
+  account: Account,
+  job: Job,
+  wording: Wording,
+): Promise<StateText> {
+  const writer = new StateWriter(deps, account, wording);
+  const { say } = wording;
+  if (isIn(job, 'published')) return writer.published(job);
+  if (isIn(job, 'review')) return writer.review(job);
+  if (isIn(job, 'waiting')) return writer.waiting(job);
+  if (isIn(job, 'skipped')) return writer.skipped(job);
+  const { status, reason } = job;
+  if (status.state === 'failed')
+    return { summary: sentences(say('stateFailed'), writer.tell(reason)), replies: say('toRetry') };
+  if (status.state === 'held') return { summary: say('stateHeld'), replies: say('toResolve') };
+  if (status.state !== 'removed') return { summary: say('stateSent') };
+  const mayStoryRemain = status.publication.notes?.some(({ code }) => code === 'storyMayRemain');
+  return { summary: sentences(say('stateRemoved'), mayStoryRemain && say('storyMayRemain')) };
 }

@@ -1,16 +1,21 @@
 import { BridgeError, VersionConflictError } from '../../domain/errors.ts';
+import type { Post } from '../../domain/forum.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { Job } from '../../domain/job/job.ts';
 import { MINUTE, SECOND } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { externalIdOf, findMessage, type PersonalMessage } from '../../services/discourse/personal-messages.ts';
+import { hasPolls, pollMarkup } from '../../services/discourse/polls.ts';
+import { isForumRefusal } from '../../services/discourse/refusal.ts';
+import { postResponse } from '../../services/discourse/responses.ts';
 import { createPost } from '../../services/discourse/writes.ts';
 import { markLedgerBehind } from '../queue/change-count.ts';
+import type { ThreadPost } from './bot-post.ts';
 import { withMarker } from './marker.ts';
+import { watchPoll } from './open-polls.ts';
 import type { Thread } from './thread-item.ts';
 import { AUTHOR_THREAD_ITEM, THREAD_ITEM, THREAD_TOPIC_ITEM } from './thread-item.ts';
-import type { ThreadPost } from './thread-post.ts';
 
 export const THREAD_LEASE_DURATION = 3 * MINUTE;
 /** No post is sent in the lease's last part, so that it has appeared before the next worker reads the thread. */
@@ -46,6 +51,8 @@ export async function noticeForgottenThread(deps: Deps, accountId: string, messa
 /** One worker's lease on a job's message thread. With `authorId` the thread is the author's, and otherwise the moderators'. */
 export class ThreadLease {
   readonly forum: Forum;
+  /** The thread's poll that counts, as it was read or sent. */
+  poll: Post | undefined;
 
   private constructor(
     private readonly deps: Deps,
@@ -70,7 +77,11 @@ export class ThreadLease {
     if (!leased) return undefined;
 
     const lease = new ThreadLease(deps, job, authorId, leased);
-    await work(lease).finally(() => store.trySave({ ...lease.thread, leasedUntil: undefined }));
+    const workAndWatch = async () => {
+      await work(lease);
+      await watchPoll(deps, (await deps.ledger.jobs.get(job.id)) ?? job, authorId !== undefined, lease.poll);
+    };
+    await workAndWatch().finally(() => store.trySave({ ...lease.thread, leasedUntil: undefined }));
     return lease.thread;
   }
 
@@ -127,14 +138,29 @@ export class ThreadLease {
     );
   }
 
-  async send(fields: PostFields, { marker, text }: ThreadPost): Promise<void> {
+  /** A forum can refuse polls from the bot's user. The post then teaches the typed replies. */
+  async send(fields: PostFields, { marker, text, choices }: ThreadPost): Promise<void> {
+    if (choices?.poll && (await hasPolls(this.deps, this.forum))) {
+      const { summary, typed, poll } = choices;
+      const folded = [text, `[details="${summary}"]\n${typed}\n[/details]`, pollMarkup(poll.yes, poll.no)].join('\n\n');
+      try {
+        return await this.#post(fields, { ...marker, poll: { heldAt: poll.heldAt } }, folded);
+      } catch (error) {
+        if (!isForumRefusal(error)) throw error;
+      }
+    }
+    await this.#post(fields, marker, [text, choices?.instead].filter(Boolean).join('\n\n'));
+  }
+
+  async #post(fields: PostFields, marker: ThreadPost['marker'], text: string): Promise<void> {
     const raw = withMarker({ ...marker, at: this.deps.clock.now() }, text);
     const deadline = Math.min(this.deps.clock.now() + SEND_WITHIN, (this.thread.leasedUntil ?? 0) - LEASE_MARGIN);
     // A reply names its topic by id, and a restored forum gives that id to another topic, which may be public.
     const message = 'topic_id' in fields ? await findMessage(this.forum, this.messageId) : undefined;
     if ('topic_id' in fields && !(message?.isPrivate && message.id === fields.topic_id))
       throw new BridgeError('transient', 'The bridge’s message is no longer on the forum as it was read.');
-    await createPost(this.forum, { ...fields, raw }, deadline);
+    const response = await createPost(this.forum, { ...fields, raw }, deadline);
+    if (marker.poll ?? marker.preview) this.poll = marker.poll && postResponse.safeParse(response).data;
     this.thread.told = marker.tells ?? this.thread.told;
     this.thread.warnedTo = marker.warnedTo ?? this.thread.warnedTo;
   }

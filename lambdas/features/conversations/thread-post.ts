@@ -5,30 +5,26 @@ import { noticeOf } from '../../domain/job/notice.ts';
 import { listShownParts, shownVersionOf } from '../../domain/job/shown.ts';
 import { withoutUnusableUploads } from '../../domain/job/unusable-uploads.ts';
 import { lastWarningNumber, warningsAfter } from '../../domain/job/warning.ts';
+import type { Reason } from '../../domain/language/reason.ts';
+import { type Wording, withDetails } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import { HOUR } from '../../domain/time.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
 import { inlineText } from '../../services/discourse/markdown.ts';
-import type { Marker } from './marker.ts';
-import { describeMissingPictures, uploadPreviewPictures } from './preview-pictures.ts';
-import { describeNotes, describeParts, describeReplies, describeWarnings, SHORT_REPLY_HELP } from './preview-text.ts';
+import type { Choices, ThreadPost } from './bot-post.ts';
+import { uploadPreviewPictures } from './preview-pictures.ts';
+import { describeNotes, describeParts, describeWarnings } from './preview-text.ts';
 import { describeStateToModerators, postLink } from './state-text.ts';
 import type { Thread } from './thread-item.ts';
 
 /** Builds one post for a job's thread. */
 
-export interface ThreadPost {
-  text: string;
-  marker: Omit<Marker, 'at'>;
-  /** The uploads that the text uses, for the next preview to reuse. */
-  pictures?: Thread['pictures'];
-}
-
 export interface ThreadPostOptions {
   /** The first words, such as the result of a reply. */
   lead?: string;
   withPreview: boolean;
+  wording: Wording;
   /** The thread's first post introduces the job, and explains every reply. */
   isFirst?: boolean;
 }
@@ -36,12 +32,14 @@ export interface ThreadPostOptions {
 /** A picture that cannot be fetched for this long no longer delays the message. */
 const WAIT_FOR_PICTURES = HOUR;
 
-const REPLIES_WITHOUT_PICTURES =
-  'Reply `reject this`, or `slides:` with the numbers of the good slides. If the post is fixed, reply `approve this` to see it again.';
-
-function introduce(deps: PublisherDeps, account: Account, job: Job): string {
-  const where = deps.settings.accounts.length > 1 ? `the Instagram account ${inlineText(account.name)}` : 'Instagram';
-  return `This is about ${postLink(deps, job)}${job.username ? ` by ${inlineText(job.username)}` : ''}, for ${where}.`;
+function introduce(deps: PublisherDeps, account: Account, job: Job, { say }: Wording): string {
+  const values = { post: postLink(deps, job), author: inlineText(job.username) || '?' };
+  const hasSeveral = deps.settings.accounts.length > 1;
+  return say(
+    hasSeveral
+      ? { code: 'threadAboutAccount', ...values, account: inlineText(account.name) }
+      : { code: 'threadAbout', ...values },
+  );
 }
 
 async function buildPreview(
@@ -49,13 +47,14 @@ async function buildPreview(
   account: Account,
   job: Job,
   thread: Thread,
+  wording: Wording,
 ): Promise<ThreadPost & { problem?: string | undefined }> {
   const { content, alert } = job;
   if (!content) return { text: '', marker: {} };
   const describe = (shown: Content, pictures: Thread['pictures']) =>
     [
-      describeParts(listShownParts(shown, job), pictures, timeZoneOf(deps.settings, account)),
-      ...describeNotes([...shown.notes, ...(pictures?.notes ?? [])]),
+      describeParts(listShownParts(shown, job), pictures, wording, timeZoneOf(deps.settings, account)),
+      ...describeNotes([...shown.notes, ...(pictures?.notes ?? [])], wording),
     ].join('\n\n');
   try {
     const pictures = await uploadPreviewPictures(deps, content, thread.pictures);
@@ -68,10 +67,35 @@ async function buildPreview(
       error.kind !== 'permanent' && deps.clock.now() - (alert?.since ?? deps.clock.now()) < WAIT_FOR_PICTURES;
     if (isWorthRetrying && isIn(job, 'review')) throw error;
     const problem = isIn(job, 'review')
-      ? describeMissingPictures(deps.telemetry.redactor.clean(error.message))
+      ? wording.say({ code: 'picturesMissing', problem: inlineText(deps.telemetry.redactor.clean(error.message)) })
       : undefined;
     return { text: describe(content, undefined), marker: {}, problem };
   }
+}
+
+/** A preview gets a poll only if it shows everything. A held post gets one with its first message. */
+function listChoices(
+  job: Job,
+  thread: Thread,
+  isShown: boolean,
+  replies: string | undefined,
+  { say }: Wording,
+): Choices {
+  const summary = say('repliesSummary');
+  if (isIn(job, 'held')) {
+    const poll = { yes: say('pollLive'), no: say('pollNotLive'), heldAt: job.status.intent.at };
+    return { poll, typed: replies ?? '', summary: say('questionSummary'), instead: replies };
+  }
+  const typed = say({ code: 'repliesList', postId: job.postId });
+  if (!isIn(job, 'review')) return { poll: undefined, typed, summary, instead: replies };
+  const poll = isShown ? { yes: say('pollApprove'), no: say('pollReject') } : undefined;
+  const isFirstPreview = isShown && thread.previews.length === 0;
+  return {
+    poll,
+    typed,
+    summary,
+    instead: isFirstPreview ? `${say('repliesHeading')}\n\n${typed}` : say('repliesShort'),
+  };
 }
 
 export async function buildThreadPost(
@@ -79,27 +103,27 @@ export async function buildThreadPost(
   account: Account,
   job: Job,
   thread: Thread,
-  options: ThreadPostOptions,
+  { lead, withPreview, isFirst, wording }: ThreadPostOptions,
 ): Promise<ThreadPost> {
-  const { lead, withPreview, isFirst } = options;
   const hasPreview = withPreview && isIn(job, 'review', 'waiting', 'failed', 'held');
-  const preview = hasPreview ? await buildPreview(deps, account, job, thread) : undefined;
-  const help =
-    isIn(job, 'review') && (thread.previews.length === 0 && hasPreview ? describeReplies(job) : SHORT_REPLY_HELP);
-  const { summary, replies } = await describeStateToModerators(deps, account, job);
+  const preview = hasPreview ? await buildPreview(deps, account, job, thread, wording) : undefined;
+  const { summary, replies } = await describeStateToModerators(deps, account, job, wording);
   const parts = [
-    isFirst && introduce(deps, account, job),
+    isFirst && introduce(deps, account, job, wording),
     lead,
-    ...describeWarnings(job, warningsAfter(job, thread.warnedTo)),
+    ...describeWarnings(job, warningsAfter(job, thread.warnedTo), wording),
     preview?.problem ?? summary,
     preview?.text,
-    preview?.problem ? REPLIES_WITHOUT_PICTURES : help || replies,
+    preview?.problem && wording.say('picturesMissingHelp'),
   ];
   // A job in review has been told only once its content has been shown.
   const tells = isIn(job, 'review') && !hasPreview ? undefined : noticeOf(job);
   return {
     ...preview,
     text: parts.filter(Boolean).join('\n\n'),
+    ...(!preview?.problem && {
+      choices: listChoices(job, thread, preview?.marker.preview !== undefined, replies, wording),
+    }),
     marker: { ...preview?.marker, tells, warnedTo: lastWarningNumber(job) || undefined },
   };
 }
@@ -108,9 +132,12 @@ export async function buildThreadPost(
 export function buildRefusedPost(
   { settings }: PublisherDeps,
   job: Job,
-  { answers, tells, warnedTo }: ThreadPost['marker'],
+  { answers, tells, warnedTo, votes }: ThreadPost['marker'],
+  { say }: Wording,
 ): ThreadPost {
-  const warning = job.warnings ? ' There is also a warning about it, which whoever runs the bridge can read.' : '';
-  const text = `The forum did not let me show [this post](${settings.forum.url}/p/${job.postId}) here, perhaps because of a blocked word. Its state is: ${job.status.state}.${warning} It cannot be approved without a preview, so please change it with \`caption:\`, reply \`reject this\`, or ask whoever runs the bridge.`;
-  return { text, marker: { answers, tells, warnedTo } };
+  const refused: Reason = { code: 'previewRefused', url: `${settings.forum.url}/p/${job.postId}` };
+  return {
+    text: say(withDetails(refused, job.warnings && { code: 'warningRefused' })),
+    marker: { answers, tells, warnedTo, votes },
+  };
 }

@@ -7,13 +7,19 @@ import type { Marker } from './marker.ts';
 import { readMarker } from './marker.ts';
 import type { ShownPreview, Thread } from './thread-item.ts';
 import type { ThreadLease } from './thread-lease.ts';
+import { compareVotes, listVotes } from './votes.ts';
 
 const MAX_PREVIEWS = 10;
 
-/** Undefined for a thread without replies. */
+/** Undefined for a thread without replies and votes. */
 export function hashReplies(posts: Post[], botId: number): string | undefined {
   const replies = posts.filter(({ userId }) => userId !== botId);
-  return replies.length > 0 ? hashOf(replies.map((each) => [each.id, each.updatedAt, each.isWithdrawn])) : undefined;
+  const votes = listVotes(posts.filter(({ userId }) => userId === botId)).map(({ key }) => key);
+  if (replies.length + votes.length === 0) return undefined;
+  return hashOf(
+    replies.map((each) => [each.id, each.updatedAt, each.isWithdrawn]),
+    ...votes,
+  );
 }
 
 /**
@@ -41,7 +47,13 @@ export class ThreadReading {
 
   /** Also brings the lease's thread up to date with what the bot has shown and told. */
   static async read(lease: ThreadLease, message: PersonalMessage | undefined, botId: number): Promise<ThreadReading> {
-    return new ThreadReading(lease.thread, message ? await fetchMessagePosts(lease.forum, message) : [], botId);
+    const reading = new ThreadReading(
+      lease.thread,
+      message ? await fetchMessagePosts(lease.forum, message) : [],
+      botId,
+    );
+    lease.poll = compareVotes(reading.ownPosts, () => true).current?.post;
+    return reading;
   }
 
   /** Oldest first. */
@@ -56,6 +68,11 @@ export class ThreadReading {
       at: post.createdAt,
       hasFailedEdit: post.id < lastFailedEditId || undefined,
     }));
+  }
+
+  /** The bot's posts, with their markers. */
+  get ownPosts(): readonly (Marker & { post: Post })[] {
+    return this.#own;
   }
 
   isNew = (reply: Post): boolean => reply.id > this.thread.readTo;
@@ -76,7 +93,12 @@ export class ThreadReading {
 
   /** Notes a response that was sent after the thread was read. */
   addResponse(reply: Post, marker: Marker): void {
-    this.#own.push({ ...marker, preview: undefined, post: { ...reply, id: Number.POSITIVE_INFINITY } });
+    this.#own.push({
+      ...marker,
+      preview: undefined,
+      poll: undefined,
+      post: { ...reply, id: Number.POSITIVE_INFINITY },
+    });
   }
 
   /** Records that every reply has had its effect. */

@@ -131,7 +131,12 @@ export async function enqueueIfMatched(
   const existing = jobs.findLast((each) => !post || isSamePost(each, post, title));
   const selected = await buildJob(run, account, row, rule, options, jobId(account.id, row.id, jobs.length));
   const job = existing ? reopenSkipped(existing, selected, options) : selected;
-  if (!job) return { result: 'alreadySaved', tags };
+  if (!job) {
+    // A published draft has a new date. With its old date, a new title would make it look like another post.
+    if (post && existing?.source && existing.source.createdAt < post.createdAt && existing.leasedUntil === undefined)
+      await deps.ledger.jobs.trySave({ ...existing, source: { ...existing.source, createdAt: post.createdAt } });
+    return { result: 'alreadySaved', tags };
+  }
   if (!(await run.hasBacklogSpace(account.id, options.origin))) return { result: 'backlogFull', tags };
 
   // Unless the queue is empty, the dispatcher sends the job when its turn has come.

@@ -50,7 +50,7 @@ export const expectedTimeOf = (view: JobView): string | null => view.expectedAt 
 export const formatInsights = (insights: JobView['insights']): string =>
   INSIGHTS.flatMap((name) => (insights?.[name] === undefined ? [] : [`${insights[name]} ${name}`])).join(', ');
 
-function toView({ settings }: Deps, job: Job, wait: WaitExplanation | undefined, copies: Job[] = []): JobView {
+export function toView({ settings }: Deps, job: Job, wait: WaitExplanation | undefined, copies: Job[] = []): JobView {
   const publication = publicationOf(job) ?? job.previousPublications.at(-1);
   const [reason, notes] = [wait?.reason ?? job.reason, job.content?.notes ?? []];
   return {

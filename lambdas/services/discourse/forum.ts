@@ -27,6 +27,9 @@ export interface ForumCache {
   inboxReadAt?: number;
   categories?: CategoryCache;
   hasPolled?: boolean;
+  hasPolls?: { value: boolean; at: number };
+  /** When this function last read the votes in the open polls. */
+  votesReadAt?: number;
   site?: { value: Site; at: number };
   /** How many more forum requests webhook events may cause before `until`. */
   webhookBudget?: { left: number; until: number } | undefined;

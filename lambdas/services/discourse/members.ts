@@ -47,3 +47,15 @@ export async function fetchConsent(forum: Forum, username: string): Promise<bool
   const value = await readField(forum, username, forum.deps.settings.forum.userFields.consent, 'bridge');
   return value === undefined ? undefined : YES.test(value);
 }
+
+const localeResponse = z.object({ user: z.object({ locale: z.string().nullish() }) });
+
+/** The language that a member has chosen. Only staff can see it. */
+export async function fetchLocale(forum: Forum, username: string): Promise<string | undefined> {
+  const response = await forum.get(
+    `/u/${encodeURIComponent(username)}.json?skip_track_visit=true`,
+    localeResponse,
+    'bridge',
+  );
+  return response instanceof NotAccessible ? undefined : response.user.locale || undefined;
+}

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Category, Post, PostEvent, Tagged, Topic } from '../../domain/forum.ts';
+import type { Category, Post, PostEvent, Tagged, Topic, Vote } from '../../domain/forum.ts';
 import type { PlainCode } from '../../domain/language/reason.ts';
 import { colour, normalizeName } from '../../domain/settings/values.ts';
 import { isOwnPublicPost } from './own-posts.ts';
@@ -42,6 +42,18 @@ const eventFields = z
     }),
   );
 
+/** Only a public poll names its voters. */
+const pollFields = z
+  .object({
+    options: z.array(z.object({ id: z.string() })),
+    preloaded_voters: maybe(z.record(z.string(), z.array(z.object({ id: z.number(), username: z.string() })))),
+  })
+  .transform(({ options, preloaded_voters: voters }) =>
+    options.flatMap(({ id }, index) =>
+      (voters?.[id] ?? []).map(({ id: userId, username }): Vote => ({ userId, username, isYes: index === 0 })),
+    ),
+  );
+
 const postFields = z.object({
   id: z.int(),
   topic_id: z.int(),
@@ -57,6 +69,7 @@ const postFields = z.object({
   raw: maybe(z.string()),
   event: maybe(eventFields).catch(undefined),
   actions_summary: maybe(z.array(z.object({ id: z.number(), count: maybe(z.number()) }))).catch(undefined),
+  polls: maybe(z.array(pollFields)).catch(undefined),
   version: maybe(z.number()),
   via_email: maybe(z.boolean()),
   trust_level: maybe(z.number()),
@@ -92,6 +105,7 @@ const toPost = (post: z.infer<typeof postFields>): Post => ({
   raw: post.raw,
   event: post.event,
   likes: post.actions_summary?.find(({ id }) => id === LIKE_ACTION)?.count ?? 0,
+  votes: post.polls?.[0],
   isFromEmail: post.via_email,
   version: post.version ?? 1,
   trustLevel: post.trust_level ?? 0,

@@ -42,6 +42,18 @@ const inboxSchema = z.object({
       isHeard: z.boolean().optional(),
     }),
   ),
+  /** The polls that wait for a vote, oldest first. `votesHash` is that of the votes that have had their effect. */
+  openPolls: z
+    .array(
+      z.object({
+        postId: z.number(),
+        accountId: z.string(),
+        jobId: z.string(),
+        withAuthor: z.boolean(),
+        votesHash: z.string(),
+      }),
+    )
+    .optional(),
   /** The last error in reading the inbox, and when to try again. */
   readProblem: z.object({ reason: z.string(), failures: z.number(), until: z.number() }).optional(),
   /** The last error in writing to a thread. */

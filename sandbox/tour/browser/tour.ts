@@ -59,6 +59,7 @@ const positionOf = (slides: Element) => Math.round(slides.scrollLeft / slides.cl
 
 document.addEventListener('click', ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
+  if (target.dataset.vote) void fetch(target.dataset.vote, { method: 'POST' }).then(refresh, refresh);
   const field = target.matches('[data-suggestion]') && target.closest('form')?.querySelector('textarea');
   if (field) field.value = target.textContent;
   const slides = target.matches('.carousel .arrow') && target.parentElement?.querySelector('.slides');

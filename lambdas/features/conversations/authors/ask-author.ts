@@ -7,7 +7,7 @@ import { isIn, type Job } from '../../../domain/job/job.ts';
 import type { Consent } from '../../../domain/job/parts.ts';
 import { startWaiting } from '../../../domain/job/transitions.ts';
 import type { Reason } from '../../../domain/language/reason.ts';
-import { withDetails } from '../../../domain/language/reason.ts';
+import { type Wording, withDetails } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { DAY } from '../../../domain/time.ts';
 import { createInstagramClient, type PublisherDeps } from '../../../services/deps.ts';
@@ -26,6 +26,7 @@ export interface AskContext {
   deps: PublisherDeps;
   account: Account;
   lease: ThreadLease;
+  wording: Wording;
   /** Undefined if the question opens the message. */
   message: PersonalMessage | undefined;
 }
@@ -74,20 +75,23 @@ async function fetchAccountHandle({ deps, account }: AskContext): Promise<string
 }
 
 async function sendQuestion(context: AskContext, job: Job, content: Content, userId: number, tells: string) {
-  const { deps, lease, message } = context;
+  const { deps, lease, message, wording } = context;
   if ((await fetchBotUser(deps, lease.forum)).id === userId)
     throw new BridgeError('permanent', 'That is the bridge’s own user.');
   const pictures = await uploadPreviewPictures(deps, content, lease.thread.pictures);
   lease.thread.pictures = pictures;
   const earlier = lease.thread.previews.at(-1);
-  const text = describeQuestion(deps, job, content, {
+  const question = describeQuestion(deps, job, content, {
     pictures,
-    occasion: !earlier ? 'first' : isSameVersion(earlier, content) ? 'reminder' : 'changed',
+    occasion: !earlier ? 'First' : isSameVersion(earlier, content) ? 'Reminder' : 'Changed',
+    wording,
     handle: await fetchAccountHandle(context),
   });
   const preview = { key: content.key, drawingHash: content.drawingHash, forUserId: userId };
-  const fields = message ? { topic_id: message.id } : lease.openingFields(job.username, questionTitle(deps, job));
-  await lease.send(fields, { text, marker: { preview, tells } });
+  const fields = message
+    ? { topic_id: message.id }
+    : lease.openingFields(job.username, questionTitle(deps, job, wording));
+  await lease.send(fields, { ...question, marker: { preview, tells } });
   if (!message) await lease.requireOpenedMessage();
 }
 

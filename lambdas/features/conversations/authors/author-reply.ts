@@ -4,10 +4,12 @@ import type { Yes } from '../../../domain/job/consent-transitions.ts';
 import type { AuthorWords } from '../../../domain/job/doubt.ts';
 import { withoutTrimmedMail } from '../../../domain/language/own-lines.ts';
 import { parseAnswer } from '../../../domain/language/parse-answer.ts';
+import type { Wording } from '../../../domain/language/reason.ts';
 import type { Settings } from '../../../domain/settings/schema.ts';
 import { isEdited } from '../authorize.ts';
 import { findSeenPreview } from '../moderators/seen-preview.ts';
 import type { ThreadReading } from '../thread-reading.ts';
+import type { VoteChanges } from '../votes.ts';
 import type { Hint } from './author-text.ts';
 
 /** What one reply in an author's thread means. `words` are for the moderators. Without a no, they also suspend a yes. */
@@ -21,7 +23,8 @@ export interface AnswerContext {
   authorId: number;
   botName: string;
   reading: ThreadReading;
-  wording: Settings['consentMessage'];
+  answers: Settings['consentMessage'];
+  wording: Wording;
 }
 
 const MAX_WORDS_LENGTH = 1000;
@@ -36,8 +39,8 @@ export const authorWordsOf = ({ id, updatedAt, raw = '' }: Post): AuthorWords =>
 export const isOwnUneditedReply = (post: Post, authorId: number): boolean =>
   post.userId === authorId && !post.isWithdrawn && !isEdited(post);
 
-const parse = (reply: Post, { wording, botName }: AnswerContext) =>
-  parseAnswer(reply.raw ?? '', wording, { botName, writer: reply });
+const parse = (reply: Post, { answers, botName }: AnswerContext) =>
+  parseAnswer(reply.raw ?? '', answers, { botName, writer: reply });
 
 /** People send a condition and a yes as two replies, too. */
 function followsUnansweredWords(reply: Post, context: AnswerContext): boolean {
@@ -66,4 +69,19 @@ export function interpretAuthorReply(reply: Post, context: AnswerContext): Autho
   return seen
     ? { reply, kind, yes: { key: seen.key, drawingHash: seen.drawingHash, replyId: reply.id } }
     : hint('newerPreview');
+}
+
+/** What the author's new or withdrawn vote means. `hasNewWords` says that words have arrived which may be newer. */
+export function interpretAuthorVotes(
+  { current, added, withdrawnBy }: VoteChanges,
+  hasNewWords: boolean,
+): AuthorReply | undefined {
+  if (!current) return undefined;
+  const { post: reply, preview } = current;
+  if (added.some(({ isYes }) => !isYes)) return { reply, kind: 'no' };
+  if (added.length === 0) return withdrawnBy.length > 0 ? { reply, kind: 'hint', hint: 'yesChanged' } : undefined;
+  const counts = preview && !hasNewWords && reply.version === 1 && added.some(({ postId }) => postId === reply.id);
+  return counts
+    ? { reply, kind: 'yes', yes: { key: preview.key, drawingHash: preview.drawingHash, replyId: reply.id } }
+    : { reply, kind: 'hint', hint: 'oldPoll' };
 }

@@ -6,6 +6,7 @@ import type { AuthorWords } from '../../../domain/job/doubt.ts';
 import { hasHeard, passOnAuthorWords } from '../../../domain/job/doubt.ts';
 import { hasEnded, isIn, type Job } from '../../../domain/job/job.ts';
 import type { Consent } from '../../../domain/job/parts.ts';
+import type { Wording } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { HOUR } from '../../../domain/time.ts';
 import type { PublisherDeps } from '../../../services/deps.ts';
@@ -14,12 +15,13 @@ import type { PersonalMessage } from '../../../services/discourse/personal-messa
 import { isForumRefusal } from '../../../services/discourse/refusal.ts';
 import { recheckPost } from '../../queue/recheck-job.ts';
 import { saveAndEnqueue, syncAccountWithJob } from '../../queue/save-job.ts';
+import type { ThreadPost } from '../bot-post.ts';
 import type { PostFields, ThreadLease } from '../thread-lease.ts';
-import type { ThreadPost } from '../thread-post.ts';
 import { ThreadReading } from '../thread-reading.ts';
+import { compareVotes, keysOf } from '../votes.ts';
 import { askAuthor, markAsked } from './ask-author.ts';
-import { type AuthorReply, interpretAuthorReply, isOwnUneditedReply } from './author-reply.ts';
-import { describeHint, describeLive, describeNo, describeYes, PASSED_ON, REMOVED } from './author-text.ts';
+import { type AuthorReply, interpretAuthorReply, interpretAuthorVotes, isOwnUneditedReply } from './author-reply.ts';
+import { describeHint, describeLive, describeNo, describeYes } from './author-text.ts';
 import { hearAuthor } from './hear-author.ts';
 
 /** After this many hints in an hour, the bridge responds only to answers. That ends a talk with an autoresponder. */
@@ -35,6 +37,7 @@ export class AuthorThread {
     private readonly lease: ThreadLease,
     private readonly authorId: number,
     private job: Job,
+    private readonly wording: Wording,
   ) {}
 
   /** A ledger that went back may have forgotten that the author was asked. */
@@ -50,18 +53,38 @@ export class AuthorThread {
     this.#message = await lease.findMessage();
     const bot = await fetchBotUser(deps, lease.forum);
     const reading = await ThreadReading.read(lease, this.#message, bot.id);
-    const context = { authorId, botName: bot.username, reading, wording: deps.settings.consentMessage };
+    const context = {
+      authorId,
+      botName: bot.username,
+      reading,
+      answers: deps.settings.consentMessage,
+      wording: this.wording,
+    };
     const unread = reading.replies.filter((reply) => reading.isNew(reply) || reading.isNewlyEdited(reply));
     const replies = unread.flatMap((reply) => interpretAuthorReply(reply, context) ?? []);
 
     this.job = (await deps.ledger.jobs.get(this.job.id)) ?? this.job;
     lease.requireHeld();
     if (this.#consent.userId !== authorId) return reading.finish();
+    const votes = compareVotes(reading.ownPosts, (userId) => userId === authorId);
+    const hasNewWords = replies.some((each) => each.reply.userId === authorId && (each.kind === 'no' || each.words));
+    const vote = interpretAuthorVotes(votes, hasNewWords);
+    // The thread is the record of a no, also for a ledger that went back.
+    const lastResponse = reading.ownPosts.findLast((each) => each.votes);
+    if (
+      lastResponse &&
+      reading.isNew(lastResponse.post) &&
+      votes.standing.some(({ isYes }) => !isYes) &&
+      !this.#consent.answer
+    )
+      await this.#record({ reply: lastResponse.post, kind: 'no' });
+
     const answer = replies.findLast(({ kind }) => kind !== 'hint');
     const later = replies.filter(({ reply }) => reply.id > (answer?.reply.id ?? 0));
     const objection = later.findLast(({ words }) => words);
     // A yes that words follow never takes effect, not even for a moment.
-    if (answer && !(answer.kind === 'yes' && objection)) await this.#record(answer);
+    if (answer && !(answer.kind === 'yes' && (objection || vote?.kind === 'no'))) await this.#record(answer);
+    if (vote && vote.kind !== 'hint') await this.#record(vote);
     const wasCancelled = await this.#cancelYesInDoubt(reading.posts, objection !== undefined);
     for (const { words } of replies) if (words) await this.#passOn(words);
     await this.#reviseQuestion();
@@ -70,7 +93,9 @@ export class AuthorThread {
     const needsHint = later.findLast((each) => each.kind !== 'hint' || each.hint !== 'courtesy' || isAsking);
     const last = objection ?? answer ?? needsHint;
     if (last && !reading.hasResponse(last.reply)) await this.#respond(last, reading);
-    else if (wasCancelled) await this.#send({}, { text: describeHint(deps, this.job, 'yesChanged'), marker: {} });
+    else if (wasCancelled && !vote)
+      await this.#send({}, { text: describeHint(deps, this.job, 'yesChanged', this.wording), marker: {} });
+    if (vote) await this.#send({}, { text: this.#describeResponse(vote), marker: { votes: keysOf(votes) } });
     reading.finish();
   }
 
@@ -93,7 +118,12 @@ export class AuthorThread {
     if (!notice || notice.id === this.#consent.told || this.#consent.userId !== this.authorId) return;
     if (notice.kind === 'question') {
       await this.#save(
-        await askAuthor({ deps, account: this.account, lease, message: this.#message }, job, this.#consent, notice),
+        await askAuthor(
+          { deps, account: this.account, lease, message: this.#message, wording: this.wording },
+          job,
+          this.#consent,
+          notice,
+        ),
       );
       return;
     }
@@ -106,7 +136,10 @@ export class AuthorThread {
   }
 
   #newsPost({ kind, id }: AuthorNotice): ThreadPost {
-    return { text: kind === 'live' ? describeLive(this.deps, this.job) : REMOVED, marker: { tells: id } };
+    return {
+      text: kind === 'live' ? describeLive(this.deps, this.job, this.wording) : this.wording.say('authorRemoved'),
+      marker: { tells: id },
+    };
   }
 
   /** A no is stored with the member first. From then on it stops the post for every account, whatever happens to this job. */
@@ -137,11 +170,18 @@ export class AuthorThread {
     const { answer } = this.#consent;
     if (answer?.agrees === false || isIn(this.job, 'published', 'removed')) return false;
     const stands =
-      !answer || posts.some((post) => post.id === answer.replyId && isOwnUneditedReply(post, this.authorId));
+      !answer ||
+      posts.some(
+        (post) => post.id === answer.replyId && (isOwnUneditedReply(post, this.authorId) || this.#hasYesVote(post)),
+      );
     const isKnown = !answer && this.#consent.isInDoubt;
     if (isContradicted ? isKnown : stands) return false;
     await this.#save(cancelYes(this.job, this.#consent, this.deps.clock.now()));
     return answer !== undefined;
+  }
+
+  #hasYesVote({ votes = [], version }: Post): boolean {
+    return version === 1 && votes.some(({ userId, isYes }) => isYes && userId === this.authorId);
   }
 
   /** The job may not know of a question whose response was lost, nor that its message has been deleted. */
@@ -162,9 +202,12 @@ export class AuthorThread {
   }
 
   #describeResponse(read: AuthorReply): string {
-    if (read.kind === 'hint') return describeHint(this.deps, this.job, read.hint);
-    if (read.kind === 'yes') return describeYes(this.deps, this.job);
-    return [describeNo(this.account, this.job), ...(read.words ? [PASSED_ON] : [])].join(' ');
+    if (read.kind === 'hint') return describeHint(this.deps, this.job, read.hint, this.wording);
+    if (read.kind === 'yes') return describeYes(this.deps, this.job, this.wording);
+    return [
+      describeNo(this.account, this.job, this.wording),
+      ...(read.words ? [this.wording.say('wordsPassedOn')] : []),
+    ].join(' ');
   }
 
   /** Only a question opens a message. Other news is dropped if the message is gone, or the forum refuses the post. */

@@ -4,6 +4,7 @@ import type { AuthorWords } from '../../../domain/job/doubt.ts';
 import { hasHeard, stopForAuthorWords } from '../../../domain/job/doubt.ts';
 import type { Job } from '../../../domain/job/job.ts';
 import { hasEnded, isIn } from '../../../domain/job/job.ts';
+import { ENGLISH_WORDING } from '../../../domain/language/reason.ts';
 import { HOUR } from '../../../domain/time.ts';
 import type { Deps } from '../../../services/deps.ts';
 import type { GroupMessage } from '../../../services/discourse/writes.ts';
@@ -11,7 +12,6 @@ import type { Member } from '../../../services/ledger/member.ts';
 import { saveAndEnqueue, syncAccountWithJob } from '../../queue/save-job.ts';
 import { postLink } from '../state-text.ts';
 import { authorWordsOf } from './author-reply.ts';
-import { PASSED_ON } from './author-text.ts';
 
 /** An author can always stop their own post: by a mention of the bot, or by a message to it. */
 
@@ -46,7 +46,7 @@ export async function hearMember(deps: Deps, post: Post): Promise<GroupMessage |
     .filter((job) => isIn(job, 'waiting', 'review', 'failed'))
     .map((job) => `- ${postLink(deps, job)}`);
   const parts = [
-    `I am a bot, and cannot read sentences. ${PASSED_ON}`,
+    `I am a bot, and cannot read sentences. ${ENGLISH_WORDING.say('wordsPassedOn')}`,
     stopped.length > 0 &&
       `**These posts of yours stay off Instagram until one of them has read your words and decided:**\n\n${[...new Set(stopped)].join('\n')}`,
     jobs.some((job) => !isIn(job, 'waiting', 'review', 'failed', 'skipped', 'removed')) &&

@@ -13,6 +13,7 @@ import { saveJob } from '../../queue/save-job.ts';
 import { listPendingReplies, markRepliesHandled } from '../pending-replies.ts';
 import { ThreadLease } from '../thread-lease.ts';
 import { threadRetryAt } from '../thread-retry.ts';
+import { fetchAuthorWording } from './author-text.ts';
 import { AuthorThread } from './author-thread.ts';
 
 const GIVE_UP_AFTER = 2 * DAY;
@@ -66,7 +67,14 @@ export async function updateAuthorThread(
   if (authorId === undefined) return job;
   try {
     const thread = await ThreadLease.hold(deps, job, authorId, async (lease) => {
-      const conversation = new AuthorThread(deps, account, lease, authorId, job);
+      const conversation = new AuthorThread(
+        deps,
+        account,
+        lease,
+        authorId,
+        job,
+        await fetchAuthorWording(lease.forum, job),
+      );
       await conversation.readAnswers();
       wasTelling = tellsNews;
       if (tellsNews) await conversation.tellNews();

@@ -8,6 +8,7 @@ import { parseMention } from '../../../domain/language/parse-mention.ts';
 import type { ReplySubject } from '../../../domain/language/parse-reply.ts';
 import { parseReply } from '../../../domain/language/parse-reply.ts';
 import type { Correspondents } from '../../../domain/language/phrases.ts';
+import { ENGLISH_WORDING } from '../../../domain/language/reason.ts';
 import { DEFAULT_ANSWERS } from '../../../domain/settings/consent-message.ts';
 import { MINUTE } from '../../../domain/time.ts';
 import type { Deps } from '../../../services/deps.ts';
@@ -19,7 +20,7 @@ import { postResponse } from '../../../services/discourse/responses.ts';
 import { messageGroup } from '../../../services/discourse/writes.ts';
 import type { Inbox } from '../../../services/ledger/inbox.ts';
 import { INBOX_ITEM } from '../../../services/ledger/inbox.ts';
-import { CommandAuthorizer, EDITED_COMMAND, isEdited } from '../authorize.ts';
+import { CommandAuthorizer, isEdited } from '../authorize.ts';
 import { hearMember } from '../authors/hear-author.ts';
 import { recoverThread } from '../forgotten-thread.ts';
 import { hasMarker } from '../marker.ts';
@@ -78,7 +79,7 @@ async function runCommand(
       parsed.kind !== 'command'
         ? mentionHelp(botName)
         : isEdited(post)
-          ? { title: 'Instagram: an edited command was ignored', text: EDITED_COMMAND }
+          ? { title: 'Instagram: an edited command was ignored', text: ENGLISH_WORDING.say('commandEdited') }
           : askWhichPost(botName, parsed.command);
     return { title, text: [...stopped, text].join('\n\n') };
   }

@@ -1,4 +1,5 @@
 import type { Job } from '../../../domain/job/job.ts';
+import { ENGLISH_WORDING } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { inlineText } from '../../../services/discourse/markdown.ts';
@@ -52,7 +53,8 @@ async function describeAccountQueue(deps: Deps, account: Account): Promise<strin
     return views
       .toSorted((a, b) => timeOf(a).localeCompare(timeOf(b)))
       .map(
-        (view) => `${postLink(deps, view)}: ${describeExpectedTime(deps, account, view) ?? inlineText(view.reason)}`,
+        (view) =>
+          `${postLink(deps, view)}: ${describeExpectedTime(deps, account, view, ENGLISH_WORDING) ?? inlineText(view.reason)}`,
       );
   });
   parts.push(...(coming.length > 0 ? coming : ['No post is waiting to go out.']));

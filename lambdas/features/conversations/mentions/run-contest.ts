@@ -2,6 +2,7 @@ import { InvalidStateError } from '../../../domain/errors.ts';
 import { hashOf } from '../../../domain/hash.ts';
 import type { Actor } from '../../../domain/job/actor.ts';
 import type { Job } from '../../../domain/job/job.ts';
+import { ENGLISH_WORDING } from '../../../domain/language/reason.ts';
 import { describeLikes } from '../../../domain/rules/likes.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { MINUTE } from '../../../domain/time.ts';
@@ -19,7 +20,7 @@ const MAX_TIME = MINUTE;
 
 async function describeOutcome(deps: Deps, account: Account, job: Job, hadJob: boolean): Promise<string> {
   if (!hadJob && !job.lacksConsent) return 'It gets a message of its own, where you can edit and approve it.';
-  const { summary } = await describeStateToModerators(deps, account, job);
+  const { summary } = await describeStateToModerators(deps, account, job, ENGLISH_WORDING);
   const link = await threadLink(deps, job);
   return link ? `${summary} To act on it, ${link}.` : summary;
 }

@@ -3,6 +3,7 @@ import { hasActedOn } from '../../../domain/job/actor.ts';
 import { isIn, type Job } from '../../../domain/job/job.ts';
 import { isSamePost } from '../../../domain/job/source.ts';
 import type { MentionRequest } from '../../../domain/language/parse-mention.ts';
+import { ENGLISH_WORDING } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { NotAccessible } from '../../../services/discourse/client.ts';
@@ -59,7 +60,7 @@ async function accountsFor(deps: Deps, topicId: number): Promise<Account[]> {
 async function summarize(deps: Deps, account: Account, job: Job): Promise<string> {
   const where = deps.settings.accounts.length > 1 ? ` (${inlineText(account.name)})` : '';
   const link = await threadLink(deps, job);
-  const { summary } = await describeStateToModerators(deps, account, job);
+  const { summary } = await describeStateToModerators(deps, account, job, ENGLISH_WORDING);
   return `${postLink(deps, job)}${where}: ${summary}${link ? ` To act on it, ${link}.` : ''}`;
 }
 

@@ -6,12 +6,13 @@ import type { Job } from '../../../domain/job/job.ts';
 import { isIn } from '../../../domain/job/job.ts';
 import type { Decision, ParsedReply } from '../../../domain/language/parse-reply.ts';
 import { parseReply } from '../../../domain/language/parse-reply.ts';
+import type { Wording } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { HOUR } from '../../../domain/time.ts';
 import type { Deps, PublisherDeps } from '../../../services/deps.ts';
 import { inlineText } from '../../../services/discourse/markdown.ts';
 import { saveAndEnqueue } from '../../queue/save-job.ts';
-import { actorOf, type CommandAuthorizer, EDITED_COMMAND, isEdited } from '../authorize.ts';
+import { actorOf, type CommandAuthorizer, isEdited } from '../authorize.ts';
 import type { ThreadReading } from '../thread-reading.ts';
 import type { ReplyResult } from './run-reply.ts';
 import { runReply } from './run-reply.ts';
@@ -20,7 +21,8 @@ import { TYPING_TIME } from './seen-preview.ts';
 /** People must be able to talk to each other in a thread. */
 const BETWEEN_HINTS = HOUR;
 
-interface RepliesContext {
+export interface RepliesContext {
+  wording: Wording;
   deps: PublisherDeps;
   account: Account;
   reading: ThreadReading;
@@ -44,7 +46,7 @@ export class ModeratorReplies {
 
   /** A no that stands in the thread holds, also if the ledger has forgotten that it was carried out. */
   async restoreForgottenNo(postId: number): Promise<void> {
-    const { deps, account, reading } = this.context;
+    const { reading } = this.context;
     const answered = reading.replies.filter((reply) => reading.isNew(reply) && reading.hasResponse(reply));
     const last = answered.findLast((reply) => {
       const parsed = this.#parse(reply, postId);
@@ -52,7 +54,7 @@ export class ModeratorReplies {
     });
     const parsed = last && !isEdited(last) ? this.#parse(last, postId) : undefined;
     if (!last || parsed?.kind !== 'decision' || !isNo(parsed)) return;
-    await runReply({ deps, account, job: await this.loadJob(), reply: last, previews: [] }, parsed);
+    await runReply({ ...this.context, job: await this.loadJob(), reply: last, previews: [] }, parsed);
   }
 
   /** An edit can turn any reply into an objection, and an approval counts only while it stands. */
@@ -72,25 +74,33 @@ export class ModeratorReplies {
       await saveAndEnqueue(deps, raiseDoubt(job, { code: 'replyChanged', name }, deps.clock.now()));
   }
 
+  /** The name of a moderator who has just written something other than thanks. A vote may be older than those words. */
+  async findRecentWriter(since: number, postId: number): Promise<string | undefined> {
+    const { reading, authorizer } = this.context;
+    for (const reply of reading.replies.filter((each) => each.id > since || reading.isNewlyEdited(each)))
+      if (this.#parse(reply, postId).kind !== 'courtesy' && (await authorizer.isFromModerator(reply)))
+        return reply.username;
+    return undefined;
+  }
+
   /** Returns the response, or undefined if the reply needs none. */
   async handle(reply: Post, postId: number): Promise<ReplyResult | undefined> {
-    const { authorizer } = this.context;
+    const { authorizer, reading, wording } = this.context;
     const parsed = this.#parse(reply, postId);
     if (parsed.kind === 'courtesy' || parsed.kind === 'mention' || !(await authorizer.isFromModerator(reply)))
       return undefined;
     if (parsed.kind === 'other') return this.#handleOther(reply, parsed);
     if (!authorizer.isCurrent(reply)) return this.#handleOther(reply, {});
-    if (isEdited(reply)) return this.#stop(reply, { lead: EDITED_COMMAND, show: 'nothing' });
+    if (isEdited(reply)) return this.#stop(reply, { lead: wording.say('commandEdited'), show: 'nothing' });
 
-    const { deps, account, reading } = this.context;
     const talker =
       parsed.kind === 'decision' && parsed.decision === 'approve' && (await this.#findUnseenTalk(reply, postId));
     const job = await this.loadJob();
     if (talker && isIn(job, 'review')) {
-      const lead = `**Not approved yet.** ${inlineText(talker)} wrote here just before you. Please read that, and reply again.`;
+      const lead = wording.say({ code: 'notApprovedAfterTalk', name: inlineText(talker) });
       return { lead, show: 'preview' };
     }
-    const result = await runReply({ deps, account, job, reply, previews: reading.previewsBefore(reply) }, parsed);
+    const result = await runReply({ ...this.context, job, reply, previews: reading.previewsBefore(reply) }, parsed);
     // A no cannot stop a call that is under way, but it must stop the next one.
     const isInDoubt =
       parsed.kind === 'edit'
@@ -114,11 +124,14 @@ export class ModeratorReplies {
   }
 
   async #handleOther(reply: Post, { problem, isEdit }: { problem?: string; isEdit?: boolean }) {
-    const { deps, reading } = this.context;
+    const { deps, reading, wording } = this.context;
     const isWaiting = isIn(await this.loadJob(), 'waiting');
-    const lead = problem ?? 'I am a bot, and did not understand that.';
+    const lead = problem ?? wording.say('notUnderstood');
     const hint = { show: 'state', isHint: true, isFailedEdit: isEdit } as const;
-    const result = await this.#stop(reply, { ...hint, lead: isWaiting ? lead : `**Nothing was done.** ${lead}` });
+    const result = await this.#stop(reply, {
+      ...hint,
+      lead: isWaiting ? lead : `${wording.say('nothingDone')} ${lead}`,
+    });
     return problem || isWaiting || reading.countHintsSince(deps.clock.now() - BETWEEN_HINTS) === 0 ? result : undefined;
   }
 
@@ -127,11 +140,11 @@ export class ModeratorReplies {
     const job = await this.loadJob();
     await stopForModerator(this.context.deps, job, reply);
     if (!isIn(job, 'waiting')) return result;
-    return { ...result, lead: `${result.lead} **To be safe, I have stopped the post.**`, show: 'preview' };
+    return { ...result, lead: `${result.lead} ${this.context.wording.say('stoppedToBeSafe')}`, show: 'preview' };
   }
 }
 
-const canGoOutUnasked = (job: Job): boolean =>
+export const canGoOutUnasked = (job: Job): boolean =>
   isIn(job, 'waiting', 'publishing', 'held', 'failed') || (isIn(job, 'skipped') && !job.status.final);
 
 /** For a moderator's words that may be an objection. They count once, also if they are read again. */

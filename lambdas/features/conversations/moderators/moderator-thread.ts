@@ -1,6 +1,7 @@
 import type { Post } from '../../../domain/forum.ts';
 import { isIn, type Job } from '../../../domain/job/job.ts';
 import { noticeOf } from '../../../domain/job/notice.ts';
+import type { Wording } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import type { PublisherDeps } from '../../../services/deps.ts';
 import { messageTitle } from '../../../services/discourse/markdown.ts';
@@ -8,11 +9,13 @@ import type { PersonalMessage } from '../../../services/discourse/personal-messa
 import { isForumRefusal } from '../../../services/discourse/refusal.ts';
 import { refreshReview } from '../../operate/refresh-job.ts';
 import { CommandAuthorizer } from '../authorize.ts';
+import type { ThreadPost } from '../bot-post.ts';
 import type { Thread } from '../thread-item.ts';
 import { type PostFields, ThreadLease } from '../thread-lease.ts';
-import { buildRefusedPost, buildThreadPost, type ThreadPost } from '../thread-post.ts';
+import { buildRefusedPost, buildThreadPost } from '../thread-post.ts';
 import { ThreadReading } from '../thread-reading.ts';
 import { ModeratorReplies } from './moderator-replies.ts';
+import { handleVotes } from './moderator-votes.ts';
 import type { ReplyResult } from './run-reply.ts';
 
 /** Updates a job's message to the moderators: opens it, responds to new replies, and tells what has changed. */
@@ -23,12 +26,13 @@ export class ModeratorThread {
     private readonly group: string,
     private job: Job,
     private readonly lease: ThreadLease,
+    private readonly wording: Wording,
   ) {}
 
   /** Returns the thread as it is afterwards, or undefined if another worker has its lease. */
   static update(deps: PublisherDeps, account: Account, group: string, job: Job): Promise<Thread | undefined> {
-    return ThreadLease.hold(deps, job, undefined, (lease) =>
-      new ModeratorThread(deps, account, group, job, lease).#run(),
+    return ThreadLease.hold(deps, job, undefined, async (lease) =>
+      new ModeratorThread(deps, account, group, job, lease, await lease.forum.wording()).#run(),
     );
   }
 
@@ -40,9 +44,15 @@ export class ModeratorThread {
     const message = (await this.lease.findMessage()) ?? (await this.#open());
     const authorizer = await CommandAuthorizer.create(this.deps, this.group);
     const reading = await ThreadReading.read(this.lease, message, authorizer.bot.id);
-    const replies = new ModeratorReplies({ deps: this.deps, account: this.account, reading, authorizer }, () =>
-      this.#reloadJob(),
-    );
+    const context = { deps: this.deps, account: this.account, reading, authorizer, wording: this.wording };
+    const replies = new ModeratorReplies(context, () => this.#reloadJob());
+    const [poll, recentWriter] = [
+      this.lease.poll,
+      await replies.findRecentWriter(
+        Math.max(this.thread.readTo, this.lease.poll?.id ?? Number.POSITIVE_INFINITY),
+        this.job.postId,
+      ),
+    ];
     await replies.restoreForgottenNo(this.job.postId);
     await replies.doubtChangedReplies();
     for (const reply of reading.replies.filter(reading.isNew)) {
@@ -50,6 +60,9 @@ export class ModeratorThread {
       if (result) await this.#respond(message, reading, reply, result);
       this.thread.readTo = reply.id;
     }
+    const hasNewerPreview = this.lease.poll !== poll;
+    const result = await handleVotes({ ...context, job: await this.#reloadJob(), recentWriter, hasNewerPreview });
+    if (result) await this.#respond(message, reading, undefined, result);
     reading.finish();
 
     await this.#reloadJob();
@@ -57,43 +70,53 @@ export class ModeratorThread {
     const withPreview = isIn(this.job, 'review', 'held');
     await this.#send(
       { topic_id: message.id },
-      await buildThreadPost(this.deps, this.account, this.job, this.thread, { withPreview }),
+      await buildThreadPost(this.deps, this.account, this.job, this.thread, { withPreview, wording: this.wording }),
     );
   }
 
   async #open(): Promise<PersonalMessage> {
     await this.#reloadJob();
     const withPreview = !isIn(this.job, 'failed');
-    const post = await buildThreadPost(this.deps, this.account, this.job, this.thread, { withPreview, isFirst: true });
+    const post = await buildThreadPost(this.deps, this.account, this.job, this.thread, {
+      withPreview,
+      isFirst: true,
+      wording: this.wording,
+    });
     // From here on the thread may exist. So every change of the job must be told, even if this worker crashes.
     await this.deps.ledger.jobs.change(this.job, (job) =>
       job.thread || job.leasedUntil !== undefined ? job : { ...job, thread: { told: '' } },
     );
-    const fields = this.lease.openingFields(this.group, messageTitle('For Instagram:', this.job.title));
-    await this.#send(fields, post, { title: `For Instagram: post ${this.job.postId}` });
+    const fields = this.lease.openingFields(this.group, messageTitle(this.wording.say('threadTitle'), this.job.title));
+    await this.#send(fields, post, { title: this.wording.say({ code: 'threadTitleById', postId: this.job.postId }) });
     return this.lease.requireOpenedMessage();
   }
 
-  async #respond(message: PersonalMessage, reading: ThreadReading, reply: Post, result: ReplyResult): Promise<void> {
+  async #respond(
+    message: PersonalMessage,
+    reading: ThreadReading,
+    reply: Post | undefined,
+    result: ReplyResult & { votes?: string[] },
+  ): Promise<void> {
     await this.#reloadJob();
-    const { lead, show, isOwnEdit, isHint, isFailedEdit } = result;
+    const { lead, show, isOwnEdit, isHint, isFailedEdit, votes } = result;
     const isUnshownReview = isIn(this.job, 'review') && noticeOf(this.job) !== this.thread.told;
     const post: ThreadPost =
       show === 'nothing' && !isUnshownReview
         ? { text: lead, marker: {} }
         : await buildThreadPost(this.deps, this.account, this.job, this.thread, {
             lead,
+            wording: this.wording,
             withPreview: show === 'preview' || isUnshownReview,
           });
     const preview = post.marker.preview && {
       ...post.marker.preview,
-      forUserId: reply.userId,
+      forUserId: reply?.userId,
       isOwnEdit,
     };
-    const fields = { topic_id: message.id, reply_to_post_number: reply.number };
-    const marker = { ...post.marker, preview, answers: reply.id, isHint, isFailedEdit };
+    const fields = { topic_id: message.id, ...(reply && { reply_to_post_number: reply.number }) };
+    const marker = { ...post.marker, preview, answers: reply?.id, isHint, isFailedEdit, votes };
     await this.#send(fields, { ...post, marker });
-    reading.addResponse(reply, { ...marker, at: this.deps.clock.now() });
+    if (reply) reading.addResponse(reply, { ...marker, at: this.deps.clock.now() });
   }
 
   /** Content that a command or release 0.1 stored has no drawing hash yet, and a preview must name one. */
@@ -110,7 +133,10 @@ export class ModeratorThread {
     this.thread.pictures = post.pictures ?? this.thread.pictures;
     await this.lease.send(fields, post).catch((error: unknown) => {
       if (!isForumRefusal(error)) throw error;
-      return this.lease.send({ ...fields, ...fieldsIfRefused }, buildRefusedPost(this.deps, this.job, post.marker));
+      return this.lease.send(
+        { ...fields, ...fieldsIfRefused },
+        buildRefusedPost(this.deps, this.job, post.marker, this.wording),
+      );
     });
   }
 }

@@ -1,11 +1,13 @@
 import { BridgeError, InvalidStateError, PostChangedError } from '../../../domain/errors.ts';
 import type { Post } from '../../../domain/forum.ts';
+import type { Actor } from '../../../domain/job/actor.ts';
 import { hasActedOn } from '../../../domain/job/actor.ts';
 import { isIn, type Job, removalOf, type State } from '../../../domain/job/job.ts';
 import { shownVersionOf } from '../../../domain/job/shown.ts';
 import { formatLongTime } from '../../../domain/language/format-time.ts';
 import type { Decision, ParsedReply, ReplyEdits } from '../../../domain/language/parse-reply.ts';
 import { parseTime } from '../../../domain/language/parse-time.ts';
+import type { PlainCode, Wording } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { SettingsError } from '../../../domain/settings/settings-error.ts';
 import { timeZoneOf } from '../../../domain/settings/time-zone.ts';
@@ -28,6 +30,7 @@ export interface ReplyContext {
   reply: Post;
   /** The previews before the reply. */
   previews: ShownPreview[];
+  wording: Wording;
 }
 
 /** How the response begins, and what follows. */
@@ -42,38 +45,45 @@ export interface ReplyResult {
 
 type Command = Extract<ParsedReply, { kind: 'decision' | 'edit' }>;
 
-const DECISIONS: Record<Decision, { states: State[]; refusal: string }> = {
-  approve: { states: ['review'], refusal: 'There is nothing to approve now.' },
-  reject: { states: ['waiting', 'review', 'failed', 'skipped'], refusal: 'It cannot be rejected now.' },
-  retry: { states: ['waiting', 'failed', 'skipped'], refusal: 'There is nothing to retry now.' },
+const DECISIONS: Record<Decision, { states: State[]; refusal: PlainCode }> = {
+  approve: { states: ['review'], refusal: 'nothingToApprove' },
+  reject: { states: ['waiting', 'review', 'failed', 'skipped'], refusal: 'cannotReject' },
+  retry: { states: ['waiting', 'failed', 'skipped'], refusal: 'nothingToRetry' },
   unpublish: {
     states: ['waiting', 'review', 'failed', 'skipped', 'published'],
-    refusal: 'It cannot be taken down now.',
+    refusal: 'cannotTakeDown',
   },
-  live: { states: ['held'], refusal: 'That reply is only for a post whose outcome is unknown.' },
-  notLive: { states: ['held'], refusal: 'That reply is only for a post whose outcome is unknown.' },
+  live: { states: ['held'], refusal: 'onlyForHeld' },
+  notLive: { states: ['held'], refusal: 'onlyForHeld' },
 };
 
-async function decide({ deps, account, job, reply, previews }: ReplyContext, decision: Decision): Promise<ReplyResult> {
+/** A decision, and what its maker knew. `seen` is the newest preview, if they have seen it. */
+export interface DecisionContext extends Pick<ReplyContext, 'deps' | 'account' | 'job' | 'wording'> {
+  actor: Actor;
+  decidedAt: number;
+  seen: ShownPreview | undefined;
+  hasPreviews: boolean;
+}
+
+async function decide(context: DecisionContext, decision: Decision): Promise<ReplyResult> {
+  const {
+    deps,
+    account,
+    job,
+    actor,
+    seen,
+    wording: { say },
+  } = context;
   const { states, refusal } = DECISIONS[decision];
   const answersRemoval = removalOf(job) !== undefined && (decision === 'live' || decision === 'notLive');
-  if (!isIn(job, ...states) && !answersRemoval) return { lead: refusal, show: 'state' };
+  if (!isIn(job, ...states) && !answersRemoval) return { lead: say(refusal), show: 'state' };
 
-  const actor = actorOf(reply);
   if (decision === 'approve') {
-    const seen = findSeenPreview(previews, reply);
     const version = seen && { ...seen, chosenTime: seen.chosenTime ?? 0, doubtCount: seen.doubtCount ?? 0 };
-    if (seen?.hasFailedEdit)
-      return {
-        lead: '**Not approved yet,** because the last change did not work. Do you want it without that change?',
-        show: 'preview',
-      };
+    if (seen?.hasFailedEdit) return { lead: say('notApprovedAfterFailedEdit'), show: 'preview' };
     if (!version || version.chosenTime !== shownVersionOf(job).chosenTime)
-      return {
-        lead: `**Not approved yet.**${previews.length > 0 ? ' The preview you saw may not be the latest. Please look at this one, and reply again.' : ''}`,
-        show: 'preview',
-      };
-    await approve(deps, job, version, actor, reply.createdAt);
+      return { lead: say(context.hasPreviews ? 'notApprovedUnseen' : 'notApproved'), show: 'preview' };
+    await approve(deps, job, version, actor, context.decidedAt);
   } else if (decision === 'reject') await reject(deps, job, actor);
   else if (decision === 'retry') await retry(deps, job, actor);
   else if (decision === 'unpublish') await unpublish(deps, account, job, actor);
@@ -82,60 +92,69 @@ async function decide({ deps, account, job, reply, previews }: ReplyContext, dec
   return { lead: '', show: 'state' };
 }
 
-async function edit({ deps, account, job, reply, previews }: ReplyContext, edits: ReplyEdits): Promise<ReplyResult> {
-  if (!isIn(job, 'waiting', 'review', 'failed')) {
-    const lead = isIn(job, 'published')
-      ? 'It has already gone out, so it cannot be edited.'
-      : 'It cannot be edited now.';
-    return { lead, show: 'state', isFailedEdit: true };
-  }
+async function edit(
+  { deps, account, job, reply, previews, wording }: ReplyContext,
+  edits: ReplyEdits,
+): Promise<ReplyResult> {
+  const { say, language } = wording;
+  if (!isIn(job, 'waiting', 'review', 'failed'))
+    return { lead: say(isIn(job, 'published') ? 'tooLateToEdit' : 'cannotEditNow'), show: 'state', isFailedEdit: true };
   const timeZone = timeZoneOf(deps.settings, account);
   const time = edits.at === undefined ? undefined : parseTime(edits.at, timeZone, reply.createdAt);
   if (time && 'problem' in time)
-    return { lead: `**Nothing was changed.** ${inlineText(time.problem)}`, show: 'nothing', isFailedEdit: true };
+    return { lead: `${say('nothingChanged')} ${inlineText(time.problem)}`, show: 'nothing', isFailedEdit: true };
 
-  const shown = previews.at(-1);
-  const edited = await editJob(deps, job, { ...edits, at: time?.at }, actorOf(reply), shown);
-  const changes = [
-    edits.reset && 'The earlier edits are gone.',
-    edits.caption !== undefined && 'The caption is changed.',
-    edits.slides && 'The slides are changed.',
-    time && `The time is set to **${formatLongTime(time.at, timeZone)}**.`,
-  ];
+  const edited = await editJob(deps, job, { ...edits, at: time?.at }, actorOf(reply), previews.at(-1));
+  const { reset, caption, slides, at: _, ...small } = edits;
   const hasAuthorChanged = edited.content?.postFingerprint !== job.content?.postFingerprint;
+  const lead = [
+    reset && say('editsAreGone'),
+    caption !== undefined && say('captionIsChanged'),
+    slides && say('slidesAreChanged'),
+    Object.keys(small).length > 0 && say('changeIsMade'),
+    time && say({ code: 'timeIsSet', time: formatLongTime(time.at, timeZone, language) }),
+    hasAuthorChanged && say('postChangedToo'),
+  ];
   const seen = findSeenPreview(previews, reply);
   const isOwnEdit =
     !hasAuthorChanged && seen?.key === job.content?.key && (seen?.chosenTime ?? 0) === (job.edits?.at ?? 0);
-  const lead = [...changes, hasAuthorChanged && 'The forum post has changed too, so please look at all of it again.'];
   return { lead: lead.filter(Boolean).join(' '), show: 'preview', isOwnEdit };
 }
 
-/** A transient error is thrown, so that the reply is handled again later. */
+/** A transient error is thrown again, so that the reply or the vote is handled later. */
+function explainRefusal(
+  { deps, wording: { say } }: Pick<ReplyContext, 'deps' | 'wording'>,
+  error: unknown,
+): ReplyResult {
+  if (error instanceof PostChangedError) return { lead: `${say('nothingDone')} ${error.summary}`, show: 'preview' };
+  const isFinal =
+    error instanceof InvalidStateError ||
+    error instanceof SettingsError ||
+    (error instanceof BridgeError && error.kind === 'permanent');
+  if (!isFinal) throw error;
+  return { lead: `${say('nothingDone')} ${inlineText(deps.telemetry.redactor.clean(error.message))}`, show: 'nothing' };
+}
+
+export async function runDecision(context: DecisionContext, decision: Decision): Promise<ReplyResult> {
+  if (hasActedOn(context.actor, context.job)) return { lead: context.wording.say('alreadyDone'), show: 'state' };
+  return decide(context, decision).catch((error: unknown) => explainRefusal(context, error));
+}
+
 export async function runReply(context: ReplyContext, command: Command): Promise<ReplyResult> {
-  if (hasActedOn(actorOf(context.reply), context.job)) {
-    return { lead: 'That is done.', show: command.kind === 'edit' ? 'preview' : 'state' };
+  const { reply, previews, job, wording } = context;
+  const actor = actorOf(reply);
+  if (command.kind === 'decision') {
+    const seen = findSeenPreview(previews, reply);
+    return runDecision(
+      { ...context, actor, decidedAt: reply.createdAt, seen, hasPreviews: previews.length > 0 },
+      command.decision,
+    );
   }
+  if (hasActedOn(actor, job)) return { lead: wording.say('alreadyDone'), show: 'preview' };
   try {
-    if (command.kind === 'decision') return await decide(context, command.decision);
     const result = await edit(context, command.edits);
-    if (!command.ignoredDecision) return result;
-    return {
-      ...result,
-      lead: `${result.lead} A reply that edits does nothing else, so please send your decision in a new reply.`,
-    };
+    return command.ignoredDecision ? { ...result, lead: `${result.lead} ${wording.say('decideSeparately')}` } : result;
   } catch (error) {
-    const isFailedEdit = command.kind === 'edit' || undefined;
-    if (error instanceof PostChangedError)
-      return { lead: `**Nothing was done.** ${error.summary}`, show: 'preview', isFailedEdit };
-    const isFinal =
-      error instanceof InvalidStateError ||
-      error instanceof SettingsError ||
-      (error instanceof BridgeError && error.kind === 'permanent');
-    if (!isFinal) throw error;
-    return {
-      lead: `**Nothing was done.** ${inlineText(context.deps.telemetry.redactor.clean(error.message))}`,
-      show: 'nothing',
-      isFailedEdit,
-    };
+    return { ...explainRefusal(context, error), isFailedEdit: true };
   }
 }

@@ -1,0 +1,94 @@
+import type { Actor } from '../../../domain/job/actor.ts';
+import { hasActedOn } from '../../../domain/job/actor.ts';
+import { recordAction } from '../../../domain/job/change-status.ts';
+import { raiseDoubt } from '../../../domain/job/doubt.ts';
+import type { Job } from '../../../domain/job/job.ts';
+import { isIn } from '../../../domain/job/job.ts';
+import type { Decision } from '../../../domain/language/parse-reply.ts';
+import { inlineText } from '../../../services/discourse/markdown.ts';
+import { saveAndEnqueue } from '../../queue/save-job.ts';
+import type { CastVote, VoteChanges } from '../votes.ts';
+import { compareVotes, keysOf } from '../votes.ts';
+import type { RepliesContext } from './moderator-replies.ts';
+import { canGoOutUnasked } from './moderator-replies.ts';
+import type { ReplyResult } from './run-reply.ts';
+import { runDecision } from './run-reply.ts';
+
+/** Gives the votes in a moderators' thread their effect. Any no wins, and a withdrawn vote is doubt. */
+
+export interface VotesContext extends RepliesContext {
+  job: Job;
+  /** A moderator whose words arrived together with the votes. */
+  recentWriter: string | undefined;
+  /** A response has shown a newer preview since the thread was read. */
+  hasNewerPreview: boolean;
+}
+
+const actorOfVote = (name: string, { round }: VoteChanges, { reading }: VotesContext): Actor => ({
+  via: 'forum',
+  name,
+  commandId: `vote.${reading.posts[0]?.createdAt}.${round}`,
+});
+
+async function stopForVote(context: VotesContext, changes: VoteChanges, name: string): Promise<ReplyResult> {
+  const { deps, job, wording } = context;
+  const actor = actorOfVote(name, changes, context);
+  const [reason, now] = [{ code: 'voteChanged', name } as const, deps.clock.now()];
+  if (canGoOutUnasked(job) && !hasActedOn(actor, job))
+    await saveAndEnqueue(deps, recordAction(actor, raiseDoubt(job, reason, now), reason, now));
+  const lead = wording.say(isIn(job, 'waiting') ? 'stoppedToBeSafe' : 'pollOutdated');
+  return { lead, show: isIn(job, 'waiting', 'review') ? 'preview' : 'state' };
+}
+
+async function actOnVotes(
+  context: VotesContext,
+  changes: VoteChanges,
+  withdrawer: string | undefined,
+): Promise<ReplyResult> {
+  const { deps, job, reading, wording, recentWriter, hasNewerPreview } = context;
+  const { current, added, standing } = changes;
+  const isCurrent = ({ postId }: CastVote) => postId === current?.post.id;
+  const votes = standing.filter(isCurrent);
+  const decide = ({ username }: CastVote, decision: Decision) => {
+    const seen = hasNewerPreview ? undefined : reading.previewsBefore(undefined).at(-1);
+    const actor = actorOfVote(username, changes, context);
+    return runDecision({ ...context, actor, decidedAt: deps.clock.now(), seen, hasPreviews: true }, decision);
+  };
+  const isUnedited = current?.post.version === 1;
+  const heldAt = current?.poll?.heldAt;
+  const [vote, no] = [added.find(isCurrent), added.find(({ isYes }) => !isYes)];
+
+  if (isIn(job, 'held')) {
+    if (!vote || !isUnedited || heldAt !== job.status.intent.at)
+      return { lead: wording.say('pollOutdated'), show: 'state' };
+    if (votes.some(({ isYes }) => isYes !== vote.isYes)) return { lead: wording.say('votesDiffer'), show: 'state' };
+    return decide(vote, vote.isYes ? 'live' : 'notLive');
+  }
+  // A second opinion on a held post that is about to be sent again.
+  if (heldAt !== undefined && vote?.isYes && isIn(job, 'waiting')) return stopForVote(context, changes, vote.username);
+  if (heldAt !== undefined && vote && !withdrawer) return { lead: '', show: 'state' };
+  const currentNo = added.find((each) => isCurrent(each) && !each.isYes);
+  if (currentNo && heldAt === undefined && isUnedited && isIn(job, 'waiting', 'review', 'failed'))
+    return decide(currentNo, 'reject');
+  const doubter = no?.username ?? withdrawer;
+  if (doubter !== undefined) return stopForVote(context, changes, doubter);
+
+  if (!isIn(job, 'review')) return { lead: vote ? '' : wording.say('pollOutdated'), show: 'state' };
+  if (!vote || !isUnedited) return { lead: wording.say('pollOutdated'), show: 'preview' };
+  if (votes.some(({ isYes }) => !isYes)) return { lead: wording.say('votesDiffer'), show: 'preview' };
+  if (recentWriter !== undefined)
+    return { lead: wording.say({ code: 'notApprovedAfterTalk', name: inlineText(recentWriter) }), show: 'preview' };
+  return decide(vote, 'approve');
+}
+
+/** Returns the response and the votes that it answers, or undefined if no moderator's vote has changed. */
+export async function handleVotes(context: VotesContext): Promise<(ReplyResult & { votes: string[] }) | undefined> {
+  const { reading, authorizer } = context;
+  const anyone = compareVotes(reading.ownPosts, () => true);
+  if (anyone.added.length + anyone.withdrawnBy.length === 0) return undefined;
+  const members = (await authorizer.members()).filter(({ id }) => id !== authorizer.bot.id);
+  const changes = compareVotes(reading.ownPosts, (userId) => members.some(({ id }) => id === userId));
+  if (changes.added.length + changes.withdrawnBy.length === 0) return undefined;
+  const withdrawer = members.find(({ id }) => changes.withdrawnBy.includes(id))?.username;
+  return { ...(await actOnVotes(context, changes, withdrawer)), votes: keysOf(changes) };
+}
