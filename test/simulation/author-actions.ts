@@ -1,11 +1,11 @@
 import { HOUR, MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import type { Post, Topic } from '../../sandbox/forum/forum.ts';
 import { botPostsIn, previewIn } from './bot-posts.ts';
-import { changeForum, changeRandomly, EDITS } from './forum-actions.ts';
+import { changeForum, changeRandomly, EDITS, tryToWrite } from './forum-actions.ts';
 import { SENTENCES } from './forum-commands.ts';
 import { isOnForum } from './ground-truth.ts';
-import { tryToWrite } from './moderator-actions.ts';
 import { AUTHORS, BOT, OUTSIDER } from './scenario.ts';
+import { tapInThread } from './taps.ts';
 import type { World } from './world.ts';
 
 /** How authors respond to the bot, in a run with `askConsent`. They do so also after the fault phase. */
@@ -70,6 +70,11 @@ function readAndAnswer(world: World, thread: AuthorThread, kind: ConsentAnswer['
   const { topic, author } = thread;
   const username = random.happens(0.9) ? author : OUTSIDER;
   if (!topic.recipients.includes(username)) forum.invite(topic.id, username);
+  if (world.scenario.hasTaps) {
+    if (kind !== 'unclear' && recording.taps.length < 2 * MAX_ANSWERS)
+      tapInThread(world, username, thread, kind === 'yes');
+    return;
+  }
   const seen = questionsIn(world, topic).at(-1);
   const text = random.among(TEXTS[kind]) ?? '';
   // A question that is three minutes old counts as seen, so nobody types for that long.

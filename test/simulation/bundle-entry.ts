@@ -9,6 +9,7 @@ export {
   hasExclusions,
   hasLinkPage,
   hasModerators,
+  hasTaps,
   needsConsent,
   rareEventOf,
 } from './scenario.ts';

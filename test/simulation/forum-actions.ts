@@ -1,5 +1,6 @@
 import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { freshImage, lightboxImage, type Post, videoPlaceholder } from '../../sandbox/forum/forum.ts';
+import { PostRefusedError } from '../../sandbox/forum/post-validation.ts';
 import { categoryId, originalSlugOf } from './categories.ts';
 import { isOnForum, type PostHistory, recordSnapshots } from './ground-truth.ts';
 import { photoBytes, videoBytes } from './media.ts';
@@ -167,5 +168,15 @@ export function randomForumAction(world: World): void {
   else {
     const [name = '', begin] = random.among(Object.entries(CREATIONS)) ?? [];
     changeForum(world, name, () => begin?.(world));
+  }
+}
+
+/** Returns undefined if the forum refuses the text. */
+export function tryToWrite<T>(write: () => T): T | undefined {
+  try {
+    return write();
+  } catch (error) {
+    if (error instanceof PostRefusedError) return undefined;
+    throw error;
   }
 }

@@ -1,12 +1,13 @@
 import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
-import { type Post, PostRefusedError } from '../../sandbox/forum/forum.ts';
+import type { Post } from '../../sandbox/forum/forum.ts';
 import { writeToBot } from './author-actions.ts';
 import { botPostsIn, type JobThread, jobThreads, previewIn } from './bot-posts.ts';
 import { CONTEST_WINNERS, openContest } from './contest.ts';
-import { changeForum, changeRandomly, EDITS, openSelectedTopic } from './forum-actions.ts';
+import { changeForum, changeRandomly, EDITS, openSelectedTopic, tryToWrite } from './forum-actions.ts';
 import { draftMention, draftReply, type ForumCommand, mayAct } from './forum-commands.ts';
 import { isOnForum } from './ground-truth.ts';
 import { BOT, GROUP, LEAVING_MEMBER, MODERATORS, OUTSIDER } from './scenario.ts';
+import { tapInThread } from './taps.ts';
 import type { World } from './world.ts';
 
 /** How people read the bot's threads and write commands, in the fault phase of a run with `moderators`. */
@@ -18,16 +19,6 @@ type Typed = Omit<ForumCommand, 'writtenAt' | 'post' | 'form' | 'isByMember' | '
 
 const chooseWriter = ({ random }: World) =>
   random.happens(0.8) ? random.pick(...MODERATORS) : random.pick(OUTSIDER, LEAVING_MEMBER);
-
-/** Returns undefined if the forum refuses the text. */
-export function tryToWrite<T>(write: () => T): T | undefined {
-  try {
-    return write();
-  } catch (error) {
-    if (error instanceof PostRefusedError) return undefined;
-    throw error;
-  }
-}
 
 function record({ recording, accounts }: World, command: Omit<ForumCommand, 'writtenAt'>): void {
   recording.forumCommands.push({ ...command, writtenAt: command.post.createdAt });
@@ -78,6 +69,14 @@ function readAndReply(world: World, username: string, thread: JobThread): void {
   if (!MODERATORS.some((name) => name === username) && !topic.recipients.includes(username))
     forum.invite(topic.id, username);
 
+  const isDecision = draft.kind === 'approve' || draft.kind === 'reject';
+  if (
+    world.scenario.hasTaps &&
+    isDecision &&
+    recording.taps.length < MAX_COMMANDS &&
+    tapInThread(world, username, thread, draft.kind === 'approve')
+  )
+    return;
   const shown = posts.findLast((post) => previewIn(world, post));
   const replyTo = shown && shown.number > 1 && random.happens(0.3) ? shown.number : undefined;
   type(world, username, topic.id, replyTo, { ...draft, postId, thread, seen: shown && previewIn(world, shown) });

@@ -212,6 +212,17 @@ export const MUTANTS = {
     ),
   }),
 
+  /** Every vote in a poll looks like a yes. */
+  votes: ({ http }) => ({
+    http: withResponseText(http, /\.json/, (text) =>
+      JSON.stringify(parseJson(text) ?? text, (_, value) =>
+        value?.preloaded_voters
+          ? { ...value, preloaded_voters: { [value.options[0].id]: Object.values(value.preloaded_voters).flat() } }
+          : value,
+      ),
+    ),
+  }),
+
   /** An account does not remember that its ledger went back. */
   ledgerRestore: ({ table, http }) => ({
     table: withAccountFields(table, () => ({ ledgerRestore: undefined })),

@@ -1,6 +1,7 @@
 import type { AccountState } from '../../lambdas/domain/account/account-state.ts';
 import type { Content } from '../../lambdas/domain/job/content.ts';
 import type { Job, JobIn } from '../../lambdas/domain/job/job.ts';
+import { MINUTE } from '../../lambdas/domain/time.ts';
 import type { Cursor } from '../../lambdas/features/discover/cursor/cursor-item.ts';
 import { CURSOR_ITEM } from '../../lambdas/features/discover/cursor/cursor-item.ts';
 import { IMPORTS_ITEM } from '../../lambdas/features/discover/imports-item.ts';
@@ -15,6 +16,7 @@ import type { Contest } from './contest.ts';
 import type { ForumCommand } from './forum-commands.ts';
 import type { OperatorEdit } from './operator-edits.ts';
 import type { FinalReading } from './reading-commands.ts';
+import type { Tap } from './taps.ts';
 
 /**
  * One HTTP request as its worker saw it. `status` is missing if no response arrived. A relayed call counts as a call
@@ -63,6 +65,7 @@ export class Recording {
   readonly logs: string[] = [];
   readonly commands: OperatorCommand[] = [];
   readonly backfillStarts: number[] = [];
+  readonly taps: Tap[] = [];
   readonly forumCommands: ForumCommand[] = [];
   readonly operatorEdits: OperatorEdit[] = [];
   readonly contests: Contest[] = [];
@@ -114,6 +117,8 @@ export class Recording {
     const { inbox, forumCommands, answers, invocations } = this;
     if (inbox && (inbox.readProblem || inbox.pendingReplies.length + inbox.pendingMentions.length > 0)) return true;
     const writtenAt = Math.max(
+      // With many open polls, a vote waits some minutes for its turn.
+      this.taps.length > 0 ? (this.taps.at(-1)?.at ?? 0) + 10 * MINUTE : 0,
       forumCommands.at(-1)?.post.createdAt ?? 0,
       answers.at(-1)?.post.createdAt ?? 0,
       this.messagesToBot.at(-1)?.createdAt ?? 0,

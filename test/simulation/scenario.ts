@@ -38,6 +38,9 @@ export function rareEventOf(
   return undefined;
 }
 
+/** In these runs people decide by the polls. */
+export const hasTaps = (seed: number): boolean => seed % 5 < 2 && (hasModerators(seed) || asksConsent(seed));
+
 export const hasLinkPage = (seed: number): boolean => seed % 13 === 4;
 /** In these runs, authors consent in their profile. */
 export const needsConsent = (seed: number): boolean => seed % 17 === 8 && !asksConsent(seed) && !hasTimedRules(seed);
@@ -154,6 +157,7 @@ export function chooseScenario(random: Random, seed: number) {
     /** Each rule has a `schedule`, `likes` or both. */
     isTimed,
     asksConsent: asksConsent(seed),
+    hasTaps: hasTaps(seed),
     hasExclusions: hasExclusions(seed),
     /** How many extra posts are written early in the run, to form a long queue. */
     queueLength,

@@ -23,6 +23,7 @@ it('passes every check for the fixed seeds, which include crashes, unknown outco
   expect(totals.held).toBeGreaterThan(5);
   expect(totals.forecasts).toBeGreaterThan(100);
   expect(totals.forumApprovals).toBeGreaterThan(20);
+  expect(totals.taps).toBeGreaterThan(20);
   expect(totals.forumEdits).toBeGreaterThan(40);
   expect(totals.agreements).toBeGreaterThan(15);
   expect(totals.refusals).toBeGreaterThan(3);

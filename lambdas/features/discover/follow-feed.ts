@@ -141,10 +141,9 @@ async function recordEvaluatedTopic(
   const forumCategories = await run.forum.categories(categoryId);
   const names = await run.knownNames();
   for (const source of ruleSourcesOf([account])) {
-    // A sweep must see what keeps a topic out, to notice when that ends. A restricted topic has a job, which does so.
-    const { tag, categoryId: excludedId } =
-      findBlock(source, { categoryId, tags: tags ?? [] }, forumCategories, names) ?? {};
-    if (belongsTo(source, { categoryId, tags }, forumCategories) && !tag && excludedId === undefined)
+    // A sweep must see what keeps a topic out, to notice when that ends.
+    const isBlocked = findBlock(source, { categoryId, tags: tags ?? [] }, forumCategories, names) !== undefined;
+    if (belongsTo(source, { categoryId, tags }, forumCategories) && !isBlocked)
       sweeps.recordEvaluatedTopic(source.key, post.topicId);
   }
 }

@@ -13,8 +13,10 @@ export async function forgetRemovedSources({ forum, deps }: PollRun, ruleStarts:
   if (removed.length === 0) return;
   const { names } = await deps.ledger.knownNames.state();
   const states = deps.ledger.store(SWEEP_STATE_ITEM);
+  let isAnyUnknown = false;
   for (const { key, account, kind, name } of sources) {
     const id = kind === 'category' && (await forum.categories()).find(name)?.id;
+    isAnyUnknown ||= id === undefined;
     const former = names
       .filter((known) => known.kind === 'category' && known.ids.at(-1) === id)
       .map((known) => keyOfSource(account, kind, known.name))
@@ -26,5 +28,6 @@ export async function forgetRemovedSources({ forum, deps }: PollRun, ruleStarts:
     if (formerState) await states.trySave({ ...formerState, key, version: ownState?.version ?? 0 });
     ruleStarts.remove(former, key);
   }
-  for (const key of removed) ruleStarts.remove(key);
+  // A name that the forum does not show yet, or a mistyped one, may still turn out to mean a removed category.
+  for (const key of removed) if (!isAnyUnknown || !key.includes(':category:')) ruleStarts.remove(key);
 }

@@ -1,4 +1,5 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
+import { predatesRestore } from '../../domain/account/ledger-restore.ts';
 import { toServiceError } from '../../domain/errors.ts';
 import { hashBareCaption } from '../../domain/job/caption-hash.ts';
 import type { Job } from '../../domain/job/job.ts';
@@ -98,6 +99,17 @@ export async function adoptOwnPost(
     return isIn(published, 'published') ? withoutStepsThatMayBeDone(published) : published;
   }
   return undefined;
+}
+
+/** A ledger that went back may have forgotten that the post is live. */
+export async function adoptAfterRestore(
+  deps: Deps,
+  account: Account,
+  state: AccountState,
+  job: Job,
+): Promise<Job | undefined> {
+  if (!state.ledgerRestore || !predatesRestore(job, state)) return undefined;
+  return adoptOwnPost(deps, state, job, await listPostsAtRestore(deps, account, state.ledgerRestore.noticedAt));
 }
 
 const isOfJobWithoutMediaId = ({ recent }: AccountState, { captionHash }: LivePost): boolean =>

@@ -1,4 +1,5 @@
 import { findObstacle } from '../../domain/account/gates.ts';
+import { toServiceError } from '../../domain/errors.ts';
 import { isIn, type Job, type JobIn, stepDueAt } from '../../domain/job/job.ts';
 import { hold } from '../../domain/job/publish-transitions.ts';
 import { awaitsGates } from '../../domain/job/queue-position.ts';
@@ -14,6 +15,7 @@ import { isAnotherJobFirst } from '../queue/publishing-queue.ts';
 import { listUnderAuthor, saveJob, syncAccountWithJob } from '../queue/save-job.ts';
 import { findTimeSlotObstacle } from '../queue/scheduled-queue.ts';
 import type { Listen } from './listen.ts';
+import { adoptAfterRestore } from './live-post-check.ts';
 import { PublishAttempt } from './publish-attempt.ts';
 import { publishStory } from './publish-story.ts';
 import { reconcilePublish } from './reconcile-publish.ts';
@@ -29,7 +31,14 @@ export const hasCome = ({ clock }: PublisherDeps, time: number | undefined): boo
 export async function processJob(deps: PublisherDeps, account: Account, stored: Job, listen: Listen): Promise<Job> {
   const isDue = (each: Job) => hasCome(deps, stepDueAt(each));
   let job = stored;
-  if (isDue(job) && isIn(job, 'skipped')) return checkSkippedJob(deps, account, job);
+  if (isDue(job) && isIn(job, 'skipped')) {
+    const state = await deps.ledger.account(account.id);
+    const adopted = await adoptAfterRestore(deps, account, state, job).catch((error: unknown) =>
+      deps.telemetry.logError(toServiceError(error)),
+    );
+    if (!adopted) return checkSkippedJob(deps, account, job);
+    job = await saveJob(deps, adopted);
+  }
   if (isDue(job) && isIn(job, 'waiting', 'review')) job = await attemptPublish(deps, account, job, listen);
   if (isDue(job) && isIn(job, 'publishing')) job = await reconcile(deps, account, job);
   await syncAccountWithJob(deps, job);

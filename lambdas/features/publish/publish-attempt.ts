@@ -1,6 +1,6 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { claimSlot } from '../../domain/account/claim-slot.ts';
-import { needsReviewAfterRestore, predatesRestore, reviewAfterRestore } from '../../domain/account/ledger-restore.ts';
+import { needsReviewAfterRestore, reviewAfterRestore } from '../../domain/account/ledger-restore.ts';
 import { BridgeError, toBridgeError, VersionConflictError } from '../../domain/errors.ts';
 import { hasAgreed } from '../../domain/job/consent.ts';
 import { type Content, isSameVersion } from '../../domain/job/content.ts';
@@ -45,7 +45,7 @@ import { ContainerUploader, type PreparedContainer } from './container-uploader.
 import { handleFailure } from './handle-failure.ts';
 import type { Listen, Unheard } from './listen.ts';
 import { deferUntilHeard } from './listen.ts';
-import { adoptOwnPost, checkForForgottenPosts, listNewestPosts, listPostsAtRestore } from './live-post-check.ts';
+import { adoptAfterRestore, adoptOwnPost, checkForForgottenPosts, listNewestPosts } from './live-post-check.ts';
 import type { LivePost } from './live-posts-item.ts';
 import { callMediaPublish } from './media-publish.ts';
 import { checkForMovedCopy } from './moved-copy-check.ts';
@@ -154,7 +154,7 @@ export class PublishAttempt {
     }
 
     if (!isRecentCheck(current.readAt, this.#now)) {
-      [current, outside] = await allSettledOrThrow(this.#composePost(), this.#readOutside());
+      [current, outside] = await allSettledOrThrow(this.#composePost(), this.#readOutside(outside.posts));
       if ('reason' in current) return this.#skipOrAwaitConsent(current);
       const change = this.#findChangeSinceUpload(content, current);
       if (change) return this.#returnToQueue(change);
@@ -169,12 +169,8 @@ export class PublishAttempt {
     return recordIntent(this.#job, this.#createIntent(current, container.id));
   }
 
-  /** A ledger that went back may have forgotten that the post is live. */
-  async #adoptAfterRestore(): Promise<Job | undefined> {
-    const { deps, account, accountState: state } = this;
-    if (!state.ledgerRestore || !predatesRestore(this.#job, state)) return undefined;
-    const posts = await listPostsAtRestore(deps, account, state.ledgerRestore.noticedAt);
-    return adoptOwnPost(deps, state, this.#job, posts);
+  #adoptAfterRestore(): Promise<Job | undefined> {
+    return adoptAfterRestore(this.deps, this.account, this.accountState, this.#job);
   }
 
   /** The author may have written to the bridge before the post had a job. */
@@ -191,10 +187,11 @@ export class PublishAttempt {
   }
 
   /** Reads what the ledger may not know: the account's newest posts, the count beside it, and what people wrote. */
-  async #readOutside(): Promise<Outside> {
+  async #readOutside(knownPosts?: LivePost[]): Promise<Outside> {
     const { deps, account } = this;
     const [posts, [state, unheard]] = await allSettledOrThrow(
-      listNewestPosts(deps, account),
+      // A slow call to Instagram must not come between the privacy check and the intent.
+      knownPosts ? Promise.resolve(knownPosts) : listNewestPosts(deps, account),
       allSettledOrThrow(compareChangeCount(deps, account.id), this.listen(deps, account, this.#job)),
     );
     return { posts, state, unheard };

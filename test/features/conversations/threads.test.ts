@@ -200,7 +200,8 @@ test('a member’s text stays text', async () => {
   });
   const { post } = await openReview({ title: '**Hi** ](https://evil.example) @mia <b>x</b> :tada: 🎉 🎉' });
   const [first] = threadOf(post).posts;
-  const outsideCode = first.cooked.replace(/<code>.*?<\/code>/g, '');
+  // The bridge's own replies and poll follow the preview.
+  const outsideCode = first.cooked.split('<details>')[0].replace(/<code>.*?<\/code>/g, '');
   expect(outsideCode).not.toMatch(/mention|evil|<b>|<hr|<ol|\bHi\b|poll/);
   expect(forum.notificationsOf('noor').filter(({ type }) => type === 'mentioned')).toEqual([]);
   expect(first.cooked).toContain('<code>@noor</code>');
@@ -296,14 +297,14 @@ test('a blocked word keeps the preview out, so the post cannot be approved until
   expect(await harness.stateAndReason(post)).toMatch(/^published/);
 });
 
-test('a quiet minute costs three forum requests, however many threads are open', async () => {
+test('a quiet minute costs three forum requests and five for polls, however many threads are open', async () => {
   const { harness, forum, messages } = await createModeratedForum();
   for (let count = 0; count < 6; count++) harness.photoPost({ cooked: `<p>Post ${count}</p>` });
   await harness.minute(5);
   expect(messages()).toHaveLength(6);
   const before = forum.requests.length;
   await harness.minute(3);
-  expect(forum.requests.length - before).toBeLessThanOrEqual(9);
+  expect(forum.requests.length - before).toBeLessThanOrEqual(3 * 8);
 });
 
 test('a member of both `moderators` and `alerts.forumGroup` is told once', async () => {

@@ -10,6 +10,7 @@ import type { World } from '../world.ts';
 
 const KINDS: Partial<Record<ReasonCode, Draft['kind']>> = {
   moderatorWrote: 'talk',
+  voteChanged: 'talk',
   edited: 'edit',
   editsReset: 'edit',
   approved: 'approve',
@@ -65,12 +66,24 @@ function changesFromForum(world: World) {
     .map(({ job, kind, at, by, reason, writtenAt }) => ({
       isForgotten: isForgotten(world, writtenAt),
       subject: `${by?.name} on job ${job.id}: ${kind ?? reason.code}`,
-      causes: valid(kind, at).filter(
-        ({ post, postId, thread, entryIds = [postId] }) =>
-          post.user.username === by?.name &&
-          entryIds.includes(job.postId) &&
-          (thread?.accountId ?? job.accountId) === job.accountId,
-      ),
+      causes: valid(kind, at)
+        .filter(
+          ({ post, postId, thread, entryIds = [postId] }) =>
+            post.user.username === by?.name &&
+            entryIds.includes(job.postId) &&
+            (thread?.accountId ?? job.accountId) === job.accountId,
+        )
+        .concat(
+          world.recording.taps.filter(
+            (tap) =>
+              tap.isEntitled &&
+              tap.username === by?.name &&
+              tap.postId === job.postId &&
+              tap.accountId === job.accountId &&
+              tap.at <= at &&
+              (kind === 'talk' || kind === (tap.isYes ? 'approve' : 'reject')),
+          ),
+        ),
     }));
   const ofAccounts = accountWrites.flatMap(({ state, at, by }, index) => {
     const before = accountWrites

@@ -7,6 +7,7 @@ import { AUTHORS } from '../scenario.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 import { showsPost } from './shown.ts';
+import { standingYesVotes } from './taps.ts';
 
 /** The author's own plain answers about a post, on any account, that were written and not edited by this time. */
 const answersAbout = ({ recording }: World, postId: number, at: number): ConsentAnswer[] =>
@@ -20,7 +21,10 @@ const answersAbout = ({ recording }: World, postId: number, at: number): Consent
   );
 
 export const hasSaidNo = (world: World, postId: number, at = world.now()): boolean =>
-  answersAbout(world, postId, at).some(({ kind }) => kind === 'no');
+  answersAbout(world, postId, at).some(({ kind }) => kind === 'no') ||
+  world.recording.taps.some(
+    (tap) => tap.isEntitled && !tap.accountId && tap.postId === postId && tap.isYes === false && tap.at <= at,
+  );
 
 /** The bot has responded to the answer by this time. */
 const wasHeard = ({ post, thread }: ConsentAnswer, at: number) =>
@@ -29,7 +33,9 @@ const wasHeard = ({ post, thread }: ConsentAnswer, at: number) =>
 /** A post goes out only as its author saw it before a yes, and not if that author has said no since. */
 export const consent: Check = function* (world, _account, publications) {
   if (!world.scenario.asksConsent) return;
-  for (const { post, postId, startedAt, sentAt } of publications) {
+  for (const publication of publications) {
+    const { post, postId, startedAt, sentAt } = publication;
+    if (standingYesVotes(world, publication).some(({ accountId }) => !accountId)) continue;
     // The worker reads the thread at some time between its start and its call.
     const known = answersAbout(world, postId, startedAt);
     const answers = [

@@ -4,6 +4,7 @@ import { botPostsIn, type Preview, previewIn, singleSpaced } from '../bot-posts.
 import { type ForumCommand, mayAct } from '../forum-commands.ts';
 import type { World } from '../world.ts';
 import type { Check, Publication } from './publications.ts';
+import { standingYesVotes } from './taps.ts';
 
 /**
  * The preview that the writer had looked at, and those that arrived during the typing and count as seen.
@@ -26,7 +27,8 @@ export const showsPost = (preview: Preview | undefined, { parameters, slides }: 
   preview.slides.join() === slides.map(({ bytes }) => bytes).join();
 
 /** The moderators who approved this very caption and these slides, in this order. */
-export function approversInForum(world: World, { post, postId, sentAt }: Publication): string[] {
+export function approversInForum(world: World, publication: Publication): string[] {
+  const { post, postId, sentAt } = publication;
   const hasStory = world.accounts.some(({ id, rules }) => id === post.accountId && rules.some(({ story }) => story));
   const { collaborators } = post.parameters;
   const isPublished = (preview: Preview | undefined) =>
@@ -37,7 +39,12 @@ export function approversInForum(world: World, { post, postId, sentAt }: Publica
     .filter((command) => command.kind === 'approve' && mayAct(command) && command.post.createdAt <= sentAt)
     .filter((command) => command.postId === postId && command.thread?.accountId === post.accountId)
     .filter((command) => previewsCoveredBy(world, command).some(isPublished))
-    .map((command) => command.post.user.username);
+    .map((command) => command.post.user.username)
+    .concat(
+      standingYesVotes(world, publication)
+        .filter(({ accountId, preview }) => accountId === post.accountId && isPublished(preview))
+        .map(({ username }) => username),
+    );
 }
 
 /** A post that goes out on a moderator's approval is what that moderator had looked at. */

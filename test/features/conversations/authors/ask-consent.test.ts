@@ -352,7 +352,7 @@ describe('without an answer', () => {
     },
   );
 
-  test('a quiet minute costs three forum requests, however many authors have been asked', async () => {
+  test('a quiet minute costs three forum requests, and one for each open poll', async () => {
     const { harness, forum, newPost } = await createConsentForum({ moderators: 'feed' });
     for (const username of ['ann', 'ben', 'cat']) await newPost({ username });
     await harness.minute(3);
@@ -365,7 +365,7 @@ describe('without an answer', () => {
       counts.push(forum.requests.filter(({ path }) => !hasSweep || !path.startsWith('/site.json')).length);
     }
     // Every fifth minute has a sweep.
-    expect(counts.toSorted()).toEqual([3, 3, 3, 3, 3, 3, 3, 3, 4, 4]);
+    expect(counts.toSorted()).toEqual([6, 6, 6, 6, 6, 6, 6, 6, 7, 7]);
   });
 });
 
