@@ -1,7 +1,8 @@
 #!/usr/bin/env node
 import { createRequire } from 'node:module';
-import { Command, CommanderError, Option } from '@commander-js/extra-typings';
+import { Command, CommanderError, InvalidArgumentError, Option } from '@commander-js/extra-typings';
 import { messageOf } from '../lambdas/domain/errors.ts';
+import { FITS } from '../lambdas/domain/job/content.ts';
 import { STATES } from '../lambdas/domain/job/job.ts';
 import { MAX_CONTEST_WINNERS } from '../lambdas/domain/settings/constants.ts';
 import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
@@ -23,6 +24,12 @@ const program = new Command('ig-bridge')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('See ig-bridge --help.')
   .exitOverride();
+
+function altTexts(typed: string, earlier: Record<number, string> | undefined): Record<number, string> {
+  const [, number, text = ''] = /^\s*(\d+)\s*=(.*)$/s.exec(typed) ?? [];
+  if (!number) throw new InvalidArgumentError('It must be a slide’s number and a text, such as 2="A walnut bowl".');
+  return { ...earlier, [Number(number)]: text };
+}
 
 const state = () => new Option('--state <state>', 'only jobs in this state').choices(STATES);
 const port = () => new Option('--port <n>', 'the port on 127.0.0.1').argParser(wholeNumber(0, 65535));
@@ -104,11 +111,16 @@ program
 
 program
   .command('edit <job>')
-  .description('change a job’s caption, slides or time; the forum post stays as it is')
+  .description('change a job’s words, slides or time; the forum post stays as it is')
   .addOption(account())
   .option('--caption <text>', 'the whole caption')
+  .option('--hashtags <words>', 'add these to the caption')
   .option('--first-comment <text>', 'the comment under the post; "" for none')
+  .option('--card <text>', 'the words of the card or cover; the first line is the headline')
   .option('--slides <numbers>', 'the slides to keep, in order, such as 2,1', numberList)
+  .option('--alt <n=text>', 'the alt text of a slide; repeat it for more slides', altTexts)
+  .addOption(new Option('--fit <fit>', 'how the photos fill the frame').choices(FITS))
+  .option('--no-story', 'publish no story for this post')
   .option('--at <date>', 'when it goes out', date)
   .option('--reset', 'drop all earlier edits')
   .action(async (job, _, self) => (await import('./commands/edit.ts')).edit(job, self.optsWithGlobals()));

@@ -1,9 +1,10 @@
 import * as z from 'zod';
-import { InvalidStateError, messageOf, PostChangedError } from '../lambdas/domain/errors.ts';
+import { InvalidStateError, messageOf } from '../lambdas/domain/errors.ts';
 import type { Actor } from '../lambdas/domain/job/actor.ts';
 import { isIn, type Job } from '../lambdas/domain/job/job.ts';
 import { postChangeOf } from '../lambdas/domain/job/post-change.ts';
 import { describeReason } from '../lambdas/domain/language/reason.ts';
+import { createPostChangedError } from '../lambdas/domain/refusals.ts';
 import { MINUTE } from '../lambdas/domain/time.ts';
 import * as decisions from '../lambdas/features/operate/decisions.ts';
 import { editJob } from '../lambdas/features/operate/edit-job.ts';
@@ -44,8 +45,7 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
       );
     } catch (error) {
       const current = await refreshReview(deps, job);
-      if (current !== job)
-        throw new PostChangedError(isIn(current, 'review') ? undefined : describeReason(current.reason));
+      if (current !== job) throw createPostChangedError(isIn(current, 'review') ? undefined : current.reason);
       throw new InvalidStateError(`It cannot be approved, because a slide cannot be drawn. ${messageOf(error)}`);
     }
   }

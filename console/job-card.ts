@@ -59,7 +59,7 @@ function showPart(job: Job, content: Content, part: ShownPart, zone: string): Ht
 
 export const contentPart = (job: Job, content: Content, zone: string): Html =>
   html`${listShownParts(content, job).map((part) => showPart(job, content, part, zone))}
-    ${content.notes.map((note) => html`<p class="muted">${note}</p>`)}`;
+    ${content.notes.map((note) => html`<p class="muted">${describeReason(note)}</p>`)}`;
 
 function buttons(job: Job): Html[] {
   const button = (action: string, label: string, style = '', fields: Html | '' = '') =>

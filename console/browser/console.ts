@@ -25,7 +25,8 @@ async function loadEditor(editor: HTMLElement, typed: { name: string; value: str
   holder.innerHTML = text ?? OFFLINE;
   for (const { name, value } of typed) {
     const field = holder.querySelector<HTMLInputElement>(`[name=${name}]`);
-    if (field && name !== 'slides') field.value = value;
+    // The slides may have other numbers now.
+    if (field && name !== 'slides' && !name.startsWith('alt-')) field.value = value;
   }
   showCounts(holder);
 }

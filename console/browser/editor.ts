@@ -1,6 +1,6 @@
 /** The form that edits a job: its counts, the order of its slides, and what has been typed. */
 
-type Field = HTMLInputElement | HTMLTextAreaElement;
+type Field = HTMLInputElement | HTMLTextAreaElement | HTMLSelectElement;
 
 interface Limits {
   length: number;
@@ -9,11 +9,14 @@ interface Limits {
   tagCharacter: string;
 }
 
+function isChanged(field: Field): boolean {
+  if (field instanceof HTMLSelectElement) return !field.selectedOptions[0]?.defaultSelected;
+  // A half-typed time has no value.
+  return field.value !== field.defaultValue || field.validity.badInput;
+}
+
 export const changedFields = (form: Element | null): Field[] =>
-  [...(form?.querySelectorAll<Field>('textarea, input[name]:not([type=hidden])') ?? [])].filter(
-    // A half-typed time has no value.
-    (field) => field.value !== field.defaultValue || field.validity.badInput,
-  );
+  [...(form?.querySelectorAll<Field>('textarea, select, input[name]:not([type=hidden])') ?? [])].filter(isChanged);
 
 export function showCounts(form: Element): void {
   for (const field of form.querySelectorAll<Field>('[data-limits]')) {

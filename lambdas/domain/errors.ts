@@ -1,3 +1,5 @@
+import type { Reason } from './language/reason.ts';
+
 /** What went wrong, grouped by what the caller must do about it. The values appear in the log as `class`. */
 export type ErrorKind =
   /** Try again later, a limited number of times. */
@@ -84,17 +86,28 @@ export function toServiceError(error: unknown): BridgeError {
 /** The action that a person asked for is not possible in the current state. */
 export class InvalidStateError extends Error {
   override name = 'InvalidStateError';
+
+  /** `reason` is the message as a code. `createStateError` fills in both. */
+  constructor(
+    message: string,
+    readonly reason?: Reason,
+  ) {
+    super(message);
+  }
 }
 
 /** The job is not as the person saw it. The job has been brought up to date, so reading it again gives the new version. */
 export class PostChangedError extends InvalidStateError {
   override name = 'PostChangedError';
 
+  /** The summary is the message's first sentence. `createPostChangedError` fills in all four. */
   constructor(
-    detail = 'Look at it again.',
-    readonly summary = 'The post has changed since it was shown.',
+    message: string,
+    reason: Reason,
+    readonly summary: string,
+    readonly summaryReason: Reason,
   ) {
-    super(`${summary} ${detail}`);
+    super(message, reason);
   }
 }
 

@@ -41,3 +41,17 @@ test('retry --stranded moves the jobs of an account that has left the settings',
   expect(harness.instagram.feed(id)).toHaveLength(1);
   expect(harness.feed()).toEqual([]);
 });
+
+test('an operator makes small edits, and sees them', async () => {
+  const harness = await createCliHarness();
+  Object.assign(harness.settings.accounts.main.rules[0], { cover: 'card', story: true });
+  harness.save();
+  const code = `P${(await harness.post('Chosen')).id}`;
+  await harness.cli('publish', code);
+  expect(await harness.cli('edit', code, '--alt', 'A bowl')).toMatchObject({ code: 2 });
+  expect((await harness.cli('edit', code, '--card', '𓀀')).stderr).toContain('cannot be drawn');
+
+  const flags = ['--hashtags', 'wood', '--card', 'Open day\nCome', '--fit', 'crop', '--no-story'];
+  const { stderr } = await harness.cli('edit', code, ...flags, '--alt', '1=A card', '--alt', '2=a=b');
+  expect(stderr).toMatch(/a card: Open day \/ Come.*#wood.*“A card”.*“a=b”.*crops.*leaves out the story/s);
+});

@@ -2,6 +2,9 @@ import * as z from 'zod';
 import { hashOf } from '../hash.ts';
 import { reasonSchema } from '../language/reason.ts';
 
+export const FITS = ['pad', 'blur', 'crop'] as const;
+export type Fit = (typeof FITS)[number];
+
 const upload = {
   source: z.string(),
   fingerprint: z.string(),
@@ -61,7 +64,7 @@ export const contentSchema = z.object({
   eventEndsAt: z.number().optional(),
   /** How the slides are drawn. The colours and logo are the forum's own, which `brand` overrides. */
   style: z.object({
-    fit: z.enum(['pad', 'blur', 'crop']),
+    fit: z.enum(FITS),
     /** The post's short reference, for the stamp. */
     code: z.string(),
     background: z.string().optional(),

@@ -1,19 +1,39 @@
-import { InvalidStateError } from '../errors.ts';
+import { type Reason, withDetails } from '../language/reason.ts';
+import { createStateError } from '../refusals.ts';
 import type { Job, State } from './job.ts';
 import { isIn, type JobIn } from './job.ts';
 
-const STATE_DESCRIPTIONS: Partial<Record<State, string>> = {
-  review: 'is in review: approve or reject it',
-  publishing: 'may or may not be live: the bridge is finding out',
-  held: 'is held, and may be live: look at the account, then use resolve',
-  failed: 'has failed: retry or reject it',
-};
+const STATE_CODES = {
+  waiting: 'jobIsWaiting',
+  review: 'jobIsInReview',
+  publishing: 'jobIsPublishing',
+  published: 'jobIsPublished',
+  skipped: 'jobIsSkipped',
+  failed: 'jobHasFailed',
+  held: 'jobIsHeld',
+  removed: 'jobIsRemoved',
+} as const;
 
-/** A job's state and what can be done with it, as a sentence. */
-export const describeState = ({ title, postId, status: { state } }: Job): string =>
-  `${title ? `"${title}"` : `Post P${postId}`} ${STATE_DESCRIPTIONS[state] ?? `is ${state}`}.`;
+const REFUSAL_CODES = {
+  approved: 'cannotBeApproved',
+  rejected: 'cannotBeRejected',
+  retried: 'cannotBeRetried',
+  edited: 'cannotBeEdited',
+  resolved: 'cannotBeResolved',
+  moved: 'cannotBeMoved',
+} as const;
 
-/** `verb` is what a person tried to do, such as "approved". */
-export function requireState<S extends State>(job: Job, verb: string, ...states: S[]): asserts job is JobIn<S> {
-  if (!isIn(job, ...states)) throw new InvalidStateError(`It cannot be ${verb}. ${describeState(job)}`);
+/** A job's state and what can be done with it. */
+export const describeState = ({ title, postId, status: { state } }: Job): Reason => ({
+  code: STATE_CODES[state],
+  job: title ? { code: 'jobByTitle', title } : { code: 'jobByNumber', postId },
+});
+
+/** `verb` is what a person tried to do. */
+export function requireState<S extends State>(
+  job: Job,
+  verb: keyof typeof REFUSAL_CODES,
+  ...states: S[]
+): asserts job is JobIn<S> {
+  if (!isIn(job, ...states)) throw createStateError(withDetails({ code: REFUSAL_CODES[verb] }, describeState(job)));
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { FITS } from './content.ts';
 
 /** The stored parts of a job. The file that is named after a part has the functions that work on it. */
 
@@ -23,6 +24,10 @@ export const jobScheduleSchema = z.object({
 
 export type JobSchedule = z.infer<typeof jobScheduleSchema>;
 
+const cardWordsSchema = z.object({ title: z.string(), text: z.string() });
+
+export type CardWords = z.infer<typeof cardWordsSchema>;
+
 /** A person's changes to one job. They are applied after composing, and never touch the forum post. */
 export const editsSchema = z.object({
   caption: z.string().optional(),
@@ -30,6 +35,14 @@ export const editsSchema = z.object({
   firstComment: z.string().optional(),
   /** The ids of the slides to keep, in order. Numbers would point to other pictures after the author adds one. */
   slides: z.array(z.string()).optional(),
+  /** Added to the caption, each with its #. */
+  hashtags: z.array(z.string()).optional(),
+  /** The words of the card or the cover. */
+  card: cardWordsSchema.optional(),
+  /** Alt texts by slide id. An empty text means no alt text. */
+  alts: z.record(z.string(), z.string()).optional(),
+  fit: z.enum(FITS).optional(),
+  noStory: z.boolean().optional(),
   /** The chosen time. */
   at: z.number().optional(),
   /** The fingerprint of the post that the first edit was made on. Only an approval accepts a later version. */

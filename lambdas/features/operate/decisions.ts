@@ -1,4 +1,4 @@
-import { InvalidStateError, PostChangedError, toServiceError, VersionConflictError } from '../../domain/errors.ts';
+import { InvalidStateError, toServiceError, VersionConflictError } from '../../domain/errors.ts';
 import type { Actor } from '../../domain/job/actor.ts';
 import { attributeTo } from '../../domain/job/change-status.ts';
 import { endedWithoutAnswer } from '../../domain/job/consent.ts';
@@ -11,7 +11,7 @@ import { lastingReason } from '../../domain/job/review.ts';
 import type { ShownVersion } from '../../domain/job/shown.ts';
 import { isShownVersion, shownVersionOf } from '../../domain/job/shown.ts';
 import * as transitions from '../../domain/job/transitions.ts';
-import { describeReason } from '../../domain/language/reason.ts';
+import { createPostChangedError } from '../../domain/refusals.ts';
 import type { Deps } from '../../services/deps.ts';
 import type { ComposeJobDeps } from '../preview/compose-job.ts';
 import { saveAndEnqueue, saveJob } from '../queue/save-job.ts';
@@ -44,13 +44,12 @@ export async function approve(
     deps.telemetry.logError(toServiceError(error));
     return stored;
   });
-  if (!isIn(job, 'review')) throw new PostChangedError(describeReason(job.reason));
+  if (!isIn(job, 'review')) throw createPostChangedError(job.reason);
   const { content } = job;
-  if (!content || !isShownVersion(shown, shownVersionOf(job))) throw new PostChangedError();
+  if (!content || !isShownVersion(shown, shownVersionOf(job))) throw createPostChangedError();
   const now = deps.clock.now();
   const doubted = findLateDoubt(job, decidedAt, now);
-  if (doubted)
-    throw new PostChangedError(describeReason((await saveJob(deps, doubted)).reason), 'It is not approved yet.');
+  if (doubted) throw createPostChangedError((await saveJob(deps, doubted)).reason, { code: 'notApprovedYet' });
   return saveAndEnqueue(deps, attributeTo(actor, transitions.approve(job, content, actor, now), now));
 }
 

@@ -14,7 +14,8 @@ import { type ReviewReason, reviewFor } from '../../domain/job/review.ts';
 import { fingerprintPost, isSamePost, sourceOf } from '../../domain/job/source.ts';
 import { createJob, reopen, turnOf } from '../../domain/job/transitions.ts';
 import type { Reason } from '../../domain/language/reason.ts';
-import { describeReason, withDetails } from '../../domain/language/reason.ts';
+import { withDetails } from '../../domain/language/reason.ts';
+import { createStateError } from '../../domain/refusals.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
 import { ImportLog } from '../discover/import-log.ts';
@@ -46,7 +47,7 @@ export const isRequestRefusal = (error: unknown): error is Error =>
 function requirePublishable(composed: ComposedPost | NotPublishable) {
   if (!('reason' in composed)) return composed;
   const { reason, visible, consentRule } = composed;
-  if (!visible || !consentRule) throw new InvalidStateError(describeReason(reason));
+  if (!visible || !consentRule) throw createStateError(reason);
   return { ...visible, rule: consentRule, content: undefined, overruled: undefined, missingConsent: reason };
 }
 
@@ -63,18 +64,16 @@ function requireRestartable(
   job: Job,
   again: boolean | undefined,
 ): asserts job is JobIn<(typeof RESTARTABLE_STATES)[number]> {
-  if (!isIn(job, ...RESTARTABLE_STATES)) throw new InvalidStateError(describeState(job));
+  if (!isIn(job, ...RESTARTABLE_STATES)) throw createStateError(describeState(job));
   if (publicationOf(job) && !again) {
-    throw new InvalidStateError(
-      `Post ${job.postId} has been published before. If it has been edited since, use --again.`,
-    );
+    throw createStateError({ code: 'requestNeedsAgain', postId: job.postId });
   }
 }
 
 function refuseRepeat(job: Job, content: Content, post: Post): void {
   const publications = [publicationOf(job) ?? [], job.previousPublications].flat();
   if (publications.some((each) => isRepeatOf(each, content, post.updatedAt))) {
-    throw new InvalidStateError(`Post ${post.id} has been published with this very content. Edit it first.`);
+    throw createStateError({ code: 'requestIsRepeat', postId: post.id });
   }
 }
 

@@ -1,4 +1,3 @@
-import { InvalidStateError } from '../../domain/errors.ts';
 import type { Actor } from '../../domain/job/actor.ts';
 import { attributeTo } from '../../domain/job/change-status.ts';
 import { requireState } from '../../domain/job/describe-state.ts';
@@ -14,7 +13,7 @@ import {
 import { startWaiting } from '../../domain/job/transitions.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import { withDetails } from '../../domain/language/reason.ts';
-import { SettingsError } from '../../domain/settings/settings-error.ts';
+import { createStateError, InvalidRequestError } from '../../domain/refusals.ts';
 import type { Deps } from '../../services/deps.ts';
 import { fetchPublishEvidence } from '../after-publish/publish-evidence.ts';
 import { saveAndEnqueue, saveJob, syncAccountWithJob } from '../queue/save-job.ts';
@@ -40,7 +39,7 @@ export async function resolvePublished(
   }
   requireState(job, 'resolved', 'held');
   if (permalink && !/^https?:$/.test(URL.parse(permalink)?.protocol ?? '')) {
-    throw new SettingsError('The link must be the post’s address, such as https://www.instagram.com/p/ABC123/.');
+    throw new InvalidRequestError({ code: 'notAPermalink' });
   }
   const published = markPublished(job, job.status.intent, { permalink }, { code: 'foundLive' }, now);
   return saveAndReleaseSlot(deps, attributeTo(actor, published, now));
@@ -56,9 +55,7 @@ async function checkNotOnInstagram(deps: Deps, job: JobIn<'held'>): Promise<Reas
   const { evidence } = await fetchPublishEvidence(deps, account, job, job.status.intent);
   const outcome = decidePublishOutcome(job.status.intent, evidence);
   if (outcome.is !== 'published') return 'why' in outcome ? outcome.why : undefined;
-  throw new InvalidStateError(
-    `Instagram shows that "${job.title}" was published, so it is not sent again. Say that it is live instead.`,
-  );
+  throw createStateError({ code: 'instagramShowsIt', title: job.title });
 }
 
 /** `timeToUndo` delays the new attempt, so that the person can take the answer back. */

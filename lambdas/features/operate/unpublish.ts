@@ -1,4 +1,3 @@
-import { InvalidStateError } from '../../domain/errors.ts';
 import type { Actor } from '../../domain/job/actor.ts';
 import { attributeTo } from '../../domain/job/change-status.ts';
 import { describeState } from '../../domain/job/describe-state.ts';
@@ -6,6 +5,7 @@ import { isIn, type Job } from '../../domain/job/job.ts';
 import { requestRemoval } from '../../domain/job/publish-transitions.ts';
 import { reject } from '../../domain/job/transitions.ts';
 import type { Reason } from '../../domain/language/reason.ts';
+import { createStateError } from '../../domain/refusals.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { MINUTE } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -16,7 +16,7 @@ import { saveJob } from '../queue/save-job.ts';
 /** Takes a post off Instagram. If the post has not gone out yet, its job is rejected. */
 export async function unpublish(deps: Deps, account: Account, stored: Job, actor: Actor): Promise<Job> {
   const now = deps.clock.now();
-  if (isIn(stored, 'publishing', 'held')) throw new InvalidStateError(describeState(stored));
+  if (isIn(stored, 'publishing', 'held')) throw createStateError(describeState(stored));
   const isUnsent = isIn(stored, 'waiting', 'review', 'failed', 'skipped');
   const job = isUnsent ? attributeTo(actor, reject(stored, { code: 'withdrawn' }, now), now) : stored;
   if (isIn(job, 'skipped')) return saveJob(deps, job);
