@@ -44,7 +44,7 @@ test('retry --stranded moves the jobs of an account that has left the settings',
 
 test('an operator makes small edits, and sees them', async () => {
   const harness = await createCliHarness();
-  Object.assign(harness.settings.accounts.main.rules[0], { cover: 'card', story: true });
+  Object.assign(harness.settings.rules[0], { cover: 'card', story: true });
   harness.save();
   const code = `P${(await harness.post('Chosen')).id}`;
   await harness.cli('publish', code);

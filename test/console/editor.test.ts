@@ -23,12 +23,9 @@ describe.skipIf(!hasBrowser)('the small edits in a browser', () => {
     await page.locator('[name=fit]').selectOption('crop');
     await page.locator('[name=story]').selectOption('no');
     await expectFitForPhone(page);
-    await page.screenshot({ path: '/tmp/edits-1.png', fullPage: true }); // SHOT
     await press(page, 'Save');
     await resultOf(page, 'Saved.');
     await page.getByText('An edit gives slide 2 the alt text “A walnut bowl”.').waitFor();
-    await page.waitForFunction(() => document.querySelector('.strip img')?.naturalWidth > 0); // SHOT
-    await page.screenshot({ path: '/tmp/edits-2.png', fullPage: true }); // SHOT
     expect((await harness.job(post)).edits).toMatchObject({
       hashtags: ['#wood', '#oak'],
       card: { title: 'Open day', text: 'All are welcome.' },

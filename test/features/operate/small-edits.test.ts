@@ -16,7 +16,7 @@ const photo = (harness, alt) => harness.photo() && lightboxImage([...harness.for
 const twoPhotos = (harness) => `<p>Two views.</p>${photo(harness, 'A red barn')}${photo(harness, 'A grey heron')}`;
 const words = () => '<p>Come and see our bowls.</p>';
 const video = (harness) =>
-  words() + videoPlaceholder(harness.forum.addUpload({ bytes: sampleVideo(), extension: 'mp4' }));
+  words() + videoPlaceholder(harness.forum.addUpload({ bytes: sampleVideo('iphone.mov'), extension: 'mov' }));
 
 async function inReview(rule = {}, cook = twoPhotos) {
   const harness = await createHarness({
