@@ -1,5 +1,5 @@
-import type { Post, Topic } from '../../sandbox/forum/forum.ts';
 import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
+import type { Post, Topic } from '../../sandbox/forum/forum.ts';
 import type { Preview } from './bot-posts.ts';
 import { botPostsIn, previewIn } from './bot-posts.ts';
 import { changeForum, tryToWrite } from './forum-actions.ts';

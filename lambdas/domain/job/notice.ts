@@ -1,5 +1,6 @@
 import { hashOf } from '../hash.ts';
 import { keyOfReason } from '../language/reason.ts';
+import { listSmallEdits } from './edits.ts';
 import type { Job } from './job.ts';
 import { lastWarningNumber, warningsAfter } from './warning.ts';
 
@@ -26,6 +27,7 @@ function noticeOfState({ status, reason, review, content, edits, lacksConsent, d
         edits?.caption,
         edits?.firstComment,
         edits?.slides,
+        ...listSmallEdits(edits),
       );
     case 'published': {
       const { publication, followUps, removal } = status;

@@ -60,10 +60,13 @@ async function releaseAndForget(deps: Deps, stored: KnownNamesState, before: Kno
 
   // A publisher may be sending one more job to review just now. So the next run looks for such jobs once more.
   const finished = released.filter((id) => isReadable(before, id));
-  const followed = new Set(
-    [...followedNamesOf(settings.accounts), ...selectedCategoriesOf(settings.accounts)].map(keyOfName),
+  const selected = new Set(selectedCategoriesOf(settings.accounts).map(keyOfName));
+  const followed = new Set(followedNamesOf(settings.accounts).map(keyOfName));
+  // A category that only selects is never checked. It is kept, because its new name may have yet to take over its start.
+  const names = stored.names.filter(
+    (name) =>
+      followed.has(keyOfName(name)) || (name.kind === 'category' && !name.checkedAt) || selected.has(keyOfName(name)),
   );
-  const names = stored.names.filter((name) => followed.has(keyOfName(name)));
   if (finished.length === 0 && names.length === stored.names.length) return;
   const affectedAccountIds = stored.affectedAccountIds.filter((id) => !finished.includes(id));
   await ledger.knownNames.trySave({ ...stored, names, affectedAccountIds });

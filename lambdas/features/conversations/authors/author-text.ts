@@ -12,7 +12,7 @@ import { inlineText, messageTitle, verbatim } from '../../../services/discourse/
 import { fetchLocale } from '../../../services/discourse/members.ts';
 import { allowsDeleting } from '../../after-publish/check-source-post.ts';
 import type { ThreadPost } from '../bot-post.ts';
-import { describeParts, linkTarget } from '../preview-text.ts';
+import { describeNotes, describeParts, linkTarget } from '../preview-text.ts';
 import { postLink } from '../state-text.ts';
 import type { Thread } from '../thread-item.ts';
 
@@ -60,7 +60,12 @@ export function describeQuestion(
     ? `[${say('ourAccount')}](https://www.instagram.com/${encodeURIComponent(handle)}/)`
     : say('ourAccount');
   const opening = { code: `question${occasion}`, username: inlineText(job.username), post, account } as const;
-  const preview = describeParts(listShownParts(content), pictures, wording);
+  // The author's yes also covers an alt text that a moderator has written.
+  const notes = describeNotes(
+    content.notes.filter(({ code }) => code === 'altEdited'),
+    wording,
+  );
+  const preview = [describeParts(listShownParts(content), pictures, wording), ...notes].join('\n\n');
   const typed = question ? `- ${answers.yes}\n- ${answers.no}` : say({ code: 'questionAnswers', ...answers });
   return {
     text: [...(question ? [question, post] : [say(opening), say('questionPreview')]), preview].join('\n\n'),

@@ -8,6 +8,8 @@ import { formatLongTime } from '../../../domain/language/format-time.ts';
 import type { Decision, ParsedReply, ReplyEdits } from '../../../domain/language/parse-reply.ts';
 import { parseTime } from '../../../domain/language/parse-time.ts';
 import type { PlainCode, Wording } from '../../../domain/language/reason.ts';
+import { textReason } from '../../../domain/language/reason.ts';
+import { reasonOfError } from '../../../domain/refusals.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { SettingsError } from '../../../domain/settings/settings-error.ts';
 import { timeZoneOf } from '../../../domain/settings/time-zone.ts';
@@ -126,13 +128,17 @@ function explainRefusal(
   { deps, wording: { say } }: Pick<ReplyContext, 'deps' | 'wording'>,
   error: unknown,
 ): ReplyResult {
-  if (error instanceof PostChangedError) return { lead: `${say('nothingDone')} ${error.summary}`, show: 'preview' };
+  if (error instanceof PostChangedError)
+    return { lead: `${say('nothingDone')} ${say(error.summaryReason)}`, show: 'preview' };
   const isFinal =
     error instanceof InvalidStateError ||
     error instanceof SettingsError ||
     (error instanceof BridgeError && error.kind === 'permanent');
   if (!isFinal) throw error;
-  return { lead: `${say('nothingDone')} ${inlineText(deps.telemetry.redactor.clean(error.message))}`, show: 'nothing' };
+  return {
+    lead: `${say('nothingDone')} ${inlineText(deps.telemetry.redactor.clean(say(reasonOfError(error) ?? textReason(error.message))))}`,
+    show: 'nothing',
+  };
 }
 
 export async function runDecision(context: DecisionContext, decision: Decision): Promise<ReplyResult> {
