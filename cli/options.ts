@@ -1,5 +1,6 @@
 import { existsSync, statSync } from 'node:fs';
 import { join, resolve } from 'node:path';
+import { checkMessages } from '../lambdas/domain/language/check-messages.ts';
 import { checkSettings, type LoadedSettings, loadSettings } from '../lambdas/domain/settings/load.ts';
 import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
 import { hasLedger } from '../server/data-folder.ts';
@@ -27,6 +28,7 @@ export const hasSettingsFile = ({ config }: Options): boolean => config !== unde
 
 export function readSettingsFile({ config }: Options): LoadedSettings {
   const loaded = loadSettings(config ?? DEFAULT_FILE);
+  checkMessages(loaded.settings.messages);
   for (const warning of loaded.warnings) printStderr(`Warning: ${warning}`);
   return loaded;
 }

@@ -6,6 +6,7 @@ import type { ITopic } from 'aws-cdk-lib/aws-sns';
 import type { IQueue } from 'aws-cdk-lib/aws-sqs';
 import { StringParameter } from 'aws-cdk-lib/aws-ssm';
 import { Construct } from 'constructs';
+import { checkMessages } from '../lambdas/domain/language/check-messages.ts';
 import { resolveBrandFiles } from '../lambdas/domain/settings/brand-files.ts';
 import {
   type Deployment,
@@ -17,6 +18,7 @@ import {
 } from '../lambdas/domain/settings/constants.ts';
 import type { Webhook } from '../lambdas/domain/settings/file-schema.ts';
 import { checkSettings, SettingsError } from '../lambdas/domain/settings/load.ts';
+import { inlineMessages } from '../lambdas/domain/settings/messages-file.ts';
 import { AlarmTopic } from './alarm-topic.ts';
 import { BridgeAlarms } from './alarms.ts';
 import { architectureOf, BridgeFunction } from './bridge-function.ts';
@@ -39,7 +41,7 @@ export interface DiscourseInstagramBridgeProps extends SettingsProps {
    */
   readonly architecture?: ArchitectureName;
   /**
-   * What `brand.logo` and `brand.fonts` are relative to.
+   * What `brand.logo`, `brand.fonts` and `messages` are relative to.
    *
    * @default - the working directory
    */
@@ -74,11 +76,13 @@ export class DiscourseInstagramBridge extends Construct {
 
   constructor(scope: Construct, id: string, props: DiscourseInstagramBridgeProps) {
     super(scope, id);
-    const { architecture, folder = '.', ...input } = props;
-    if (Token.isUnresolved(JSON.stringify(input))) {
+    const { architecture, folder = '.', ...written } = props;
+    if (Token.isUnresolved(JSON.stringify(written))) {
       throw new SettingsError('Settings are copied into the functions at synth, so none can be a deploy-time value.');
     }
+    const input = inlineMessages(written, folder);
     const settings = checkSettings(input);
+    checkMessages(settings.messages);
     const { name: bridgeName, accounts, brand, alerts, mediaDelivery, webhooks, selfHost } = settings;
     if (selfHost) {
       // Two bridges with separate ledgers would each publish every post.

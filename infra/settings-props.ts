@@ -159,6 +159,8 @@ export interface SettingsProps {
   timeZone?: SettingsInput['timeZone'];
   /** The language of all that moderators, authors and followers read. Default: the forum’s. */
   language?: SettingsInput['language'];
+  /** A YAML or JSON file, relative to the settings, that rewords messages or adds a language. The messages can also stand here. */
+  messages?: SettingsInput['messages'];
   /** The wording of the question that `askConsent` sends, and of its two answers. */
   consentMessage?: {
     /** The words before the preview, in Markdown. Default: a short, friendly request in English. */

@@ -1,7 +1,7 @@
 import type { Post, Site, Topic } from '../forum.ts';
 import { hashOf } from '../hash.ts';
 import { type Content, contentKey, type Slide } from '../job/content.ts';
-import type { Reason } from '../language/reason.ts';
+import type { Reason, Wording } from '../language/reason.ts';
 import { withDetails } from '../language/reason.ts';
 import type { Variables } from '../settings/liquid.ts';
 import type { Account, Rule, Settings } from '../settings/schema.ts';
@@ -25,6 +25,7 @@ export interface ComposeInput {
   isPrivate: boolean;
   rule: Rule;
   site: Site;
+  wording: Wording;
   /** The category's name. */
   category: string;
   /** The author's Instagram field, as they typed it. */
@@ -73,12 +74,17 @@ function noteCaptionProblems(
   return notes;
 }
 
+/** The locale of dates and letter forms. `language: en` leaves these to the forum, so that approved posts keep their keys. */
+const chooseLocale = ({ settings: { language }, site }: ComposeInput): string | undefined =>
+  language === undefined || language === 'en' ? site.locale : language.replace('-', '_');
+
 /** Builds the caption, slides and first comment. Throws a permanent `BridgeError` if a person must fix something. */
 export function compose(input: ComposeInput): Composition {
-  const { settings, account, post, topic, isPrivate, rule, site } = input;
+  const { settings, account, post, topic, isPrivate, rule, site, wording } = input;
+  const locale = chooseLocale(input);
   const cooked = parseCooked(post.cooked);
   const title = toPlainTitle(topic.title);
-  const dates = new DateWriter(site.locale, post.createdAt, settings.timeZone ?? account.hours?.timeZone);
+  const dates = new DateWriter(locale, post.createdAt, settings.timeZone ?? account.hours?.timeZone);
   const words = readWords(cooked.nodes, post, title, dates);
   const uploads = findUploads(cooked.nodes, settings.forum, site.logoUrl, words.event && post.event?.picture);
 
@@ -90,12 +96,12 @@ export function compose(input: ComposeInput): Composition {
     return { reason: withDetails({ code: rule.withoutPhoto === 'skip' ? 'noPhoto' : 'nothingToShow' }, ...notes) };
   }
 
-  const caption = renderCaption('caption', rule.caption ?? DEFAULT_CAPTION, variables);
-  const comment = rule.firstComment ? renderCaption('firstComment', rule.firstComment, variables) : undefined;
+  const caption = renderCaption('caption', rule.caption ?? DEFAULT_CAPTION, variables, wording);
+  const comment = rule.firstComment ? renderCaption('firstComment', rule.firstComment, variables, wording) : undefined;
   notes.push(...caption.notes, ...(comment?.notes ?? []));
   notes.push(...noteCaptionProblems(input, caption.text, variables, words, chosen.slides));
 
-  const { background, color, logoUrl, locale } = site;
+  const { background, color, logoUrl } = site;
   const content = {
     caption: caption.text,
     slides: chosen.slides,

@@ -229,6 +229,16 @@ export const fileSchema = z.strictObject({
     .meta({
       description: 'The language of all that moderators, authors and followers read. Default: the forum’s.',
     }),
+  messages: z
+    .union(
+      [text, z.record(z.string(), z.string())],
+      'must name a YAML or JSON file, or map each key to a text in quotes',
+    )
+    .optional()
+    .meta({
+      description:
+        'A YAML or JSON file, relative to the settings, that rewords messages or adds a language. The messages can also stand here.',
+    }),
   consentMessage: consentMessage
     .prefault({})
     .meta({ description: 'The wording of the question that `askConsent` sends, and of its two answers.' }),

@@ -1,12 +1,13 @@
-import { existsSync, readFileSync, statSync } from 'node:fs';
 import { dirname, resolve } from 'node:path';
-import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument, visit } from 'yaml';
+import { type Document, isMap, isNode, isScalar, LineCounter, parseDocument } from 'yaml';
 import * as z from 'zod';
 import { checkTemplates, type SettingsIssue } from './check-templates.ts';
 import { relaySchema } from './file-schema.ts';
+import { inlineMessages } from './messages-file.ts';
 import { findCurlyQuotes, findPasteErrors, type PasteError } from './paste-errors.ts';
 import { type Settings, type SettingsInput, settingsSchema } from './schema.ts';
 import { SettingsError } from './settings-error.ts';
+import { findUnquotedHashes, readSource, UNQUOTED_HASH_FIX } from './yaml-source.ts';
 
 export { SettingsError };
 
@@ -18,8 +19,6 @@ export interface LoadedSettings {
   /** Messages for the user about settings that are valid but probably a mistake. */
   warnings: string[];
 }
-
-const MAX_BYTES = 256 * 1024;
 
 function validateSettings(
   input: unknown,
@@ -77,30 +76,10 @@ function getTemplateLineOffset(document: Document, { path, row = 0 }: SettingsIs
   return isScalar(node) && node.type === 'BLOCK_LITERAL' ? row : 0;
 }
 
-/** YAML treats an unquoted ` #` as the start of a comment. In this file it is usually a hashtag or a colour. */
-function findUnquotedHashes(document: Document): number[] {
-  const offsets: number[] = [];
-  visit(document, {
-    Scalar(_, node) {
-      const isText = node.type === 'PLAIN' && (node.value === null || /\s|[{}]/.test(String(node.value)));
-      if (isText && /^[\p{L}\d]/u.test(node.comment ?? '')) offsets.push(node.range?.[0] ?? 0);
-    },
-  });
-  return offsets;
-}
-
-function readSource(file: string): string {
-  if (!existsSync(file) || !statSync(file).isFile()) {
-    throw new SettingsError(`There is no settings file "${file}". Write one with \`ig-bridge init\`.`);
-  }
-  if (statSync(file).size > MAX_BYTES) throw new SettingsError(`${file} is over 256 KB, so it is not a settings file.`);
-  const source = new TextDecoder().decode(readFileSync(file)).replace(/\r\n?/g, '\n');
-  if (/[\0\uFFFD]/.test(source)) throw new SettingsError(`${file} is not UTF-8 text. Save it again as UTF-8.`);
-  return source;
-}
-
 export function loadSettings(file: string): LoadedSettings {
-  const source = readSource(file);
+  const source = readSource(file, 'settings');
+  if (source === undefined)
+    throw new SettingsError(`There is no settings file "${file}". Write one with \`ig-bridge init\`.`);
   const lineCounter = new LineCounter();
   const document = parseDocument(source, { lineCounter, intAsBigInt: true, prettyErrors: false, logLevel: 'error' });
   const formatAtOffset = (offset: number, message: string, extraLines = 0) =>
@@ -115,21 +94,19 @@ export function loadSettings(file: string): LoadedSettings {
     throw createError([formatAtOffset(syntax.pos[0], `${syntax.message}. ${fix}`)]);
   }
   const hashes = findUnquotedHashes(document);
-  if (hashes.length > 0) {
-    const fix =
-      'YAML reads an unquoted # as the start of a comment. Put the value in quotes. If you meant a comment, put a space after the #.';
-    throw createError(hashes.map((at) => formatAtOffset(at, fix)));
-  }
+  if (hashes.length > 0) throw createError(hashes.map((at) => formatAtOffset(at, UNQUOTED_HASH_FIX)));
   const curly = findCurlyQuotes(document);
   if (curly.length > 0) throw createError(curly.map(formatPasteError));
   if (!document.contents)
     throw createError([formatAtOffset(0, 'The file has no settings. Write them with `ig-bridge init --force`.')]);
 
   // An Instagram id has 17 digits, which is too many for a JavaScript number.
-  const input: SettingsInput = document.toJS({
+  const written: SettingsInput = document.toJS({
     reviver: (_, value) =>
       typeof value !== 'bigint' ? value : Number.isSafeInteger(Number(value)) ? Number(value) : String(value),
   });
+  const folder = dirname(resolve(file));
+  const input = inlineMessages(written, folder);
   const result = validateSettings(input);
   const formatIssueWithLine = (issue: SettingsIssue) =>
     formatAtOffset(findOffset(document, issue.path), formatIssue(issue), getTemplateLineOffset(document, issue));
@@ -137,7 +114,7 @@ export function loadSettings(file: string): LoadedSettings {
   return {
     input,
     settings: result.settings,
-    folder: dirname(resolve(file)),
+    folder,
     warnings: result.warnings.map(formatIssueWithLine),
   };
 }

@@ -13,7 +13,11 @@ export type Account = Omit<z.output<typeof account>, 'hours'> & {
   hours?: Hours | undefined;
   rules: Rule[];
 };
-export type Settings = Omit<Written, 'accounts' | 'rules'> & { accounts: Account[] };
+export type Settings = Omit<Written, 'accounts' | 'rules' | 'messages'> & {
+  accounts: Account[];
+  /** The admin's own messages, by key. */
+  messages?: Record<string, string>;
+};
 export type SettingsInput = z.input<typeof fileSchema>;
 
 /** Gives each schedule in one account's rules its id and its time zone. */
@@ -28,9 +32,10 @@ function completeSchedules(rules: Written['rules'], defaultTimeZone: string): Ru
 }
 
 /** Gives each account its own rules, in the order in which they are written. */
-function groupRulesByAccount({ accounts, rules, ...rest }: Written): Settings {
+function groupRulesByAccount({ accounts, rules, messages, ...rest }: Written): Settings {
   return {
     ...rest,
+    ...(typeof messages === 'object' && { messages }),
     accounts: Object.entries(accounts).map(([name, settings]) => ({
       ...settings,
       name,
@@ -49,5 +54,7 @@ export const settingsSchema = fileSchema.transform((settings, context) => {
   checkRules(settings, refuse);
   checkSchedules(settings, refuse);
   checkLikes(settings, refuse);
+  // `inlineMessages` has replaced a file's name by now, wherever there is a folder to look in.
+  if (typeof settings.messages === 'string') refuse(['messages'], 'must name a YAML or JSON file');
   return groupRulesByAccount(settings);
 });

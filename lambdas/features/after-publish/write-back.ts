@@ -32,8 +32,9 @@ async function checkWhisper(context: PublishedJobContext, forum: Forum, reply: P
   const group = alertGroups(deps.settings).join(',');
   if (!group) return;
   const title = `The Instagram link of post P${job.postId} is a public reply`;
+  const raw = (await forum.wording()).say(note);
   try {
-    await messageGroup(forum, { id: hashOf(job.id, 'public reply'), group, title, raw: reason });
+    await messageGroup(forum, { id: hashOf(job.id, 'public reply'), group, title, raw });
   } catch (error) {
     if (!(error instanceof BridgeError) || error.kind !== 'permanent') throw error;
     deps.telemetry.log('error', 'alert', { reason: error.message });
@@ -65,6 +66,7 @@ export async function writeBack(context: PublishedJobContext): Promise<boolean> 
     return true;
   }
 
+  const { say } = await forum.wording();
   const at = context.now;
   context.change({ replyTry: { at, after: replyTry?.after ?? topic.postIds.reduce((a, b) => Math.max(a, b), 0) } });
   await context.save();
@@ -72,7 +74,7 @@ export async function writeBack(context: PublishedJobContext): Promise<boolean> 
     const fields = {
       topic_id: topic.id,
       reply_to_post_number: post.number,
-      raw: markAsOwn(`This post is now on Instagram: ${permalink}`),
+      raw: markAsOwn(`${say('nowOnInstagram')} ${permalink}`),
       auto_track: false,
     };
     const response = await createPost(

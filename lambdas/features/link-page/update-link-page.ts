@@ -65,7 +65,8 @@ class LinkPageUpdate {
     if (!(await forum.hasAdminApiKey()))
       throw new BridgeError('permanent', 'The setting linkInBio needs DISCOURSE_API_KEY.');
     const { id } = await findLinkPageCategory(forum, this.category);
-    return createLinkPage(forum, this.account, id, writePage(this.deps.settings, [], [], { hasTitles: true }));
+    const text = writePage(this.deps.settings, await forum.wording(), [], [], { hasTitles: true });
+    return createLinkPage(forum, this.account, id, text);
   }
 
   /** Returns false if a later update may have more to show. */
@@ -75,7 +76,8 @@ class LinkPageUpdate {
     // The forum deletes an upload that no post uses.
     const inUse = Object.entries(this.page.thumbnails).filter(([, markdown]) => raw.includes(uploadOf(markdown)));
     const thumbnails = await uploadThumbnails(deps, links, Object.fromEntries(inUse));
-    const text = (hasTitles: boolean) => writePage(deps.settings, links, thumbnails.inOrder, { hasTitles });
+    const wording = await this.#forum.wording();
+    const text = (hasTitles: boolean) => writePage(deps.settings, wording, links, thumbnails.inOrder, { hasTitles });
     if (raw.trim() !== text(true)) {
       await this.save({ editedAt: deps.clock.now(), thumbnails: thumbnails.byHash, verified: undefined });
       // A blocked word in one title must not keep a removed post on the page.

@@ -1,8 +1,10 @@
-import type { ComposeInput } from '../../domain/compose/compose.ts';
+import type { ComposeInput, Composition } from '../../domain/compose/compose.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { Content } from '../../domain/job/content.ts';
+import { applyEdits } from '../../domain/job/edits.ts';
+import { isIn } from '../../domain/job/job.ts';
 import { fingerprintPost } from '../../domain/job/source.ts';
-import type { Reason } from '../../domain/language/reason.ts';
+import { ENGLISH_WORDING, type Reason } from '../../domain/language/reason.ts';
 import { KnownNames, type RuleName } from '../../domain/rules/known-names.ts';
 import type { LikeCount } from '../../domain/rules/likes.ts';
 import type { Account, Rule } from '../../domain/settings/schema.ts';
@@ -56,7 +58,7 @@ export function loadComposer() {
   return composer;
 }
 
-/** Hashes all that a person can change to get other words or slides. The way in which we compose them is left out. */
+/** Hashes all that a person can change to get other words or slides. How we compose them, and in which language, is left out. */
 function hashInput({ settings, rule, post, topic, site, category, handle }: ComposeInput): string {
   const { url, publicUrl = url, mediaHosts } = settings.forum;
   const byAuthor = [fingerprintPost(post, topic), post.username, post.name, handle];
@@ -69,6 +71,21 @@ function hashInput({ settings, rule, post, topic, site, category, handle }: Comp
     post.event?.recurrence && post.event.startsAt,
   ].filter(Boolean);
   return hashOf(byAuthor, byRule, [topic.tags, category, site.title, publicUrl, mediaHosts], ...optional);
+}
+
+/** A story goes out only while its post is as it was published. So a post that went out in English stays English until then. */
+async function composeForPendingStory(
+  { ledger }: ComposePostDeps,
+  input: ComposeInput,
+): Promise<Composition | undefined> {
+  if (!input.rule.story || input.wording.language === 'en') return undefined;
+  const job = await ledger?.newestJob(input.account.id, input.post.id);
+  if (!job || !isIn(job, 'published') || job.status.publication.story?.state !== 'pending') return undefined;
+  const settings = { ...input.settings, language: 'en' };
+  const english = (await loadComposer()).compose({ ...input, settings, wording: ENGLISH_WORDING });
+  if ('reason' in english) return undefined;
+  const { key } = applyEdits(english.content, job, fingerprintPost(input.post, input.topic));
+  return key === job.content?.key ? english : undefined;
 }
 
 /** Stops a post whose author has said no, or lacks a consent that the rule does not ask for by message. */
@@ -128,8 +145,10 @@ export async function composePost(
   const category = categories.get(categoryId)?.name ?? '';
   const site = await forum.site();
   const handle = await fetchInstagramHandle(forum, post.username, isPrivate);
-  const input = { settings: deps.settings, account, rule, post, topic, isPrivate, site, category, handle };
-  const composition = (await loadComposer()).compose({ ...input, post: { ...post, likes: likes.count } });
+  const wording = await forum.wording();
+  const input = { settings: deps.settings, account, rule, post, topic, isPrivate, site, wording, category, handle };
+  const withLikes = { ...input, post: { ...post, likes: likes.count } };
+  const composition = (await composeForPendingStory(deps, withLikes)) ?? (await loadComposer()).compose(withLikes);
   if ('reason' in composition) return { ...composition, visible, hasNothingToShow: true };
   const content = {
     ...composition.content,

@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import type { Post, Site } from '../../domain/forum.ts';
-import { loadWording } from '../../domain/language/load-wording.ts';
+import { loadWording, toLanguageTag } from '../../domain/language/load-wording.ts';
 import type { Wording } from '../../domain/language/reason.ts';
 import { Categories } from '../../domain/rules/categories.ts';
 import type { KnownNamesState } from '../../domain/rules/known-names.ts';
@@ -33,6 +33,12 @@ export interface ForumCache {
 }
 
 const CACHE_TTL = 15 * MINUTE;
+
+/** `fa` is the same language as `fa_IR`, but `zh_CN` is not the same as `zh_TW`. */
+function isSameLanguage(a: string, b: string): boolean {
+  const [first, second] = [`${toLanguageTag(a)}-`, `${toLanguageTag(b)}-`];
+  return first.startsWith(second) || second.startsWith(first);
+}
 
 /** The forum's posts, topics and categories. */
 export class Forum extends ForumClient {
@@ -109,8 +115,11 @@ export class Forum extends ForumClient {
 
   /** The words that moderators and followers read. `locale` is the language of one member, if that is known. */
   async wording(locale?: string): Promise<Wording> {
-    const { language } = this.deps.settings;
-    return loadWording(locale ?? language ?? (await this.site()).locale ?? 'en');
+    const { language, messages } = this.deps.settings;
+    if (locale && !messages) return loadWording(locale);
+    const own = language ?? (await this.site()).locale ?? 'en';
+    // The admin's messages are in the bridge's language, so a member who reads another language does not get them.
+    return loadWording(locale ?? own, isSameLanguage(locale ?? own, own) ? messages : {});
   }
 
   /** The forum's title, logo and colours. These are public even on a forum that requires login. */

@@ -11,7 +11,6 @@ import { createPost } from './writes.ts';
 
 /** Finds and creates an account's link-in-bio topic. The forum allows one topic for each external id. */
 
-const TITLE = 'Links from our Instagram posts';
 const RECOVER = 'Recover the topic, or remove linkInBio from the settings.';
 
 const externalId = (account: Account) => externalIdOf(hashOf('linkInBio', account.id));
@@ -41,8 +40,9 @@ export async function findLinkPageCategory(forum: Forum, name: string): Promise<
 }
 
 export async function createLinkPage(forum: Forum, account: Account, categoryId: number, raw: string): Promise<Post> {
+  const words = (await forum.wording()).say('linkPageTitle');
   // The titles of public topics must be unique.
-  const title = forum.deps.settings.accounts.length > 1 ? `${TITLE} (${account.name})` : TITLE;
+  const title = forum.deps.settings.accounts.length > 1 ? `${words} (${account.name})` : words;
   const fields = { title, raw, category: categoryId, unlist_topic: 'true', external_id: externalId(account) };
   const response = await createPost(forum, fields).catch((error: unknown) => {
     if (!isForumRefusal(error)) throw error;

@@ -1,3 +1,4 @@
+import { isRightToLeft, LEFT_TO_RIGHT_MARK, markLeftToRightRuns, RIGHT_TO_LEFT_MARK } from '../text/text-direction.ts';
 import { EMOJI_FAMILY } from './font-files.ts';
 import { markLineBreaks } from './line-breaks.ts';
 import { sharp } from './load-sharp.ts';
@@ -17,7 +18,6 @@ export interface TextStyle {
 }
 
 const PANGO_UNITS = 1024;
-const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}\p{Script=Nko}]/u;
 /** Scripts whose letters or accents are taller than Latin ones, and so need more line height. */
 const TALL_SCRIPT = /[^\p{Script=Latin}\p{Script=Cyrillic}\p{Script=Greek}\p{Script=Common}\p{Script=Inherited}]/u;
 export const EMOJI = /\p{Emoji_Presentation}|\p{Emoji}(?:\ufe0f|\u20e3)|(?![©®™])\p{Extended_Pictographic}/u;
@@ -28,12 +28,6 @@ const PARAGRAPH_GAP = 0.65;
 
 const segmenter = new Intl.Segmenter();
 export const splitGraphemes = (text: string): string[] => Array.from(segmenter.segment(text), ({ segment }) => segment);
-
-/** Decides by the majority of words, because a Persian title may start with a product's Latin name. */
-export function isRightToLeft(text: string): boolean {
-  const words = text.match(/\p{L}[\p{L}\p{M}]*/gu) ?? [];
-  return words.filter((word) => RIGHT_TO_LEFT.test(word)).length * 2 >= Math.max(1, words.length);
-}
 
 function escapeText(text: string): string {
   const escaped = text.replaceAll('&', '&amp;').replaceAll('<', '&lt;');
@@ -47,8 +41,10 @@ function escapeText(text: string): string {
 function toPangoMarkup(text: string, { size, colour, isBold, lineHeight = 1.2, language = 'en' }: TextStyle): string {
   const heightOf = (factor: number) => `line_height="${Math.round(size * factor * PANGO_UNITS)}"`;
   const height = heightOf(Math.max(lineHeight, TALL_SCRIPT.test(text) ? (isBold ? 1.36 : 1.55) : 0));
-  const direction = isRightToLeft(text) ? '\u200f' : '\u200e';
-  const lines = markLineBreaks(text, { keepsWordsWhole: isBold === true })
+  const [direction, ordered] = isRightToLeft(text)
+    ? [RIGHT_TO_LEFT_MARK, markLeftToRightRuns(text)]
+    : [LEFT_TO_RIGHT_MARK, text];
+  const lines = markLineBreaks(ordered, { keepsWordsWhole: isBold === true })
     .split('\n')
     .map((line) =>
       line

@@ -1,5 +1,6 @@
+import { isRightToLeft } from '../text/text-direction.ts';
 import { type Block, shift } from './block.ts';
-import { fitText, fitWholeText, isRightToLeft, type Sizes, type UnsizedStyle } from './draw-text.ts';
+import { fitText, fitWholeText, type Sizes, type UnsizedStyle } from './draw-text.ts';
 import type { FontCoverage } from './font-coverage.ts';
 import type { Raster, Size } from './raster.ts';
 

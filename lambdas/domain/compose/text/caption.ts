@@ -1,15 +1,17 @@
 import type { Template } from 'liquidjs';
 import { BridgeError, messageOf } from '../../errors.ts';
-import type { Reason } from '../../language/reason.ts';
+import type { Reason, Wording } from '../../language/reason.ts';
 import { CAPTION, createLiquid, type Variables } from '../../settings/liquid.ts';
 import { limitTags, maskTagSigns, unmaskTagSigns } from './hashtags-and-mentions.ts';
 import { cutAtGrapheme, shortenText } from './shorten.ts';
+import { isRightToLeftLanguage, markDirection } from './text-direction.ts';
 
+/** `credit` is the catalogue's `captionCredit`. Only this template has that variable. */
 export const DEFAULT_CAPTION = `{{ title }}
 
 {{ excerpt }}
 
-By {{ author }}{% if instagram %} ({{ instagram }}){% endif %}
+{{ credit }}{% if instagram %} ({{ instagram }}){% endif %}
 {{ url | default: code }}`;
 
 type Setting = 'caption' | 'firstComment';
@@ -25,7 +27,7 @@ liquid.registerFilter('truncate', (value: unknown, length = 50, ending = '...') 
 /** Templates come only from the settings, so this cache stays small. */
 const parsed = new Map<string, Template[]>();
 
-function renderTemplate(setting: Setting, source: string, variables: Variables): string {
+function renderTemplate(setting: Setting, source: string, variables: Variables & { credit: string }): string {
   try {
     const template = parsed.get(source) ?? liquid.parse(source);
     parsed.set(source, template);
@@ -36,11 +38,11 @@ function renderTemplate(setting: Setting, source: string, variables: Variables):
 }
 
 /** Applies the hashtag and mention limits, and tidies blank lines. Returns undefined if the caption is too long. */
-function finishCaption(rendered: string): Caption | undefined {
+function finishCaption(rendered: string, needsDirectionMarks: boolean): Caption | undefined {
   if (rendered.length > 10 * CAPTION.length) return undefined;
   const caption = limitTags(unmaskTagSigns(rendered.replace(/\p{Cs}/gu, '')));
   const lines = caption.text.split('\n').map((line) => line.trimEnd());
-  const text = lines
+  const text = (needsDirectionMarks ? lines.map(markDirection) : lines)
     .join('\n')
     .replace(/\n{3,}/g, '\n\n')
     .trim();
@@ -68,8 +70,11 @@ export function renderCaption(
   setting: Setting,
   source: string,
   variables: Variables,
+  wording: Wording,
 ): { text: string; notes: Reason[] } {
   const { title, text, excerpt, author, username, category, tags, forum } = variables;
+  const credit = wording.say({ code: 'captionCredit', author: maskTagSigns(author) });
+  const needsDirectionMarks = isRightToLeftLanguage(wording.language);
   const attempt = (maxTextLength: number, maxTitleLength: number) =>
     finishCaption(
       renderTemplate(setting, source, {
@@ -82,7 +87,9 @@ export function renderCaption(
         category: maskTagSigns(category),
         tags: tags.map(maskTagSigns),
         forum: maskTagSigns(forum),
+        credit,
       }),
+      needsDirectionMarks,
     );
   const caption =
     findLongestThatFits(CAPTION.length, (maxLength) => attempt(maxLength, CAPTION.length)) ??

@@ -1,6 +1,6 @@
 import { createHash } from 'node:crypto';
 import { type ComposeInput, compose } from '../../../../lambdas/domain/compose/compose.ts';
-import { describeReason } from '../../../../lambdas/domain/language/reason.ts';
+import { describeReason, ENGLISH_WORDING } from '../../../../lambdas/domain/language/reason.ts';
 import { checkSettings } from '../../../../lambdas/domain/settings/load.ts';
 import { settingsSchema } from '../../../../lambdas/domain/settings/schema.ts';
 
@@ -54,6 +54,7 @@ export function createComposeInput(given: PostOptions): ComposeInput {
       color: '#ffffff',
       locale: given.locale,
     },
+    wording: ENGLISH_WORDING,
     category: 'Showcase',
     isPrivate: false,
     handle,
