@@ -1,6 +1,6 @@
 import { isRightToLeft, LEFT_TO_RIGHT_MARK, markLeftToRightRuns, RIGHT_TO_LEFT_MARK } from '../text/text-direction.ts';
 import { EMOJI_FAMILY } from './font-files.ts';
-import { markLineBreaks } from './line-breaks.ts';
+import { markLineBreaks, NO_BREAK_SPACE } from './line-breaks.ts';
 import { sharp } from './load-sharp.ts';
 import { type Raster, type Size, toRaster } from './raster.ts';
 import { type FontFamily, registerFonts } from './register-fonts.ts';
@@ -42,7 +42,7 @@ function toPangoMarkup(text: string, { size, colour, isBold, lineHeight = 1.2, l
   const heightOf = (factor: number) => `line_height="${Math.round(size * factor * PANGO_UNITS)}"`;
   const height = heightOf(Math.max(lineHeight, TALL_SCRIPT.test(text) ? (isBold ? 1.36 : 1.55) : 0));
   const [direction, ordered] = isRightToLeft(text)
-    ? [RIGHT_TO_LEFT_MARK, markLeftToRightRuns(text)]
+    ? [RIGHT_TO_LEFT_MARK, markLeftToRightRuns(text, NO_BREAK_SPACE)]
     : [LEFT_TO_RIGHT_MARK, text];
   const lines = markLineBreaks(ordered, { keepsWordsWhole: isBold === true })
     .split('\n')

@@ -1,4 +1,5 @@
-const [ZERO_WIDTH_SPACE, WORD_JOINER, NO_BREAK_SPACE] = ['\u200b', '\u2060', '\u00a0'];
+const [ZERO_WIDTH_SPACE, WORD_JOINER] = ['\u200b', '\u2060'];
+export const NO_BREAK_SPACE = '\u00a0';
 /** These scripts have no spaces between words, and sharp's build of Pango has no dictionary for them. */
 const UNSPACED = /[\p{Script=Thai}\p{Script=Lao}\p{Script=Khmer}\p{Script=Myanmar}]+/gu;
 const KOREAN_WORD = /[\p{Script=Hangul}\d]*\p{Script=Hangul}/gu;

@@ -22,8 +22,11 @@ export function isRightToLeft(text: string): boolean {
   return words.filter((word) => RIGHT_TO_LEFT.test(word)).length * 2 >= Math.max(1, words.length);
 }
 
-/** Adds invisible marks to a right-to-left line, so that `@name` does not show as `name@`. */
-export function markLeftToRightRuns(line: string): string {
+/**
+ * Adds invisible marks to a right-to-left line, so that `@name` does not show as `name@`. `space` goes between
+ * the groups of a phone number.
+ */
+export function markLeftToRightRuns(line: string, space = ' '): string {
   const mark = LEFT_TO_RIGHT_MARK;
   return (
     line
@@ -31,7 +34,10 @@ export function markLeftToRightRuns(line: string): string {
       .replace(HANDLE, (handle) => mark + handle + (handle.endsWith('_') ? mark : ''))
       .replace(LATIN_HASHTAG, `${mark}#`)
       // Arabic digits keep their own direction after a mark, so each gap between them needs marks too.
-      .replace(PHONE_NUMBER, (number) => mark + number.replace(/(?<=[٠-٩])[ -]/g, `${mark}$&${mark}`))
+      .replace(
+        PHONE_NUMBER,
+        (number) => mark + number.replace(/(?<=[٠-٩])[ -]/g, `${mark}$&${mark}`).replaceAll(' ', space),
+      )
   );
 }
 
