@@ -1,6 +1,7 @@
 import { LiquidError, type Template } from 'liquidjs';
 import * as z from 'zod';
-import { CAPTION, createLiquid, HASHTAG, type Variables } from './liquid.ts';
+import { CAPTION, HASHTAG } from '../job/caption-limits.ts';
+import { createLiquid, type Variables } from './liquid.ts';
 import { listOf } from './values.ts';
 
 export interface SettingsIssue {
