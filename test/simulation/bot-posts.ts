@@ -55,7 +55,7 @@ export function previewIn({ allUploads }: World, { raw }: Post): Preview | undef
   };
 }
 
-/** The bot responds to a reply in the same thread, and to a mention in a new message. */
+/** The bot responds to a reply in the same thread, and to a mention in its running thread with the moderators. */
 export const responsesTo = ({ allTopics, lost }: World, command: Post): Post[] =>
   allTopics()
     .flatMap(botPostsIn)

@@ -5,15 +5,14 @@ import { endedWithoutAnswer } from '../../domain/job/consent.ts';
 import type { Job, State } from '../../domain/job/job.ts';
 import { lastingReason } from '../../domain/job/review.ts';
 import { warningsAfter } from '../../domain/job/warning.ts';
-import { describeReason } from '../../domain/language/reason.ts';
+import type { Wording } from '../../domain/language/reason.ts';
 import { alertGroups } from '../../domain/settings/alert-groups.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { fetchGroupMembers } from '../../services/discourse/group-members.ts';
-import { inlineText, verbatim } from '../../services/discourse/markdown.ts';
+import { inlineText, sayInMarkdown } from '../../services/discourse/markdown.ts';
 import { type GroupMessage, messageGroup } from '../../services/discourse/writes.ts';
-import { LEDGER_RESTORED } from '../operate/recent-warnings.ts';
 import { describeWarnings } from './preview-text.ts';
 
 /**
@@ -21,28 +20,53 @@ import { describeWarnings } from './preview-text.ts';
  * private.
  */
 
-const ALERT_TITLES: Partial<Record<State, string>> = {
-  review: 'awaits review before it goes to Instagram',
-  failed: 'could not be published on Instagram',
-  skipped: 'did not get its author’s consent for Instagram',
-  held: 'may or may not be on Instagram',
-  published: 'should come off Instagram',
-};
+const ALERT_OF_STATE = {
+  review: 'alertReview',
+  failed: 'alertFailed',
+  skipped: 'alertNoConsent',
+  held: 'alertHeld',
+  published: 'alertOverstaying',
+} as const;
+
+type JobAlert = (typeof ALERT_OF_STATE)[keyof typeof ALERT_OF_STATE];
+type AlertText = Pick<GroupMessage, 'title' | 'raw'>;
+
+const alertOf = (state: State) => (ALERT_OF_STATE as Partial<Record<State, JobAlert>>)[state];
 
 /** Discourse's default limit for one message. */
 const MAX_RECIPIENTS = 30;
 
-const NEXT_STEP = 'Whoever runs the bridge can deal with it in `ig-bridge console`.';
+const describeNextStep = (wording: Wording) =>
+  sayInMarkdown(wording, { code: 'alertNextStep', command: '`ig-bridge console`' });
+
+/** The title is also the first line, where it links to the post. */
+function writeJobAlert(
+  { settings }: Deps,
+  account: Account,
+  { postId }: Job,
+  wording: Wording,
+  code: JobAlert | 'alertWarning',
+  details: string[],
+): AlertText {
+  const post = wording.say({ code: 'alertPost', id: `P${postId}` });
+  const heading = sayInMarkdown(wording, { code, post: `[${post}](${settings.forum.url}/p/${postId})` });
+  return {
+    title: wording.say({ code, post }),
+    raw: [`${heading} (${inlineText(account.name)})`, ...details, describeNextStep(wording)].join('\n\n'),
+  };
+}
 
 /** Returns false if sending failed and should be retried. */
 async function notify(
   deps: Deps,
-  message: Omit<GroupMessage, 'group'>,
+  id: string,
+  write: (wording: Wording) => AlertText,
   findRecipients = async () => alertGroups(deps.settings),
 ): Promise<boolean> {
   try {
     const group = (await findRecipients()).join(',');
-    if (group) await messageGroup(new Forum(deps), { ...message, group });
+    const forum = new Forum(deps);
+    if (group) await messageGroup(forum, { id, group, ...write(await forum.wording()) });
     return true;
   } catch (error) {
     const { kind, message: reason } = toBridgeError(error);
@@ -73,42 +97,31 @@ async function findJobAlertRecipients(deps: Deps): Promise<string[]> {
 
 /** Sends the alert of a job that needs a person. Returns false if sending failed and should be retried. */
 export async function sendJobAlert(deps: Deps, account: Account, job: Job): Promise<boolean> {
-  const { alert, postId, status } = job;
+  const { alert, status } = job;
   const needsPerson =
     status.state === 'skipped' ? endedWithoutAnswer(job) : status.state !== 'published' || status.removal;
-  const summary = needsPerson && ALERT_TITLES[status.state];
+  const code = needsPerson && alertOf(status.state);
   // One message tells of a restore for all jobs.
-  if (!alert || !summary || lastingReason(job.review)?.code === 'ledgerRestored') return true;
-  const raw = `[Post P${postId}](${deps.settings.forum.url}/p/${postId}) ${summary} (${verbatim(account.name)}).\n\n${verbatim(describeReason(job.reason))}\n\n${NEXT_STEP}`;
-  return notify(deps, { id: hashOf(job.id, alert.since), title: `Post P${postId} ${summary}`, raw }, () =>
-    findJobAlertRecipients(deps),
-  );
+  if (!alert || !code || lastingReason(job.review)?.code === 'ledgerRestored') return true;
+  const write = (wording: Wording) =>
+    writeJobAlert(deps, account, job, wording, code, [inlineText(wording.say(job.reason))]);
+  return notify(deps, hashOf(job.id, alert.since), write, () => findJobAlertRecipients(deps));
 }
 
 /** Sends the warnings that nobody has been told. Returns false if sending failed and should be retried. */
 export async function sendWarnings(deps: Deps, account: Account, job: Job): Promise<boolean> {
   const warnings = warningsAfter(job, job.warnedTo);
   if (warnings.length === 0) return true;
-  const { postId, status } = job;
-  const about = `[Post P${postId}](${deps.settings.forum.url}/p/${postId}) needs a look (${verbatim(account.name)}, ${status.state}).`;
-  const raw = [about, ...describeWarnings(job, warnings), NEXT_STEP].join('\n\n');
-  const message = {
-    id: hashOf(job.id, 'warning', warnings.at(-1)?.at),
-    title: `Instagram: please look at post P${postId}`,
-    raw,
-  };
-  return notify(deps, message, () => findJobAlertRecipients(deps));
+  const write = (wording: Wording) =>
+    writeJobAlert(deps, account, job, wording, 'alertWarning', describeWarnings(job, warnings));
+  return notify(deps, hashOf(job.id, 'warning', warnings.at(-1)?.at), write, () => findJobAlertRecipients(deps));
 }
 
 /** Every account has the same `noticedAt`, so one message is sent. Returns false if sending should be retried. */
 export function notifyOfRestore(deps: Deps, noticedAt: number): Promise<boolean> {
-  const older = deps.settings.moderators
-    ? 'If a message about a post gets no new preview, the bridge has forgotten that post. Write a reply in that message to bring it back.'
-    : NEXT_STEP;
-  return notify(deps, {
-    id: hashOf(deps.settings.name, 'restore', noticedAt),
-    title: 'Instagram: the bridge’s records went back',
-    raw: `${LEDGER_RESTORED}\n\n${older}`,
+  return notify(deps, hashOf(deps.settings.name, 'restore', noticedAt), (wording) => {
+    const nextStep = deps.settings.moderators ? wording.say('alertRestoreThreads') : describeNextStep(wording);
+    return { title: wording.say('alertRestoreTitle'), raw: `${wording.say('alertRestore')}\n\n${nextStep}` };
   });
 }
 
@@ -117,11 +130,10 @@ export async function notifyOfStop(deps: Deps, account: Account): Promise<void> 
   const state = await deps.ledger.account(account.id);
   const { stop } = state;
   if (!stop || stop.notified) return;
-  const notified = await notify(deps, {
-    id: hashOf(account.id, stop.since),
-    title: 'Publishing to Instagram has stopped',
-    raw: `The account ${verbatim(account.name)} has stopped. Posts wait, and go out once it works again.\n\n${inlineText(stop.reason)}\n\nPlease tell whoever runs the bridge.`,
-  });
+  const notified = await notify(deps, hashOf(account.id, stop.since), (wording) => ({
+    title: wording.say('alertStopTitle'),
+    raw: `${sayInMarkdown(wording, { code: 'alertStop', account: inlineText(account.name) })}\n\n${inlineText(stop.reason)}`,
+  }));
   if (!notified) return;
   await deps.ledger.accounts.change(state, (now) =>
     now.stop?.since === stop.since ? { ...now, stop: { ...now.stop, notified } } : now,
@@ -132,9 +144,9 @@ export async function notifyOfStop(deps: Deps, account: Account): Promise<void> 
 export async function notifyOfTokenProblem(deps: Deps, account: Account, token: TokenState = {}): Promise<void> {
   const problem = describeTokenProblem(token, deps.clock.now());
   if (!problem) return;
-  await notify(deps, {
-    id: hashOf(account.id, 'renewal', token.tokenExpiry?.at ?? token.tokenRefresh?.failure?.since),
-    title: 'Publishing to Instagram will stop',
-    raw: `The account ${verbatim(account.name)} needs whoever runs the bridge.\n\n${verbatim(problem)}`,
-  });
+  const id = hashOf(account.id, 'renewal', token.tokenExpiry?.at ?? token.tokenRefresh?.failure?.since);
+  await notify(deps, id, (wording) => ({
+    title: wording.say('alertTokenTitle'),
+    raw: `${sayInMarkdown(wording, { code: 'alertToken', account: inlineText(account.name) })}\n\n${inlineText(problem)}`,
+  }));
 }

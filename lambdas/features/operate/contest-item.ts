@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { reasonSchema } from '../../domain/language/reason.ts';
 import { TABLE } from '../../domain/settings/constants.ts';
 import { DAY, SECOND } from '../../domain/time.ts';
 import type { ItemKind } from '../../services/ledger/item-store.ts';
@@ -23,6 +24,8 @@ const contestSchema = z.object({
   /** How many entries were found, without those that the rules exclude. */
   entryCount: z.number(),
   /** Why the rules exclude the last entry that they exclude. */
+  exclusionReason: reasonSchema.optional(),
+  /** The same as an English sentence, which release 0.2 stored. */
   exclusion: z.string().optional(),
   /** The best entries that have no outcome yet, best first. Once every reply is read, their order never changes. */
   candidates: z.array(entrySchema),

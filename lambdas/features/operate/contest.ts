@@ -5,8 +5,7 @@ import type { Post } from '../../domain/forum.ts';
 import { type Actor, hasActedOn } from '../../domain/job/actor.ts';
 import { isIn } from '../../domain/job/job.ts';
 import { isSamePost } from '../../domain/job/source.ts';
-import { describeReason } from '../../domain/language/reason.ts';
-import { describeLikes } from '../../domain/rules/likes.ts';
+import { describeReason, ENGLISH_WORDING } from '../../domain/language/reason.ts';
 import { MAX_CONTEST_WINNERS } from '../../domain/settings/constants.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { SECOND } from '../../domain/time.ts';
@@ -105,18 +104,18 @@ export class ContestRunner {
     const hasPicture = ({ cooked }: Post) =>
       findUploads(parseCooked(cooked).nodes, deps.settings.forum, logoUrl).inOrder.length > 0;
     const entries: ContestEntry[] = [];
-    let { exclusion } = contest;
+    let { exclusionReason } = contest;
     for (const post of page.posts.filter((each) => !each.ineligibleReason && hasPicture(each))) {
       const likes = { count: post.likes, at: deps.clock.now() };
       const excluded = new RuleSelection(forum, account, { ...first, post }, categories, names, likes).exclusion();
-      if (excluded) exclusion = describeReason(excluded.reason);
+      if (excluded) exclusionReason = excluded.reason;
       else entries.push({ postId: post.id, number: post.number, username: post.username, likes: post.likes });
     }
     return {
       ...contest,
       unreadIds: page.remainingIds,
       entryCount: contest.entryCount + entries.length,
-      exclusion,
+      exclusionReason,
       candidates: [...contest.candidates, ...entries].sort(byRank).slice(0, contest.count + RUNNERS_UP),
     };
   }
@@ -154,23 +153,16 @@ export class ContestRunner {
 }
 
 /** What a person should know about a decided contest, apart from its winners. */
-export function describeContestNotes({
-  winners,
-  candidates,
-  refused,
-  count,
-  entryCount,
-  exclusion,
-}: Contest): string[] {
-  const notes = refused.map(({ number, username, reason }) => `Reply ${number} by ${username} was left out. ${reason}`);
+export function describeContestNotes(contest: Contest, { say } = ENGLISH_WORDING): string[] {
+  const { winners, candidates, refused, count, entryCount } = contest;
+  const notes = refused.map(({ number, username, reason }) =>
+    say({ code: 'contestLeftOut', number, name: username, why: reason }),
+  );
   const [next] = candidates;
-  if (next && next.likes === winners.at(-1)?.likes) {
-    notes.push(
-      `Reply ${next.number} by ${next.username} also has ${describeLikes(next.likes)}. In a tie, the earlier reply wins.`,
-    );
-  }
-  if (entryCount === 0)
-    notes.push(exclusion ? `Every entry is excluded. ${exclusion}` : 'No reply has a photo or video.');
-  else if (winners.length < count) notes.push(`Only ${winners.length} of the ${count} places could be filled.`);
+  if (next && next.likes === winners.at(-1)?.likes)
+    notes.push(say({ code: 'contestTie', number: next.number, name: next.username, likes: next.likes }));
+  const why = contest.exclusionReason ?? contest.exclusion;
+  if (entryCount === 0) notes.push(say(why ? { code: 'contestAllExcluded', why } : 'contestNoEntries'));
+  else if (winners.length < count) notes.push(say({ code: 'contestUnfilled', filled: winners.length, count }));
   return notes;
 }

@@ -1,6 +1,6 @@
 import { DateTime } from 'luxon';
 import { INSIGHTS, type Insights } from '../../domain/job/engagement.ts';
-import { countOf } from '../../domain/language/count.ts';
+import { ENGLISH_WORDING, type Reason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -81,26 +81,25 @@ function countByMember(posts: ReportedPost[]): Report['members'] {
     .sort((a, b) => b.posts - a.posts || a.username.localeCompare(b.username, 'en'));
 }
 
-function describeGaps(posts: ReportedPost[], lacksPermission: boolean, now: number): string[] {
+function findGaps(posts: ReportedPost[], lacksPermission: boolean, now: number): Reason[] {
   const missing = posts.filter(({ insights }) => !insights).length;
   const recent = posts.filter((post) => !post.removed && now - Date.parse(post.publishedAt) < INSIGHTS_MAX_AGE).length;
-  const notes: string[] = [];
+  const hasNone = missing === posts.length;
+  const notes: Reason[] = [];
   if (missing > 0)
-    notes.push(
-      missing === posts.length
-        ? 'Insights are unavailable, so there are no figures and no best posts.'
-        : `Insights are unavailable for ${missing} of the ${posts.length} posts. The figures cover only the others.`,
-    );
-  if (lacksPermission && posts.length > 0) notes.push('The Instagram token lacks the permission to read insights.');
-  else if (recent > 0)
-    notes.push(
-      `${countOf(recent, 'post')} went out less than a week ago, so figures may still ${missing === posts.length ? 'arrive' : 'grow'}.`,
-    );
+    notes.push(hasNone ? { code: 'reportNoInsights' } : { code: 'reportSomeInsights', missing, count: posts.length });
+  if (lacksPermission && posts.length > 0) notes.push({ code: 'reportNoPermission' });
+  else if (recent > 0) notes.push({ code: hasNone ? 'reportMayArrive' : 'reportMayGrow', count: recent });
   return notes;
 }
 
 /** Reads only the ledger. `month` is such as 2026-11, and defaults to the present month in the account's time zone. */
-export async function readReport(deps: Deps, account: Account, month?: string): Promise<Report> {
+export async function readReport(
+  deps: Deps,
+  account: Account,
+  month?: string,
+  wording = ENGLISH_WORDING,
+): Promise<Report> {
   const zone = timeZoneOf(deps.settings, account);
   const now = deps.clock.now();
   const start = (month ? DateTime.fromISO(month, { zone }) : DateTime.fromMillis(now, { zone })).startOf('month');
@@ -118,8 +117,9 @@ export async function readReport(deps: Deps, account: Account, month?: string): 
     members,
     posts,
     notes: [
+      // The forum gets only a month that is over, so these two sentences need no translation.
       ...(now < until ? [now < start.toMillis() ? 'The month has not begun.' : 'The month is not over yet.'] : []),
-      ...describeGaps(posts, forbidden?.insights !== undefined, now),
+      ...findGaps(posts, forbidden?.insights !== undefined, now).map(wording.say),
     ],
   };
 }

@@ -1,29 +1,52 @@
-import { DateTime } from 'luxon';
 import { INSIGHTS, type Insights } from '../../domain/job/engagement.ts';
-import { countOf } from '../../domain/language/count.ts';
+import { ENGLISH_WORDING, type Wording } from '../../domain/language/reason.ts';
 import type { Report, ReportedPost } from './read-report.ts';
 
 /** The wording that the command and the moderators' message share. It holds no text of a member. */
 
-const locale = 'en-GB';
+const FIGURES = {
+  views: 'reportViews',
+  reach: 'reportReach',
+  likes: 'reportLikes',
+  comments: 'reportComments',
+  saves: 'reportSaves',
+  shares: 'reportShares',
+} as const;
 
-const describeFigure = (name: keyof Insights, figure: number) =>
-  name === 'reach' ? `reach ${figure.toLocaleString(locale)}` : countOf(figure, name.slice(0, -1));
+/** A report covers a Gregorian month, also in a language that has another calendar. */
+const formatDate = (iso: string, { language }: Wording, options: Intl.DateTimeFormatOptions) =>
+  new Intl.DateTimeFormat(language === 'en' ? 'en-GB' : language, { ...options, calendar: 'gregory' }).format(
+    new Date(iso),
+  );
 
-export const describeInsights = (insights: Insights | null): string =>
-  INSIGHTS.flatMap((name) => (insights?.[name] === undefined ? [] : describeFigure(name, insights[name]))).join(', ');
+export const formatList = (items: string[], { language }: Wording): string =>
+  new Intl.ListFormat(language, { style: 'narrow' }).format(items);
+
+export function describeInsights(insights: Insights | null, wording = ENGLISH_WORDING): string {
+  const figures = INSIGHTS.flatMap((name) => {
+    const count = insights?.[name];
+    return count === undefined ? [] : wording.say({ code: FIGURES[name], count });
+  });
+  return formatList(figures, wording);
+}
 
 /** Such as "November 2026". */
-export const nameOfMonth = ({ month }: Report): string => DateTime.fromISO(month, { locale }).toFormat('LLLL yyyy');
+export const nameOfMonth = ({ month }: Report, wording = ENGLISH_WORDING): string =>
+  formatDate(month, wording, { month: 'long', year: 'numeric', timeZone: 'UTC' });
 
 /** Such as "5 Nov". */
-export const dayOf = ({ timeZone }: Report, { publishedAt }: ReportedPost): string =>
-  DateTime.fromISO(publishedAt, { zone: timeZone, locale }).toFormat('d LLL');
+export const dayOf = ({ timeZone }: Report, { publishedAt }: ReportedPost, wording = ENGLISH_WORDING): string =>
+  formatDate(publishedAt, wording, { day: 'numeric', month: 'short', timeZone });
 
-export function describeTotals({ totals: { posts, members, removed, insights } }: Report): string[] {
-  if (posts === 0) return ['Nothing went out.'];
+export function describeTotals(
+  { totals: { posts, members, removed, insights } }: Report,
+  wording = ENGLISH_WORDING,
+): string[] {
+  const { say } = wording;
+  if (posts === 0) return [say('reportNothing')];
+  const details = removed > 0 ? [{ code: 'reportRemoved', count: removed } as const] : [];
   return [
-    `${countOf(posts, 'post')} by ${countOf(members, 'member')} went out.${removed > 0 ? ` Of these, ${removed} came down again.` : ''}`,
-    ...(insights ? [`In total: ${describeInsights(insights)}.`] : []),
+    say({ code: 'reportTotals', posts, members, details }),
+    ...(insights ? [say({ code: 'reportInTotal', figures: describeInsights(insights, wording) })] : []),
   ];
 }

@@ -23,14 +23,17 @@ async function hasPublishedBefore({ ledger }: Deps, account: Account, time: numb
 
 /** Safe to repeat: the forum allows one message for each account and month, by its external id. */
 async function sendReport(deps: Deps, account: Account, group: string, month: DateTime): Promise<void> {
-  const report = await readReport(deps, account, month.toFormat('yyyy-MM'));
+  const forum = new Forum(deps);
+  const wording = await forum.wording();
+  const report = await readReport(deps, account, month.toFormat('yyyy-MM'), wording);
   if (report.posts.length === 0 && !(await hasPublishedBefore(deps, account, month.toMillis()))) return;
+  const title = wording.say({ code: 'reportTitle', month: nameOfMonth(report, wording) });
   const send = (hasMembersText: boolean) =>
-    messageGroup(new Forum(deps), {
+    messageGroup(forum, {
       id: hashOf('report', account.id, report.month),
       group,
-      title: `Instagram report for ${nameOfMonth(report)}${deps.settings.accounts.length > 1 ? ` (${account.name})` : ''}`,
-      raw: writeReportMessage(deps, report, { hasMembersText }),
+      title: deps.settings.accounts.length > 1 ? `${title} (${account.name})` : title,
+      raw: writeReportMessage(deps, report, wording, { hasMembersText }),
     });
   // A blocked word in one title must not cost the moderators their report.
   await send(true).catch((error: unknown) => {

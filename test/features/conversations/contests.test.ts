@@ -8,17 +8,16 @@ const rules = [{ categories: ['showcase'], exclude: { users: ['carol'], tags: ['
 
 async function createContest({ topic = {}, ...options } = {}) {
   const moderated = await createModeratedForum({ rules, ...options });
-  const { harness, write, messages } = moderated;
+  const { harness, write } = moderated;
   const first = harness.photoPost({ category: 'general', title: 'The *June* contest @noor', likes: 99, ...topic });
   const enter = (username, likes, more = {}) => harness.photoReply(first, { username, likes, ...more });
   const command = (text = 'publish the top 3') => write('mia', first.topicId, `@bridge ${text}`);
-  const responses = () => messages().flatMap(({ title, posts }) => (title.includes('most-liked') ? posts[0] : []));
   const queued = async () => {
     const postIds = [];
     for await (const job of harness.deps.ledger.jobs.all()) postIds.push(job.postId);
     return postIds.sort((a, b) => a - b);
   };
-  return { ...moderated, first, enter, command, responses, queued };
+  return { ...moderated, first, enter, command, queued };
 }
 
 test('the most-liked replies with a picture go to review, and each is credited to its author', async () => {

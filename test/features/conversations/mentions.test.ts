@@ -8,15 +8,14 @@ const rules = [{ categories: ['showcase'], exclude: { users: ['carol'] } }];
 
 async function createForum(options = {}) {
   const moderated = await createModeratedForum({ rules, ...options });
-  const { harness, write, messages } = moderated;
-  /** Returns the text of the messages that the bot opens within one poll. */
+  const { harness, write, messages, responses } = moderated;
+  /** Returns the text of the responses, and of the messages that the bot opens, within one poll. */
   const mention = async (post, command, { by = 'mia', ...more } = {}) => {
-    const before = messages().length;
-    write(by, post.topicId, `@bridge ${command}`, more);
+    const { id } = write(by, post.topicId, `@bridge ${command}`, more);
     await harness.minute();
-    return messages()
-      .slice(before)
-      .map(({ posts }) => posts[0].raw)
+    return [...new Set([...messages().map(({ posts }) => posts[0]), ...responses()])]
+      .filter((each) => each.id > id)
+      .map(({ raw }) => raw)
       .join('\n');
   };
   return { ...moderated, mention };
@@ -88,25 +87,25 @@ test('moderators pause publishing, see the queue and resume', async () => {
 });
 
 test('a mention in a draft does not act again when the draft is published', async () => {
-  const { harness, mention, messages } = await createForum();
+  const { harness, mention, responses } = await createForum();
   for (const user of harness.forum.users.values()) user.canReadRestricted = true;
   const draft = harness.photoPost({ category: 'staff' });
   await mention(draft, 'pause publishing');
   await mention(harness.photoPost({ category: 'general' }), 'resume publishing');
   harness.forum.publishDraft(draft.topicId, 'general');
   await harness.minute(2);
-  expect(messages()).toHaveLength(2);
+  expect(responses()).toHaveLength(2);
   expect((await harness.deps.ledger.account(harness.account().id)).pausedAt).toBeUndefined();
 });
 
 test('a pause whose response is lost is not applied again after a resume elsewhere', async () => {
-  const { harness, forum, mention, messages } = await createForum();
+  const { harness, forum, mention, responses } = await createForum();
   forum.inject('dropped', { method: 'POST', path: /posts\.json/ });
   await mention(harness.photoPost({ category: 'general' }), 'pause publishing');
   const { ledger } = harness.deps;
   await ledger.changeAccount(harness.account().id, (state) => ({ ...state, pausedAt: undefined }));
   await harness.minute(2);
-  expect(messages()).toHaveLength(1);
+  expect(responses()).toHaveLength(1);
   expect((await ledger.account(harness.account().id)).pausedAt).toBeUndefined();
 });
 
@@ -126,11 +125,11 @@ test('a rule for replies selects neither a command nor the bot’s own post', as
 });
 
 test('a webhook makes a command take effect before the next poll', async () => {
-  const { harness, write, messages } = await createForum();
+  const { harness, write, responses } = await createForum();
   const command = write('mia', harness.photoPost({ category: 'general' }).topicId, '@bridge show the queue');
   await handleMessage(harness.deps, { kind: 'post', id: command.id });
   await harness.drain();
-  expect(messages()).toMatchObject([{ title: 'The Instagram queue' }]);
+  expect(responses()).toMatchObject([{ raw: expect.stringContaining('No post is waiting') }]);
 });
 
 test('a mention works in the bot’s own message, where Discourse sends no notification', async () => {

@@ -25,6 +25,11 @@ export async function createModeratedForum({
       ({ posts }) => posts[0].raw.includes('<!-- ig-bridge') && posts[0].raw.includes(`/p/${post.id})`),
     );
   const botPosts = (topic) => topic.posts.filter(({ user }) => user.username === 'bridge');
+  /** The bot's responses to mentions, oldest first. */
+  const responses = () =>
+    messages()
+      .flatMap(botPosts)
+      .filter(({ raw }) => raw.includes('This responds to'));
   const write = (username, topicId, raw, more = {}) => {
     clock.advance(20 * SECOND);
     return forum.writeAs(username, topicId, raw, more);
@@ -48,5 +53,5 @@ export async function createModeratedForum({
     };
     return { post, say, ask, last };
   }
-  return { harness, forum, messages, threadOf, botPosts, write, openReview };
+  return { harness, forum, messages, threadOf, botPosts, responses, write, openReview };
 }

@@ -6,12 +6,12 @@ import type { Job } from '../../../domain/job/job.ts';
 import { hasEnded, isIn } from '../../../domain/job/job.ts';
 import { HOUR } from '../../../domain/time.ts';
 import type { Deps } from '../../../services/deps.ts';
+import { Forum } from '../../../services/discourse/forum.ts';
 import type { GroupMessage } from '../../../services/discourse/writes.ts';
 import type { Member } from '../../../services/ledger/member.ts';
 import { saveAndEnqueue, syncAccountWithJob } from '../../queue/save-job.ts';
 import { postLink } from '../state-text.ts';
 import { authorWordsOf } from './author-reply.ts';
-import { PASSED_ON } from './author-text.ts';
 
 /** An author can always stop their own post: by a mention of the bot, or by a message to it. */
 
@@ -42,21 +42,20 @@ export async function hearMember(deps: Deps, post: Post): Promise<GroupMessage |
   for (const job of jobs) await hearAuthor(deps, job, words);
   if (jobs.length === 0) return undefined;
 
+  const { say } = await new Forum(deps).wording();
   const stopped = jobs
     .filter((job) => isIn(job, 'waiting', 'review', 'failed'))
     .map((job) => `- ${postLink(deps, job)}`);
   const parts = [
-    `I am a bot, and cannot read sentences. ${PASSED_ON}`,
-    stopped.length > 0 &&
-      `**These posts of yours stay off Instagram until one of them has read your words and decided:**\n\n${[...new Set(stopped)].join('\n')}`,
-    jobs.some((job) => !isIn(job, 'waiting', 'review', 'failed', 'skipped', 'removed')) &&
-      'A post that is on Instagram already stays there until they take it down.',
+    say('mentionHeard'),
+    stopped.length > 0 && `${say('mentionHeardStopped')}\n\n${[...new Set(stopped)].join('\n')}`,
+    jobs.some((job) => !isIn(job, 'waiting', 'review', 'failed', 'skipped', 'removed')) && say('mentionHeardLive'),
   ];
   return {
     // One response an hour ends a talk with an autoresponder.
     id: hashOf('heard', deps.settings.name, post.userId, Math.floor(post.updatedAt / HOUR)),
     group: post.username,
-    title: 'About your post and Instagram',
+    title: say('mentionHeardTitle'),
     raw: parts.filter(Boolean).join('\n\n'),
   };
 }

@@ -1,6 +1,5 @@
 import { toBridgeError } from '../../../domain/errors.ts';
 import type { Post } from '../../../domain/forum.ts';
-import { hashOf } from '../../../domain/hash.ts';
 import type { Job } from '../../../domain/job/job.ts';
 import { parseAnswer } from '../../../domain/language/parse-answer.ts';
 import type { ParsedMention } from '../../../domain/language/parse-mention.ts';
@@ -13,18 +12,20 @@ import { MINUTE } from '../../../domain/time.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { NotAccessible } from '../../../services/discourse/client.ts';
 import { Forum } from '../../../services/discourse/forum.ts';
-import { inlineText } from '../../../services/discourse/markdown.ts';
-import { fetchMessage, findMessage } from '../../../services/discourse/personal-messages.ts';
+import { sayInMarkdown } from '../../../services/discourse/markdown.ts';
+import { fetchMessage } from '../../../services/discourse/personal-messages.ts';
 import { postResponse } from '../../../services/discourse/responses.ts';
 import { messageGroup } from '../../../services/discourse/writes.ts';
 import type { Inbox } from '../../../services/ledger/inbox.ts';
 import { INBOX_ITEM } from '../../../services/ledger/inbox.ts';
-import { CommandAuthorizer, EDITED_COMMAND, isEdited } from '../authorize.ts';
+import { CommandAuthorizer, isEdited } from '../authorize.ts';
 import { hearMember } from '../authors/hear-author.ts';
 import { recoverThread } from '../forgotten-thread.ts';
 import { hasMarker } from '../marker.ts';
 import { THREAD_TOPIC_ITEM } from '../thread-item.ts';
-import { type MentionOutcome, type MentionResponse, runMention, stopTargets } from './run-mention.ts';
+import { describeCommands, formatCommand, type Responder } from './response-text.ts';
+import { isResponse, ResponseThread } from './response-thread.ts';
+import { type MentionOutcome, runMention, stopTargets } from './run-mention.ts';
 
 /** Each mention costs a few forum requests, and anyone can write one. */
 const MAX_MENTIONS_AT_ONCE = 15;
@@ -32,24 +33,12 @@ const MAX_MENTIONS_AT_ONCE = 15;
 /** Later mentions wait this long for one that fails. After that they pass it, because one of them may be a pause. */
 const KEEP_ORDER_FOR = 5 * MINUTE;
 
-const mentionHelp = (botName: string): MentionResponse => ({
-  title: 'What the Instagram bridge understands',
-  text: `**I did not understand that.** Write one of these on a line of its own:
-
-- \`@${botName} publish this post\` opens a message here, where you can edit and approve the post.
-- \`@${botName} publish the top 3\` does the same for the topic’s most-liked replies that have a photo or video.
-- \`@${botName} unpublish this post\` takes it off Instagram.
-- \`@${botName} show the queue\`
-- \`@${botName} pause publishing\`
-- \`@${botName} resume publishing\`
-
-"This post" is the post that you answer, or else the topic’s first post.`,
-});
-
-const askWhichPost = (botName: string, command: string): MentionResponse => ({
-  title: 'Instagram: which post do you mean?',
-  text: `**Which post do you mean?** You quoted one post, and answered another. Please use the Reply button of the post itself, and write only \`@${botName} ${command} this post\`.`,
-});
+function explainRefusal(parsed: ParsedMention, post: Post, responder: Responder): string {
+  if (parsed.kind !== 'command') return describeCommands(responder);
+  if (isEdited(post)) return responder.wording.say('mentionEdited');
+  const command = formatCommand(responder, parsed.command === 'publish' ? 'PUBLISH_POST' : 'UNPUBLISH_POST');
+  return sayInMarkdown(responder.wording, { code: 'mentionWhichPost', command });
+}
 
 const isTargetUnclear = (parsed: ParsedMention, { replyToNumber = 1 }: Post): boolean =>
   parsed.kind === 'command' &&
@@ -68,22 +57,16 @@ async function runCommand(
   deps: Deps,
   { post, markHeard }: Pending,
   parsed: ParsedMention,
-  botName: string,
+  responder: Responder,
   threadJob: Job | undefined,
 ): Promise<MentionOutcome> {
   if (parsed.kind !== 'command' || isEdited(post) || (!threadJob && isTargetUnclear(parsed, post))) {
-    const stopped = await stopTargets(deps, post, parsed.quotedNumbers);
+    const stopped = await stopTargets(deps, post, parsed.quotedNumbers, responder.wording);
     markHeard();
-    const { title, text } =
-      parsed.kind !== 'command'
-        ? mentionHelp(botName)
-        : isEdited(post)
-          ? { title: 'Instagram: an edited command was ignored', text: EDITED_COMMAND }
-          : askWhichPost(botName, parsed.command);
-    return { title, text: [...stopped, text].join('\n\n') };
+    return { text: [...stopped, explainRefusal(parsed, post, responder)].join('\n\n') };
   }
   if (parsed.command !== 'pause' && parsed.command !== 'unpublish') markHeard();
-  const outcome = await runMention(deps, parsed, post, botName, threadJob);
+  const outcome = await runMention(deps, parsed, post, responder, threadJob);
   markHeard();
   return outcome;
 }
@@ -94,18 +77,22 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
   const { post } = pending;
   const forum = new Forum(deps);
   const { id: botId, username: botName } = authorizer.bot;
+  const wording = await forum.wording();
   const correspondents = { botName, writer: post };
   const parsed = parseMention(post.raw ?? '', correspondents);
   const isFromModerator = await authorizer.isFromModerator(post);
 
   // After a restore of the forum, a thread's topic id may belong to an ordinary topic.
   const message = await fetchMessage(forum, post.topicId);
-  const thread = message && (await ledger.store(THREAD_TOPIC_ITEM).get(String(post.topicId)));
+  let thread = message && (await ledger.store(THREAD_TOPIC_ITEM).get(String(post.topicId)));
   let isToBot = message !== undefined && !message.hasGroups && message.userIds.includes(botId);
-  if (message && !thread) {
+  if (message && (!thread || (isFromModerator && parsed.kind !== 'notMentioned'))) {
     const first =
       post.number === 1 ? post : await forum.get(`/posts/by_number/${post.topicId}/1.json`, postResponse, 'bridge');
-    if (!(first instanceof NotAccessible) && first.userId === botId && hasMarker(first.raw ?? '')) {
+    const isOwn = !(first instanceof NotAccessible) && first.userId === botId;
+    // That id may also belong to the thread of responses, which is about no job.
+    if (isOwn && isResponse(first)) thread = undefined;
+    else if (isOwn && !thread && hasMarker(first.raw ?? '')) {
       isToBot = !(await recoverThread(deps, message, { first, post, isFromModerator }));
       if (!isToBot && parsed.kind !== 'command') return true;
     }
@@ -125,14 +112,11 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
   }
   if (!settings.moderators || !authorizer.isCurrent(post)) return true;
 
-  // The id has no date, because publishing a draft dates its posts anew. A restore that loses a post loses the response too.
-  const id = hashOf('mention', settings.name, String(post.id));
-  if (await findMessage(forum, id)) return true;
-  const response = await runCommand(deps, pending, parsed, botName, threadJob);
+  const responses = new ResponseThread(deps, settings.moderators, botId);
+  if (await responses.hasResponseTo(post)) return true;
+  const response = await runCommand(deps, pending, parsed, { botName, wording }, threadJob);
   if (response === 'unfinished') return false;
-  if (!response) return true;
-  const raw = `${response.text}\n\nThis responds to [a post by ${inlineText(post.username)}](${forum.url}/p/${post.id}).`;
-  await messageGroup(forum, { id, group: settings.moderators, title: response.title, raw });
+  if (response) await responses.respond(post, response.text, wording);
   return true;
 }
 

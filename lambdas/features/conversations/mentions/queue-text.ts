@@ -1,8 +1,10 @@
 import type { Job } from '../../../domain/job/job.ts';
+import type { PlainCode, Wording } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import type { Deps } from '../../../services/deps.ts';
-import { inlineText } from '../../../services/discourse/markdown.ts';
+import { inlineText, sayInMarkdown } from '../../../services/discourse/markdown.ts';
 import { type ListState, statePartition } from '../../../services/ledger/index-keys.ts';
+import { explainWaits } from '../../operate/explain-waits.ts';
 import { expectedTimeOf, type JobView, presentJobs } from '../../operate/job-view.ts';
 import { describeExpectedTime, postLink } from '../state-text.ts';
 import { THREAD_ITEM } from '../thread-item.ts';
@@ -11,23 +13,24 @@ import { THREAD_ITEM } from '../thread-item.ts';
 
 const MAX_LISTED = 15;
 
-const NEEDS_A_PERSON: [ListState, string][] = [
-  ['held', 'May or may not be on Instagram'],
-  ['overstaying', 'Should come off Instagram'],
-  ['review', 'Waiting for approval'],
-  ['failed', 'Could not be published'],
+const NEEDS_A_PERSON: [ListState, PlainCode][] = [
+  ['held', 'queueHeld'],
+  ['overstaying', 'queueOverstaying'],
+  ['review', 'queueReview'],
+  ['failed', 'queueFailed'],
 ];
 
-export async function threadLink({ ledger, settings }: Deps, job: Job): Promise<string | undefined> {
+export async function findThreadUrl({ ledger, settings }: Deps, job: Job): Promise<string | undefined> {
   const topicId = (await ledger.store(THREAD_ITEM).get(job.id))?.topicId;
-  return topicId === undefined ? undefined : `[open its message](${settings.forum.url}/t/${topicId})`;
+  return topicId === undefined ? undefined : `${settings.forum.url}/t/${topicId}`;
 }
 
 async function describeList(
   deps: Deps,
   account: Account,
   state: ListState,
-  heading: string,
+  heading: PlainCode,
+  wording: Wording,
   toLines: (jobs: Job[]) => Promise<string[]>,
 ): Promise<string[]> {
   const { ledger } = deps;
@@ -36,33 +39,39 @@ async function describeList(
   const jobs = (await Promise.all(entries.map(({ id }) => ledger.jobs.get(id)))).filter((job) => job !== undefined);
   if (jobs.length === 0) return [];
   const more = entries.length < MAX_LISTED ? 0 : (await ledger.count(range)) - MAX_LISTED;
-  const lines = [...(await toLines(jobs)), ...(more > 0 ? [`and ${more} more`] : [])];
-  return [`**${heading}**\n\n${lines.map((line) => `- ${line}`).join('\n')}`];
+  const lines = [...(await toLines(jobs)), ...(more > 0 ? [wording.say({ code: 'queueMore', count: more })] : [])];
+  return [`**${wording.say(heading)}**\n\n${lines.map((line) => `- ${line}`).join('\n')}`];
 }
 
-async function describeAccountQueue(deps: Deps, account: Account): Promise<string> {
+async function describeAccountQueue(deps: Deps, account: Account, wording: Wording): Promise<string> {
   const { pausedAt, stop } = await deps.ledger.account(account.id);
   const parts = deps.settings.accounts.length > 1 ? [`### ${inlineText(account.name)}`] : [];
-  if (pausedAt !== undefined) parts.push('**Publishing is paused.**');
-  else if (stop) parts.push(`**Publishing has stopped.** ${inlineText(stop.reason)}`);
+  if (pausedAt !== undefined) parts.push(wording.say('queuePaused'));
+  else if (stop) parts.push(sayInMarkdown(wording, { code: 'queueStopped', why: inlineText(stop.reason) }));
 
-  const coming = await describeList(deps, account, 'waiting', 'Coming', async (jobs) => {
+  const coming = await describeList(deps, account, 'waiting', 'queueComing', wording, async (jobs) => {
     const views = await presentJobs(deps, jobs);
+    const waits = views.every(expectedTimeOf) ? undefined : await explainWaits(deps, jobs);
+    const whyOf = ({ id }: JobView) => inlineText(wording.say(waits?.get(id)?.reason ?? 'turn'));
     const timeOf = (view: JobView) => expectedTimeOf(view) ?? 'unknown';
     return views
       .toSorted((a, b) => timeOf(a).localeCompare(timeOf(b)))
-      .map(
-        (view) => `${postLink(deps, view)}: ${describeExpectedTime(deps, account, view) ?? inlineText(view.reason)}`,
-      );
+      .map((view) => `${postLink(deps, view)}: ${describeExpectedTime(deps, account, view) ?? whyOf(view)}`);
   });
-  parts.push(...(coming.length > 0 ? coming : ['No post is waiting to go out.']));
-  const withThreads = (jobs: Job[]) =>
-    Promise.all(jobs.map(async (job) => [postLink(deps, job), await threadLink(deps, job)].filter(Boolean).join(': ')));
+  parts.push(...(coming.length > 0 ? coming : [wording.say('queueEmpty')]));
+  const withThread = async (job: Job) => {
+    const url = await findThreadUrl(deps, job);
+    return url ? `${postLink(deps, job)}: ${wording.say({ code: 'queueOpenThread', url })}` : postLink(deps, job);
+  };
   for (const [state, heading] of NEEDS_A_PERSON)
-    parts.push(...(await describeList(deps, account, state, heading, withThreads)));
+    parts.push(
+      ...(await describeList(deps, account, state, heading, wording, (jobs) => Promise.all(jobs.map(withThread)))),
+    );
   return parts.join('\n\n');
 }
 
-export async function describeQueue(deps: Deps): Promise<string> {
-  return (await Promise.all(deps.settings.accounts.map((account) => describeAccountQueue(deps, account)))).join('\n\n');
+export async function describeQueue(deps: Deps, wording: Wording): Promise<string> {
+  return (
+    await Promise.all(deps.settings.accounts.map((account) => describeAccountQueue(deps, account, wording)))
+  ).join('\n\n');
 }

@@ -3,30 +3,26 @@ import { hasActedOn } from '../../../domain/job/actor.ts';
 import { isIn, type Job } from '../../../domain/job/job.ts';
 import { isSamePost } from '../../../domain/job/source.ts';
 import type { MentionRequest } from '../../../domain/language/parse-mention.ts';
+import type { Wording } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { NotAccessible } from '../../../services/discourse/client.ts';
 import { Forum } from '../../../services/discourse/forum.ts';
-import { inlineText } from '../../../services/discourse/markdown.ts';
+import { inlineText, sayInMarkdown } from '../../../services/discourse/markdown.ts';
 import { postResponse } from '../../../services/discourse/responses.ts';
 import { pause, resume } from '../../operate/pause.ts';
 import { isOpenToSuggestion, isRequestRefusal, requestPost } from '../../operate/request-post.ts';
 import { unpublish } from '../../operate/unpublish.ts';
 import { actorOf } from '../authorize.ts';
 import { stopForModerator } from '../moderators/moderator-replies.ts';
-import { describeStateToModerators, postLink } from '../state-text.ts';
-import { describeQueue, threadLink } from './queue-text.ts';
+import { postLink } from '../state-text.ts';
+import { describeQueue } from './queue-text.ts';
+import { describeJob, formatCommand, type Responder, withAccount } from './response-text.ts';
 
 /** Carries out a moderator's mention of the bot. */
 
-/** A new message to the moderators. */
-export interface MentionResponse {
-  title: string;
-  text: string;
-}
-
-/** Undefined if a job's thread will be the response. An unfinished command must be run again. */
-export type MentionOutcome = MentionResponse | 'unfinished' | undefined;
+/** The response in Markdown, or undefined if a job's thread will be the response. An unfinished command must be run again. */
+export type MentionOutcome = { text: string } | 'unfinished' | undefined;
 
 /** The post that a mention means: that of its job's thread, the post that it answers, or its topic's first post. */
 async function findTarget(deps: Deps, mention: Post, threadJob: Job | undefined): Promise<Post | undefined> {
@@ -55,35 +51,35 @@ async function accountsFor(deps: Deps, topicId: number): Promise<Account[]> {
   return covering.length > 0 ? covering : accounts;
 }
 
-/** Where a job stands. Its own thread is the place for replies, so they are not listed here. */
-async function summarize(deps: Deps, account: Account, job: Job): Promise<string> {
-  const where = deps.settings.accounts.length > 1 ? ` (${inlineText(account.name)})` : '';
-  const link = await threadLink(deps, job);
-  const { summary } = await describeStateToModerators(deps, account, job);
-  return `${postLink(deps, job)}${where}: ${summary}${link ? ` To act on it, ${link}.` : ''}`;
+async function summarize(deps: Deps, account: Account, job: Job, wording: Wording): Promise<string> {
+  return `${withAccount(deps, account, postLink(deps, job))}: ${await describeJob(deps, account, job, wording)}`;
 }
 
 /** Returns nothing if the job's own thread will be the response. */
-async function suggest(deps: Deps, account: Account, post: Post, mention: Post): Promise<string[]> {
+async function suggest(deps: Deps, account: Account, post: Post, mention: Post, wording: Wording): Promise<string[]> {
   const actor = actorOf(mention);
   const existing = await findJob(deps, account, post);
   const isDone = existing && hasActedOn(actor, existing);
-  if (existing && !isDone && !isOpenToSuggestion(existing)) return [await summarize(deps, account, existing)];
+  if (existing && !isDone && !isOpenToSuggestion(existing)) return [await summarize(deps, account, existing, wording)];
   try {
     const job = isDone ? existing : await requestPost(deps, account, post.id, actor, { isSuggestion: true });
-    return job.lacksConsent && !job.thread ? [await summarize(deps, account, job)] : [];
+    return job.lacksConsent && !job.thread ? [await summarize(deps, account, job, wording)] : [];
   } catch (error) {
     if (!isRequestRefusal(error)) throw error;
-    return [
-      `[That post](${deps.settings.forum.url}/p/${post.id}) cannot go to Instagram. ${inlineText(error.message)}`,
-    ];
+    const url = `${deps.settings.forum.url}/p/${post.id}`;
+    return [sayInMarkdown(wording, { code: 'mentionRefused', url, why: inlineText(error.message) })];
   }
 }
 
 const MAX_STOPPED_POSTS = 4;
 
 /** A moderator's words that are no clear command stop the posts that they may be about. Returns a line for each. */
-export async function stopTargets(deps: Deps, mention: Post, quotedNumbers: number[]): Promise<string[]> {
+export async function stopTargets(
+  deps: Deps,
+  mention: Post,
+  quotedNumbers: number[],
+  wording: Wording,
+): Promise<string[]> {
   const lines: string[] = [];
   for (const replyToNumber of [...new Set([mention.replyToNumber ?? 1, ...quotedNumbers])].slice(
     0,
@@ -94,19 +90,27 @@ export async function stopTargets(deps: Deps, mention: Post, quotedNumbers: numb
       const job = post && (await findJob(deps, account, post));
       if (job) await stopForModerator(deps, job, mention);
       if (job && isIn(job, 'waiting'))
-        lines.push(`**To be safe, I have stopped ${postLink(deps, job)}.** Its own message asks for an approval.`);
+        lines.push(sayInMarkdown(wording, { code: 'mentionStopped', post: postLink(deps, job) }));
     }
   }
   return lines;
 }
 
-async function takeDown(deps: Deps, account: Account, job: Job | undefined, mention: Post): Promise<string[]> {
+async function takeDown(
+  deps: Deps,
+  account: Account,
+  job: Job | undefined,
+  mention: Post,
+  wording: Wording,
+): Promise<string[]> {
   if (!job) return [];
   const actor = actorOf(mention);
   const isPossible = !hasActedOn(actor, job) && !isIn(job, 'publishing', 'held');
-  if (isPossible) return [await summarize(deps, account, await unpublish(deps, account, job, actor))];
+  if (isPossible) return [await summarize(deps, account, await unpublish(deps, account, job, actor), wording)];
   // A no cannot stop a call that is under way, but it must stop the next one.
-  return [await summarize(deps, account, hasActedOn(actor, job) ? job : await stopForModerator(deps, job, mention))];
+  return [
+    await summarize(deps, account, hasActedOn(actor, job) ? job : await stopForModerator(deps, job, mention), wording),
+  ];
 }
 
 async function runOnPost(
@@ -114,38 +118,41 @@ async function runOnPost(
   command: 'publish' | 'unpublish',
   mention: Post,
   threadJob: Job | undefined,
+  wording: Wording,
 ): Promise<string[]> {
   const post = await findTarget(deps, mention, threadJob);
   const lines: string[] = [];
   if (command === 'publish') {
-    if (!post) return ['I cannot read the post that you mean, so it cannot go to Instagram.'];
+    if (!post) return [wording.say('mentionUnreadable')];
     for (const account of await accountsFor(deps, post.topicId))
-      lines.push(...(await suggest(deps, account, post, mention)));
+      lines.push(...(await suggest(deps, account, post, mention, wording)));
     return lines;
   }
   for (const account of deps.settings.accounts) {
     const job = post
       ? await findJob(deps, account, post)
       : threadJob && (await deps.ledger.newestJob(account.id, threadJob.postId));
-    lines.push(...(await takeDown(deps, account, job, mention)));
+    lines.push(...(await takeDown(deps, account, job, mention, wording)));
   }
-  return lines.length > 0
-    ? lines
-    : [
-        'I have not published the post that you mean, and it is not waiting to go out. To choose a reply, answer that reply.',
-      ];
+  return lines.length > 0 ? lines : [wording.say('mentionNotPublished')];
 }
 
-async function publishTop(deps: Deps, count: number, mention: Post, topicId: number): Promise<MentionOutcome> {
+async function publishTop(
+  deps: Deps,
+  count: number,
+  mention: Post,
+  topicId: number,
+  wording: Wording,
+): Promise<MentionOutcome> {
   // Only a contest needs an HTML parser here.
   const { runContest } = await import('./run-contest.ts');
   const parts: string[] = [];
   for (const account of await accountsFor(deps, topicId)) {
-    const text = await runContest(deps, account, actorOf(mention), { topicId, count });
+    const text = await runContest(deps, account, actorOf(mention), { topicId, count }, wording);
     if (text === undefined) return 'unfinished';
     parts.push(text);
   }
-  return { title: 'Instagram: the most-liked entries of a topic', text: [...new Set(parts)].join('\n\n') };
+  return { text: [...new Set(parts)].join('\n\n') };
 }
 
 /** `threadJob` is set if the mention is in a job's own thread. */
@@ -153,26 +160,21 @@ export async function runMention(
   deps: Deps,
   request: MentionRequest,
   mention: Post,
-  botName: string,
+  responder: Responder,
   threadJob: Job | undefined,
 ): Promise<MentionOutcome> {
+  const { wording } = responder;
   if (request.command === 'publishTop')
-    return publishTop(deps, request.count, mention, threadJob?.topicId ?? mention.topicId);
+    return publishTop(deps, request.count, mention, threadJob?.topicId ?? mention.topicId, wording);
   const { command } = request;
-  if (command === 'showQueue') return { title: 'The Instagram queue', text: await describeQueue(deps) };
+  if (command === 'showQueue') return { text: await describeQueue(deps, wording) };
   if (command === 'publish' || command === 'unpublish') {
-    const lines = await runOnPost(deps, command, mention, threadJob);
-    return lines.length > 0
-      ? { title: `Instagram: the request to ${command} a post`, text: lines.join('\n\n') }
-      : undefined;
+    const lines = await runOnPost(deps, command, mention, threadJob, wording);
+    return lines.length > 0 ? { text: lines.join('\n\n') } : undefined;
   }
   for (const account of deps.settings.accounts)
     await (command === 'pause' ? pause : resume)(deps, account, actorOf(mention));
   if (command === 'resume')
-    return {
-      title: 'Publishing to Instagram is resumed',
-      text: `**Publishing is resumed.**\n\n${await describeQueue(deps)}`,
-    };
-  const text = `**Publishing is paused.** New posts are still found, and they wait. To go on, reply \`@${botName} resume publishing\`.`;
-  return { title: 'Publishing to Instagram is paused', text };
+    return { text: `${wording.say('mentionResumed')}\n\n${await describeQueue(deps, wording)}` };
+  return { text: sayInMarkdown(wording, { code: 'mentionPaused', command: formatCommand(responder, 'RESUME') }) };
 }
