@@ -1,3 +1,6 @@
+import { textContent } from 'domutils';
+import { parseDocument } from 'htmlparser2';
+import MarkdownIt from 'markdown-it';
 import type { Post, Topic } from '../../sandbox/forum/forum.ts';
 import { BOT } from './scenario.ts';
 import type { World } from './world.ts';
@@ -38,6 +41,11 @@ export function jobThreads({ allTopics, accounts }: World): JobThread[] {
 
 export const singleSpaced = (text = ''): string => text.replace(/\s+/g, ' ').trim();
 
+const markdown = new MarkdownIt({ html: true });
+
+/** The words that a person sees where a post has this Markdown. */
+const visibleText = (source: string): string => singleSpaced(textContent(parseDocument(markdown.render(source))));
+
 /** Undefined unless the post shows both pictures and a caption. */
 export function previewIn({ allUploads }: World, { raw }: Post): Preview | undefined {
   const uploads = allUploads();
@@ -46,12 +54,12 @@ export function previewIn({ allUploads }: World, { raw }: Post): Preview | undef
   );
   const quote = /\*\*Caption\*\*\n\n((?:>.*\n?)+)/.exec(raw)?.[1];
   if (!quote || slides.length === 0) return undefined;
-  const collaborator = /collaborator:\*\* (.*)/.exec(raw)?.[1]?.replace(/[`\s]/g, '');
+  const collaborator = /collaborator:\*\* (.*)/.exec(raw)?.[1];
   return {
-    caption: singleSpaced(quote.replace(/^>|`/gm, '')),
+    caption: visibleText(quote),
     slides,
     hasStory: raw.includes('![Story|'),
-    collaborator,
+    collaborator: collaborator && visibleText(collaborator),
   };
 }
 

@@ -92,7 +92,8 @@ test('a crash at any write adds no winner and no message, although the likes cha
     hasCrashed = writes >= crashAt;
     harness.table.put = put;
     forum.setLikes(late.id, 100);
-    await harness.minute();
+    // A crashed worker keeps its lease on the thread of responses for three minutes.
+    await harness.minute(4);
     expect([(await queued()).length, responses().length], `write ${crashAt}`).toEqual([2, 1]);
   }
 });
@@ -133,10 +134,10 @@ test('a long count does not hold up a later pause', async () => {
   command();
   command('pause publishing');
   await harness.minute();
-  expect(responses()).toEqual([]);
+  expect(responses()).toMatchObject([{ raw: expect.stringContaining('Publishing is paused') }]);
   expect((await harness.deps.ledger.account(harness.account().id)).pausedAt).toBeDefined();
   await harness.minute();
-  expect(responses()[0].raw).toContain('No reply has a photo or video.');
+  expect(responses()[1].raw).toContain('No reply has a photo or video.');
 });
 
 test.each([

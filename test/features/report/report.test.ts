@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { ENGLISH_WORDING, Wording } from '../../../lambdas/domain/language/reason.ts';
 import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { editJob } from '../../../lambdas/features/operate/edit-job.ts';
 import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
@@ -162,7 +163,16 @@ test('members’ text stays text in the message', async () => {
     address,
     harness.feed()[0].permalink,
   ]);
-  expect(cooked).toMatch(/@mia.*&lt;b&gt;bowl.*_bo\.b_/);
+  expect(cooked.replace(/<\/?span>/g, '')).toMatch(/@mia.*&lt;b&gt;bowl.*_bo\.b_/);
+});
+
+test('the message has the dates of its language, in the Gregorian calendar', async () => {
+  const { harness, publish, read } = await createBridge();
+  await publish();
+  const report = await read();
+  const write = (wording) => writeReportMessage(harness.deps, report, wording, { hasMembersText: true });
+  expect(write(new Wording('de', { reportHeading: 'Instagram im {month}' }))).toMatch(/im Juni 2026.*- 1\. Juni/s);
+  expect(write(new Wording('fa'))).toContain('ژوئن ۲۰۲۶');
 });
 
 test('a blocked word costs only the titles and names', async () => {
@@ -180,7 +190,7 @@ test('a month of 3,000 posts fits in a message, which says how many it leaves ou
   const posts = Array.from({ length: 3000 }, (_, index) => ({ ...report.posts[0], username: `member.${index}` }));
   const members = posts.map(({ username }) => ({ username, posts: 1 }));
   const large = { ...report, posts, members, best: posts.slice(0, 5) };
-  const raw = writeReportMessage(harness.deps, large, { hasMembersText: true });
+  const raw = writeReportMessage(harness.deps, large, ENGLISH_WORDING, { hasMembersText: true });
   const { cooked } = forum.messageAs('bridge', { to: ['feed'], title: 'A large report', raw });
   const listed = selectFrom(cooked, 'ul > li').length - 1;
   expect(raw.endsWith(`- and ${3000 - listed} more`)).toBe(true);
