@@ -193,7 +193,7 @@ test('a month of 3,000 posts fits in a message, which says how many it leaves ou
   const raw = writeReportMessage(harness.deps, large, ENGLISH_WORDING, { hasMembersText: true });
   const { cooked } = forum.messageAs('bridge', { to: ['feed'], title: 'A large report', raw });
   const listed = selectFrom(cooked, 'ul > li').length - 1;
-  expect(raw.endsWith(`- and ${3000 - listed} more`)).toBe(true);
+  expect(raw.endsWith(`- and ${(3000 - listed).toLocaleString('en')} more`)).toBe(true);
 });
 
 test('each account has its own message, and a group that only gets alerts has none', async () => {
