@@ -8,17 +8,16 @@ const rules = [{ categories: ['showcase'], exclude: { users: ['carol'], tags: ['
 
 async function createContest({ topic = {}, ...options } = {}) {
   const moderated = await createModeratedForum({ rules, ...options });
-  const { harness, write, messages } = moderated;
+  const { harness, write } = moderated;
   const first = harness.photoPost({ category: 'general', title: 'The *June* contest @noor', likes: 99, ...topic });
   const enter = (username, likes, more = {}) => harness.photoReply(first, { username, likes, ...more });
   const command = (text = 'publish the top 3') => write('mia', first.topicId, `@bridge ${text}`);
-  const responses = () => messages().flatMap(({ title, posts }) => (title.includes('most-liked') ? posts[0] : []));
   const queued = async () => {
     const postIds = [];
     for await (const job of harness.deps.ledger.jobs.all()) postIds.push(job.postId);
     return postIds.sort((a, b) => a - b);
   };
-  return { ...moderated, first, enter, command, responses, queued };
+  return { ...moderated, first, enter, command, queued };
 }
 
 test('the most-liked replies with a picture go to review, and each is credited to its author', async () => {
@@ -93,7 +92,8 @@ test('a crash at any write adds no winner and no message, although the likes cha
     hasCrashed = writes >= crashAt;
     harness.table.put = put;
     forum.setLikes(late.id, 100);
-    await harness.minute();
+    // A crashed worker keeps its lease on the thread of responses for three minutes.
+    await harness.minute(4);
     expect([(await queued()).length, responses().length], `write ${crashAt}`).toEqual([2, 1]);
   }
 });
@@ -134,10 +134,10 @@ test('a long count does not hold up a later pause', async () => {
   command();
   command('pause publishing');
   await harness.minute();
-  expect(responses()).toEqual([]);
+  expect(responses()).toMatchObject([{ raw: expect.stringContaining('Publishing is paused') }]);
   expect((await harness.deps.ledger.account(harness.account().id)).pausedAt).toBeDefined();
   await harness.minute();
-  expect(responses()[0].raw).toContain('No reply has a photo or video.');
+  expect(responses()[1].raw).toContain('No reply has a photo or video.');
 });
 
 test.each([
