@@ -1,5 +1,5 @@
 import { InvalidStateError, PostChangedError } from './errors.ts';
-import { describeReason, type Reason, withDetails } from './language/reason.ts';
+import { describeReason, type Reason, textReason, withDetails } from './language/reason.ts';
 import { SettingsError } from './settings/settings-error.ts';
 
 /** Errors that refuse what a person asked for. Each has an English message, and a reason to say in any language. */
@@ -24,6 +24,7 @@ export function createPostChangedError(
   return new PostChangedError(describeReason(reason), reason, describeReason(summary), summary);
 }
 
-/** Undefined for an error that has only an English message. */
-export const reasonOfError = (error: unknown): Reason | undefined =>
-  error instanceof InvalidRequestError || error instanceof InvalidStateError ? error.reason : undefined;
+/** An error without a reason is told by its English message. */
+export const reasonOfError = (error: Error): Reason =>
+  ((error instanceof InvalidRequestError || error instanceof InvalidStateError) && error.reason) ||
+  textReason(error.message);

@@ -12,7 +12,7 @@ const ALLOWED_TAGS = new Set(
 );
 const EMPTY_TAGS = new Set(['br', 'hr', 'img']);
 const TAGS_WITHOUT_MENTIONS = new Set(['a', 'code', 'pre']);
-const ALLOWED_ATTRIBUTE = /^(?:alt|class|title|width|height|start|data-[\w-]+)$/;
+const ALLOWED_ATTRIBUTE = /^(?:alt|class|dir|title|width|height|start|data-[\w-]+)$/;
 const ALLOWED_ADDRESS = /^(?:https?:|mailto:|[/#])/i;
 /** A mention has white space, punctuation or the end of the text on each side. */
 const MENTION = /(?<![^\s\p{P}\p{S}])@(\w[\w.-]{0,58}[^\W_]|\w)(?![^\s\p{P}\p{S}])/u;

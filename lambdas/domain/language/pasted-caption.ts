@@ -1,4 +1,6 @@
-const QUOTE_TAG = /^\[\/?quote(?:=[^\]]*)?\]$/i;
+const QUOTE_TAG = /^\[\/?quote(?:=[^\]]*)?\]$|^(?:> ?)*<(?:div dir="auto"|\/div)>$/i;
+/** A preview's Markdown holds these, and so does an e-mail in plain text. */
+const ENTITIES: Record<string, string> = { '&#91;': '[', '&#93;': ']', '&#92;': '\\', '&#124;': '|', '&lt;': '<' };
 const FENCE = /^(?:`{3,}|~{3,})[a-z]*$/;
 
 /** Joins a caption's lines, without the markup that the editor adds, or that comes along from a preview. */
@@ -22,7 +24,9 @@ export function cleanCaption(typedLines: string[]): string {
 const removeEditorMarks = (line: string): string =>
   line
     .replace(/(?<![\p{L}\p{N}\\*])(\*{1,3})(?=[^\s*])((?:\\.|[^*\\]){1,2200}?)(?<!\s)\1(?![\p{L}\p{N}*])/gu, '$2')
-    .replace(/(`[^`]+`)|\\([!-/:-@[-`{-~]|$)/g, '$1$2');
+    .replace(/(`[^`]+`)|\\([!-/:-@[-`{-~]|$)/g, '$1$2')
+    .replace(/<span>(.|&#\d+;)<\/span>/gu, '$1')
+    .replace(/&#?\w+;/g, (entity) => ENTITIES[entity] ?? entity);
 
 /** Returns undefined unless the whole line is code. */
 function unwrapCode(line: string): string | undefined {

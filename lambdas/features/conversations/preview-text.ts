@@ -5,7 +5,7 @@ import type { ShownPart } from '../../domain/job/shown.ts';
 import { describeWarning } from '../../domain/job/warning.ts';
 import { formatLongTime } from '../../domain/language/format-time.ts';
 import type { Reason, Wording } from '../../domain/language/reason.ts';
-import { codeBlock, inlineText, quotedText } from '../../services/discourse/markdown.ts';
+import { codeBlock, inlineText, quotedText, sayInMarkdown } from '../../services/discourse/markdown.ts';
 import type { Thread } from './thread-item.ts';
 
 /** Shows in Markdown what a job would publish. */
@@ -27,7 +27,8 @@ export const describeNotes = (notes: Reason[] = [], { say }: Wording): string[] 
 export const describeWarnings = (job: Job, warnings: Warning[], wording: Wording): string[] =>
   warnings.map((warning) => {
     const { text, quote, link } = describeWarning(job, warning, wording);
-    const quoted = quote && (warning.code === 'captionMissing' ? codeBlock(quote) : quotedText(quote));
+    const quoted =
+      quote && (warning.code === 'captionMissing' ? codeBlock(quote) : quotedText(quote, wording.language));
     const copy = link && wording.say({ code: 'seeCopy', url: linkTarget(link) });
     return [`**${inlineText(text)}**`, quoted, copy].filter(Boolean).join('\n\n');
   });
@@ -39,7 +40,7 @@ function describePart(part: ShownPart, pictures: Thread['pictures'], wording: Wo
       return [
         say('changeLabel'),
         ...describePostChange(part.change, wording).map(({ label, quote }) =>
-          quote ? `${label}\n\n${quotedText(quote)}` : label,
+          quote ? `${label}\n\n${quotedText(quote, wording.language)}` : label,
         ),
       ];
     case 'slides':
@@ -51,11 +52,11 @@ function describePart(part: ShownPart, pictures: Thread['pictures'], wording: Wo
     case 'cover':
       return pictures?.cover ? [`${say('coverLabel')}\n${pictures.cover}`] : [];
     case 'caption':
-      return [`${say('captionLabel')}\n\n${quotedText(part.text)}`];
+      return [`${say('captionLabel')}\n\n${quotedText(part.text, language)}`];
     case 'firstComment':
-      return [`${say('firstCommentLabel')}\n\n${quotedText(part.text)}`];
+      return [`${say('firstCommentLabel')}\n\n${quotedText(part.text, language)}`];
     case 'collaborator':
-      return [say({ code: 'collaboratorLabel', handle: inlineText(part.text) })];
+      return [sayInMarkdown(wording, { code: 'collaboratorLabel', handle: inlineText(part.text) })];
     case 'story':
       return pictures?.story ? [`${say('storyLabel')}\n${pictures.story}`] : [];
     case 'time':

@@ -30,7 +30,7 @@ const contestSchema = z.object({
   /** The best entries that have no outcome yet, best first. Once every reply is read, their order never changes. */
   candidates: z.array(entrySchema),
   winners: z.array(entrySchema.extend({ jobId: z.string(), hadJob: z.boolean() })),
-  refused: z.array(entrySchema.extend({ reason: z.string() })),
+  refused: z.array(entrySchema.extend({ reason: z.string(), why: reasonSchema.optional() })),
 });
 
 export type Contest = z.infer<typeof contestSchema>;

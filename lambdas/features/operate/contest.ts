@@ -1,11 +1,11 @@
 import { findUploads } from '../../domain/compose/text/find-uploads.ts';
 import { parseCooked } from '../../domain/compose/text/parse-cooked-html.ts';
-import { InvalidStateError } from '../../domain/errors.ts';
 import type { Post } from '../../domain/forum.ts';
 import { type Actor, hasActedOn } from '../../domain/job/actor.ts';
 import { isIn } from '../../domain/job/job.ts';
 import { isSamePost } from '../../domain/job/source.ts';
-import { describeReason, ENGLISH_WORDING } from '../../domain/language/reason.ts';
+import { ENGLISH_WORDING } from '../../domain/language/reason.ts';
+import { createStateError, reasonOfError } from '../../domain/refusals.ts';
 import { MAX_CONTEST_WINNERS } from '../../domain/settings/constants.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { SECOND } from '../../domain/time.ts';
@@ -23,8 +23,6 @@ const RUNNERS_UP = 20;
 
 /** Discourse allows a visitor 200 requests a minute, and 50 in ten seconds. Queueing an entry takes several. */
 const PAUSE_AFTER = { reading: 0.4 * SECOND, queueing: 2 * SECOND };
-
-const UNREADABLE = 'There is no such topic, or the bridge may not read it.';
 
 /** Of two entries with the same likes, the earlier reply wins. */
 const byRank = (a: ContestEntry, b: ContestEntry): number => b.likes - a.likes || a.number - b.number;
@@ -50,13 +48,12 @@ export class ContestRunner {
 
   async start(id: string, topicId: number, count: number): Promise<Contest> {
     if (count < 1 || count > MAX_CONTEST_WINNERS)
-      throw new InvalidStateError(`The number of entries must be from 1 to ${MAX_CONTEST_WINNERS}.`);
+      throw createStateError({ code: 'contestBadCount', limit: MAX_CONTEST_WINNERS });
     const topic = await this.#forum.topic(topicId, 'bridge');
     const first = topic instanceof NotAccessible ? undefined : topic.posts[0];
-    if (topic instanceof NotAccessible || !first) throw new InvalidStateError(UNREADABLE);
+    if (topic instanceof NotAccessible || !first) throw createStateError({ code: 'contestUnreadable' });
     await this.#readFirstPost(first.id);
-    if (topic.postIds.length === 0)
-      throw new InvalidStateError('The topic has 10,000 posts or more, so the forum does not list its replies.');
+    if (topic.postIds.length === 0) throw createStateError({ code: 'contestTooLong' });
     return {
       version: 0,
       id,
@@ -85,7 +82,7 @@ export class ContestRunner {
   /** The privacy check of the whole topic. Each winner gets its own check too. */
   async #readFirstPost(postId: number): Promise<VisiblePost> {
     const visible = this.#firstPost ?? (await readVisiblePost(this.#forum, this.account, postId));
-    if ('reason' in visible) throw new InvalidStateError(describeReason(visible.reason));
+    if ('reason' in visible) throw createStateError(visible.reason);
     this.#firstPost = visible;
     return visible;
   }
@@ -99,7 +96,7 @@ export class ContestRunner {
     const { logoUrl } = await forum.site();
     const reader = first.isPrivate ? 'bridge' : 'anonymous';
     const page = await fetchNextPosts(forum, contest.topicId, contest.unreadIds, reader);
-    if (page instanceof NotAccessible) throw new InvalidStateError(UNREADABLE);
+    if (page instanceof NotAccessible) throw createStateError({ code: 'contestUnreadable' });
 
     const hasPicture = ({ cooked }: Post) =>
       findUploads(parseCooked(cooked).nodes, deps.settings.forum, logoUrl).inOrder.length > 0;
@@ -147,7 +144,7 @@ export class ContestRunner {
       );
     } catch (error) {
       if (!isRequestRefusal(error)) throw error;
-      return { ...rest, refused: [...contest.refused, { ...entry, reason: error.message }] };
+      return { ...rest, refused: [...contest.refused, { ...entry, reason: error.message, why: reasonOfError(error) }] };
     }
   }
 }
@@ -155,8 +152,8 @@ export class ContestRunner {
 /** What a person should know about a decided contest, apart from its winners. */
 export function describeContestNotes(contest: Contest, { say } = ENGLISH_WORDING): string[] {
   const { winners, candidates, refused, count, entryCount } = contest;
-  const notes = refused.map(({ number, username, reason }) =>
-    say({ code: 'contestLeftOut', number, name: username, why: reason }),
+  const notes = refused.map(({ number, username, reason, why }) =>
+    say({ code: 'contestLeftOut', number, name: username, why: why ?? reason }),
   );
   const [next] = candidates;
   if (next && next.likes === winners.at(-1)?.likes)

@@ -22,12 +22,12 @@ it('shows a reel’s cover, story, collaborator and risks, publishes those pictu
   Object.assign(harness.instagram.switches, { allVideoLimits: false, refusedHandles: { 'carol.art': 'collaborator' } });
   const { post, say, last } = await openReview({ username: 'carol', cooked: await video(harness, { frameRate: 120 }) });
   expect(last()).toMatch(
-    /Cover of the reel\*\*\n!\[Cover\|360x640.*carol\.art.*Story\*\*\n!\[Story\|360x640.*120 frames/s,
+    /Cover of the reel\*\*\n!\[Cover\|360x640.*carol<span>\.<\/span>art.*Story\*\*\n!\[Story\|360x640.*120 frames/s,
   );
 
   say('approve this');
   await vi.waitUntil(() => harness.minute().then(() => last().includes('It is on Instagram')), 10_000);
-  expect(last()).toMatch(/refused .*carol\.art/);
+  expect(last()).toMatch(/refused .*carol<span>\.<\/span>art/);
   const published = [harness.feed()[0].slides[0].cover, harness.instagram.stories(harness.account().id)[0].slides[0]];
   const inMessage = [...harness.forum.uploads.values()].slice(-2);
   const { shown } = await previewPost(harness.deps, harness.account(), post.id, async (file) => file.open());

@@ -201,10 +201,10 @@ test('a member’s text stays text', async () => {
   const { post } = await openReview({ title: '**Hi** ](https://evil.example) @mia <b>x</b> :tada: 🎉 🎉' });
   const [first] = threadOf(post).posts;
   // The bridge's own replies and poll follow the preview.
-  const outsideCode = first.cooked.split('<details>')[0].replace(/<code>.*?<\/code>/g, '');
-  expect(outsideCode).not.toMatch(/mention|evil|<b>|<hr|<ol|\bHi\b|poll/);
+  const preview = first.cooked.split('<details>')[0];
+  expect(preview).not.toMatch(/mention|href="[^"]*evil|<b>|<hr|<ol|<strong>Hi|class="poll|<code/);
   expect(forum.notificationsOf('noor').filter(({ type }) => type === 'mentioned')).toEqual([]);
-  expect(first.cooked).toContain('<code>@noor</code>');
+  expect(preview.replace(/<\/?span>/g, '')).toMatch(/@noor<br>\s*``` `x` ```.*\[poll\]/s);
 });
 
 describe('a command takes effect once, with one response', () => {

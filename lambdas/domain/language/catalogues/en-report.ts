@@ -49,6 +49,9 @@ const CONTESTS = {
   contestWinner: '[Reply {number} by {name}]({url}), {likes, plural, one {# like} other {# likes}}.',
   contestOwnThread: 'It gets a message of its own, where you can edit and approve it.',
   contestRefused: 'No entry of [that topic]({url}) was chosen. {why}',
+  contestBadCount: 'The number of entries must be from 1 to {limit}.',
+  contestUnreadable: 'There is no such topic, or the bridge may not read it.',
+  contestTooLong: 'The topic has 10,000 posts or more, so the forum does not list its replies.',
   contestLeftOut: 'Reply {number} by {name} was left out. {why}',
   contestTie:
     'Reply {number} by {name} also has {likes, plural, one {# like} other {# likes}}. In a tie, the earlier reply wins.',

@@ -2,6 +2,7 @@ import { InvalidStateError } from '../../../domain/errors.ts';
 import { hashOf } from '../../../domain/hash.ts';
 import type { Actor } from '../../../domain/job/actor.ts';
 import type { Wording } from '../../../domain/language/reason.ts';
+import { reasonOfError } from '../../../domain/refusals.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { MINUTE } from '../../../domain/time.ts';
 import type { Deps } from '../../../services/deps.ts';
@@ -61,6 +62,6 @@ export async function runContest(
   } catch (error) {
     if (!(error instanceof InvalidStateError)) throw error;
     const url = `${deps.settings.forum.url}/t/${topicId}`;
-    return sayInMarkdown(wording, { code: 'contestRefused', url, why: inlineText(error.message) });
+    return sayInMarkdown(wording, { code: 'contestRefused', url, why: inlineText(wording.say(reasonOfError(error))) });
   }
 }

@@ -4,6 +4,7 @@ import { isIn, type Job } from '../../../domain/job/job.ts';
 import { isSamePost } from '../../../domain/job/source.ts';
 import type { MentionRequest } from '../../../domain/language/parse-mention.ts';
 import type { Wording } from '../../../domain/language/reason.ts';
+import { reasonOfError } from '../../../domain/refusals.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { NotAccessible } from '../../../services/discourse/client.ts';
@@ -67,7 +68,9 @@ async function suggest(deps: Deps, account: Account, post: Post, mention: Post, 
   } catch (error) {
     if (!isRequestRefusal(error)) throw error;
     const url = `${deps.settings.forum.url}/p/${post.id}`;
-    return [sayInMarkdown(wording, { code: 'mentionRefused', url, why: inlineText(error.message) })];
+    return [
+      sayInMarkdown(wording, { code: 'mentionRefused', url, why: inlineText(wording.say(reasonOfError(error))) }),
+    ];
   }
 }
 

@@ -8,7 +8,6 @@ import { formatLongTime } from '../../../domain/language/format-time.ts';
 import type { Decision, ParsedReply, ReplyEdits } from '../../../domain/language/parse-reply.ts';
 import { parseTime } from '../../../domain/language/parse-time.ts';
 import type { PlainCode, Wording } from '../../../domain/language/reason.ts';
-import { textReason } from '../../../domain/language/reason.ts';
 import { reasonOfError } from '../../../domain/refusals.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { SettingsError } from '../../../domain/settings/settings-error.ts';
@@ -136,7 +135,7 @@ function explainRefusal(
     (error instanceof BridgeError && error.kind === 'permanent');
   if (!isFinal) throw error;
   return {
-    lead: `${say('nothingDone')} ${inlineText(deps.telemetry.redactor.clean(say(reasonOfError(error) ?? textReason(error.message))))}`,
+    lead: `${say('nothingDone')} ${inlineText(deps.telemetry.redactor.clean(say(reasonOfError(error))))}`,
     show: 'nothing',
   };
 }
