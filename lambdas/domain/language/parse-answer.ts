@@ -2,7 +2,9 @@ import { DEFAULT_ANSWERS, toAnswerWords } from '../settings/consent-message.ts';
 import type { Settings } from '../settings/schema.ts';
 import { hasOtherLines, readOwnLines, withoutTrimmedMail } from './own-lines.ts';
 import type { Correspondents } from './phrases.ts';
-import { Phrases } from './phrases.ts';
+import { Phrases, toPhraseKey, withMeaning } from './phrases.ts';
+import { ENGLISH_WORDING } from './reason.ts';
+import { listForms, listWords } from './vocabulary.ts';
 
 /** Reads an author's reply to a request for consent. Anything but a plain yes, a plain no or a courtesy is `other`. */
 
@@ -30,15 +32,20 @@ const PHRASES: Record<Meaning, string[]> = {
 
 export function parseAnswer(
   typed: string,
-  wording: Pick<Settings['consentMessage'], 'yes' | 'no'>,
+  answers: Pick<Settings['consentMessage'], 'yes' | 'no'>,
   correspondents: Correspondents,
 ): Answer {
-  const own = (phrase: string, meaning: Meaning) =>
-    [phrase, toAnswerWords(phrase)].map((each): [string, Meaning] => [each, meaning]);
-  const known = (['yes', 'asideOfYes', 'no', 'wholeNo', 'asideOfNo'] as const).flatMap((meaning) =>
-    PHRASES[meaning].map((phrase): [string, Meaning] => [phrase, meaning]),
-  );
-  const phrases = new Phrases(correspondents, [...known, ...own(wording.yes, 'yes'), ...own(wording.no, 'wholeNo')]);
+  const { wording = ENGLISH_WORDING } = correspondents;
+  const phrases = new Phrases<Meaning>(correspondents, [
+    ...(['yes', 'asideOfYes', 'no', 'wholeNo', 'asideOfNo'] as const).flatMap((each) =>
+      withMeaning(each, PHRASES[each]),
+    ),
+    ...withMeaning('yes', [...listWords(wording, 'yes'), ...listForms(wording, 'YES')]),
+    ...withMeaning('no', listWords(wording, 'no')),
+    ...withMeaning('wholeNo', listForms(wording, 'NO')),
+    ...withMeaning('yes', [answers.yes, toAnswerWords(answers.yes)]),
+    ...withMeaning('wholeNo', [answers.no, toAnswerWords(answers.no)]),
+  ]);
   const raw = withoutTrimmedMail(typed);
   const ownLines = readOwnLines(raw);
   const lines = ownLines.map(({ text }) => phrases.read(text));
@@ -48,9 +55,12 @@ export function parseAnswer(
   const isNo = lines.some(
     (line) => line.meanings.includes('wholeNo') || (line.isWhole && line.meanings.includes('no')),
   );
+  const noKeys = [answers.no, wording.say('NO')].map(toPhraseKey);
+  const yesKeys = listForms(wording, 'YES')
+    .map(toPhraseKey)
+    .filter((yes) => !noKeys.some((no) => no.includes(yes)));
   const hasYes =
-    meanings.includes('yes') ||
-    ownLines.some(({ text }) => toAnswerWords(text).includes(toAnswerWords(DEFAULT_ANSWERS.yes)));
+    meanings.includes('yes') || ownLines.some(({ text }) => yesKeys.some((yes) => toPhraseKey(text).includes(yes)));
   if (isNo && !hasYes) return { kind: 'no', hasOtherText };
   if (hasOtherText || lines.length === 0) return { kind: 'other', hasOtherText: true };
   if (meanings.length === 0) return { kind: 'courtesy', hasOtherText };

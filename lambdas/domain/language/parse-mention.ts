@@ -1,8 +1,11 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isCloseTo, splitAtMention, toPlainWords, trimCharacters } from './command-words.ts';
+import { foldSpelling, isCloseTo, splitAtMention, toPlainWords } from './command-words.ts';
+import { readLabel } from './labels.ts';
 import { hasOtherLines, readOwnLines, splitLines, withoutTrimmedMail } from './own-lines.ts';
 import type { Correspondents } from './phrases.ts';
-import { Phrases } from './phrases.ts';
+import { Phrases, toPhraseKey, withMeaning } from './phrases.ts';
+import { ENGLISH_WORDING, type Wording } from './reason.ts';
+import { listForms } from './vocabulary.ts';
 
 type SimpleCommand = 'publish' | 'unpublish' | 'showQueue' | 'pause' | 'resume';
 export type MentionRequest = { command: SimpleCommand } | { command: 'publishTop'; count: number };
@@ -14,28 +17,35 @@ export type ParsedMention = (
   quotedNumbers: number[];
 };
 
-const PHRASES: [RegExp, SimpleCommand][] = [
-  [/^publish(?: this(?: post)?)?$/, 'publish'],
-  [/^unpublish(?: this(?: post)?)?$/, 'unpublish'],
-  [/^show (?:the )?queue$/, 'showQueue'],
-  [/^pause(?: publishing)?$/, 'pause'],
-  [/^resume(?: publishing)?$/, 'resume'],
-];
 const NUMBER_WORDS = ['one', 'two', 'three', 'four', 'five', 'six', 'seven', 'eight', 'nine', 'ten'];
-const PUBLISH_TOP = new RegExp(
-  `^publish (?:the )?top[ -]?(\\d+|${NUMBER_WORDS.join('|')})(?: (?:entr(?:y|ies)|repl(?:y|ies)|posts?|photos?|pictures?))?$`,
-);
+const COUNT = new RegExp(`\\d+|\\b(?:${NUMBER_WORDS.join('|')})\\b`);
+const ENTRIES = ['', 'entry', 'entries', 'reply', 'replies', 'post', 'posts', 'photo', 'photos', 'picture', 'pictures'];
 const MAX_COMMAND_LINE = 300;
-const MAX_COMMAND_WORDS = 5;
-const CAPTION_LABEL = /^(?:@\S+ )?caption ?:/;
 const COMMAND_WORDS = ['publish', 'unpublish', 'pause', 'resume', 'queue', 'approve', 'reject'];
 
-/** Finds the command that plain words spell, after the mention is removed. */
-function findMentionCommand(words: string): MentionRequest | undefined {
-  const count = PUBLISH_TOP.exec(words)?.[1];
-  if (count) return { command: 'publishTop', count: NUMBER_WORDS.indexOf(count) + 1 || Number(count) };
-  const command = PHRASES.find(([phrase]) => phrase.test(words))?.[1];
-  return command && { command };
+/** `count` is the number that the writer typed, which takes the place of the number in the taught command. */
+const listPhrases = (wording: Wording, count: string): [string, MentionRequest['command']][] => [
+  ...withMeaning('publish', ['publish', 'publish this', ...listForms(wording, 'PUBLISH_POST')]),
+  ...withMeaning('publishTop', [
+    ...ENTRIES.flatMap((entries) => [`publish top ${count} ${entries}`, `publish the top ${count} ${entries}`]),
+    ...listForms(wording, 'PUBLISH_TOP').map((form) => foldSpelling(form).replace(COUNT, count)),
+  ]),
+  ...withMeaning('unpublish', ['unpublish', 'unpublish this', ...listForms(wording, 'UNPUBLISH_POST')]),
+  ...withMeaning('showQueue', ['show queue', ...listForms(wording, 'SHOW_QUEUE')]),
+  ...withMeaning('resume', ['resume', ...listForms(wording, 'RESUME')]),
+  ...withMeaning('pause', ['pause', ...listForms(wording, 'PAUSE')]),
+];
+
+/** Finds the command with which the words after a mention begin. `isWhole` is true if only courtesies stand beside it. */
+function findMentionCommand(words: string, correspondents: Correspondents) {
+  const count = COUNT.exec(words)?.[0] ?? '3';
+  const phrases = new Phrases(correspondents, listPhrases(correspondents.wording ?? ENGLISH_WORDING, count));
+  const { meanings, isWhole } = phrases.read(words);
+  const [command] = meanings;
+  if (!command) return undefined;
+  const request: MentionRequest =
+    command === 'publishTop' ? { command, count: NUMBER_WORDS.indexOf(count) + 1 || Number(count) } : { command };
+  return { request, isWhole: isWhole && meanings.length === 1 };
 }
 
 /** These commands put something on Instagram or delete it, without a further question. */
@@ -43,20 +53,14 @@ const NEEDS_PLAIN_WORDS: MentionRequest['command'][] = ['unpublish', 'resume'];
 const QUOTED_POST = /^\[quote="[^"\n]*?post: ?(\d+)[^"\n]*"\]$[^[]*^\[\/quote\]$/gim;
 const QUOTED_NUMBER = /\[quote="[^"\n]*?post: ?(\d+)/gi;
 
-/** The command that a line gives the bot, with at most courtesies after it. */
+/** The command that a line gives the bot, with at most courtesies beside it. */
 export function readMentionLine(text: string, correspondents: Correspondents): MentionRequest | undefined {
   const mention = splitAtMention(toPlainWords(text.slice(0, MAX_COMMAND_LINE)), correspondents.botName);
   if (mention?.before !== '') return undefined;
-  const courtesies = new Phrases(correspondents, []);
-  const words = mention.after.split(' ');
-  for (let length = Math.min(words.length, MAX_COMMAND_WORDS); length > 0; length--) {
-    const command = findMentionCommand(trimCharacters(words.slice(0, length).join(' '), '', ',.!'));
-    // Whatever follows a pause, stopping is safe.
-    if (command?.command === 'pause') return command;
-    if (command && text.length <= MAX_COMMAND_LINE && courtesies.isCourtesy(words.slice(length).join(' ')))
-      return command;
-  }
-  return undefined;
+  const found = findMentionCommand(mention.after, correspondents);
+  // Whatever follows a pause, stopping is safe.
+  const isPlain = found?.request.command === 'pause' || (found?.isWhole && text.length <= MAX_COMMAND_LINE);
+  return isPlain ? found?.request : undefined;
 }
 
 /** Reads the raw Markdown of a post that may mention the bot. */
@@ -91,7 +95,9 @@ export function parseMention(typed: string, correspondents: Correspondents): Par
   const isPlain = NEEDS_PLAIN_WORDS.includes(command.command)
     ? talk.length === 0 && !hasOtherLines(unquoted, readOwnLines(unquoted))
     : command.command === 'pause' || talk.every(({ paragraph }) => paragraph !== line.paragraph);
-  const isInCaption = talk.some(({ index, text }) => index < line.index && CAPTION_LABEL.test(toPlainWords(text)));
+  const isInCaption = talk.some(
+    ({ index, text }) => index < line.index && readLabel(text, correspondents)?.takesFollowingLines,
+  );
   const isOneCommand = commands.every((each) => isDeepStrictEqual(each.command, command));
   return isPlain && isOneCommand && !isInCaption
     ? { kind: 'command', ...command, quotedNumbers }
@@ -103,12 +109,39 @@ const firstWordOf = (words: string) => /^\W*(?:(?:please|can you|could you),? ){
 const isCommandWord = (word: string) => COMMAND_WORDS.some((wanted) => isCloseTo(word, wanted));
 
 /** Whether any line, even a quoted one, gives the bot a command or mistypes one. A mention alone does not count. */
-export const resemblesCommand = (text: string, botUsername: string): boolean =>
+export const resemblesCommand = (text: string, botName: string, wording = ENGLISH_WORDING): boolean =>
   splitLines(text).some((line) => {
-    const mention = line.includes('@') && splitAtMention(toPlainWords(line), botUsername);
+    const mention = line.includes('@') && splitAtMention(toPlainWords(line), botName);
     if (!mention || mention.after === '') return false;
-    if (mention.before !== '')
-      return findMentionCommand(mention.after) !== undefined && /^(?:please|hey|hi|ok|-)\W*$/.test(mention.before);
+    const correspondents = { botName, writer: { username: '' }, wording };
+    const found = findMentionCommand(mention.after, correspondents);
+    if (mention.before !== '') {
+      const isGreeting =
+        /^(?:hey|ok|-)\W*$/.test(mention.before) || new Phrases(correspondents, []).isCourtesy(mention.before);
+      return found?.isWhole === true && isGreeting;
+    }
     const word = firstWordOf(mention.after);
-    return word === 'show' || word === 'shwo' || isCommandWord(word);
+    return (
+      found !== undefined ||
+      word === 'show' ||
+      word === 'shwo' ||
+      isCommandWord(word) ||
+      isCloseToTaught(mention.after, wording)
+    );
   });
+
+const TAUGHT = [
+  'PUBLISH_POST',
+  'PUBLISH_TOP',
+  'UNPUBLISH_POST',
+  'SHOW_QUEUE',
+  'PAUSE',
+  'RESUME',
+  'APPROVE',
+  'REJECT',
+] as const;
+
+function isCloseToTaught(words: string, wording: Wording): boolean {
+  const typed = toPhraseKey(words);
+  return TAUGHT.some((code) => listForms(wording, code).some((form) => isCloseTo(typed, toPhraseKey(form))));
+}

@@ -1,8 +1,11 @@
 import fc from 'fast-check';
 import { describe, expect, it } from 'vitest';
+import { TRANSLATED_COMMANDS } from '../../../lambdas/domain/language/catalogues/commands.ts';
+import { loadWording } from '../../../lambdas/domain/language/load-wording.ts';
 import { parseAnswer } from '../../../lambdas/domain/language/parse-answer.ts';
 import { parseMention } from '../../../lambdas/domain/language/parse-mention.ts';
 import { parseReply } from '../../../lambdas/domain/language/parse-reply.ts';
+import { listWords } from '../../../lambdas/domain/language/vocabulary.ts';
 import { DEFAULT_ANSWERS } from '../../../lambdas/domain/settings/consent-message.ts';
 import { toRichEditorMarkdown } from '../../../sandbox/forum/composer.ts';
 
@@ -44,6 +47,11 @@ describe('a reply', () => {
     ['slides: 1\r\ncaption: A “bowl” :smile:\r\n\r\n#wood', { slides: [1], caption: 'A “bowl” :smile:\n\n#wood' }],
     ['caption:\n> `One`\n>\n> `` a `b` ``', { caption: 'One\n\na `b`' }],
     ['caption:\n[quote="ig_bot"]\n`One`\n`Two`\n[/quote]', { caption: 'One\nTwo' }],
+    ['hashtags: \\#wood, ＃木#oak_ash', { hashtags: '#wood #木 #oak_ash' }],
+    ['First comment: See: more\nfit: crop please', { firstComment: 'See: more', fit: 'crop' }],
+    ['alt 2: A bowl\n**Alt 1:** A lathe\nno story please', { alts: { 1: 'A lathe', 2: 'A bowl' }, noStory: true }],
+    ['fit: blur\ncard: Headline\n\nMore words', { fit: 'blur', card: 'Headline\n\nMore words' }],
+    ['caption: A shirt\nFit: regular', { caption: 'A shirt\nFit: regular' }],
     ['slides: 2 only', { slides: [2] }],
     ['slides: only 2', { slides: [2] }],
     ['caption: 2*3*4 by @_oak_ \\*', { caption: '2*3*4 by @_oak_ *' }],
@@ -74,12 +82,23 @@ describe('a reply', () => {
     ...['approve this', 'at: friday', 'aprove this', 'slides: 0', '@ig_bot pause'].map(
       (line) => `caption: A\n\n${line}`,
     ),
+    ...[
+      'hashtags: are bad',
+      'alt: A bowl',
+      'alt 0: A bowl',
+      'alt 1: A\nalt 1: B',
+      'fit: crop or pad',
+      'first comment:',
+    ],
+    ...['card:', 'card: A\ncaption: B', 'caption: A\nhashtags: #b', 'no story please, unless he asks'],
     '@ig_bot pause publishing\n\napprove this',
     'approve this\n\non friday',
     'caption: A\n> approve this',
     ...['> only without my name\n\napprove this', '[details]not yet[/details]\napprove this', 'approve P124'],
     ...['approve this\nAlex', 'approve this 👎', 'approve this :(', '@ig_bot what can I do here?'],
-  ])('%j gets help', (raw) => expect(reply(raw)).toMatchObject({ kind: 'other', problem: expect.any(String) }));
+  ])('%j gets help', (raw) =>
+    expect(reply(raw)).toMatchObject({ kind: 'other', problem: { code: expect.any(String) } }),
+  );
 
   it.each([
     ...['', 'do not approve this', 'At last!', 'Slides look great', 'Caption is fine', 'Look at that: lovely'],
@@ -158,9 +177,15 @@ describe('any text', () => {
     );
   });
 
-  it('is no yes and no approval with anything added, apart from courtesies', () => {
+  const languages = ['en', ...Object.keys(TRANSLATED_COMMANDS)];
+  it.each(languages)('is no yes and no approval in %s with anything added, apart from courtesies', async (language) => {
+    const wording = await loadWording(language);
+    const subject = { ...SUBJECT, wording };
+    const [approval, consent] = [wording.say('APPROVE'), wording.say('YES')];
+    const objections = 'aber|pas|mais|non|não|не|но|niet|不|吗|ません|か|・・・|안|لا|لكن|اما|؟|？'.split('|');
     const word = fc.oneof(
       fc.stringMatching(/^[a-z]{1,8}q$/),
+      fc.constantFrom(...objections, ...listWords(wording, 'no')),
       fc.constantFrom(
         'but',
         'not',
@@ -185,17 +210,25 @@ describe('any text', () => {
       ...['[quote]\n%\n[/quote]', '```\n%\n```', '<small>%</small>', '![%](upload://a.png)', 'Thanks, %', '-- \n%'],
     );
     const gap = fc.constantFrom(' ', ', ', '. ', '\n', '\n\n', '\r\n', '\n\nThanks!\n\n');
-    const courtesy = fc.constantFrom('', ' 👍', ', thanks!', '\nSam', '\n\nThank you :heart:');
-    const answer = (raw) => parseAnswer(raw, DEFAULT_ANSWERS, SUBJECT).kind;
+    const courtesy = fc.constantFrom(
+      '',
+      ' 👍',
+      ', thanks!',
+      '\nSam',
+      '\n\nThank you :heart:',
+      ...listWords(wording, 'courtesies').map((each) => `, ${each}`),
+    );
+    const answer = (raw) => parseAnswer(raw, DEFAULT_ANSWERS, subject).kind;
+    const decide = (raw) => parseReply(raw, subject).decision;
     fc.assert(
       fc.property(added, wrapper, gap, courtesy, fc.boolean(), (text, around, between, polite, isBefore) => {
         const extra = around.replace('%', text);
         const add = (yes) => (isBefore ? extra + between + yes + polite : yes + polite + between + extra);
-        expect([reply(`approve this${polite}`).decision, answer(`yes, I agree${polite}`)]).toEqual(['approve', 'yes']);
-        expect(reply(add('approve this')).decision).toBeUndefined();
-        expect(answer(add('yes, I agree'))).not.toBe('yes');
+        expect([decide(approval + polite), answer(consent + polite)]).toEqual(['approve', 'yes']);
+        expect(decide(add(approval))).toBeUndefined();
+        expect(answer(add(consent))).not.toBe('yes');
       }),
-      { ...RUNS, numRuns: 1000 },
+      { ...RUNS, numRuns: language === 'en' ? 1000 : 200 },
     );
   });
 
@@ -226,7 +259,7 @@ describe('any text', () => {
       fc.property(fc.array(piece), (pieces) => {
         const raw = pieces.join(' zebra ');
         const parsed = reply(raw);
-        expect(parsed.problem ?? '').not.toContain('zebra');
+        expect(JSON.stringify(parsed.problem ?? '')).not.toContain('zebra');
         expect(() => mention(raw)).not.toThrow();
       }),
       RUNS,

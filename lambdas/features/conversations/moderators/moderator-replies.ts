@@ -6,6 +6,8 @@ import type { Job } from '../../../domain/job/job.ts';
 import { isIn } from '../../../domain/job/job.ts';
 import type { Decision, ParsedReply } from '../../../domain/language/parse-reply.ts';
 import { parseReply } from '../../../domain/language/parse-reply.ts';
+import type { Reason } from '../../../domain/language/reason.ts';
+import { describeReason } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { HOUR } from '../../../domain/time.ts';
 import type { Deps, PublisherDeps } from '../../../services/deps.ts';
@@ -79,6 +81,7 @@ export class ModeratorReplies {
     if (parsed.kind === 'courtesy' || parsed.kind === 'mention' || !(await authorizer.isFromModerator(reply)))
       return undefined;
     if (parsed.kind === 'other') return this.#handleOther(reply, parsed);
+    if (parsed.kind === 'help') return { lead: '', show: 'state' };
     if (!authorizer.isCurrent(reply)) return this.#handleOther(reply, {});
     if (isEdited(reply)) return this.#stop(reply, { lead: EDITED_COMMAND, show: 'nothing' });
 
@@ -113,10 +116,10 @@ export class ModeratorReplies {
     return undefined;
   }
 
-  async #handleOther(reply: Post, { problem, isEdit }: { problem?: string; isEdit?: boolean }) {
+  async #handleOther(reply: Post, { problem, isEdit }: { problem?: Reason; isEdit?: boolean }) {
     const { deps, reading } = this.context;
     const isWaiting = isIn(await this.loadJob(), 'waiting');
-    const lead = problem ?? 'I am a bot, and did not understand that.';
+    const lead = problem ? describeReason(problem) : 'I am a bot, and did not understand that.';
     const hint = { show: 'state', isHint: true, isFailedEdit: isEdit } as const;
     const result = await this.#stop(reply, { ...hint, lead: isWaiting ? lead : `**Nothing was done.** ${lead}` });
     return problem || isWaiting || reading.countHintsSince(deps.clock.now() - BETWEEN_HINTS) === 0 ? result : undefined;

@@ -6,6 +6,7 @@ import { shownVersionOf } from '../../../domain/job/shown.ts';
 import { formatLongTime } from '../../../domain/language/format-time.ts';
 import type { Decision, ParsedReply, ReplyEdits } from '../../../domain/language/parse-reply.ts';
 import { parseTime } from '../../../domain/language/parse-time.ts';
+import { describeReason } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { SettingsError } from '../../../domain/settings/settings-error.ts';
 import { timeZoneOf } from '../../../domain/settings/time-zone.ts';
@@ -92,7 +93,11 @@ async function edit({ deps, account, job, reply, previews }: ReplyContext, edits
   const timeZone = timeZoneOf(deps.settings, account);
   const time = edits.at === undefined ? undefined : parseTime(edits.at, timeZone, reply.createdAt);
   if (time && 'problem' in time)
-    return { lead: `**Nothing was changed.** ${inlineText(time.problem)}`, show: 'nothing', isFailedEdit: true };
+    return {
+      lead: `**Nothing was changed.** ${inlineText(describeReason(time.problem))}`,
+      show: 'nothing',
+      isFailedEdit: true,
+    };
 
   const shown = previews.at(-1);
   const edited = await editJob(deps, job, { ...edits, at: time?.at }, actorOf(reply), shown);
