@@ -137,9 +137,9 @@ function parseDayAndTime(words: string, period: [number, number] | undefined, co
 
   const match = TIME_PATTERNS.map((pattern) => pattern.exec(words)).find(Boolean);
   if (!match?.groups) return NOT_UNDERSTOOD;
-  // Where dates are written with dots, "05.03" can be a day or a time.
+  // Outside English, "05.03" can be a day or a time.
   const canBeDate = DOTTED_TIME.test(match[0]) && /^(?:0[1-9]|1[0-2])$/.test(match.groups.minute ?? '');
-  if (canBeDate && !match.groups.half && findDateOrder(wording)) return NOT_UNDERSTOOD;
+  if (canBeDate && !match.groups.half && baseLanguageOf(wording) !== 'en') return NOT_UNDERSTOOD;
   const time = period ? readTimeInPeriod(match.groups, period) : readTimeOfDay(match.groups);
   const dayWords = `${words.slice(0, match.index)}${words.slice(match.index + match[0].length)}`;
   const hasPassedToday = 'hour' in time && time.hour * 60 + time.minute <= now.hour * 60 + now.minute;

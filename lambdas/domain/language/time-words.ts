@@ -17,6 +17,7 @@ export const TIME_WORDS: Record<string, TimeWords> = {
       tomorrow: ['الغد', 'بكرة'],
       'in 2 days': ['بعد غد'],
       tonight: ['الليلة'],
+      'in 2 hours': ['بعد ساعتين'],
       at: ['الساعة', 'عند'],
       '': ['يوم', 'في'],
       morning: ['صباحا', 'ص'],
