@@ -9,5 +9,5 @@ export async function isBridgeConversation(deps: BotDeps, forum: Forum, post: Po
   const bot = await fetchBotUser(deps, forum);
   // A topic's list of posts has no Markdown.
   const text = post.raw ?? post.cooked.replace(/<[^<>]*>/g, '');
-  return post.userId === bot.id || resemblesCommand(text, bot.username);
+  return post.userId === bot.id || resemblesCommand(text, bot.username, await forum.wording());
 }

@@ -51,7 +51,7 @@ const CHOICES = {
 - \`{SLIDES} 2, 1\` puts the slides in that order, and drops the others. \`{SLIDES} 2 {ONLY}\` keeps one.
 - \`{CARD} Your own words\` rewrites the card. The first line is the headline.
 - \`{ALT} 2: Your own words\` describes slide 2 for people who cannot see it.
-- \`{FIT} crop\` fills the frame. \`pad\` and \`blur\` keep the whole picture.
+- \`{FIT} {CROP}\` fills the frame. \`{PAD}\` and \`{BLUR}\` keep the whole picture.
 - \`{NO_STORY}\` leaves out the story.
 - \`{AT} {EXAMPLE_TIME}\` chooses the time.
 - \`{RESET}\` undoes all such changes.

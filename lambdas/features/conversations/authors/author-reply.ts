@@ -39,8 +39,8 @@ export const authorWordsOf = ({ id, updatedAt, raw = '' }: Post): AuthorWords =>
 export const isOwnUneditedReply = (post: Post, authorId: number): boolean =>
   post.userId === authorId && !post.isWithdrawn && !isEdited(post);
 
-const parse = (reply: Post, { answers, botName }: AnswerContext) =>
-  parseAnswer(reply.raw ?? '', answers, { botName, writer: reply });
+const parse = (reply: Post, { answers, botName, wording }: AnswerContext) =>
+  parseAnswer(reply.raw ?? '', answers, { botName, writer: reply, wording });
 
 /** People send a condition and a yes as two replies, too. */
 function followsUnansweredWords(reply: Post, context: AnswerContext): boolean {

@@ -78,7 +78,7 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
   const forum = new Forum(deps);
   const { id: botId, username: botName } = authorizer.bot;
   const wording = await forum.wording();
-  const correspondents = { botName, writer: post };
+  const correspondents = { botName, writer: post, wording };
   const parsed = parseMention(post.raw ?? '', correspondents);
   const isFromModerator = await authorizer.isFromModerator(post);
 

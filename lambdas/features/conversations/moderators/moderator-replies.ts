@@ -6,7 +6,7 @@ import type { Job } from '../../../domain/job/job.ts';
 import { isIn } from '../../../domain/job/job.ts';
 import type { Decision, ParsedReply } from '../../../domain/language/parse-reply.ts';
 import { parseReply } from '../../../domain/language/parse-reply.ts';
-import type { Wording } from '../../../domain/language/reason.ts';
+import type { Reason, Wording } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { HOUR } from '../../../domain/time.ts';
 import type { Deps, PublisherDeps } from '../../../services/deps.ts';
@@ -41,7 +41,8 @@ export class ModeratorReplies {
   ) {}
 
   #parse(reply: Post, postId: number): ParsedReply {
-    return parseReply(reply.raw ?? '', { botName: this.context.authorizer.bot.username, writer: reply, postId });
+    const { authorizer, wording } = this.context;
+    return parseReply(reply.raw ?? '', { botName: authorizer.bot.username, writer: reply, postId, wording });
   }
 
   /** A no that stands in the thread holds, also if the ledger has forgotten that it was carried out. */
@@ -90,6 +91,7 @@ export class ModeratorReplies {
     if (parsed.kind === 'courtesy' || parsed.kind === 'mention' || !(await authorizer.isFromModerator(reply)))
       return undefined;
     if (parsed.kind === 'other') return this.#handleOther(reply, parsed);
+    if (parsed.kind === 'help') return { lead: '', show: 'state' };
     if (!authorizer.isCurrent(reply)) return this.#handleOther(reply, {});
     if (isEdited(reply)) return this.#stop(reply, { lead: wording.say('commandEdited'), show: 'nothing' });
 
@@ -123,10 +125,10 @@ export class ModeratorReplies {
     return undefined;
   }
 
-  async #handleOther(reply: Post, { problem, isEdit }: { problem?: string; isEdit?: boolean }) {
+  async #handleOther(reply: Post, { problem, isEdit }: { problem?: Reason; isEdit?: boolean }) {
     const { deps, reading, wording } = this.context;
     const isWaiting = isIn(await this.loadJob(), 'waiting');
-    const lead = problem ?? wording.say('notUnderstood');
+    const lead = problem ? inlineText(wording.say(problem)) : wording.say('notUnderstood');
     const hint = { show: 'state', isHint: true, isFailedEdit: isEdit } as const;
     const result = await this.#stop(reply, {
       ...hint,

@@ -101,9 +101,9 @@ async function edit(
   if (!isIn(job, 'waiting', 'review', 'failed'))
     return { lead: say(isIn(job, 'published') ? 'tooLateToEdit' : 'cannotEditNow'), show: 'state', isFailedEdit: true };
   const timeZone = timeZoneOf(deps.settings, account);
-  const time = edits.at === undefined ? undefined : parseTime(edits.at, timeZone, reply.createdAt);
+  const time = edits.at === undefined ? undefined : parseTime(edits.at, timeZone, reply.createdAt, wording);
   if (time && 'problem' in time)
-    return { lead: `${say('nothingChanged')} ${inlineText(time.problem)}`, show: 'nothing', isFailedEdit: true };
+    return { lead: `${say('nothingChanged')} ${inlineText(say(time.problem))}`, show: 'nothing', isFailedEdit: true };
 
   const edited = await editJob(deps, job, { ...edits, at: time?.at }, actorOf(reply), previews.at(-1));
   const { reset, caption, slides, at: _, ...small } = edits;
