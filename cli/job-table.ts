@@ -1,6 +1,6 @@
 import type { Job } from '../lambdas/domain/job/job.ts';
 import { shortTime } from '../lambdas/domain/language/format-time.ts';
-import { formatInsights, type JobView, presentJobs } from '../lambdas/features/operate/job-view.ts';
+import { formatInsights, type JobView, labelOfState, presentJobs } from '../lambdas/features/operate/job-view.ts';
 import type { Deps } from '../lambdas/services/deps.ts';
 import type { Options } from './options.ts';
 import { print, printJson, printTable } from './terminal.ts';
@@ -36,6 +36,12 @@ export async function printJobs(deps: Deps, found: Job[], { json }: Options): Pr
   if (views.length === 0) return print('No jobs.');
   printTable([
     ['JOB', 'ACCOUNT', 'STATE', 'TITLE', 'DETAIL'],
-    ...views.map((view) => [view.id, view.account, view.state, shorten(view.title), detail(view)]),
+    ...views.map((view) => [
+      view.id,
+      view.account,
+      labelOfState(view.state, view.reasonCode),
+      shorten(view.title),
+      detail(view),
+    ]),
   ]);
 }

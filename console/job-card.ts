@@ -7,7 +7,12 @@ import type { ShownPart } from '../lambdas/domain/job/shown.ts';
 import { listShownParts, shownVersionOf } from '../lambdas/domain/job/shown.ts';
 import { isoTime } from '../lambdas/domain/language/format-time.ts';
 import { describeReason } from '../lambdas/domain/language/reason.ts';
-import { createJobPresenter, formatInsights, type JobView } from '../lambdas/features/operate/job-view.ts';
+import {
+  createJobPresenter,
+  formatInsights,
+  type JobView,
+  labelOfState,
+} from '../lambdas/features/operate/job-view.ts';
 import { canUndoResolution } from '../lambdas/features/operate/undo-resolution.ts';
 import type { Deps } from '../lambdas/services/deps.ts';
 import { type ListState, listStateOf } from '../lambdas/services/ledger/index-keys.ts';
@@ -97,7 +102,7 @@ function jobCard(job: Job, view: JobView, forumUrl: string, zone: string): Html 
   // The stored content of these jobs is that of their last attempt, if they have had one.
   const needsDraft = isIn(job, 'waiting', 'failed');
   return html`<article class="card job" id="job-${job.id}" data-part data-card="/jobs/${job.id}/card" tabindex="-1">
-    <header><h3 dir="auto">${job.title || `Post ${job.postId}`}</h3>${stateBadge(view.overstays ? 'still up' : view.state)}</header>
+    <header><h3 dir="auto">${job.title || `Post ${job.postId}`}</h3>${stateBadge(view.overstays ? 'still up' : labelOfState(view.state, view.reasonCode))}</header>
     <p class="muted links"><a href="${forumUrl}/p/${job.postId}" rel="noreferrer">Post P${job.postId}</a> by <bdi>${job.username}</bdi>
       ${view.permalink && !isIn(job, 'removed') ? html` · <a href="${view.permalink}" rel="noreferrer">See it on Instagram</a>` : ''}</p>
     <p class="reason">${view.reason} ${describeTime(job, view, zone)}</p>
@@ -112,7 +117,7 @@ function jobCard(job: Job, view: JobView, forumUrl: string, zone: string): Html 
     ${view.comments.length > 0 ? html`<details><summary>Comments (${view.comments.length})</summary><ol>${view.comments.map(({ username, text }) => html`<li><bdi><b>${username}</b></bdi> <bdi>${text}</bdi></li>`)}</ol></details>` : ''}
     ${isIn(job, 'waiting', 'review', 'failed') ? html`<details class="editor" data-editor="/jobs/${job.id}/editor"><summary>Edit or schedule</summary><div></div></details>` : ''}
     <details><summary>History</summary><ol>
-      ${job.history.map(({ at, state, reason, by }) => html`<li>${time(isoTime(at), zone)} ${stateBadge(state)} ${describeReason(reason)} ${by ? `(${describeActor(by)})` : ''}</li>`)}
+      ${job.history.map(({ at, state, reason, by }) => html`<li>${time(isoTime(at), zone)} ${stateBadge(labelOfState(state, reason.code))} ${describeReason(reason)} ${by ? `(${describeActor(by)})` : ''}</li>`)}
     </ol></details>
     <footer>${buttons(job)}</footer>
   </article>`;

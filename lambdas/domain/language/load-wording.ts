@@ -4,8 +4,20 @@ import type { Catalogue } from './reason.ts';
 import { Wording } from './reason.ts';
 
 /** Each translation is loaded on first use, so that a function starts without those that it does not need. */
-const TRANSLATIONS: Record<string, () => Promise<{ default: Catalogue }>> = {
+export const TRANSLATIONS: Record<string, () => Promise<{ default: Catalogue }>> = {
+  ar: () => import('./catalogues/ar.ts'),
+  de: () => import('./catalogues/de.ts'),
   en: () => import('./catalogues/en.ts'),
+  es: () => import('./catalogues/es.ts'),
+  fa: () => import('./catalogues/fa.ts'),
+  fr: () => import('./catalogues/fr.ts'),
+  it: () => import('./catalogues/it.ts'),
+  ja: () => import('./catalogues/ja.ts'),
+  ko: () => import('./catalogues/ko.ts'),
+  nl: () => import('./catalogues/nl.ts'),
+  pt: () => import('./catalogues/pt.ts'),
+  ru: () => import('./catalogues/ru.ts'),
+  zh: () => import('./catalogues/zh.ts'),
 };
 
 /** Discourse writes pt_BR for pt-BR. */
@@ -20,7 +32,7 @@ export const isTranslated = (locale: string): boolean => pick(TRANSLATIONS, toLa
 /** `own` has the admin's messages, which replace the shipped ones. */
 export async function loadWording(locale: string, own: Catalogue = {}): Promise<Wording> {
   const language = toLanguageTag(locale);
-  const translation = (await pick(TRANSLATIONS, language)?.())?.default;
+  const translation = (await (pick(TRANSLATIONS, language) ?? TRANSLATIONS.en)?.())?.default;
   return new Wording(language, {
     ...translation,
     ...pick(TRANSLATED_COMMANDS, language),

@@ -84,7 +84,7 @@ function tryRule(
     });
   }
   const found = rule.tags.filter((name) => tags?.includes(name) ?? true);
-  if (rule.tags.length > 0 && found.length === 0) return miss(1, { code: 'lacksTag', tags: rule.tags.join(' or ') });
+  if (rule.tags.length > 0 && found.length === 0) return miss(1, { code: 'lacksTag', tags: rule.tags.join(' / ') });
   if (rule.posts === 'first' && post.number !== 1) return miss(2, { code: 'isReply' });
   // Whoever adds a tag has seen the topic's first post, but not the replies that come later.
   const minTrustLevel = rule.minTrustLevel ?? (rule.tags.length > 0 && post.number === 1 ? 0 : 1);

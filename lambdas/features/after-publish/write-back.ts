@@ -31,8 +31,9 @@ async function checkWhisper(context: PublishedJobContext, forum: Forum, reply: P
   deps.telemetry.log('error', 'task', { task: 'writeBack', error: reason });
   const group = alertGroups(deps.settings).join(',');
   if (!group) return;
-  const title = `The Instagram link of post P${job.postId} is a public reply`;
-  const raw = (await forum.wording()).say(note);
+  const { say } = await forum.wording();
+  const title = say({ code: 'alertPublicReplyTitle', id: `P${job.postId}` });
+  const raw = say(note);
   try {
     await messageGroup(forum, { id: hashOf(job.id, 'public reply'), group, title, raw });
   } catch (error) {

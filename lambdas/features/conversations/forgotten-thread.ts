@@ -29,13 +29,13 @@ async function findOwner(deps: Deps, forum: Forum, message: PersonalMessage, pos
 /**
  * For a post in a thread of the bridge that the inbox could not assign to a job. Either a worker has just opened the
  * thread, or the ledger has forgotten it. A moderator's reply brings a forgotten post back, for review.
- * Returns false if the reply still needs a listener.
+ * Returns false if the reply still needs a listener, and the refusal if the post cannot be brought back.
  */
 export async function recoverThread(
   deps: Deps,
   message: PersonalMessage,
   { first, post, isFromModerator }: { first: Post; post: Post; isFromModerator: boolean },
-): Promise<boolean> {
+): Promise<boolean | { postId: number; refusal: Error }> {
   const postId = readPostId(deps, first);
   const owner = postId > 0 ? await findOwner(deps, new Forum(deps), message, postId) : undefined;
   if (!owner) return true;
@@ -46,10 +46,13 @@ export async function recoverThread(
     if (authorId !== undefined || !isFromModerator) return authorId === undefined;
     const options = { isSuggestion: true, reviewReason: { code: 'ledgerRestored' } } as const;
     const actor = { ...actorOf(post), commandId: undefined };
-    await requestPost(deps, account, postId, actor, options).catch((error: unknown) => {
+    try {
+      await requestPost(deps, account, postId, actor, options);
+      return true;
+    } catch (error) {
       if (!isRequestRefusal(error)) throw error;
-    });
-    return true;
+      return { postId, refusal: error };
+    }
   }
   const withAuthor = authorId !== undefined;
   await deps.queue.send({ kind: 'thread', accountId: account.id, id, withAuthor }, account.id, `recover.${post.id}`);

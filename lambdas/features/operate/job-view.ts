@@ -97,3 +97,7 @@ export async function createJobPresenter(deps: Deps, jobs: Job[]): Promise<(job:
 
 export const presentJobs = async (deps: Deps, jobs: Job[]): Promise<JobView[]> =>
   jobs.map(await createJobPresenter(deps, jobs));
+
+/** The state as people read it. In the ledger and in JSON, a rejected post is `skipped`. */
+export const labelOfState = (state: State, reasonCode: ReasonCode): State | 'rejected' =>
+  state === 'skipped' && reasonCode === 'rejected' ? 'rejected' : state;

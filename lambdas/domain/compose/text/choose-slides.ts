@@ -23,7 +23,7 @@ const describeOmitted = (
 function describeOtherHosts({ onOtherHosts }: Uploads): Reason[] {
   const hosts = [...new Set(onOtherHosts.map(({ source }) => new URL(source).host))];
   const named = hosts.slice(0, MAX_NAMED_HOSTS).map((host) => shortenText(host, MAX_HOST_LENGTH));
-  const where = [...named, ...(hosts.length > named.length ? ['other hosts'] : [])].join(' and ');
+  const where = [...named, ...(hosts.length > named.length ? ['…'] : [])].join(', ');
   const count = onOtherHosts.length;
   return ifAny(count, { code: 'photosElsewhere', count, hosts: where, hostCount: hosts.length });
 }

@@ -48,18 +48,23 @@ export function describeRisks(facts: VideoFacts, video: string): Reason[] {
   const frameRate = Math.round(facts.frameRate);
   const megabits = Math.round(facts.bitsPerSecond / 1e6);
   const audio = typeof sound === 'object' ? sound : undefined;
-  const excesses = [
-    (frameRate < MIN_FRAME_RATE || frameRate > MAX_FRAME_RATE) &&
-      `${frameRate} frames a second (the limit is ${MIN_FRAME_RATE} to ${MAX_FRAME_RATE})`,
-    width > MAX_WIDTH && `${width} × ${height} pixels (the limit is ${MAX_WIDTH} wide)`,
-    width / height > MAX_RATIO && `a shape wider than ${MAX_RATIO}:1`,
-    megabits > MAX_MEGABITS && `${megabits} Mbit/s (the limit is ${MAX_MEGABITS})`,
-    audio && audio.codec !== 'aac' && `${audio.codec.toUpperCase()} sound instead of AAC`,
-    audio && audio.channels > 2 && `${audio.channels} sound channels (the limit is 2)`,
-    audio && audio.sampleRate > MAX_SAMPLE_RATE && `sound at ${audio.sampleRate / 1000} kHz (the limit is 48)`,
-  ].filter(Boolean);
+  const found: (Reason | false | undefined)[] = [
+    (frameRate < MIN_FRAME_RATE || frameRate > MAX_FRAME_RATE) && {
+      code: 'excessFrameRate',
+      frameRate,
+      min: MIN_FRAME_RATE,
+      limit: MAX_FRAME_RATE,
+    },
+    width > MAX_WIDTH && { code: 'excessWidth', width, height, limit: MAX_WIDTH },
+    width / height > MAX_RATIO && { code: 'excessShape', limit: MAX_RATIO },
+    megabits > MAX_MEGABITS && { code: 'excessBitRate', megabits, limit: MAX_MEGABITS },
+    audio && audio.codec !== 'aac' && { code: 'excessSoundCodec', codec: audio.codec.toUpperCase() },
+    audio && audio.channels > 2 && { code: 'excessChannels', count: audio.channels },
+    audio && audio.sampleRate > MAX_SAMPLE_RATE && { code: 'excessSampleRate', kilohertz: audio.sampleRate / 1000 },
+  ];
+  const excesses = found.flatMap((each) => each || []);
   const notes: Reason[] = [];
-  if (excesses.length > 0) notes.push({ code: 'videoBeyondLimits', video, excesses: excesses.join(' and ') });
+  if (excesses.length > 0) notes.push({ code: 'videoBeyondLimits', video, excesses });
   if (sound === 'unreadable') notes.push({ code: 'videoSilent', video });
   if (lostSeconds >= NOTICEABLE_SECONDS) notes.push({ code: 'videoTrimmed', video, seconds: lostSeconds.toFixed(1) });
   return notes;

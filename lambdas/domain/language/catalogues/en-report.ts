@@ -69,6 +69,7 @@ const ALERTS = {
   alertOverstaying: '{post} should come off Instagram',
   alertWarning: 'Instagram: {post} needs a look',
   alertNextStep: 'Whoever runs the bridge can deal with it in {command}.',
+  alertPublicReplyTitle: 'The Instagram link of post {id} is a public reply',
   alertRestoreTitle: 'Instagram: the bridge’s records went back',
   alertRestore:
     'The bridge’s records went back to an earlier state, as after a restore from a backup. Posts that are on Instagram are not published again. Every other post that was written until now needs an approval, because the bridge may have forgotten a no.',

@@ -19,6 +19,7 @@ export default {
     '{count, plural, one {# video was} other {# videos were}} left out: the carousel has room for {room}.',
   textBeyondLimit: 'The text from “{start}” on was left out of the slides: the carousel has room for {room}.',
   tooDeep: 'The end of the post was left out, because its parts are nested more than {depth} levels deep.',
+  followUpsGivenUp: 'A step that follows publishing was given up after two days. Please tell whoever runs the bridge.',
   whisperIsPublic:
     'The link was sent as a whisper, but the forum made it a public reply: {url}. Delete that reply if members should not see it, and tell whoever runs the bridge.',
 } satisfies Catalogue;

@@ -23,7 +23,7 @@ import { hearMember } from '../authors/hear-author.ts';
 import { recoverThread } from '../forgotten-thread.ts';
 import { hasMarker } from '../marker.ts';
 import { THREAD_TOPIC_ITEM } from '../thread-item.ts';
-import { describeCommands, formatCommand, type Responder } from './response-text.ts';
+import { describeCommands, describeRefusal, formatCommand, type Responder } from './response-text.ts';
 import { isResponse, ResponseThread } from './response-thread.ts';
 import { type MentionOutcome, runMention, stopTargets } from './run-mention.ts';
 
@@ -93,8 +93,15 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
     // That id may also belong to the thread of responses, which is about no job.
     if (isOwn && isResponse(first)) thread = undefined;
     else if (isOwn && !thread && hasMarker(first.raw ?? '')) {
-      isToBot = !(await recoverThread(deps, message, { first, post, isFromModerator }));
-      if (!isToBot && parsed.kind !== 'command') return true;
+      const recovery = await recoverThread(deps, message, { first, post, isFromModerator });
+      isToBot = !recovery;
+      if (recovery && parsed.kind !== 'command') {
+        if (recovery !== true && settings.moderators) {
+          const text = describeRefusal(deps, recovery.postId, recovery.refusal, wording);
+          await new ResponseThread(deps, settings.moderators, botId).respond(post, text, wording);
+        }
+        return true;
+      }
     }
   }
   // A thread responds to its own replies, such as "@bot approve this".

@@ -1,6 +1,7 @@
 import type { Job } from '../../../domain/job/job.ts';
 import type { COMMANDS } from '../../../domain/language/catalogues/commands.ts';
 import type { Wording } from '../../../domain/language/reason.ts';
+import { reasonOfError } from '../../../domain/refusals.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { inlineText, sayInMarkdown } from '../../../services/discourse/markdown.ts';
@@ -38,4 +39,10 @@ export async function describeJob(deps: Deps, account: Account, job: Job, wordin
   const { summary } = await describeStateToModerators(deps, account, job, wording);
   const url = await findThreadUrl(deps, job);
   return url ? `${summary} ${wording.say({ code: 'mentionOpenThread', url })}` : summary;
+}
+
+/** Says why a post that a moderator asked for cannot go to Instagram. */
+export function describeRefusal({ settings }: Deps, postId: number, refusal: Error, wording: Wording): string {
+  const why = inlineText(wording.say(reasonOfError(refusal)));
+  return sayInMarkdown(wording, { code: 'mentionRefused', url: `${settings.forum.url}/p/${postId}`, why });
 }

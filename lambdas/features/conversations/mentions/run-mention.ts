@@ -4,12 +4,11 @@ import { isIn, type Job } from '../../../domain/job/job.ts';
 import { isSamePost } from '../../../domain/job/source.ts';
 import type { MentionRequest } from '../../../domain/language/parse-mention.ts';
 import type { Wording } from '../../../domain/language/reason.ts';
-import { reasonOfError } from '../../../domain/refusals.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { NotAccessible } from '../../../services/discourse/client.ts';
 import { Forum } from '../../../services/discourse/forum.ts';
-import { inlineText, sayInMarkdown } from '../../../services/discourse/markdown.ts';
+import { sayInMarkdown } from '../../../services/discourse/markdown.ts';
 import { postResponse } from '../../../services/discourse/responses.ts';
 import { pause, resume } from '../../operate/pause.ts';
 import { isOpenToSuggestion, isRequestRefusal, requestPost } from '../../operate/request-post.ts';
@@ -18,7 +17,7 @@ import { actorOf } from '../authorize.ts';
 import { stopForModerator } from '../moderators/moderator-replies.ts';
 import { postLink } from '../state-text.ts';
 import { describeQueue } from './queue-text.ts';
-import { describeJob, formatCommand, type Responder, withAccount } from './response-text.ts';
+import { describeJob, describeRefusal, formatCommand, type Responder, withAccount } from './response-text.ts';
 
 /** Carries out a moderator's mention of the bot. */
 
@@ -67,10 +66,7 @@ async function suggest(deps: Deps, account: Account, post: Post, mention: Post, 
     return job.lacksConsent && !job.thread ? [await summarize(deps, account, job, wording)] : [];
   } catch (error) {
     if (!isRequestRefusal(error)) throw error;
-    const url = `${deps.settings.forum.url}/p/${post.id}`;
-    return [
-      sayInMarkdown(wording, { code: 'mentionRefused', url, why: inlineText(wording.say(reasonOfError(error))) }),
-    ];
+    return [describeRefusal(deps, post.id, error, wording)];
   }
 }
 
