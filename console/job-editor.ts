@@ -1,12 +1,12 @@
 import { html } from 'hono/html';
 import { DateTime } from 'luxon';
 import * as z from 'zod';
-import { CAPTION, TAG_CHARACTER } from '../lambdas/domain/job/caption-limits.ts';
 import type { Content } from '../lambdas/domain/job/content.ts';
 import { FITS } from '../lambdas/domain/job/content.ts';
 import { findEditableCard } from '../lambdas/domain/job/edited-card.ts';
 import { slideId } from '../lambdas/domain/job/edits.ts';
 import type { Job } from '../lambdas/domain/job/job.ts';
+import { CAPTION, TAG_CHARACTER } from '../lambdas/domain/settings/caption-limits.ts';
 import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
 import type { EditRequest } from '../lambdas/features/operate/edit-job.ts';
 import type { ComposedJob } from '../lambdas/features/preview/compose-job.ts';

@@ -1,5 +1,5 @@
 import type { Reason } from '../language/reason.ts';
-import { CAPTION, HASHTAG } from './caption-limits.ts';
+import { CAPTION, HASHTAG } from '../settings/caption-limits.ts';
 
 /** The hashtags that an edit adds to a caption. */
 

@@ -1,6 +1,6 @@
 import { LiquidError, type Template } from 'liquidjs';
 import * as z from 'zod';
-import { CAPTION, HASHTAG } from '../job/caption-limits.ts';
+import { CAPTION, HASHTAG } from './caption-limits.ts';
 import { createLiquid, type Variables } from './liquid.ts';
 import { listOf } from './values.ts';
 

@@ -71,6 +71,21 @@ async function buildJob(
   return createJob(selection, { notBefore, waitingFor: 'delay' }, { code: 'backfilled' }, now);
 }
 
+/**
+ * Whether a job was skipped as private, and is still in a restricted category. Only its own check may start it again,
+ * because that knows whether `allowPrivate` was added later. A new tag is a new choice.
+ */
+async function isStillPrivate(
+  run: PollRun,
+  job: Job,
+  { categoryId }: FeedRow,
+  options: SelectionOptions,
+): Promise<boolean> {
+  if (!['notPublic', 'noPrivateRule', 'loginRequired'].includes(job.reason.code) || options.untaggedAt !== undefined)
+    return false;
+  return (await run.forum.categories(categoryId)).isRestricted(categoryId);
+}
+
 /** The existing job, started again as `selected` says. Undefined if the job must stay as it is. */
 function reopenSkipped(
   existing: Job,
@@ -130,7 +145,8 @@ export async function enqueueIfMatched(
   const jobs = await deps.ledger.jobsOfPost(account.id, row.id);
   const existing = jobs.findLast((each) => !post || isSamePost(each, post, title));
   const selected = await buildJob(run, account, row, rule, options, jobId(account.id, row.id, jobs.length));
-  const job = existing ? reopenSkipped(existing, selected, options) : selected;
+  const staysPrivate = existing && (await isStillPrivate(run, existing, row, options));
+  const job = existing ? !staysPrivate && reopenSkipped(existing, selected, options) : selected;
   if (!job) {
     // A published draft has a new date. With its old date, a new title would make it look like another post.
     if (post && existing?.source && existing.source.createdAt < post.createdAt && existing.leasedUntil === undefined)

@@ -1,7 +1,7 @@
 import type { Template } from 'liquidjs';
 import { BridgeError, messageOf } from '../../errors.ts';
-import { CAPTION } from '../../job/caption-limits.ts';
 import type { Reason, Wording } from '../../language/reason.ts';
+import { CAPTION } from '../../settings/caption-limits.ts';
 import { createLiquid, type Variables } from '../../settings/liquid.ts';
 import { limitTags, maskTagSigns, unmaskTagSigns } from './hashtags-and-mentions.ts';
 import { cutAtGrapheme, shortenText } from './shorten.ts';

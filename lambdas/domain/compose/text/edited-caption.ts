@@ -1,7 +1,7 @@
-import { CAPTION, TAG_CHARACTER } from '../../job/caption-limits.ts';
 import type { CardWords } from '../../job/parts.ts';
 import type { Reason } from '../../language/reason.ts';
 import { InvalidRequestError } from '../../refusals.ts';
+import { CAPTION, TAG_CHARACTER } from '../../settings/caption-limits.ts';
 import { MAX_ALT } from './alt-text.ts';
 import { expandEmoji } from './emoji-shortcodes.ts';
 import { limitTags } from './hashtags-and-mentions.ts';

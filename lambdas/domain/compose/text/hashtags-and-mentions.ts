@@ -1,4 +1,4 @@
-import { CAPTION, HASHTAG, TAG_CHARACTER } from '../../job/caption-limits.ts';
+import { CAPTION, HASHTAG, TAG_CHARACTER } from '../../settings/caption-limits.ts';
 
 /**
  * Before a template is rendered, each # and @ in forum text is replaced with a Unicode noncharacter. After rendering,

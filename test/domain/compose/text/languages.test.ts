@@ -1,10 +1,10 @@
 import { expect, it } from 'vitest';
 import { compose } from '../../../../lambdas/domain/compose/compose.ts';
 import { markDirection } from '../../../../lambdas/domain/compose/text/text-direction.ts';
-import { HASHTAG } from '../../../../lambdas/domain/job/caption-limits.ts';
 import { PUBLIC } from '../../../../lambdas/domain/language/catalogues/public.ts';
 import { checkMessages } from '../../../../lambdas/domain/language/check-messages.ts';
 import { loadWording } from '../../../../lambdas/domain/language/load-wording.ts';
+import { HASHTAG } from '../../../../lambdas/domain/settings/caption-limits.ts';
 import { SENTENCES } from '../pictures/sentences.ts';
 import { createComposeInput } from './compose-input.ts';
 

@@ -60,7 +60,7 @@ it('shows nothing that was trimmed from the end', async () => {
 it.each([
   [{ seconds: 3 }, []],
   [{ frameRate: 120 }, [/has 120 frames a second/]],
-  [{ frameRate: 10, width: 3840, height: 2160 }, [/has 10 frames a second .* and 3840 × 2160 pixels/]],
+  [{ frameRate: 10, width: 3840, height: 2160 }, [/has 10 frames a second .*, 3840 × 2160 pixels/]],
 ])('takes a video of %j', async (options, notes) => {
   const file = await render(streamInChunks(await createMp4(options)));
   expect(inWords(file.notes)).toEqual(notes.map((note) => expect.stringMatching(note)));
