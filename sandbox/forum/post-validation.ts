@@ -3,7 +3,11 @@ import type { ForumState } from './forum-state.ts';
 import { isStaff } from './guardian.ts';
 import type { Topic, User } from './records.ts';
 
-const MINIMUM = { topic: { length: 20, distinctBytes: 7 }, message: { length: 10, distinctBytes: 3 } };
+/** `denseLength` is the default of a Japanese or Chinese forum. */
+const MINIMUM = {
+  topic: { length: 20, denseLength: 8, distinctBytes: 7 },
+  message: { length: 10, denseLength: 3, distinctBytes: 3 },
+};
 const MAX_LENGTH = 32_000;
 const MAX_MENTIONS = 10;
 const NEW_USER = { images: 1, links: 2, mentions: 2, betweenPostsMs: 30_000 };
@@ -38,7 +42,8 @@ export function refuse(message: string): never {
 /** Applies to staff too, and to edits. */
 export function validateText(site: ForumState, draft: Draft): void {
   const { raw, kind } = draft;
-  const { length, distinctBytes } = MINIMUM[kind];
+  const { distinctBytes } = MINIMUM[kind];
+  const length = MINIMUM[kind][/^(?:ja|zh)/.test(site.locale) ? 'denseLength' : 'length'];
   if (countedLength(raw) < length) refuse(`Body is too short (minimum is ${length} characters)`);
   if ([...raw].length > MAX_LENGTH) refuse(`Body is limited to ${MAX_LENGTH} characters`);
   const isAllCapitals = raw === raw.toUpperCase() && raw !== raw.toLowerCase();

@@ -57,7 +57,7 @@ it.each([
   ['the time that a reply takes to type', MUTANTS.typingTime, 'shown', 666, MODERATED_SEEDS],
   ['the stop at words that it does not understand', MUTANTS.listening, 'objections', 18, MODERATED_SEEDS],
   ['the option that a person tapped', MUTANTS.votes, 'consent', 45, SEEDS.filter(hasTaps)],
-  ['the record of a ledger that went back', MUTANTS.ledgerRestore, 'duplicates', 67, seedsWith('ledgerRestore')],
+  ['the record of a ledger that went back', MUTANTS.ledgerRestore, 'duplicates', 133, seedsWith('ledgerRestore')],
   ['the version that an author agreed to', MUTANTS.consent, 'consent', 45, CONSENT_SEEDS],
   ['the record of when a member was asked', MUTANTS.askedAt, 'questions', 18, CONSENT_SEEDS],
   ['the write before a story', MUTANTS.storyRecord, 'storyDuplicates', 122, ALL_FORMATS_SEEDS],

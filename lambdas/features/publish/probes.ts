@@ -41,12 +41,16 @@ async function requireOneToWork<T>(
   if (failures.length >= least) throw failures[0];
 }
 
-/** One broken post can break the feed too. The list of topics then shows whether the forum works. */
+/** One broken post can break the feed too, though not by a firewall. The list of topics then shows whether the forum works. */
 async function readOtherPosts(forum: Forum, job: Job): Promise<FeedRow[]> {
   try {
     return (await forum.feed()).filter(({ post }) => post && post.id !== job.postId && post.topicId !== job.topicId);
   } catch (error) {
-    if (!(error instanceof BadResponseError) || (await forum.topics('/latest', 0)) instanceof NotAccessible)
+    if (
+      !(error instanceof BadResponseError) ||
+      error.isBlocked ||
+      (await forum.topics('/latest', 0)) instanceof NotAccessible
+    )
       throw error;
     return [];
   }

@@ -35,7 +35,11 @@ export class NotAccessible {
 
 /** The forum gave a bad response to this one request. Other requests may still work. */
 export class BadResponseError extends BridgeError {
-  constructor(kind: ErrorKind, message: string) {
+  constructor(
+    kind: ErrorKind,
+    message: string,
+    readonly isBlocked = false,
+  ) {
     super(kind, message, { request: 'forum' });
   }
 }
@@ -206,11 +210,15 @@ export class ForumClient {
       );
     }
     if (status >= 500) return new BadResponseError('transient', `${start} HTTP ${status}.`);
-    const cause =
-      status === 403 || status === 401
-        ? 'A firewall or crawler rule is blocking the bridge; ask the forum’s admin to allow discourse-instagram-bridge.'
-        : 'Check forum.url, with its subfolder; the forum may also be down for maintenance.';
-    return new BadResponseError('transient', `${start} HTTP ${status} and a web page instead of JSON. ${cause}`);
+    const isBlocked = status === 403 || status === 401;
+    const cause = isBlocked
+      ? 'A firewall or crawler rule is blocking the bridge; ask the forum’s admin to allow discourse-instagram-bridge.'
+      : 'Check forum.url, with its subfolder; the forum may also be down for maintenance.';
+    return new BadResponseError(
+      'transient',
+      `${start} HTTP ${status} and a web page instead of JSON. ${cause}`,
+      isBlocked,
+    );
   }
 }
 

@@ -64,7 +64,7 @@ describe.each(['en', ...Object.keys(TRANSLATED_COMMANDS)])('in %s', (language) =
       }
       for (const code of ['YES', 'NO']) {
         expect(parseAnswer(say(code), DEFAULT_ANSWERS, subject).kind, say(code)).toBe(code.toLowerCase());
-        expect(say(code).length, say(code)).toBeGreaterThanOrEqual(inMessage);
+        expect(say(code).length, say(code)).toBeGreaterThanOrEqual(10);
       }
     }
   });

@@ -34,7 +34,8 @@ export const COMMANDS = {
 
 /**
  * The commands of each shipped language. Discourse wants 10 characters in a message and 20 in a topic, or 3 and 8 on a
- * Chinese or Japanese forum. A label avoids words such as "Time:", with which a line of a caption may begin.
+ * Chinese or Japanese forum. `YES` and `NO` always have 10, because an author's language can differ from the forum's.
+ * A label avoids words such as "Time:", with which a line of a caption may begin.
  */
 export const TRANSLATED_COMMANDS: Record<string, Record<keyof typeof COMMANDS, string>> = {
   ar: {
@@ -258,7 +259,7 @@ export const TRANSLATED_COMMANDS: Record<string, Record<keyof typeof COMMANDS, s
     SHOW_QUEUE: '公開待ちを表示して',
     PAUSE: '公開を一時停止して',
     RESUME: '公開を再開して',
-    YES: 'はい、同意します',
+    YES: 'はい、掲載に同意します',
     NO: 'いいえ、お断りします',
   },
   ko: {
@@ -418,7 +419,7 @@ export const TRANSLATED_COMMANDS: Record<string, Record<keyof typeof COMMANDS, s
     SHOW_QUEUE: '查看发布队列',
     PAUSE: '暂停发布',
     RESUME: '恢复发布',
-    YES: '是的，我同意',
-    NO: '我不同意，谢谢',
+    YES: '是的，我同意分享这个帖子',
+    NO: '我不同意分享这个帖子',
   },
 };
