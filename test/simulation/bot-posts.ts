@@ -72,5 +72,5 @@ export const responsesTo = ({ allTopics, lost }: World, command: Post): Post[] =
     .filter((post) =>
       post.topic === command.topic
         ? post.replyTo === command.number
-        : command.raw.includes(`@${BOT}`) && /This responds to .*\/p\/(\d+)\)/.exec(post.raw)?.[1] === `${command.id}`,
+        : /This responds to .*\/p\/(\d+)\)/.exec(post.raw)?.[1] === `${command.id}`,
     );

@@ -25,6 +25,9 @@ const SEND_WITHIN = 30 * SECOND;
 /** If registering a message takes longer than this, someone may have replied meanwhile. */
 const SHORTEST_REPLY_TIME = 5 * SECOND;
 
+/** No list of replies has this hash. */
+const UNREAD = 'unread';
+
 export type PostFields = Record<string, string | number>;
 
 export const threadStoreOf = ({ ledger }: Deps, authorId: number | undefined) =>
@@ -83,6 +86,12 @@ export class ThreadLease {
     };
     await workAndWatch().finally(() => store.trySave({ ...lease.thread, leasedUntil: undefined }));
     return lease.thread;
+  }
+
+  /** Call this before a reply or a vote has its effect. Even if it is taken back at once, the thread then counts as unread. */
+  async markUnread(): Promise<void> {
+    if (this.thread.repliesHash === UNREAD) return;
+    this.thread = await threadStoreOf(this.deps, this.authorId).save({ ...this.thread, repliesHash: UNREAD });
   }
 
   /** Throws if the lease has ended, because another worker may then have read newer replies. */

@@ -47,11 +47,9 @@ export class ThreadReading {
 
   /** Also brings the lease's thread up to date with what the bot has shown and told. */
   static async read(lease: ThreadLease, message: PersonalMessage | undefined, botId: number): Promise<ThreadReading> {
-    const reading = new ThreadReading(
-      lease.thread,
-      message ? await fetchMessagePosts(lease.forum, message) : [],
-      botId,
-    );
+    const posts = message ? await fetchMessagePosts(lease.forum, message) : [];
+    if (hashReplies(posts, botId) !== lease.thread.repliesHash) await lease.markUnread();
+    const reading = new ThreadReading(lease.thread, posts, botId);
     lease.poll = compareVotes(reading.ownPosts, () => true).current?.post;
     return reading;
   }

@@ -86,6 +86,21 @@ describe('a moderator’s tap', () => {
   });
 
   it.each([
+    ['withdrawn', undefined, 'review'],
+    ['changed to no', NO, 'skipped'],
+  ])('that is %s before the forum has taken the response to it stops the post', async (_, option, state) => {
+    const { harness, forum, openReview, pollsOf, tap, stateOf } = await withPolls();
+    const { post } = await openReview();
+    const [poll] = pollsOf(post);
+    forum.inject('plain-503', { method: 'POST', path: /posts\.json/, times: 2 });
+    await tap(poll, YES);
+    expect((await harness.job(post)).review.state).toBe('approved');
+    await tap(poll, option);
+    await harness.minute(10);
+    expect([harness.feed(), await stateOf(post)]).toEqual([[], state]);
+  });
+
+  it.each([
     [YES, 1],
     [NO, 2],
   ])('on option %i resolves a held post', async (option, calls) => {
@@ -163,6 +178,16 @@ describe('an author’s tap', () => {
     expect((await harness.job(post)).consent.answer.agrees).toBe(true);
     change(world);
     for (let waits = 0; waits < 30; waits++) await harness.after(HOUR / 2);
+    expect(harness.feed()).toEqual([]);
+  });
+
+  it('that is withdrawn before the forum has taken the response to it no longer counts', async () => {
+    const { harness, forum, post, poll, tap } = await asked();
+    forum.inject('plain-503', { method: 'POST', path: /posts\.json/, times: 99 });
+    await tap(poll, YES, 'alice');
+    expect((await harness.job(post)).consent.answer.agrees).toBe(true);
+    await tap(poll, undefined, 'alice');
+    await harness.minute(10);
     expect(harness.feed()).toEqual([]);
   });
 });

@@ -1,3 +1,4 @@
+import { hashOf } from '../../../domain/hash.ts';
 import type { Actor } from '../../../domain/job/actor.ts';
 import { hasActedOn } from '../../../domain/job/actor.ts';
 import { recordAction } from '../../../domain/job/change-status.ts';
@@ -24,11 +25,21 @@ export interface VotesContext extends RepliesContext {
   hasNewerPreview: boolean;
 }
 
-const actorOfVote = (name: string, { round }: VoteChanges, { reading }: VotesContext): Actor => ({
+const VOTE_ID = 'vote.';
+
+/** The votes are part of the id, because they can change again before the response has been posted. */
+const actorOfVote = (name: string, changes: VoteChanges, { reading }: VotesContext): Actor => ({
   via: 'forum',
   name,
-  commandId: `vote.${reading.posts[0]?.createdAt}.${round}`,
+  commandId: `${VOTE_ID}${hashOf(reading.posts[0]?.createdAt, changes.round, keysOf(changes))}`,
 });
+
+/** The moderator whose vote approved the waiting job, if that vote is gone. No response need have named the vote yet. */
+function findLostApprover(job: Job, { standing }: VoteChanges): string | undefined {
+  const by = isIn(job, 'waiting') && job.review.state === 'approved' ? job.review.by : undefined;
+  const stands = standing.some(({ username, isYes }) => isYes && username === by?.name);
+  return by?.commandId?.startsWith(VOTE_ID) && !stands ? by.name : undefined;
+}
 
 async function stopForVote(context: VotesContext, changes: VoteChanges, name: string): Promise<ReplyResult> {
   const { deps, job, wording } = context;
@@ -85,10 +96,11 @@ async function actOnVotes(
 export async function handleVotes(context: VotesContext): Promise<(ReplyResult & { votes: string[] }) | undefined> {
   const { reading, authorizer } = context;
   const anyone = compareVotes(reading.ownPosts, () => true);
-  if (anyone.added.length + anyone.withdrawnBy.length === 0) return undefined;
+  const lostApprover = findLostApprover(context.job, anyone);
+  if (anyone.added.length + anyone.withdrawnBy.length === 0 && !lostApprover) return undefined;
   const members = (await authorizer.members()).filter(({ id }) => id !== authorizer.bot.id);
   const changes = compareVotes(reading.ownPosts, (userId) => members.some(({ id }) => id === userId));
-  if (changes.added.length + changes.withdrawnBy.length === 0) return undefined;
-  const withdrawer = members.find(({ id }) => changes.withdrawnBy.includes(id))?.username;
+  if (changes.added.length + changes.withdrawnBy.length === 0 && !lostApprover) return undefined;
+  const withdrawer = members.find(({ id }) => changes.withdrawnBy.includes(id))?.username ?? lostApprover;
   return { ...(await actOnVotes(context, changes, withdrawer)), votes: keysOf(changes) };
 }
