@@ -28,7 +28,7 @@ export const withCachedPosts =
 /** Changes the stored fields of an account as they are read. */
 export const withAccountFields = (
   table: Table,
-  change: (body: { lastPublishedAt?: number; schedules?: object[] }) => object,
+  change: (body: { pausedAt?: number; lastPublishedAt?: number; schedules?: object[] }) => object,
 ): Table => ({
   ...table,
   async get(pk) {

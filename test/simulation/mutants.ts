@@ -260,8 +260,27 @@ export const MUTANTS = {
     table: withStory(table, (story) => (story.state === 'sent' ? { ...story, mediaId: '1', goneAt: 1 } : story)),
   }),
 
-  /** The account never looks paused. */
-  pause: ({ table }) => ({ table: withAccountFields(table, () => ({ pausedAt: undefined })) }),
+  /** The account does not look paused to a worker whose job has a story to send. Its writes keep the pause. */
+  pause({ table }) {
+    let hasStory = false;
+    let hidden = {};
+    const reading = withAccountFields(table, ({ pausedAt }) => {
+      hidden = hasStory && pausedAt !== undefined ? { pausedAt } : {};
+      return hasStory ? { pausedAt: undefined } : {};
+    });
+    return {
+      table: {
+        ...reading,
+        put(item) {
+          const job = jobIn(item);
+          if (job) hasStory = publicationOf(job)?.story?.state === 'pending';
+          return table.put(
+            item.pk.startsWith('account#') ? { ...item, body: { ...(item.body as object), ...hidden } } : item,
+          );
+        },
+      },
+    };
+  },
 
   /** The refusal of a handle looks like any other refusal. */
   handles: ({ http }) => ({

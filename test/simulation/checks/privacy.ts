@@ -4,7 +4,9 @@ import type { Check, Publication } from './publications.ts';
 
 /** The last check is no earlier than 30 s before the containers were ready, nor than 90 s before the call. */
 function atLastCheck(history: PostHistory, { sentAt, before }: Publication) {
-  const readyAt = before.findLast(({ service }) => service === 'instagram')?.respondedAt ?? sentAt;
+  // The request for the root only reads Meta's clock.
+  const readyAt =
+    before.findLast(({ service, path }) => service === 'instagram' && path !== '/')?.respondedAt ?? sentAt;
   return snapshotsBetween(history, Math.max(readyAt - 30 * SECOND, sentAt - 90 * SECOND), sentAt);
 }
 
