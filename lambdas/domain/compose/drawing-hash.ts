@@ -8,6 +8,8 @@ import type { Settings } from '../settings/schema.ts';
 
 /** Raise this number when a change in the code makes cards or stories look different. Approved ones then return to review. */
 const DESIGN_VERSION = 2;
+/** Raise this number when a change in the code makes videos, or the slides beside them, come out differently. */
+const VIDEO_VERSION = 1;
 
 /** The result is the same on every machine: the brand's files count by their contents or names, and not by their paths. */
 export function createDrawingHasher(brand: Settings['brand'], files: BrandFiles): (content: Content) => string {
@@ -16,12 +18,13 @@ export function createDrawingHasher(brand: Settings['brand'], files: BrandFiles)
   const fonts = files.fonts.map((path) => [basename(path), statSync(path).size]);
 
   return ({ slides, cover, story, style }) => {
-    const has = (kind: 'photo' | 'card') => slides.some((slide) => slide.kind === kind);
+    const has = (kind: 'photo' | 'card' | 'video') => slides.some((slide) => slide.kind === kind);
     const shared = [brand.background ?? style.background, brand.color ?? style.color, logo, brand.stampCode];
     const hasText = has('card') || cover !== undefined || story !== undefined;
     return hashOf(
       has('photo') && [...shared, style.fit],
       hasText && [...shared, logo ?? style.logoUrl, fonts, DESIGN_VERSION],
+      ...(has('video') ? [VIDEO_VERSION] : []),
     );
   };
 }

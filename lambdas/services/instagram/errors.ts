@@ -56,7 +56,7 @@ const BY_SUBCODE: Record<number, Classification> = {
   2207010: ['permanent', 'The caption is too long for Instagram.'],
   2207026: [
     'permanent',
-    'Instagram does not accept the video. It needs H.264 or HEVC with AAC, 3 seconds to 15 minutes.',
+    'Instagram does not accept the video. It needs H.264 or HEVC with AAC, 3 seconds to 15 minutes. In a carousel, the limit may be 60 seconds.',
   ],
   2207028: ['permanent', 'Instagram does not accept that many pictures in one post. Lower maxPhotos.'],
   2207040: ['permanent', 'The caption mentions over 20 accounts, which Instagram refuses.'],

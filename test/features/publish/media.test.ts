@@ -80,9 +80,10 @@ it.each([undefined, 'collaborator', 'userNotVisible'])(
     const [{ slides, parameters }] = harness.feed();
     expect(slides.map(({ kind }) => kind)).toEqual(['image', 'video']);
     expect(parameters.collaborators).toBe(error ? undefined : '["carol.art"]');
-    expect(inWords((await harness.job(post)).content.notes)).toEqual(
-      error ? [expect.stringContaining('refused @carol.art')] : [],
-    );
+    expect(inWords((await harness.job(post)).content.notes)).toEqual([
+      expect.stringContaining('Instagram will crop it'),
+      ...(error ? [expect.stringContaining('refused @carol.art')] : []),
+    ]);
   },
 );
 

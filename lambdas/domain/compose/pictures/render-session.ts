@@ -4,7 +4,7 @@ import { BridgeError } from '../../errors.ts';
 import type { Content, Slide } from '../../job/content.ts';
 import type { Download, MediaFile, RenderSession } from '../renderer.ts';
 import { prepareVideo, type Video } from '../video/prepare-video.ts';
-import { MAX_VIDEO_BYTES } from '../video/video-limits.ts';
+import { describeCarouselRisks, MAX_VIDEO_BYTES } from '../video/video-limits.ts';
 import { feedPage, REEL_COVER_PAGE } from './card-page.ts';
 import { inspectPicture, type Picture } from './decode-picture.ts';
 import { describeSlide } from './describe-slide.ts';
@@ -69,14 +69,33 @@ export async function openRenderSession(
 ): Promise<RenderSession> {
   const { palette, logos, limits } = options;
   const pictures = await fetchPhotos(slides, download, limits);
-  const frame = chooseFrame(pictures.filter((picture) => picture !== undefined));
   const brandLogo = slides.some(({ kind }) => kind !== 'video') ? await logos.loadBrandLogo() : undefined;
   const stamp = options.stampCode ? await drawCodeStamp(postStyle.code, palette) : undefined;
+  const videos: Promise<Video>[] = [];
+  const isCarousel = slides.length > 1;
+  // Instagram crops a carousel to its first slide. A video cannot be padded, so in first place it sets the frame.
+  const firstVideo = isCarousel && slides[0]?.kind === 'video' ? await loadVideo(slides[0].source, 0) : undefined;
+  const frame = chooseFrame(firstVideo ? [firstVideo.facts] : pictures.filter((picture) => picture !== undefined));
   const stamps = stamp ? [placeCodeStamp(stamp, frame)] : [];
-  const overlays = brandLogo ? [await drawLogoOverlay(brandLogo, frame, palette), ...stamps] : stamps;
+  const overlays = brandLogo
+    ? [await drawLogoOverlay(brandLogo, frame, palette).catch(closeAndRethrow), ...stamps]
+    : stamps;
   // One photo is encoded while others are decoded. The limit makes early slides finish first, so their uploads can start.
   const limitDrawing = pLimit(limits.limitDecodes.concurrency + 1);
-  const videos: Promise<Video>[] = [];
+
+  function loadVideo(source: string, index: number): Promise<Video> {
+    videos[index] ??= prepareVideo(
+      downloadSlide(slides, index, download(source, MAX_VIDEO_BYTES)),
+      describeSlide(slides, index),
+      index,
+    );
+    return videos[index];
+  }
+
+  async function closeAndRethrow(error: unknown): Promise<never> {
+    await firstVideo?.close();
+    throw error;
+  }
 
   async function loadCardStyle(): Promise<CardStyle> {
     const [fontCoverage, logo] = await Promise.all([
@@ -96,12 +115,9 @@ export async function openRenderSession(
       if (slide?.kind === 'card')
         return toMediaFile(await limitDrawing(drawCard, slide, feedPage(frame), await loadCardStyle()));
       if (slide?.kind !== 'video') throw new RangeError(`The post has no slide ${index}.`);
-      videos[index] ??= prepareVideo(
-        downloadSlide(slides, index, download(slide.source, MAX_VIDEO_BYTES)),
-        describeSlide(slides, index),
-        index,
-      );
-      return videos[index];
+      const video = await loadVideo(slide.source, index);
+      const risks = isCarousel ? describeCarouselRisks(video.facts, describeSlide(slides, index), frame) : [];
+      return { ...video, notes: [...(video.notes ?? []), ...risks] };
     },
 
     async renderCover() {

@@ -3,9 +3,10 @@ import { describeFormat, detectFormat, HEAD_BYTES } from '../pictures/detect-for
 import type { MediaFile } from '../renderer.ts';
 import { isTruncated } from './boxes.ts';
 import { TempFile } from './temp-file.ts';
-import { describeRisks, findRefusal, MAX_VIDEO_BYTES } from './video-limits.ts';
+import { describeRisks, findRefusal, MAX_VIDEO_BYTES, type VideoFacts } from './video-limits.ts';
 
 export interface Video extends MediaFile {
+  facts: VideoFacts;
   close(): Promise<void>;
 }
 
@@ -54,7 +55,14 @@ async function checkAndRepack(original: TempFile, label: string): Promise<Video>
       throw new UnusableVideoError('is larger than the 300 MB that Instagram takes.');
     }
     const notes = describeRisks(video.facts, label);
-    return { type: 'video/mp4', size: file.size, notes, open: () => file.stream(), close: () => file.close() };
+    return {
+      type: 'video/mp4',
+      size: file.size,
+      facts: video.facts,
+      notes,
+      open: () => file.stream(),
+      close: () => file.close(),
+    };
   } finally {
     input.dispose();
   }

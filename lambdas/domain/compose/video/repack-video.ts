@@ -10,7 +10,7 @@ import {
   StreamTarget,
   type StreamTargetChunk,
 } from 'mediabunny';
-import type { VideoTracks } from './read-video.ts';
+import type { PlayedTrack, VideoTracks } from './read-video.ts';
 import type { TempFile } from './temp-file.ts';
 
 const WRITE_BYTES = 2 ** 20;
@@ -22,12 +22,16 @@ type CopyUntil = (second: number) => Promise<void>;
 const roomFor = async (track: InputTrack) => Math.ceil((await track.computePacketStats()).packetCount * 1.1) + 16;
 
 /** The first packet starts at exactly 0, because any other start would need an edit list. */
-async function* packetsFromZero(track: InputTrack, { firstFrame, end }: VideoTracks): AsyncGenerator<EncodedPacket> {
-  const start = firstFrame.timestamp;
+async function* packetsFromZero(
+  played: PlayedTrack<InputTrack>,
+  { firstFrame, start }: VideoTracks,
+): AsyncGenerator<EncodedPacket> {
+  const { track, end } = played;
+  const from = track.isVideoTrack() && firstFrame ? firstFrame.timestamp : Math.max(start, played.start);
   let isFirst = true;
   for await (const packet of new EncodedPacketSink(track).packets(track.isVideoTrack() ? firstFrame : undefined)) {
     if (packet.timestamp >= end) return;
-    if (packet.timestamp < start) continue;
+    if (packet.timestamp < from) continue;
     yield packet.clone({ timestamp: isFirst ? 0 : packet.timestamp - start });
     isFirst = false;
   }
@@ -43,7 +47,7 @@ function copier(packets: AsyncGenerator<EncodedPacket>, add: (packet: EncodedPac
 }
 
 async function addPicture(output: Output, video: VideoTracks): Promise<CopyUntil> {
-  const { picture } = video;
+  const picture = video.picture.track;
   const [codec, decoderConfig] = [await picture.getCodec(), await picture.getDecoderConfig()];
   if (!codec || !decoderConfig) throw new Error('its picture has no decoder settings');
   const source = new EncodedVideoPacketSource(codec);
@@ -52,15 +56,16 @@ async function addPicture(output: Output, video: VideoTracks): Promise<CopyUntil
     flip: await picture.getFlip(),
     maximumPacketCount: await roomFor(picture),
   });
-  return copier(packetsFromZero(picture, video), (packet) => source.add(packet, { decoderConfig }));
+  return copier(packetsFromZero(video.picture, video), (packet) => source.add(packet, { decoderConfig }));
 }
 
-async function addSound(output: Output, video: VideoTracks, sound: InputAudioTrack): Promise<CopyUntil> {
+async function addSound(output: Output, video: VideoTracks, played: PlayedTrack<InputAudioTrack>): Promise<CopyUntil> {
+  const sound = played.track;
   const [codec, decoderConfig] = [await sound.getCodec(), await sound.getDecoderConfig()];
   if (!codec || !decoderConfig) throw new Error('its sound has no decoder settings');
   const source = new EncodedAudioPacketSource(codec);
   output.addAudioTrack(source, { maximumPacketCount: await roomFor(sound) });
-  return copier(packetsFromZero(sound, video), (packet) => source.add(packet, { decoderConfig }));
+  return copier(packetsFromZero(played, video), (packet) => source.add(packet, { decoderConfig }));
 }
 
 /**

@@ -1,18 +1,23 @@
 import type { Reason } from '../../language/reason.ts';
+import { fillsFrame } from '../pictures/frame-size.ts';
+import type { Size } from '../pictures/raster.ts';
+import type { Sampling } from './read-sampling.ts';
 
 /** Instagram's limits for a video. Each result follows the video's name in a sentence. */
 
 export const MAX_VIDEO_BYTES = 300 * 2 ** 20;
 const [MIN_SECONDS, MAX_SECONDS] = [3, 15 * 60];
 const [MIN_FRAME_RATE, MAX_FRAME_RATE] = [23, 60];
+/** Meta documents no limit for a video in a carousel. Other clients keep to this one. */
+const MAX_CAROUSEL_SECONDS = 60;
 const MAX_WIDTH = 1920;
 const MAX_RATIO = 10;
 const MAX_MEGABITS = 25;
 const MAX_SAMPLE_RATE = 48_000;
-/** A smaller loss at the start of a trimmed video is not worth a note. */
+/** A smaller difference at the start or the end of a video is not worth a note. */
 const NOTICEABLE_SECONDS = 0.5;
 
-export interface VideoFacts {
+export interface VideoFacts extends Sampling {
   /** `avc` is H.264. */
   codec: string;
   seconds: number;
@@ -23,7 +28,11 @@ export interface VideoFacts {
   bitsPerSecond: number;
   /** How much of a trimmed video lies before its first key frame, and so cannot be kept. */
   lostSeconds: number;
-  sound: { codec: string; channels: number; sampleRate: number } | 'none' | 'unreadable';
+  /** How long the sound goes on after the picture has ended. */
+  soundOnlySeconds: number;
+  /** The file holds an edit that a copy would undo. */
+  needsEncoding: boolean;
+  sound: { codec: string; channels: number; sampleRate: number } | 'none' | 'muted' | 'unreadable';
 }
 
 function describeLength(seconds: number): string {
@@ -33,18 +42,22 @@ function describeLength(seconds: number): string {
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, '0')} minutes`;
 }
 
-/** Why Instagram is certain to refuse the video, or undefined. */
-export function findRefusal({ codec, seconds }: VideoFacts): string | undefined {
+/** Why the video cannot go out, or undefined. */
+export function findRefusal({ codec, seconds, lostSeconds, needsEncoding }: VideoFacts): string | undefined {
   if (codec !== 'avc' && codec !== 'hevc')
     return `uses the codec ${codec.toUpperCase()}, and Instagram takes only H.264 and HEVC. Export it again as an MP4 with H.264.`;
+  if (needsEncoding)
+    return 'was cut, cropped or changed in speed without being encoded again, so the file still holds the original. Export it again as an MP4 with H.264.';
   const rounded = Number(seconds.toFixed(3));
   if (rounded >= MIN_SECONDS && rounded <= MAX_SECONDS) return undefined;
-  return `is ${describeLength(seconds)} long, and Instagram takes 3 seconds to 15 minutes.`;
+  if (rounded < MIN_SECONDS && seconds + lostSeconds >= MIN_SECONDS - 0.001)
+    return 'was trimmed between two key frames, and less than 3 seconds of it can be copied. Export it again as an MP4 with H.264.';
+  return `is ${describeLength(rounded < MIN_SECONDS ? seconds + lostSeconds : seconds)} long, and Instagram takes 3 seconds to 15 minutes.`;
 }
 
 /** Meta documents more limits, but is reported to take videos beyond them. So these are only notes. */
 export function describeRisks(facts: VideoFacts, video: string): Reason[] {
-  const { width, height, sound, lostSeconds } = facts;
+  const { width, height, sound, lostSeconds, soundOnlySeconds, chroma } = facts;
   const frameRate = Math.round(facts.frameRate);
   const megabits = Math.round(facts.bitsPerSecond / 1e6);
   const audio = typeof sound === 'object' ? sound : undefined;
@@ -58,6 +71,8 @@ export function describeRisks(facts: VideoFacts, video: string): Reason[] {
     width > MAX_WIDTH && { code: 'excessWidth', width, height, limit: MAX_WIDTH },
     width / height > MAX_RATIO && { code: 'excessShape', limit: MAX_RATIO },
     megabits > MAX_MEGABITS && { code: 'excessBitRate', megabits, limit: MAX_MEGABITS },
+    chroma !== '4:2:0' && { code: 'excessChroma', chroma },
+    facts.isInterlaced && { code: 'excessInterlacing' },
     audio && audio.codec !== 'aac' && { code: 'excessSoundCodec', codec: audio.codec.toUpperCase() },
     audio && audio.channels > 2 && { code: 'excessChannels', count: audio.channels },
     audio && audio.sampleRate > MAX_SAMPLE_RATE && { code: 'excessSampleRate', kilohertz: audio.sampleRate / 1000 },
@@ -66,6 +81,18 @@ export function describeRisks(facts: VideoFacts, video: string): Reason[] {
   const notes: Reason[] = [];
   if (excesses.length > 0) notes.push({ code: 'videoBeyondLimits', video, excesses });
   if (sound === 'unreadable') notes.push({ code: 'videoSilent', video });
+  if (sound === 'muted') notes.push({ code: 'videoMuted', video });
+  if (soundOnlySeconds >= NOTICEABLE_SECONDS)
+    notes.push({ code: 'videoSoundLonger', video, seconds: soundOnlySeconds.toFixed(1) });
   if (lostSeconds >= NOTICEABLE_SECONDS) notes.push({ code: 'videoTrimmed', video, seconds: lostSeconds.toFixed(1) });
+  return notes;
+}
+
+/** Instagram crops every slide of a carousel to one shape, which is that of `frame`. */
+export function describeCarouselRisks(facts: VideoFacts, video: string, frame: Size): Reason[] {
+  const notes: Reason[] = [];
+  if (Math.round(facts.seconds) > MAX_CAROUSEL_SECONDS)
+    notes.push({ code: 'videoLongForCarousel', video, limit: MAX_CAROUSEL_SECONDS });
+  if (!fillsFrame(facts, frame)) notes.push({ code: 'videoCropped', video });
   return notes;
 }

@@ -239,6 +239,12 @@ export default {
   uploadUnusable: 'Ein Upload wurde weggelassen.',
   videoBeyondLimits: '{video} hat {excesses}. Instagram wandelt das Video vielleicht um oder lehnt es ab.',
   videoSilent: '{video} hat Ton in einem Format, das sich nicht kopieren lässt, und erscheint daher stumm.',
+  videoMuted: '{video}: Der Ton ist in der Datei ausgeschaltet, daher wird es ohne Ton veröffentlicht.',
+  videoSoundLonger:
+    '{video}: Der Ton läuft nach dem Ende des Bildes noch {seconds} Sekunden weiter. Er wird ganz gesendet, aber Instagram kürzt ihn möglicherweise.',
+  videoLongForCarousel:
+    '{video} ist länger als {limit} Sekunden. Instagram lehnt es in einem Karussell möglicherweise ab, und dann schlägt der ganze Beitrag fehl.',
+  videoCropped: '{video} hat ein anderes Format als das Karussell, daher schneidet Instagram es zu.',
   videoTrimmed:
     '{video} wurde zwischen zwei Keyframes geschnitten und beginnt daher {seconds} Sekunden später als im Forum.',
   chosenSlidesGone: 'Keine der gewählten Slides ist noch im Beitrag, daher werden alle gezeigt.',
@@ -633,6 +639,8 @@ export default {
   excessWidth: '{width} × {height} Pixel (erlaubt ist eine Breite von {limit})',
   excessShape: 'ein breiteres Format als {limit}:1',
   excessBitRate: '{megabits} Mbit/s (erlaubt sind {limit})',
+  excessChroma: 'Farbabtastung {chroma} statt 4:2:0',
+  excessInterlacing: 'ein Bild im Zeilensprungverfahren',
   excessSoundCodec: 'Ton in {codec} statt AAC',
   excessChannels: '{count} Tonkanäle (erlaubt sind 2)',
   excessSampleRate: 'Ton mit {kilohertz} kHz (erlaubt sind 48)',

@@ -238,6 +238,12 @@ export default {
   uploadUnusable: 'Se omitió un archivo.',
   videoBeyondLimits: '{video} tiene {excesses}. Instagram puede convertirlo o rechazarlo.',
   videoSilent: '{video} tiene el sonido en un formato que no se puede copiar, así que sale sin sonido.',
+  videoMuted: '{video} tiene el sonido desactivado en el archivo, así que se publica sin sonido.',
+  videoSoundLonger:
+    '{video} tiene sonido durante {seconds} segundos después de que termina la imagen. Se envía entero, pero Instagram puede cortarlo.',
+  videoLongForCarousel:
+    '{video} dura más de {limit} segundos. Instagram puede rechazarlo en un carrusel, y entonces falla toda la publicación.',
+  videoCropped: '{video} tiene un formato distinto al del carrusel, así que Instagram lo recortará.',
   videoTrimmed:
     '{video} se recortó entre dos fotogramas clave, así que empieza {seconds} segundos más tarde que en el foro.',
   chosenSlidesGone: 'Ninguna de las diapositivas elegidas sigue en la publicación, así que se muestran todas.',
@@ -622,6 +628,8 @@ export default {
   excessWidth: '{width} × {height} píxeles (el ancho máximo es {limit})',
   excessShape: 'un formato más ancho que {limit}:1',
   excessBitRate: '{megabits} Mbit/s (el límite es {limit})',
+  excessChroma: 'color {chroma} en lugar de 4:2:0',
+  excessInterlacing: 'imagen entrelazada',
   excessSoundCodec: 'sonido {codec} en vez de AAC',
   excessChannels: '{count} canales de sonido (el límite es 2)',
   excessSampleRate: 'sonido a {kilohertz} kHz (el límite es 48)',

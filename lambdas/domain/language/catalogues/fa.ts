@@ -226,6 +226,12 @@ export default {
   uploadUnusable: 'یک فایل کنار گذاشته شد.',
   videoBeyondLimits: 'ویدیوی {video} از حد مجاز بیرون است: {excesses}. شاید اینستاگرام آن را تبدیل یا رد کند.',
   videoSilent: 'صدای {video} در قالبی است که کپی نمی‌شود، پس بی‌صدا منتشر می‌شود.',
+  videoMuted: 'صدای {video} در فایل خاموش است، بنابراین بی‌صدا منتشر می‌شود.',
+  videoSoundLonger:
+    'صدای {video} تا {seconds} ثانیه پس از پایان تصویر ادامه دارد. همهٔ آن فرستاده می‌شود، اما ممکن است اینستاگرام آن را کوتاه کند.',
+  videoLongForCarousel:
+    '{video} بیش از {limit} ثانیه است. ممکن است اینستاگرام آن را در پست چنداسلایدی نپذیرد و در این صورت کل پست ناموفق می‌شود.',
+  videoCropped: 'نسبت ابعاد {video} با اسلایدها فرق دارد، بنابراین اینستاگرام آن را برش می‌دهد.',
   videoTrimmed: 'ویدیوی {video} میان دو فریم کلیدی بریده شده، پس {seconds} ثانیه دیرتر از نسخهٔ انجمن شروع می‌شود.',
   chosenSlidesGone: 'هیچ‌یک از اسلایدهای انتخاب‌شده دیگر در پست نیست، پس همهٔ اسلایدها نمایش داده می‌شوند.',
   chosenSlideGone: 'یکی از اسلایدهای انتخاب‌شده دیگر در پست نیست.',
@@ -594,6 +600,8 @@ export default {
   excessWidth: '{width} × {height} پیکسل (بیشترین پهنا {limit} است)',
   excessShape: 'قابی پهن‌تر از {limit}:1',
   excessBitRate: '{megabits} مگابیت بر ثانیه (حد مجاز {limit} است)',
+  excessChroma: 'رنگ {chroma} به‌جای 4:2:0',
+  excessInterlacing: 'تصویر درهم‌بافته',
   excessSoundCodec: 'صدای {codec} به‌جای AAC',
   excessChannels: '{count} کانال صدا (حد مجاز ۲ است)',
   excessSampleRate: 'صدای {kilohertz} کیلوهرتز (حد مجاز ۴۸ است)',

@@ -239,6 +239,12 @@ export default {
   uploadUnusable: 'Un fichier a été omis.',
   videoBeyondLimits: '{video} a {excesses}. Instagram pourrait convertir ou refuser la vidéo.',
   videoSilent: 'Le son de {video} est dans un format impossible à copier : la vidéo sera publiée sans son.',
+  videoMuted: '{video} : le son est désactivé dans le fichier, la vidéo est donc publiée sans son.',
+  videoSoundLonger:
+    '{video} : le son continue {seconds} secondes après la fin de l’image. Il est envoyé en entier, mais Instagram peut le couper.',
+  videoLongForCarousel:
+    '{video} dure plus de {limit} secondes. Instagram peut refuser cette vidéo dans un carrousel, et toute la publication échoue alors.',
+  videoCropped: '{video} n’a pas le même format que le carrousel, Instagram va donc recadrer cette vidéo.',
   videoTrimmed:
     '{video} : la vidéo a été coupée entre deux images clés et commence donc {seconds} s plus tard que sur le forum.',
   chosenSlidesGone: 'Aucune des diapos choisies n’est encore dans le message : toutes les diapos sont donc affichées.',
@@ -630,6 +636,8 @@ export default {
   excessWidth: '{width} × {height} pixels (la largeur est limitée à {limit})',
   excessShape: 'un format plus large que {limit}:1',
   excessBitRate: '{megabits} Mbit/s (la limite est de {limit})',
+  excessChroma: 'des couleurs en {chroma} au lieu de 4:2:0',
+  excessInterlacing: 'une image entrelacée',
   excessSoundCodec: 'un son {codec} au lieu d’AAC',
   excessChannels: '{count} canaux audio (la limite est de 2)',
   excessSampleRate: 'un son à {kilohertz} kHz (la limite est de 48)',

@@ -231,6 +231,12 @@ export default {
   uploadUnusable: 'Un file è stato omesso.',
   videoBeyondLimits: '{video} ha {excesses}. Instagram potrebbe convertirlo o rifiutarlo.',
   videoSilent: '{video} ha l’audio in un formato che non si può copiare, quindi esce senza audio.',
+  videoMuted: '{video} ha l’audio disattivato nel file, quindi esce senza audio.',
+  videoSoundLonger:
+    '{video} ha audio per {seconds} secondi dopo la fine dell’immagine. Viene inviato per intero, ma Instagram potrebbe tagliarlo.',
+  videoLongForCarousel:
+    '{video} dura più di {limit} secondi. Instagram potrebbe rifiutarlo in un carosello, e in tal caso fallisce l’intero post.',
+  videoCropped: '{video} ha un formato diverso dal carosello, quindi Instagram lo ritaglierà.',
   videoTrimmed:
     '{video} è stato tagliato tra due fotogrammi chiave, quindi inizia {seconds} secondi dopo rispetto al forum.',
   chosenSlidesGone: 'Nessuna delle slide scelte è più nel post, quindi vengono mostrate tutte.',
@@ -618,6 +624,8 @@ export default {
   excessWidth: '{width} × {height} pixel (la larghezza massima è {limit})',
   excessShape: 'un formato più largo di {limit}:1',
   excessBitRate: '{megabits} Mbit/s (il limite è {limit})',
+  excessChroma: 'colore {chroma} invece di 4:2:0',
+  excessInterlacing: 'un’immagine interlacciata',
   excessSoundCodec: 'audio {codec} invece di AAC',
   excessChannels: '{count} canali audio (il limite è 2)',
   excessSampleRate: 'audio a {kilohertz} kHz (il limite è 48)',

@@ -220,6 +220,12 @@ export default {
   uploadUnusable: 'アップロードを1件省きました。',
   videoBeyondLimits: '{video} は制限を超えています（{excesses}）。Instagramで変換または拒否される場合があります。',
   videoSilent: '{video} の音声はコピーできない形式のため、無音で公開されます。',
+  videoMuted: '{video} はファイル内で音声がオフになっているため、無音で公開されます。',
+  videoSoundLonger:
+    '{video} は映像の終了後も音声が{seconds}秒続きます。すべて送信しますが、Instagramでカットされる場合があります。',
+  videoLongForCarousel:
+    '{video} は{limit}秒を超えています。カルーセルではInstagramに拒否されることがあり、その場合は投稿全体が失敗します。',
+  videoCropped: '{video} はカルーセルと縦横比が異なるため、Instagramで切り抜かれます。',
   videoTrimmed:
     '{video} はキーフレームの間でトリミングされているため、フォーラムより{seconds}秒後の位置から始まります。',
   chosenSlidesGone: '選んだスライドがどれも投稿に残っていないため、すべてのスライドを表示します。',
@@ -598,6 +604,8 @@ export default {
   excessWidth: '{width} × {height}ピクセル（幅の上限は{limit}）',
   excessShape: '{limit}:1より横長',
   excessBitRate: '{megabits} Mbit/s（上限は{limit}）',
+  excessChroma: '色形式が4:2:0ではなく{chroma}',
+  excessInterlacing: '映像がインターレース',
   excessSoundCodec: '音声がAACではなく{codec}',
   excessChannels: '音声が{count}チャンネル（上限は2）',
   excessSampleRate: '音声が{kilohertz} kHz（上限は48）',

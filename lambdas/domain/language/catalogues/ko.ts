@@ -221,6 +221,12 @@ export default {
   uploadUnusable: '업로드 1개를 생략했습니다.',
   videoBeyondLimits: '{video}: 제한을 벗어납니다({excesses}). Instagram이 변환하거나 거부할 수 있습니다.',
   videoSilent: '{video}의 소리는 복사할 수 없는 형식이어서 소리 없이 게시됩니다.',
+  videoMuted: '{video}: 파일에서 소리가 꺼져 있어 소리 없이 게시됩니다.',
+  videoSoundLonger:
+    '{video}: 화면이 끝난 뒤에도 소리가 {seconds}초 동안 이어집니다. 모두 전송되지만 Instagram이 자를 수 있습니다.',
+  videoLongForCarousel:
+    '{video}: 길이가 {limit}초를 넘습니다. 캐러셀에서는 Instagram이 거부할 수 있으며, 그러면 게시물 전체가 실패합니다.',
+  videoCropped: '{video}: 캐러셀과 화면 비율이 달라 Instagram이 화면을 잘라냅니다.',
   videoTrimmed: '{video}: 키 프레임 사이에서 잘려 포럼에서보다 {seconds}초 뒤부터 시작합니다.',
   chosenSlidesGone: '선택한 슬라이드가 게시물에 하나도 남아 있지 않아 모든 슬라이드를 표시합니다.',
   chosenSlideGone: '선택한 슬라이드 하나가 더 이상 게시물에 없습니다.',
@@ -589,6 +595,8 @@ export default {
   excessWidth: '{width} × {height}픽셀(최대 너비 {limit})',
   excessShape: '{limit}:1보다 넓은 화면 비율',
   excessBitRate: '{megabits} Mbit/s(최대 {limit})',
+  excessChroma: '4:2:0이 아닌 {chroma} 색상',
+  excessInterlacing: '인터레이스 화면',
   excessSoundCodec: 'AAC가 아닌 {codec} 오디오',
   excessChannels: '오디오 채널 {count}개(최대 2개)',
   excessSampleRate: '{kilohertz} kHz 오디오(최대 48)',

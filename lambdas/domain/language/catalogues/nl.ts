@@ -237,6 +237,12 @@ export default {
   uploadUnusable: 'Een upload is weggelaten.',
   videoBeyondLimits: '{video} heeft {excesses}. Instagram kan de video omzetten of weigeren.',
   videoSilent: '{video} heeft geluid in een formaat dat niet te kopiëren is, en verschijnt dus zonder geluid.',
+  videoMuted: '{video}: het geluid staat in het bestand uit, dus de video verschijnt zonder geluid.',
+  videoSoundLonger:
+    '{video} heeft nog {seconds} seconden geluid nadat het beeld stopt. Alles wordt verstuurd, maar Instagram kan het inkorten.',
+  videoLongForCarousel:
+    '{video} duurt langer dan {limit} seconden. Instagram kan de video in een carrousel weigeren, en dan mislukt het hele bericht.',
+  videoCropped: '{video} heeft een andere vorm dan de carrousel, dus Instagram snijdt de video bij.',
   videoTrimmed:
     '{video} is tussen twee keyframes geknipt en begint daardoor {seconds} seconden later dan op het forum.',
   chosenSlidesGone: 'Geen van de gekozen dia’s staat nog in het bericht, dus alle dia’s worden getoond.',
@@ -623,6 +629,8 @@ export default {
   excessWidth: '{width} × {height} pixels (de grens is {limit} breed)',
   excessShape: 'een vorm die breder is dan {limit}:1',
   excessBitRate: '{megabits} Mbit/s (de grens is {limit})',
+  excessChroma: '{chroma}-kleur in plaats van 4:2:0',
+  excessInterlacing: 'een geïnterlinieerd beeld',
   excessSoundCodec: 'geluid in {codec} in plaats van AAC',
   excessChannels: '{count} geluidskanalen (de grens is 2)',
   excessSampleRate: 'geluid op {kilohertz} kHz (de grens is 48)',

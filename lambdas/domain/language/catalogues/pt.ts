@@ -233,6 +233,12 @@ export default {
   uploadUnusable: 'Um arquivo foi omitido.',
   videoBeyondLimits: '{video} tem {excesses}. O Instagram pode convertê-lo ou recusá-lo.',
   videoSilent: '{video} tem som num formato que não pode ser copiado, por isso sai sem som.',
+  videoMuted: '{video} está com o som desativado no arquivo, por isso sai sem som.',
+  videoSoundLonger:
+    '{video} tem som por {seconds} segundos após o fim da imagem. Tudo é enviado, mas o Instagram pode cortá-lo.',
+  videoLongForCarousel:
+    '{video} tem mais de {limit} segundos. O Instagram pode recusá-lo em um carrossel, e então a publicação inteira falha.',
+  videoCropped: '{video} tem um formato diferente do carrossel, por isso o Instagram vai recortá-lo.',
   videoTrimmed:
     '{video} foi cortado entre dois fotogramas-chave, por isso começa {seconds} segundos mais tarde do que no fórum.',
   chosenSlidesGone: 'Nenhum dos slides escolhidos continua na publicação, por isso são mostrados todos.',
@@ -615,6 +621,8 @@ export default {
   excessWidth: '{width} × {height} pixels (a largura máxima é {limit})',
   excessShape: 'um formato mais largo que {limit}:1',
   excessBitRate: '{megabits} Mbit/s (o limite é {limit})',
+  excessChroma: 'cor {chroma} em vez de 4:2:0',
+  excessInterlacing: 'imagem entrelaçada',
   excessSoundCodec: 'som em {codec} em vez de AAC',
   excessChannels: '{count} canais de som (o limite é 2)',
   excessSampleRate: 'som a {kilohertz} kHz (o limite é 48)',

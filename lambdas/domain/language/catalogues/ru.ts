@@ -231,6 +231,12 @@ export default {
   videoBeyondLimits:
     '{video} выходит за ограничения: {excesses}. Instagram может преобразовать видео или не принять его.',
   videoSilent: '{video}: звук в формате, который нельзя скопировать, поэтому видео выйдет без звука.',
+  videoMuted: '{video}: звук в файле выключен, поэтому видео выйдет без звука.',
+  videoSoundLonger:
+    '{video}: звук продолжается ещё {seconds} с после конца изображения. Он отправляется целиком, но Instagram может его обрезать.',
+  videoLongForCarousel:
+    '{video}: видео длиннее {limit} с. Instagram может отклонить его в карусели, и тогда не выйдет весь пост.',
+  videoCropped: '{video}: формат видео отличается от формата карусели, поэтому Instagram обрежет кадр.',
   videoTrimmed:
     '{video}: видео обрезано между двумя ключевыми кадрами, поэтому начинается на {seconds} с позже, чем на форуме.',
   chosenSlidesGone: 'Выбранных слайдов в посте больше нет, поэтому показаны все слайды.',
@@ -617,6 +623,8 @@ export default {
   excessWidth: 'размер {width} × {height} (допустимая ширина — {limit})',
   excessShape: 'формат шире {limit}:1',
   excessBitRate: '{megabits} Мбит/с (допустимо {limit})',
+  excessChroma: 'цвет {chroma} вместо 4:2:0',
+  excessInterlacing: 'чересстрочная развёртка',
   excessSoundCodec: 'звук {codec} вместо AAC',
   excessChannels: 'звуковых каналов: {count} (допустимо 2)',
   excessSampleRate: 'звук {kilohertz} кГц (допустимо 48)',
