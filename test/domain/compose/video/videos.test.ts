@@ -5,6 +5,7 @@ import { Readable } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
 import { expect, it, onTestFinished, vi } from 'vitest';
 import type { Download, MediaFile } from '../../../../lambdas/domain/compose/renderer.ts';
+import { hashOf } from '../../../../lambdas/domain/hash.ts';
 import { inspectVideo } from '../../../../sandbox/instagram/inspect-video.ts';
 import { createMp4, framesOf, sampleVideo } from '../../../features/publish/mp4.ts';
 import { inWords } from '../../../in-words.ts';
@@ -100,4 +101,10 @@ it('asks for at most 300 MB, and keeps no named file that a crash could leave be
     return streamInChunks(VIDEO)();
   });
   expect(readdirSync(folder)).toEqual([]);
+});
+
+it('does not count the approval of a video that release 0.2 would have copied differently', () => {
+  const content = createContent([{ kind: 'video', source: `${UPLOADS}/clip.mp4`, fingerprint: '' }]);
+  const hashOfRelease02 = hashOf(false, false);
+  expect(createRenderer().hashDrawing(content)).not.toBe(hashOfRelease02);
 });
