@@ -86,6 +86,8 @@ export interface Category {
   id: number;
   slug: string;
   name: string;
+  /** As `#rrggbb`. */
+  color?: string | undefined;
   parentId: number | undefined;
   restricted: boolean;
   /** The forum leaves a muted category out of the bridge's topic lists, unless a list is asked for that category. */

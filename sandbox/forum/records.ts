@@ -14,6 +14,8 @@ export interface User {
   name: string;
   locale?: string;
   trustLevel: number;
+  /** The member has chosen to hide their profile. */
+  hidesProfile?: boolean;
   admin: boolean;
   moderator: boolean;
   canReadRestricted: boolean;

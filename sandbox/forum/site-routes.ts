@@ -89,10 +89,15 @@ function showUser({ site, viewer }: RequestContext, username: string): SandboxRe
   // Every forum has the system user.
   const user = username === 'system' ? userNamed(site, username) : site.users.get(username.toLowerCase());
   if (!user) return notFound();
-  const shown = site.userFields.filter((field) => field.public || isStaff(viewer) || viewer === user);
+  const seesAll = isStaff(viewer) || viewer === user;
+  // "hide new user profiles" is on by default. Discourse also hides trust level 1 without posts, which is not modelled.
+  const isHiddenAsNew = user.trustLevel === 0 && !isStaff(user) && (viewer?.trustLevel ?? 0) === 0;
+  if (!seesAll && (user.hidesProfile || isHiddenAsNew))
+    return json({ user: { ...userJson(site, user), profile_hidden: true } });
+  const shown = site.userFields.filter((field) => field.public || seesAll);
   const values = Object.fromEntries(shown.map((field) => [field.id, user.fields[field.name] ?? null]));
-  const locale = isStaff(viewer) || viewer === user ? (user.locale ?? null) : undefined;
-  return json({ user: { ...profileJson(site, user), locale, user_fields: shown.length > 0 ? values : undefined } });
+  const own = seesAll && { locale: user.locale ?? null, user_option: { hide_profile: user.hidesProfile ?? false } };
+  return json({ user: { ...profileJson(site, user), ...own, user_fields: shown.length > 0 ? values : undefined } });
 }
 
 export const siteRoutes: ForumRoute[] = [

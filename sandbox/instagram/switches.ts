@@ -43,8 +43,11 @@ export interface Switches {
    * take such videos.
    */
   allVideoLimits: boolean;
-  /** The handles that cannot be collaborators: `collaborator` is 110/2207018, and `userNotVisible` is 210/2207066. */
-  refusedHandles: Record<string, 'collaborator' | 'userNotVisible'>;
+  /**
+   * The handles that cannot be collaborators: `collaborator` is 110/2207018, and `userNotVisible` is 210/2207066. The
+   * other two errors are guesses for a login that cannot invite anyone.
+   */
+  refusedHandles: Record<string, 'collaborator' | 'userNotVisible' | 'invalid' | 'permission'>;
   /** The error for a Creator account's story. Meta's own is not known. */
   creatorStoryError: 'permission' | 'invalid';
   /** Captions are read back without their `@`, as for a user who is not an admin of the Page. */

@@ -5,6 +5,7 @@ import type { Reason, Wording } from '../language/reason.ts';
 import { withDetails } from '../language/reason.ts';
 import type { Variables } from '../settings/liquid.ts';
 import type { Account, Rule, Settings } from '../settings/schema.ts';
+import { findPhotoTraits } from './photo-traits.ts';
 import { DEFAULT_CAPTION, renderCaption } from './text/caption.ts';
 import { chooseSlides } from './text/choose-slides.ts';
 import { DateWriter } from './text/dates.ts';
@@ -28,6 +29,7 @@ export interface ComposeInput {
   wording: Wording;
   /** The category's name. */
   category: string;
+  categoryColor?: string | undefined;
   /** The author's Instagram field, as they typed it. */
   handle: string | undefined;
 }
@@ -110,7 +112,8 @@ export function compose(input: ComposeInput): Composition {
     collaborator: (rule.collaborate && instagram.slice(1)) || undefined,
     story: rule.story ? { title, credit: instagram ? `${author} (${instagram})` : author } : undefined,
     eventEndsAt: words.event?.endsAt,
-    style: { fit: rule.fit, code, background, color, logoUrl, locale },
+    style: { fit: rule.fit, code, background, color, accent: input.categoryColor, logoUrl, locale },
+    photoTraits: findPhotoTraits(chosen.slides, cooked.nodes),
     isPrivate,
     notes,
   };

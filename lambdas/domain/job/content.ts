@@ -14,7 +14,8 @@ const upload = {
 
 const layout = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('event'), when: z.string(), where: z.string().optional() }),
-  z.object({ kind: z.literal('poll'), options: z.array(z.string()) }),
+  /** `more` counts the poll's options that are not listed. */
+  z.object({ kind: z.literal('poll'), options: z.array(z.string()), more: z.number().optional() }),
   z.object({ kind: z.literal('section'), number: z.number(), of: z.number() }),
 ]);
 
@@ -69,10 +70,14 @@ export const contentSchema = z.object({
     code: z.string(),
     background: z.string().optional(),
     color: z.string().optional(),
+    /** The colour of the post's category. */
+    accent: z.string().optional(),
     logoUrl: z.string().optional(),
     /** The forum's language as Discourse names it, such as zh_TW. */
     locale: z.string().optional(),
   }),
+  /** Only for `drawingHash`. Releases 0.1 and 0.2 drew photos with these traits differently. */
+  photoTraits: z.object({ mayHaveThinBars: z.boolean(), mayBeHdr: z.boolean() }).optional(),
   /** Whether uploads may be fetched with the forum's key. */
   isPrivate: z.boolean(),
   /** What the operator should know, such as photos that were left out. */

@@ -241,6 +241,7 @@ const NOTES_ON_WORDS = {
   textShortened: 'The post’s text was shortened to fit the {part}.',
   excerptOnly: 'The post is long, so the caption has only an excerpt of it.',
   phoneNumber: 'The caption seems to hold a phone number.',
+  handleUnreadable: 'The author’s profile is hidden, so their Instagram handle cannot be used, and nobody is tagged.',
   invalidHandle: 'The author’s Instagram field does not hold a single valid handle, so nobody is tagged.',
 } as const;
 
@@ -280,6 +281,7 @@ const NOTES_ON_SLIDES = {
 } as const;
 
 const NOTES_ON_PUBLICATIONS = {
+  collaboratorIsAccount: '@{handle} is the account that publishes the post, so nobody is invited.',
   collaboratorRefused:
     'Instagram refused @{handle} as a collaborator, so nobody is invited. The handle may be wrong or private.',
   commentMayBeMissing: 'The first comment may be missing.',

@@ -144,15 +144,21 @@ export async function composePost(
 
   const category = categories.get(categoryId)?.name ?? '';
   const site = await forum.site();
-  const handle = await fetchInstagramHandle(forum, post.username, isPrivate);
+  const { handle, isProfileHidden, isUnreadable } = await fetchInstagramHandle(forum, post.username, isPrivate);
   const wording = await forum.wording();
   const input = { settings: deps.settings, account, rule, post, topic, isPrivate, site, wording, category, handle };
-  const withLikes = { ...input, post: { ...post, likes: likes.count } };
+  const withLikes = {
+    ...input,
+    categoryColor: categories.get(categoryId)?.color,
+    post: { ...post, likes: likes.count },
+  };
   const composition = (await composeForPendingStory(deps, withLikes)) ?? (await loadComposer()).compose(withLikes);
   if ('reason' in composition) return { ...composition, visible, hasNothingToShow: true };
   const content = {
     ...composition.content,
-    inputHash: hashInput(input),
+    notes: [...composition.content.notes, ...(isUnreadable ? [{ code: 'handleUnreadable' } as const] : [])],
+    // Stored hashes lack the handle of a hidden profile. With that handle, a published post would look changed.
+    inputHash: hashInput(isProfileHidden ? { ...input, handle: undefined } : input),
     postFingerprint: fingerprintPost(post, topic),
   };
   return {

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { describeSlide } from '../../domain/compose/pictures/describe-slide.ts';
 import type { MediaFile, RenderSession } from '../../domain/compose/renderer.ts';
-import { BridgeError, toBridgeError } from '../../domain/errors.ts';
+import { BridgeError, toBridgeError, toServiceError } from '../../domain/errors.ts';
 import type { Content } from '../../domain/job/content.ts';
 import type { Job } from '../../domain/job/job.ts';
 import type { Containers } from '../../domain/job/publication.ts';
@@ -10,7 +10,8 @@ import { distinctReasons } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { HOUR, SECOND } from '../../domain/time.ts';
 import { createInstagramClient, type PublisherDeps, selectMediaHost } from '../../services/deps.ts';
-import { GraphError, isFetchFailure, isUserRefused } from '../../services/instagram/errors.ts';
+import { GraphError, isAmbiguousRefusal, isFetchFailure, isUserRefused } from '../../services/instagram/errors.ts';
+import { readProfile } from '../../services/instagram/identity.ts';
 import type { Instagram } from '../../services/instagram/instagram.ts';
 import { startRendering } from '../preview/render-slides.ts';
 
@@ -30,12 +31,18 @@ export interface PreparedContainer {
   state: 'FINISHED' | 'IN_PROGRESS' | 'PUBLISHED';
 }
 
+/** Meta's code for a login that cannot invite collaborators is not known, so every unclear refusal counts. */
+const mayBeAboutCollaborator = (error: unknown): boolean =>
+  error instanceof GraphError && (isUserRefused(error.info) || isAmbiguousRefusal(error));
+
 /** Creates the containers for a post's content, and waits for them. Every step is safe to repeat. */
 export class ContainerUploader {
   /** The caller stores this with the job, also after an error. */
   readonly progress: { containers: Containers; objects: string[] };
   readonly #instagram: Instagram;
   #session: Promise<RenderSession> | undefined;
+  /** The status of the post's container was a refusal, and the collaborator may be the cause. */
+  #mayHaveRefusedCollaborator = false;
 
   constructor(
     private readonly deps: PublisherDeps,
@@ -60,7 +67,7 @@ export class ContainerUploader {
   prepare(): Promise<PreparedContainer> {
     // The refusal of a collaborator may also arrive later, in the container's status.
     return this.#prepareOnce().catch((error: unknown) => {
-      this.#dropCollaboratorOrThrow(error);
+      if (!this.#mayHaveRefusedCollaborator) throw error;
       return this.#prepareOnce();
     });
   }
@@ -177,29 +184,32 @@ export class ContainerUploader {
 
   /** Creates the container that is published. A collaborator whom Instagram refuses is left out. */
   async #createPostContainer(media: Record<string, string>): Promise<string> {
-    const { caption, collaborator } = this.content;
+    const { containers } = this.progress;
+    const { caption, collaborator: handle } = this.content;
     const parameters = { ...media, caption };
-    if (!collaborator || this.progress.containers.isCollaboratorRefused) return this.#createContainer(parameters);
-    return this.#createContainer({ ...parameters, collaborators: JSON.stringify([collaborator]) }).catch(
-      (error: unknown) => {
-        this.#dropCollaboratorOrThrow(error);
-        return this.#createContainer(parameters);
-      },
-    );
+    if (!handle || containers.isCollaboratorRefused) return this.#createContainer(parameters);
+    if (await this.#isOwnHandle(handle)) {
+      this.#addNotes([{ code: 'collaboratorIsAccount', handle }]);
+      return this.#createContainer(parameters);
+    }
+    if (!this.#mayHaveRefusedCollaborator) {
+      try {
+        return await this.#createContainer({ ...parameters, collaborators: JSON.stringify([handle]) });
+      } catch (error) {
+        if (!mayBeAboutCollaborator(error)) throw error;
+      }
+    }
+    // The collaborator counts as refused only if this call works. Otherwise a later attempt invites the author again.
+    const id = await this.#createContainer(parameters);
+    containers.isCollaboratorRefused = true;
+    this.#addNotes([{ code: 'collaboratorRefused', handle }]);
+    return id;
   }
 
-  /** Throws the error unless it is Instagram's refusal of the collaborator. */
-  #dropCollaboratorOrThrow(error: unknown): void {
-    const { containers } = this.progress;
-    const { collaborator } = this.content;
-    if (
-      !collaborator ||
-      containers.isCollaboratorRefused ||
-      !(error instanceof GraphError && isUserRefused(error.info))
-    )
-      throw error;
-    containers.isCollaboratorRefused = true;
-    this.#addNotes([{ code: 'collaboratorRefused', handle: collaborator }]);
+  /** A failure to read the account's name does not hold up the post. */
+  async #isOwnHandle(handle: string): Promise<boolean> {
+    const profile = await readProfile(this.#instagram).catch(toServiceError);
+    return !(profile instanceof Error) && profile.username?.toLowerCase() === handle.toLowerCase();
   }
 
   #addNotes(notes: Reason[]): void {
@@ -221,8 +231,13 @@ export class ContainerUploader {
       const state = container?.state ?? 'FINISHED';
       if (state === 'FINISHED' || state === 'PUBLISHED') return { id, state };
       if (container && state !== 'IN_PROGRESS') {
+        const failure = container.failure();
+        const { parent, slides, isCollaboratorRefused } = this.progress.containers;
+        const isPost = id === parent || slides.length === 1;
+        if (isPost && this.content.collaborator && !isCollaboratorRefused && mayBeAboutCollaborator(failure))
+          this.#mayHaveRefusedCollaborator = true;
         discard();
-        throw container.failure();
+        throw failure;
       }
       const waited = clock.now() - started;
       const { at, madeAt = at } = this.progress.containers;

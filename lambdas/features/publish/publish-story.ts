@@ -54,8 +54,10 @@ async function checkPost(context: Context): Promise<{ content: Content; readAt: 
   if ('reason' in current) return void dropStory(context, current.reason);
   const { content } = current;
   const isAsPublished = visibleKeyOf(content) === job.status.publication.intent.contentKey;
-  if (!isAsPublished || !job.content || !isSameVersion(content, job.content))
-    return void dropStory(context, { code: 'storyOutdated' });
+  // A new design matters only if a person has agreed to the old one.
+  const wasShown = job.review.state === 'approved' || job.consent !== undefined;
+  const isSame = job.content && (wasShown ? isSameVersion(content, job.content) : content.key === job.content.key);
+  if (!isAsPublished || !isSame) return void dropStory(context, { code: 'storyOutdated' });
   return current.unreadableExclusion && job.review.state !== 'approved' ? undefined : current;
 }
 

@@ -4,8 +4,22 @@ import { normalizeName } from '../../domain/settings/values.ts';
 import { NotAccessible, type Reader } from './client.ts';
 import type { Forum } from './forum.ts';
 
-const userFieldsResponse = z.object({ user_fields: z.array(z.object({ id: z.number(), name: z.string() })).nullish() });
-const userResponse = z.object({ user: z.object({ user_fields: z.record(z.string(), z.unknown()).nullish() }) });
+const flag = z.boolean().nullish();
+export const userFieldsResponse = z.object({
+  user_fields: z
+    .array(z.object({ id: z.number(), name: z.string(), show_on_profile: flag, show_on_user_card: flag }))
+    .nullish(),
+});
+const userResponse = z.object({
+  user: z.object({
+    user_fields: z.record(z.string(), z.unknown()).nullish(),
+    /** The forum has hidden this profile from the reader, and has left out the fields. */
+    profile_hidden: flag,
+    /** Only staff see these. Older forums use the longer name. */
+    user_option: z.object({ hide_profile: flag, hide_profile_and_presence: flag }).nullish(),
+  }),
+});
+type Profile = z.infer<typeof userResponse>['user'];
 
 /** Discourse stores a ticked box as "true". Any value that does not match counts as no consent. */
 const YES = /^(?:true|t|yes|y|1)$/i;
@@ -23,28 +37,60 @@ export async function userFieldId(forum: Forum, wanted: string): Promise<string>
   );
 }
 
-/** Fetches a member's profile field, with no cache. Returns undefined if the reader cannot see the field. */
-async function readField(forum: Forum, username: string, field: string | undefined, reader: Reader) {
-  if (!username || !field) return undefined;
+/** Fetches a member's profile, with no cache. Returns undefined if the forum refuses the reader. */
+export async function fetchProfile(forum: Forum, username: string, reader: Reader): Promise<Profile | undefined> {
   const response = await forum.get(`/u/${encodeURIComponent(username)}.json`, userResponse, reader);
-  const value =
-    response instanceof NotAccessible ? undefined : response.user.user_fields?.[await userFieldId(forum, field)];
+  return response instanceof NotAccessible ? undefined : response.user;
+}
+
+/** Returns undefined if the profile does not show the field. */
+async function readField(forum: Forum, profile: Profile | undefined, field: string) {
+  const value = profile?.user_fields?.[await userFieldId(forum, field)];
   return value === undefined ? undefined : String(value ?? '').trim();
 }
 
-/** The handle as the member typed it. It appears in the caption, so a public post uses only a public field. */
+async function isFieldPublic(forum: Forum, wanted: string): Promise<boolean> {
+  const id = await userFieldId(forum, wanted);
+  const fields = (await forum.require('/site.json', userFieldsResponse)).user_fields ?? [];
+  return fields.some((field) => String(field.id) === id && (field.show_on_profile || field.show_on_user_card));
+}
+
+export interface InstagramHandle {
+  /** As the member typed it. */
+  handle?: string | undefined;
+  /** The forum hides the profile from visitors. */
+  isProfileHidden?: boolean;
+  /** The bridge could not read the field, or may not use it, because the profile is hidden. */
+  isUnreadable?: boolean;
+}
+
+/**
+ * The handle appears in the caption, so a public post uses only a public field. Discourse hides the profiles of new
+ * members from visitors. The key then reads the field, unless the member has chosen to hide their profile.
+ */
 export async function fetchInstagramHandle(
   forum: Forum,
   username: string,
   isPrivate: boolean,
-): Promise<string | undefined> {
-  const { handle } = forum.deps.settings.forum.userFields;
-  return (await readField(forum, username, handle, isPrivate ? 'bridge' : 'anonymous')) || undefined;
+): Promise<InstagramHandle> {
+  const field = forum.deps.settings.forum.userFields.handle;
+  if (!username || !field) return {};
+  const profile = await fetchProfile(forum, username, isPrivate ? 'bridge' : 'anonymous');
+  if (!profile) return { isUnreadable: true };
+  if (!profile.profile_hidden) return { handle: (await readField(forum, profile, field)) || undefined };
+
+  const mayUseKey = !isPrivate && (await forum.hasKey()) && (await isFieldPublic(forum, field));
+  const withKey = mayUseKey ? await fetchProfile(forum, username, 'bridge') : undefined;
+  const isHiddenByMember = withKey?.user_option?.hide_profile || withKey?.user_option?.hide_profile_and_presence;
+  const handle = isHiddenByMember ? undefined : await readField(forum, withKey, field);
+  return { handle: handle || undefined, isProfileHidden: true, isUnreadable: handle === undefined };
 }
 
 /** Whether the member has given consent. Returns undefined if the bridge cannot see the field. */
 export async function fetchConsent(forum: Forum, username: string): Promise<boolean | undefined> {
-  const value = await readField(forum, username, forum.deps.settings.forum.userFields.consent, 'bridge');
+  const field = forum.deps.settings.forum.userFields.consent;
+  if (!username || !field) return undefined;
+  const value = await readField(forum, await fetchProfile(forum, username, 'bridge'), field);
   return value === undefined ? undefined : YES.test(value);
 }
 

@@ -226,6 +226,7 @@ const categoryFields = z.object({
   id: z.int(),
   slug: z.string(),
   name: z.string(),
+  color: colour.optional().catch(undefined),
   parent_category_id: maybe(z.number()),
   read_restricted: maybe(z.boolean()),
   notification_level: maybe(z.number()),
@@ -237,12 +238,13 @@ const categoryFields = z.object({
 const MUTED = 0;
 
 function flatten(category: z.infer<typeof categoryFields>, parentId?: number): Category[] {
-  const { id, slug, name } = category;
+  const { id, slug, name, color } = category;
   return [
     {
       id,
       slug,
       name,
+      color,
       parentId: category.parent_category_id ?? parentId,
       restricted: category.read_restricted ?? false,
       muted: category.notification_level === MUTED,

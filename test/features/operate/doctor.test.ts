@@ -80,6 +80,16 @@ const CASES: [string, HarnessOptions, (harness: TestHarness) => unknown, RegExp]
     (s) => s.forum.addUserField({ name: 'Share', public: false }),
     /failed profile field: .*private/,
   ],
+  [
+    'a newcomer’s hidden profile',
+    { forum: { userFields: { handle: 'Instagram' } } },
+    (s) => {
+      s.forum.addUserField({ name: 'Instagram', public: true });
+      s.forum.addUser({ username: 'carol', trustLevel: 0 });
+      s.photoPost({ username: 'carol' });
+    },
+    /warning profile field: .*new members/,
+  ],
   ['alerts with no key', alerts('moderators'), () => {}, /failed writing: There is no key/],
   ['alerts with a read-only key', alerts('moderators'), member, /failed writing: .*topics: write/],
   ['alerts to nobody', alerts('mods'), (s) => member(s, 'write'), /failed writing: .*no group "mods"/],

@@ -1,82 +1,74 @@
-import { describe, expect, test } from 'vitest';
-import { DAY, HOUR } from '../../../lambdas/domain/time.ts';
+import { expect, it } from 'vitest';
+import { isRepeatOf } from '../../../lambdas/domain/job/publication.ts';
+import { composePost } from '../../../lambdas/features/preview/compose-post.ts';
+import { createInstagramClient } from '../../../lambdas/services/deps.ts';
+import { readProfile } from '../../../lambdas/services/instagram/identity.ts';
 import { createHarness } from '../../harness.ts';
+import { inWords } from '../../in-words.ts';
 
-describe('consent', () => {
-  async function asking(rule = {}) {
-    const forum = { userFields: { handle: 'Instagram', consent: 'Share my posts' } };
-    const harness = await createHarness({ forum, rules: [{ categories: ['showcase'], needsConsent: true, ...rule }] });
-    for (const name of Object.values(forum.userFields)) harness.forum.addUserField({ name, public: true });
-    const post = harness.photoPost();
-    return { harness, post, setConsent: (value) => harness.forum.setUserField('alice', 'Share my posts', value) };
-  }
-
-  test('is awaited, and the post then credits the author’s own handle', async () => {
-    const { harness, post, setConsent } = await asking();
-    setConsent('false');
-    await harness.minute(3);
-    expect(await harness.stateAndReason(post)).toMatch(/^waiting: .*not consented/);
-
-    setConsent('true');
-    harness.forum.setUserField('alice', 'Instagram', 'https://www.instagram.com/alice.draws/');
-    await harness.after(HOUR);
-    await harness.minute();
-    expect(harness.feed()).toMatchObject([{ caption: expect.stringContaining('@alice.draws') }]);
+async function setUp({ user = {}, isPublic = true } = {}) {
+  const harness = await createHarness({
+    forum: { userFields: { handle: 'Instagram' } },
+    rules: [{ categories: ['showcase'], collaborate: true, minTrustLevel: 0 }],
   });
+  harness.forum.addUserField({ name: 'Instagram', public: isPublic });
+  harness.forum.addUser({ username: 'carol', fields: { Instagram: 'carol.art' }, ...user });
+  harness.forum.addUser({ username: 'bridge', moderator: true });
+  return {
+    harness,
+    useKey: () => harness.useKey({ username: 'bridge', access: 'read' }),
+    async publish() {
+      const post = harness.photoPost({ username: 'carol' });
+      await harness.minute();
+      const job = await harness.job(post);
+      return { post, job, notes: inWords(job.content.notes).join(), published: harness.feed()[0] };
+    },
+  };
+}
 
-  test('that others have not given takes no turn from a post that has it', async () => {
-    const { harness, post, setConsent } = await asking();
-    setConsent('true');
-    for (let count = 0; count < 5; count++) harness.photoPost({ username: 'bob' });
-    await harness.minute();
-    const forum = { userFields: { consent: 'Share my posts' } };
-    harness.deploy({
-      forum,
-      accounts: { main: { minGap: '15m' } },
-      rules: [{ categories: 'showcase', needsConsent: true }],
-    });
-    harness.clock.advance(HOUR);
-    const next = harness.photoPost();
-    await harness.minute();
-    expect(harness.published()).toEqual([post.id, next.id]);
-  });
-
-  test('that is withdrawn during a slow upload stops the post', async () => {
-    const { harness, post, setConsent } = await asking({ maxWait: '1d' });
-    setConsent('true');
-    harness.instagram.onCall = ({ method }) => {
-      if (method !== 'POST') return;
-      setConsent(undefined);
-      harness.clock.advance(31_000);
-    };
-    await harness.minute();
-    await harness.after(2 * DAY);
-    expect(await harness.stateAndReason(post)).toMatch(/^skipped: .*not consented/);
-    expect(harness.feed()).toEqual([]);
-  });
+it('credits a newcomer whose profile is hidden from visitors', async () => {
+  const { useKey, publish } = await setUp({ user: { trustLevel: 0 } });
+  useKey();
+  const { published, notes, job } = await publish();
+  expect(published.parameters.caption).toContain('@carol.art');
+  expect(notes).toBe('');
+  expect(job.content.style.accent).toBe('#0088cc');
 });
 
-test.each([
-  ['gets a response', undefined, undefined, 1],
-  ['is posted but gets no response', 'dropped', 'after', 1],
-  ['is lost on its way', 'dropped', 'before', 0],
-])('a first comment that %s is sent once', async (_, fault, when, shown) => {
-  const harness = await createHarness({ rules: [{ categories: ['showcase'], firstComment: 'More at {{ code }}' }] });
-  const isComment = ({ method, path }) => method === 'POST' && path.endsWith('/comments');
-  harness.instagram.switches.fault = (call, phase) => (isComment(call) && phase === when ? fault : undefined);
-  const post = harness.photoPost();
-  await harness.minute(3);
-  expect(harness.feed()[0].comments.map(({ text }) => text)).toEqual(Array(shown).fill(`More at P${post.id}`));
-  expect(harness.instagram.calls.filter(isComment)).toHaveLength(1);
-  expect(await harness.stateAndReason(post)).toMatch(/^published/);
+it.each([
+  ['there is no key', { user: { trustLevel: 0 } }, false],
+  ['the field is private', { user: { trustLevel: 0 }, isPublic: false }, true],
+  ['the member hides their profile', { user: { hidesProfile: true } }, true],
+])('uses no handle, and says so, if %s', async (_, options, hasKey) => {
+  const { useKey, publish } = await setUp(options);
+  if (hasKey) useKey();
+  const { published, notes } = await publish();
+  expect(JSON.stringify(published.parameters)).not.toContain('carol.art');
+  expect(notes).toMatch(/profile is hidden/);
 });
 
-test('a handle that only the key can read is not published', async () => {
-  const harness = await createHarness({ forum: { userFields: { handle: 'Instagram' } } });
-  harness.forum.addUserField({ name: 'Instagram', public: false });
-  harness.useKey();
-  harness.photoPost();
-  harness.forum.setUserField('alice', 'Instagram', 'alice.unseen');
-  await harness.minute();
-  expect(harness.feed()).toMatchObject([{ caption: expect.not.stringContaining('unseen') }]);
+it('does not take a published post for changed when its newcomer’s handle becomes readable', async () => {
+  const { harness, useKey, publish } = await setUp({ user: { trustLevel: 0 } });
+  const { post, job } = await publish();
+  useKey();
+  const now = await composePost(harness.deps, harness.account(), post.id, 'rules');
+  expect(now.content.caption).toContain('@carol.art');
+  expect(isRepeatOf(job.status.publication, now.content, now.post.updatedAt)).toBe(true);
+});
+
+it.each(['invalid', 'permission'])('publishes without the collaborator after the unclear refusal %s', async (error) => {
+  const { harness, publish } = await setUp();
+  harness.instagram.switches.refusedHandles = { 'carol.art': error };
+  const { published, notes } = await publish();
+  expect(published.parameters.collaborators).toBeUndefined();
+  expect(notes).toMatch(/refused @carol.art/);
+});
+
+it('never invites the account itself', async () => {
+  const { harness, publish } = await setUp();
+  const { username } = await readProfile(createInstagramClient(harness.deps, harness.account()));
+  harness.forum.addUser({ username: 'carol', fields: { Instagram: username.toUpperCase() } });
+  const { published, notes } = await publish();
+  expect(published.parameters.collaborators).toBeUndefined();
+  expect(notes).toMatch(/is the account that publishes/);
 });

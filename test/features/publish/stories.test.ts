@@ -190,3 +190,14 @@ it('a job stays in view until its story is deleted too', async () => {
   expect(stories()).toMatchObject([{ deleted: true }]);
   expect((await harness.job(post)).status.state).toBe('removed');
 });
+
+it('a story that nobody approved still goes out after the design has changed', async () => {
+  const setup = await createStoryHarness();
+  const { harness, stories } = setup;
+  await setup.publishAndPause();
+  expect(stories()).toHaveLength(0);
+  harness.deps.renderer = { ...harness.deps.renderer, hashDrawing: () => 'new' };
+  await resume(harness.deps, harness.account());
+  await harness.after(HOUR);
+  expect(stories()).toHaveLength(1);
+});

@@ -1,3 +1,4 @@
+import { areOptionsShort, POLL_ROWS } from '../poll-grid.ts';
 import { type Block, centreOn, column, overlay, row, shift } from './block.ts';
 import { sharp } from './load-sharp.ts';
 import { createPalette, type Palette } from './palette.ts';
@@ -63,22 +64,28 @@ export async function drawEventPanel(
   return overlay(panel, shift(lines, padding, padding));
 }
 
-const [OPTION_GAP, MIN_OPTION_HEIGHT, MAX_OPTION_HEIGHT] = [18, 84, 120];
+const [OPTION_GAP, MIN_OPTION_HEIGHT, MAX_OPTION_HEIGHT] = [14, 72, 120];
 
-/** The options as a ballot. If they do not all fit, the last place says how many more there are. */
+/**
+ * The options as a ballot. If they do not all fit, the last place says how many more there are. On a tall card the
+ * ballot may outgrow its box, so that the card lists as many options as the job's note says.
+ */
 export async function drawPollOptions(
-  options: string[],
+  { options, more = 0 }: { options: string[]; more?: number | undefined },
   { typesetter, palette, accent }: Theme,
   box: Size,
+  isTall: boolean,
 ): Promise<Block> {
-  const maxRows = Math.max(1, Math.floor((box.height + OPTION_GAP) / (MIN_OPTION_HEIGHT + OPTION_GAP)));
-  const areShort = options.every((option) => option.length <= 14);
-  const columns = options.length > maxRows && (areShort || maxRows < 3) ? 2 : 1;
-  const shown = options.length > maxRows * columns ? options.slice(0, maxRows * columns - 1) : options;
-  const hidden = options.length - shown.length;
+  const rowsInBox = Math.max(1, Math.floor((box.height + OPTION_GAP) / (MIN_OPTION_HEIGHT + OPTION_GAP)));
+  const maxRows = isTall ? POLL_ROWS : rowsInBox;
+  const places = options.length + Math.sign(more);
+  const columns = places > maxRows && (areOptionsShort(options) || maxRows < 3) ? 2 : 1;
+  const shown = places > maxRows * columns ? options.slice(0, maxRows * columns - 1) : options;
+  const hidden = options.length + more - shown.length;
   const rows = Math.ceil((shown.length + Math.sign(hidden)) / columns);
   const width = Math.floor((box.width + OPTION_GAP) / columns) - OPTION_GAP;
-  const height = Math.min(MAX_OPTION_HEIGHT, Math.floor((box.height + OPTION_GAP) / Math.max(1, rows)) - OPTION_GAP);
+  const evenHeight = Math.floor((box.height + OPTION_GAP) / Math.max(1, rows)) - OPTION_GAP;
+  const height = Math.min(MAX_OPTION_HEIGHT, Math.max(MIN_OPTION_HEIGHT, evenHeight));
 
   const inside = drawRoundedRect({ width: width - 6, height: height - 6 }, 27, palette.background);
   const outline = centreOn(drawRoundedRect({ width, height }, 30, palette.secondaryText), inside);

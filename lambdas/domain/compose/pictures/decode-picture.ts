@@ -3,6 +3,8 @@ import { describeFormat, detectFormat, type Format } from './detect-format.ts';
 import { sharp } from './load-sharp.ts';
 import type { PictureLimits } from './picture-limits.ts';
 import { type Raster, type Size, toRaster } from './raster.ts';
+import { type HdrEncoding, readAvifHdr } from './read-avif-hdr.ts';
+import { toneMap } from './tone-map.ts';
 
 const MAX_SIDE = 30_000;
 const FORMATS: (Format | undefined)[] = ['JPEG', 'PNG', 'WebP', 'AVIF', 'GIF'];
@@ -16,6 +18,7 @@ export interface Picture extends Size {
   label: string;
   bytes: Buffer;
   isJpeg: boolean;
+  hdr: HdrEncoding | undefined;
   /** Whether the decoder works row by row. Such a decoder needs little memory at any size. */
   decodesByRow: boolean;
   limits: PictureLimits;
@@ -44,13 +47,14 @@ export async function inspectPicture(bytes: Buffer, label: string, limits: Pictu
       `${label} ${describeFormat(bytes)}. A picture must be JPEG, PNG, WebP, AVIF or GIF.`,
     );
   }
-  const { autoOrient, isProgressive, depth } = await sharp(bytes, READ_OPTIONS)
+  const { autoOrient, isProgressive, depth, hdr } = await sharp(bytes, READ_OPTIONS)
     .metadata()
+    .then((metadata) => ({ ...metadata, hdr: format === 'AVIF' ? readAvifHdr(bytes) : undefined }))
     .catch((error: unknown) => Promise.reject(damagedFileError(label, error)));
   const { width, height } = autoOrient;
   const isJpeg = format === 'JPEG';
   const decodesByRow = (isJpeg || format === 'PNG') && !isProgressive;
-  const picture = { label, bytes, width, height, isJpeg, decodesByRow, limits };
+  const picture = { label, bytes, width, height, isJpeg, hdr, decodesByRow, limits };
   const avifMegapixels = depth === 'uchar' ? limits.avifMegapixels : limits.deepAvifMegapixels;
   checkSize(picture, format === 'AVIF' ? avifMegapixels : limits.megapixels);
   return picture;
@@ -60,7 +64,8 @@ const LARGE_PICTURE_PIXELS = 13e6;
 
 /** Decodes the picture, or an animation's first frame, at exactly this size. Any excess is cropped evenly. */
 export function decodePicture(picture: Picture, size: Size): Promise<Raster> {
-  const image = sharp(picture.bytes, READ_OPTIONS);
+  const { hdr } = picture;
+  const image = sharp(picture.bytes, { ...READ_OPTIONS, ignoreIcc: hdr !== undefined });
   const scale = Math.max(size.width / picture.width, size.height / picture.height);
   // Crop before enlarging. Otherwise a thin strip would first grow to millions of rows.
   if (scale > 1) {
@@ -70,7 +75,7 @@ export function decodePicture(picture: Picture, size: Size): Promise<Raster> {
   image.resize(size.width, size.height, { fit: 'cover' });
 
   const { limitDecodes, limitLargeDecodes } = picture.limits;
-  const run = () => limitDecodes(() => toRaster(image));
+  const run = () => limitDecodes(() => (hdr ? toneMap(image, hdr) : toRaster(image)));
   const needsLittleMemory = picture.decodesByRow || picture.width * picture.height < LARGE_PICTURE_PIXELS;
   return (needsLittleMemory ? run() : limitLargeDecodes(run)).catch((error: unknown) =>
     Promise.reject(damagedFileError(picture.label, error)),

@@ -15,6 +15,7 @@ export interface CardStyle {
   /** The forum's locale, such as `zh_TW`. */
   locale: string | undefined;
   logo: Raster | undefined;
+  categoryColour: string | undefined;
   /** The code stamp, if `brand.stampCode` is on. */
   stamp: Raster | undefined;
 }
@@ -33,7 +34,9 @@ const MIN_TALL_BODY = 680;
 
 export const headlineLook = ({ palette }: Theme) => ({ colour: palette.text, isBold: true, lineHeight: 1.12 });
 const textLook = ({ palette }: Theme) => ({ colour: palette.secondaryText, lineHeight: 1.36 });
-const gapFor = (box: Size) => Math.round(Math.min(60, box.height * 0.09));
+const gapFor = (box: Size) => Math.round(Math.min(52, box.height * 0.08));
+/** Room for the tail of a g in the largest headline that the box can hold. */
+const descentFor = (box: Size) => Math.round(Math.min(34, box.height * 0.08));
 
 /** The part of the box that the items leave, with a gap after each. */
 function spaceLeft(box: Size, items: (Size | undefined)[]): Size {
@@ -45,7 +48,8 @@ const share = ({ width, height }: Size, part: number): Size => ({ width, height:
 
 async function drawDetails({ layout, text }: Card, theme: Theme, box: Size): Promise<Block | undefined> {
   if (layout?.kind === 'event') return drawEventPanel(layout, theme, share(box, 0.56));
-  if (layout?.kind === 'poll') return drawPollOptions(layout.options, theme, share(box, text ? 0.54 : 0.62));
+  if (layout?.kind === 'poll')
+    return drawPollOptions(layout, theme, share(box, text ? 0.54 : 0.62), box.height >= MIN_TALL_BODY);
   return undefined;
 }
 
@@ -57,8 +61,9 @@ async function drawHeadlineAndText(card: Card, theme: Theme, box: Size, others: 
   const mayCutText = !card.title || (box.height >= MIN_TALL_BODY && card.layout?.kind !== 'event');
   const drawSentences = (within: Size, overflow: Overflow) =>
     theme.typesetter.paragraphs('text', textLook(theme), TEXT_SIZES, within, overflow);
+  const look = { ...headlineLook(theme), descent: descentFor(box) };
   const drawHeadline = (sizes: Sizes, within: Size, overflow: Overflow) =>
-    theme.typesetter.paragraphs('title', headlineLook(theme), sizes, within, overflow);
+    theme.typesetter.paragraphs('title', look, sizes, within, overflow);
 
   const text = await drawSentences(share(spaceLeft(box, others), card.title ? 0.5 : 1), mayCutText ? 'cut' : 'omit');
   const isAlone = !text && !card.layout;
@@ -82,7 +87,9 @@ async function drawSectionBody(number: number, theme: Theme, box: Size): Promise
   const isTall = box.height >= MIN_TALL_BODY;
   const badge = await drawSectionNumber(number, theme, isTall ? 112 : 76);
   const headingBox = share({ ...box, width: isTall ? box.width : box.width - badge.width - 28 }, 0.25);
-  const heading = await theme.typesetter.paragraphs('title', headlineLook(theme), SECTION_HEADING_SIZES, headingBox);
+  // Beside the number, the heading is centred on its glyphs.
+  const look = { ...headlineLook(theme), ...(isTall && { descent: descentFor(box) }) };
+  const heading = await theme.typesetter.paragraphs('title', look, SECTION_HEADING_SIZES, headingBox);
   const top = isTall ? column([badge, heading], 40) : row([badge, heading], 28);
   const text = await theme.typesetter.paragraphs('text', textLook(theme), SECTION_TEXT_SIZES, spaceLeft(box, [top]));
   return column([top, text], gapFor(box));
@@ -90,9 +97,13 @@ async function drawSectionBody(number: number, theme: Theme, box: Size): Promise
 
 export function createTheme(
   words: Pick<Card, 'title' | 'text'>,
-  { palette, fontCoverage, locale, logo }: CardStyle,
+  { palette, fontCoverage, locale, logo, categoryColour }: CardStyle,
 ): Theme {
-  return { palette, accent: chooseAccent(palette, logo), typesetter: createTypesetter(words, fontCoverage, locale) };
+  return {
+    palette,
+    accent: chooseAccent(palette, logo, categoryColour),
+    typesetter: createTypesetter(words, fontCoverage, locale),
+  };
 }
 
 export async function drawCard(card: Card, page: Page, style: CardStyle): Promise<Buffer> {

@@ -15,6 +15,8 @@ export interface TextStyle {
   lineHeight?: number;
   /** A language tag. Some fonts have special forms for a language, such as Bulgarian or Urdu. */
   language?: string;
+  /** The pixels kept below the last baseline, so that the gap under the text does not depend on letters such as g. */
+  descent?: number;
 }
 
 const PANGO_UNITS = 1024;
@@ -38,9 +40,13 @@ function escapeText(text: string): string {
     .join('');
 }
 
-function toPangoMarkup(text: string, { size, colour, isBold, lineHeight = 1.2, language = 'en' }: TextStyle): string {
+const chooseLineHeight = (text: string, { isBold, lineHeight = 1.2 }: TextStyle): number =>
+  Math.max(lineHeight, TALL_SCRIPT.test(text) ? (isBold ? 1.36 : 1.55) : 0);
+
+function toPangoMarkup(text: string, style: TextStyle): string {
+  const { size, colour, isBold, language = 'en' } = style;
   const heightOf = (factor: number) => `line_height="${Math.round(size * factor * PANGO_UNITS)}"`;
-  const height = heightOf(Math.max(lineHeight, TALL_SCRIPT.test(text) ? (isBold ? 1.36 : 1.55) : 0));
+  const height = heightOf(chooseLineHeight(text, style));
   const [direction, ordered] = isRightToLeft(text)
     ? [RIGHT_TO_LEFT_MARK, markLeftToRightRuns(text, NO_BREAK_SPACE)]
     : [LEFT_TO_RIGHT_MARK, text];
@@ -55,12 +61,26 @@ function toPangoMarkup(text: string, { size, colour, isBold, lineHeight = 1.2, l
   return `<span ${attributes}>${lines.join('\n')}</span>`;
 }
 
+/** Removes the last line, which holds only a full stop. Keeps `descent` pixels below the baseline, and all glyphs. */
+function removeMarkerLine(raster: Raster, size: number, lineHeight: number, descent: number): Raster {
+  const rowBytes = raster.width * raster.channels;
+  const aboveMarker = raster.data.subarray(0, Math.max(1, raster.height - Math.ceil(size * 0.3)) * rowBytes);
+  const lastInk = aboveMarker.findLastIndex((value, index) => index % 4 === 3 && value > 0);
+  const baseline = Math.round(raster.height - size * lineHeight);
+  const height = Math.max(baseline + descent, Math.floor(lastInk / rowBytes) + 1);
+  return { ...raster, height, data: Buffer.concat([aboveMarker], height * rowBytes) };
+}
+
 /** Draws text wrapped at `width`, and crops the result to the glyphs. The text must not be blank. */
 export async function drawText(text: string, style: TextStyle, width: number, mayBreakWords = true): Promise<Raster> {
   await registerFonts(style.fonts);
   const font = `${style.fonts.map(({ family }) => family).join(',')}, ${style.size}`;
   const wrap = mayBreakWords ? 'word-char' : 'word';
-  return toRaster(sharp({ text: { text: toPangoMarkup(text, style), font, width, wrap, dpi: 72, rgba: true } }));
+  const { size, descent } = style;
+  // sharp does not report the baseline. A full stop on an extra line is exactly one line height below the baseline.
+  const markup = toPangoMarkup(descent === undefined ? text : `${text}\n.`, style);
+  const raster = await toRaster(sharp({ text: { text: markup, font, width, wrap, dpi: 72, rgba: true } }));
+  return descent === undefined ? raster : removeMarkerLine(raster, size, chooseLineHeight(text, style), descent);
 }
 
 /**

@@ -4,7 +4,9 @@ const WIDTH = 1080;
 /** The heights for Instagram's ratio limits, 1.91:1 and 4:5, rounded to stay within the limits. */
 const [MIN_HEIGHT, MAX_HEIGHT] = [566, 1350];
 /** Padding below this share of the frame looks like a mistake, so the picture is cropped slightly instead. */
-const MAX_CROPPED_SHARE = 0.02;
+export const MAX_CROPPED_SHARE = 0.02;
+/** Padding below this share is too thin to look like a frame. A 3:4 photo leaves 6.25%. */
+export const MAX_THIN_SHARE = 0.08;
 
 /** The size of a story, and of a reel's cover. */
 export const FULL_SCREEN: Size = { width: WIDTH, height: 1920 };

@@ -134,8 +134,8 @@ export function chooseBackground(raster: Raster, background: string): string {
   return best.colour;
 }
 
-/** The logo's most common saturated colour that is visible on the background. The default is the text colour. */
-export function chooseAccent({ background, text }: Palette, logo: Raster | undefined): string {
+/** The logo's most common saturated colour that is visible on the background. */
+function findLogoColour(logo: Raster | undefined, background: string): string | undefined {
   const { opaquePixels } = logo ? sampleOpaquePixels(logo) : { opaquePixels: [] };
   const byHue: { pixel: RgbColor; brightness: number }[][] = Array.from({ length: 13 }, () => []);
   const sample = thinOut(opaquePixels, 300);
@@ -146,5 +146,24 @@ export function chooseAccent({ background, text }: Palette, logo: Raster | undef
   }
   const [commonest = []] = byHue.sort((a, b) => b.length - a.length);
   const median = commonest.sort((a, b) => a.brightness - b.brightness)[commonest.length >> 1];
-  return median && commonest.length > sample.length / 30 ? colord(median.pixel).toHex() : text;
+  return median && commonest.length > sample.length / 30 ? colord(median.pixel).toHex() : undefined;
+}
+
+function isNeutral(colour: string): boolean {
+  const { r, g, b } = colord(colour).toRgb();
+  return Math.max(r, g, b) - Math.min(r, g, b) < 32;
+}
+
+/**
+ * The logo's colour comes first. A card that would be all grey takes the category's colour, darkened or lightened until
+ * it is visible. Any other card uses its text colour, because a category's colour could clash with the brand.
+ */
+export function chooseAccent({ background, text }: Palette, logo: Raster | undefined, category?: string): string {
+  const isGrey = isNeutral(background) && isNeutral(text);
+  const shades =
+    category && isGrey && !isNeutral(category)
+      ? [0, 0.1, 0.2, 0.3, 0.4].map((share) => mixColours(category, pickBlackOrWhite(background), share))
+      : [];
+  const visible = shades.find((shade) => contrastRatio(shade, background) >= MIN_VIVID_CONTRAST);
+  return findLogoColour(logo, background) ?? visible ?? text;
 }

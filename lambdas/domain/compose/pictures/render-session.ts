@@ -83,7 +83,7 @@ export async function openRenderSession(
       options.fontCoverage(),
       logos.loadBrandLogo() ?? logos.loadForumLogo(postStyle.logoUrl, download),
     ]);
-    return { palette, fontCoverage, logo, stamp, locale: postStyle.locale };
+    return { palette, fontCoverage, logo, stamp, locale: postStyle.locale, categoryColour: postStyle.accent };
   }
 
   return {

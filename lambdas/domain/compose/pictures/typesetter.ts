@@ -4,7 +4,7 @@ import { fitText, fitWholeText, type Sizes, type UnsizedStyle } from './draw-tex
 import type { FontCoverage } from './font-coverage.ts';
 import type { Raster, Size } from './raster.ts';
 
-export type Look = Pick<UnsizedStyle, 'colour' | 'isBold' | 'lineHeight'>;
+export type Look = Pick<UnsizedStyle, 'colour' | 'isBold' | 'lineHeight' | 'descent'>;
 /** What happens to a text that does not fit. */
 export type Overflow = 'cut' | 'omit';
 

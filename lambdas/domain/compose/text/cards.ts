@@ -1,6 +1,7 @@
 import { hashOf } from '../../hash.ts';
 import type { Card, CardLayout } from '../../job/content.ts';
 import type { Reason } from '../../language/reason.ts';
+import { takeShownOptions } from '../poll-grid.ts';
 import { MAX_ALT } from './alt-text.ts';
 import { findCorrection } from './corrections.ts';
 import type { Poll } from './html-to-text.ts';
@@ -18,7 +19,7 @@ export interface Cards {
 
 const HEADLINE = { sentences: 2, length: 220, oneSentence: 260 };
 const SECTION = { length: 420, heading: 100 };
-const POLL = { options: 8, optionLength: 100 };
+const MAX_POLL_OPTION_LENGTH = 100;
 
 function describeLayout(layout: CardLayout | undefined): (string | undefined)[] {
   if (layout?.kind === 'event') return [layout.when, layout.where];
@@ -73,10 +74,17 @@ function createPollCard(credits: Credits, { question, options }: Poll, sentences
   const before = sentences.slice(0, Math.max(0, end));
   const asked = question || before.findLast(({ text }) => /[?？؟]$/.test(text))?.text;
   const text = asked ? shortenText(asked, HEADLINE.length) : writeOpening(takeOpening(before));
-  const shown = options.slice(0, POLL.options).map((option) => shortenText(option, POLL.optionLength));
+  const shown = takeShownOptions(options).map((option) => shortenText(option, MAX_POLL_OPTION_LENGTH));
+  const more = options.length - shown.length;
   return {
-    cards: [createCard(credits, text === credits.title ? '' : text, { kind: 'poll', options: shown })],
-    notes: shown.length < options.length ? [{ code: 'pollCut', shown: shown.length, count: options.length }] : [],
+    cards: [
+      createCard(credits, text === credits.title ? '' : text, {
+        kind: 'poll',
+        options: shown,
+        ...(more > 0 && { more }),
+      }),
+    ],
+    notes: more > 0 ? [{ code: 'pollCut', shown: shown.length, count: options.length }] : [],
   };
 }
 

@@ -216,6 +216,8 @@ export default {
   textShortened: 'Der Text des Beitrags wurde gekürzt, damit er passt ({part}).',
   excerptOnly: 'Der Beitrag ist lang, daher enthält die Bildunterschrift nur einen Auszug.',
   phoneNumber: 'Die Bildunterschrift scheint eine Telefonnummer zu enthalten.',
+  handleUnreadable:
+    'Das Profil der Person ist verborgen. Ihr Instagram-Name kann daher nicht verwendet werden, und niemand wird markiert.',
   invalidHandle:
     'Im Instagram-Feld des Autors steht nicht genau ein gültiger Benutzername, daher wird niemand markiert.',
   uploadsMissing:
@@ -244,6 +246,7 @@ export default {
   chosenSlidesGone: 'Keine der gewählten Slides ist noch im Beitrag, daher werden alle gezeigt.',
   chosenSlideGone: 'Eine gewählte Slide ist nicht mehr im Beitrag.',
   slidesDropped: 'Eine Bearbeitung lässt {count, plural, one {Slide} other {die Slides}} {numbers} von {total} weg.',
+  collaboratorIsAccount: '@{handle} ist das Konto, das den Beitrag veröffentlicht, daher wird niemand eingeladen.',
   collaboratorRefused:
     'Instagram hat @{handle} als Collab-Partner abgelehnt, daher wird niemand eingeladen. Vielleicht ist der Benutzername falsch oder das Konto privat.',
   commentMayBeMissing: 'Der erste Kommentar fehlt vielleicht.',

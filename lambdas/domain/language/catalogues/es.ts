@@ -214,6 +214,8 @@ export default {
   textShortened: 'El texto de la publicación se acortó para que quepa en el {part}.',
   excerptOnly: 'La publicación es larga, así que el pie de foto solo lleva un extracto.',
   phoneNumber: 'El pie de foto parece contener un número de teléfono.',
+  handleUnreadable:
+    'El perfil del autor está oculto, así que no se puede usar su nombre de Instagram y no se etiqueta a nadie.',
   invalidHandle:
     'El campo de Instagram del autor no contiene un único nombre de usuario válido, así que no se etiqueta a nadie.',
   uploadsMissing:
@@ -244,6 +246,7 @@ export default {
   chosenSlideGone: 'Una diapositiva elegida ya no está en la publicación.',
   slidesDropped:
     'Una edición omite {count, plural, one {la diapositiva} other {las diapositivas}} {numbers} de {total}.',
+  collaboratorIsAccount: '@{handle} es la cuenta que publica, así que no se invita a nadie.',
   collaboratorRefused:
     'Instagram rechazó a @{handle} como colaborador, así que no se invita a nadie. Puede que el nombre de usuario sea incorrecto o la cuenta sea privada.',
   commentMayBeMissing: 'Puede que falte el primer comentario.',

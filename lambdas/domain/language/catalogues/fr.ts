@@ -216,6 +216,8 @@ export default {
   textShortened: 'Le texte du message a été raccourci faute de place ({part}).',
   excerptOnly: 'Le message est long : la légende n’en contient qu’un extrait.',
   phoneNumber: 'La légende semble contenir un numéro de téléphone.',
+  handleUnreadable:
+    'Le profil de l’auteur est masqué. Son nom Instagram ne peut donc pas être utilisé, et personne n’est identifié.',
   invalidHandle:
     'Le champ Instagram de l’auteur ne contient pas un nom de profil unique et valide : personne n’est identifié.',
   uploadsMissing:
@@ -244,6 +246,7 @@ export default {
   chosenSlidesGone: 'Aucune des diapos choisies n’est encore dans le message : toutes les diapos sont donc affichées.',
   chosenSlideGone: 'Une diapo choisie n’est plus dans le message.',
   slidesDropped: 'Une modification omet {count, plural, one {la diapo} other {les diapos}} {numbers} sur {total}.',
+  collaboratorIsAccount: '@{handle} est le compte qui publie, donc personne n’est invité.',
   collaboratorRefused:
     'Instagram a refusé @{handle} comme collaborateur : personne n’est invité. Le nom est peut-être incorrect, ou le compte privé.',
   commentMayBeMissing: 'Le premier commentaire manque peut-être.',

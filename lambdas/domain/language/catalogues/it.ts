@@ -211,6 +211,8 @@ export default {
   textShortened: 'Il testo del post è stato accorciato per stare nello spazio disponibile ({part}).',
   excerptOnly: 'Il post è lungo, quindi la didascalia ne riporta solo un estratto.',
   phoneNumber: 'La didascalia sembra contenere un numero di telefono.',
+  handleUnreadable:
+    'Il profilo dell’autore è nascosto, quindi il suo nome Instagram non può essere usato e nessuno viene taggato.',
   invalidHandle:
     'Il campo Instagram dell’autore non contiene un unico nome utente valido, quindi nessuno viene taggato.',
   uploadsMissing: '{count, plural, one {# file omesso: manca} other {# file omessi: mancano}} sul forum.',
@@ -236,6 +238,7 @@ export default {
   chosenSlidesGone: 'Nessuna delle slide scelte è più nel post, quindi vengono mostrate tutte.',
   chosenSlideGone: 'Una slide scelta non è più nel post.',
   slidesDropped: 'Una modifica omette {count, plural, one {la slide} other {le slide}} {numbers} su {total}.',
+  collaboratorIsAccount: '@{handle} è l’account che pubblica il post, quindi nessuno viene invitato.',
   collaboratorRefused:
     'Instagram ha rifiutato @{handle} come collaboratore, quindi nessuno viene invitato. Il nome utente potrebbe essere errato o l’account privato.',
   commentMayBeMissing: 'Il primo commento potrebbe mancare.',

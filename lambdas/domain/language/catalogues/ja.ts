@@ -204,6 +204,7 @@ export default {
   textShortened: '{part}に収まるよう、本文を短くしました。',
   excerptOnly: '投稿が長いため、キャプションには抜粋のみ載せています。',
   phoneNumber: 'キャプションに電話番号が含まれているようです。',
+  handleUnreadable: '投稿者のプロフィールが非公開のため、Instagramのユーザーネームを使えず、誰もタグ付けしません。',
   invalidHandle: '投稿者のInstagram欄が有効なユーザーネーム1つになっていないため、誰もタグ付けしません。',
   uploadsMissing: 'アップロード{count, plural, other {#件}}を省きました。フォーラムに見つかりません。',
   picturesBroken: '画像{count, plural, other {#枚}}を省きました。フォーラム上で破損しているか、大きすぎます。',
@@ -225,6 +226,7 @@ export default {
   chosenSlidesGone: '選んだスライドがどれも投稿に残っていないため、すべてのスライドを表示します。',
   chosenSlideGone: '選んだスライドの1枚が投稿からなくなりました。',
   slidesDropped: '編集により、全{total}枚のうち{count, plural, other {#枚}}（スライド {numbers}）を省きます。',
+  collaboratorIsAccount: '@{handle} は投稿を公開するアカウント自身のため、誰も招待しません。',
   collaboratorRefused:
     'Instagramが @{handle} を共同投稿者として受け付けなかったため、誰も招待しません。ユーザーネームが違うか、非公開アカウントかもしれません。',
   commentMayBeMissing: '最初のコメントが付いていないかもしれません。',

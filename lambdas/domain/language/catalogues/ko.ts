@@ -204,6 +204,7 @@ export default {
   textShortened: '{part}에 맞게 본문을 줄였습니다.',
   excerptOnly: '게시물이 길어 캡션에는 일부만 담았습니다.',
   phoneNumber: '캡션에 전화번호가 있는 것 같습니다.',
+  handleUnreadable: '작성자의 프로필이 숨겨져 있어 Instagram 사용자 이름을 쓸 수 없으므로 아무도 태그하지 않습니다.',
   invalidHandle: '작성자의 Instagram 입력란 값이 올바른 사용자 이름 하나가 아니어서 아무도 태그하지 않습니다.',
   uploadsMissing: '업로드 {count, plural, other {#개}}를 생략했습니다. 포럼에 파일이 없습니다.',
   picturesBroken: '이미지 {count, plural, other {#장}}을 생략했습니다. 포럼의 파일이 손상되었거나 너무 큽니다.',
@@ -225,6 +226,7 @@ export default {
   chosenSlidesGone: '선택한 슬라이드가 게시물에 하나도 남아 있지 않아 모든 슬라이드를 표시합니다.',
   chosenSlideGone: '선택한 슬라이드 하나가 더 이상 게시물에 없습니다.',
   slidesDropped: '수정에 따라 슬라이드 {total}장 중 {count, plural, other {#장}}({numbers}번)을 생략합니다.',
+  collaboratorIsAccount: '@{handle} 계정은 게시물을 올리는 계정이므로 아무도 초대하지 않습니다.',
   collaboratorRefused:
     'Instagram이 @{handle} 님을 공동 작업자로 허용하지 않아 아무도 초대하지 않습니다. 사용자 이름이 틀렸거나 비공개 계정일 수 있습니다.',
   commentMayBeMissing: '첫 댓글이 누락되었을 수 있습니다.',

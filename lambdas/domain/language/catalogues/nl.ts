@@ -215,6 +215,8 @@ export default {
   textShortened: 'De tekst van het bericht is ingekort zodat hij past ({part}).',
   excerptOnly: 'Het bericht is lang, dus het bijschrift bevat alleen een fragment.',
   phoneNumber: 'Het bijschrift lijkt een telefoonnummer te bevatten.',
+  handleUnreadable:
+    'Het profiel van de auteur is verborgen, dus de Instagram-naam kan niet worden gebruikt en niemand wordt getagd.',
   invalidHandle:
     'In het Instagram-veld van de auteur staat niet precies één geldige gebruikersnaam, dus niemand wordt getagd.',
   uploadsMissing: '{count, plural, one {# upload is} other {# uploads zijn}} weggelaten: niet aanwezig op het forum.',
@@ -242,6 +244,7 @@ export default {
   chosenSlidesGone: 'Geen van de gekozen dia’s staat nog in het bericht, dus alle dia’s worden getoond.',
   chosenSlideGone: 'Een gekozen dia staat niet meer in het bericht.',
   slidesDropped: 'Een bewerking laat {count, plural, one {dia} other {dia’s}} {numbers} van de {total} weg.',
+  collaboratorIsAccount: '@{handle} is het account dat het bericht publiceert, dus niemand wordt uitgenodigd.',
   collaboratorRefused:
     'Instagram heeft @{handle} als bijdrager geweigerd, dus niemand wordt uitgenodigd. Misschien is de gebruikersnaam onjuist of het account privé.',
   commentMayBeMissing: 'De eerste opmerking ontbreekt misschien.',

@@ -212,6 +212,8 @@ export default {
   textShortened: 'O texto da publicação foi encurtado para caber no espaço disponível ({part}).',
   excerptOnly: 'A publicação é longa, por isso a legenda tem apenas um trecho.',
   phoneNumber: 'A legenda parece conter um número de telefone.',
+  handleUnreadable:
+    'O perfil do autor está oculto, por isso o nome de usuário do Instagram não pode ser usado e ninguém é marcado.',
   invalidHandle: 'O campo Instagram do autor não contém um único nome de usuário válido, por isso ninguém é marcado.',
   uploadsMissing: '{count, plural, one {# arquivo omitido: não está} other {# arquivos omitidos: não estão}} no fórum.',
   picturesBroken:
@@ -238,6 +240,7 @@ export default {
   chosenSlidesGone: 'Nenhum dos slides escolhidos continua na publicação, por isso são mostrados todos.',
   chosenSlideGone: 'Um slide escolhido já não está na publicação.',
   slidesDropped: 'Uma edição omite {count, plural, one {o slide} other {os slides}} {numbers} de {total}.',
+  collaboratorIsAccount: '@{handle} é a conta que faz a publicação, por isso ninguém é convidado.',
   collaboratorRefused:
     'O Instagram recusou @{handle} como colaborador, por isso ninguém é convidado. O nome de usuário pode estar errado ou a conta pode ser privada.',
   commentMayBeMissing: 'Pode faltar o primeiro comentário.',

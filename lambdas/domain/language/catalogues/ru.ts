@@ -207,6 +207,7 @@ export default {
   textShortened: 'Текст поста сокращён, чтобы уместиться в поле «{part}».',
   excerptOnly: 'Пост длинный, поэтому в подписи только отрывок.',
   phoneNumber: 'Похоже, в подписи есть номер телефона.',
+  handleUnreadable: 'Профиль автора скрыт, поэтому его имя в Instagram нельзя использовать, и никто не будет отмечен.',
   invalidHandle:
     'В поле Instagram у автора должно быть ровно одно верное имя пользователя. Это не так, поэтому никто не отмечен.',
   uploadsMissing:
@@ -237,6 +238,7 @@ export default {
   chosenSlideGone: 'Одного из выбранных слайдов больше нет в посте.',
   slidesDropped:
     'Правка убирает {count, plural, =1 {слайд} one {слайды} few {слайды} many {слайды} other {слайды}} {numbers} из {total}.',
+  collaboratorIsAccount: '@{handle} — это аккаунт, который публикует пост, поэтому никто не приглашён.',
   collaboratorRefused:
     'Instagram не принял @{handle} как соавтора, поэтому никто не приглашён. Возможно, имя неверное или аккаунт закрыт.',
   commentMayBeMissing: 'Первого комментария может не быть.',

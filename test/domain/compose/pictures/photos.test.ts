@@ -1,3 +1,4 @@
+import { readFileSync } from 'node:fs';
 import { crc32 } from 'node:zlib';
 import fc from 'fast-check';
 import sharp, { type Sharp } from 'sharp';
@@ -37,6 +38,25 @@ describe('a photo', () => {
     const jpeg = await drawOne(await encode(solidImage(400, 300)).toBuffer());
     await expectValidForInstagram(jpeg);
     await expectColour(jpeg, 540, 400, RED, tolerance);
+  });
+
+  // The white files hold paper white, 203 nits. The orange file holds sRGB 200, 100, 50 in BT.2020.
+  it.each<[string, [number, number, number]]>([
+    ['white-pq', [241, 241, 241]],
+    ['white-hlg', [241, 241, 241]],
+    ['orange-pq', [200, 100, 50]],
+  ])('is converted from HDR: %s', async (name, colour) => {
+    await expectColour(await drawOne(readFileSync(`test/fixtures/${name}.avif`)), 540, 400, colour);
+  });
+
+  it('of 3:4 stays whole, and its own edges fill the thin bars', async () => {
+    const photo = await solidImage(880, 1200).extend({ left: 20, background: '#ffffff' }).png().toBuffer();
+    const jpeg = await drawOne(photo, { style });
+    await expectColour(jpeg, 3, 600, WHITE);
+    await expectColour(jpeg, 48, 600, WHITE);
+    await expectColour(jpeg, 64, 600, RED);
+    await expectColour(jpeg, 1076, 600, RED);
+    await expectColour(await drawOne(await png(800, 1200), { style }), 3, 600, BLUE);
   });
 
   it('is padded in colour even if it is grey, with or without alpha', async () => {
