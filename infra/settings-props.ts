@@ -131,7 +131,7 @@ export interface SettingsProps {
     collaborate?: ItemOf<SettingsInput['rules']>['collaborate'];
     /** Also publish a story with the post’s title and credit. */
     story?: ItemOf<SettingsInput['rules']>['story'];
-    /** A Liquid template for the caption. Default: title, excerpt, credit and short link. */
+    /** A Liquid template for the caption. Default: title, excerpt, credit and short link. It can also use the post’s `fields` and `hashtags`. */
     caption?: ItemOf<SettingsInput['rules']>['caption'];
     /** A Liquid template for a comment under the post. */
     firstComment?: ItemOf<SettingsInput['rules']>['firstComment'];

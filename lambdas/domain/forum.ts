@@ -45,6 +45,8 @@ export interface Post {
   /** 1 until the post has a revision. */
   version: number;
   cooked: string;
+  /** Whether `cooked` is the forum's translation of what the author wrote. */
+  isLocalized?: boolean | undefined;
   /** The Markdown that the author typed. A topic's list of posts does not include it. */
   raw?: string | undefined;
   event?: PostEvent | undefined;
@@ -66,6 +68,8 @@ export interface Tagged {
 export interface Topic extends Tagged {
   id: number;
   title: string;
+  /** The title as the forum shows it, which may be a translation. */
+  htmlTitle?: string | undefined;
   categoryId: number | undefined;
   /** Why no rule may publish from this topic in its current state. */
   ineligibleReason: PlainCode | undefined;

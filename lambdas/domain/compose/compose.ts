@@ -1,3 +1,4 @@
+import { textContent } from 'domutils';
 import type { Post, Site, Topic } from '../forum.ts';
 import { hashOf } from '../hash.ts';
 import { type Content, contentKey, type Slide } from '../job/content.ts';
@@ -36,7 +37,7 @@ export interface ComposeInput {
 export type Composition = { content: Content; body: string; uploads: string[] } | { reason: Reason };
 
 function toVariables(
-  { settings, post, topic, site, category, handle }: ComposeInput,
+  { settings, post, topic, site, category, handle, isPrivate }: ComposeInput,
   title: string,
   words: Words,
 ): Variables {
@@ -50,7 +51,9 @@ function toVariables(
     instagram: parseInstagramHandle(handle ?? ''),
     category: sanitizeLine(expandEmoji(category)),
     tags: topic.tags,
-    url: publicUrl === 'none' ? '' : `${publicUrl}/p/${post.id}`,
+    fields: words.fields,
+    hashtags: words.hashtags.join(' '),
+    url: isPrivate || publicUrl === 'none' ? '' : `${publicUrl}/p/${post.id}`,
     code: `P${post.id}`,
     likes: post.likes,
     forum: sanitizeLine(expandEmoji(site.title)),
@@ -78,12 +81,16 @@ function noteCaptionProblems(
 const chooseLocale = ({ settings: { language }, site }: ComposeInput): string | undefined =>
   language === undefined || language === 'en' ? site.locale : language.replace('-', '_');
 
+/** A forum that serves a translated text also translates the HTML title, but not the plain one. */
+const chooseTitle = ({ post, topic }: ComposeInput): string =>
+  post.isLocalized && topic.htmlTitle ? textContent(parseCooked(topic.htmlTitle).nodes) : topic.title;
+
 /** Builds the caption, slides and first comment. Throws a permanent `BridgeError` if a person must fix something. */
 export function compose(input: ComposeInput): Composition {
-  const { settings, account, post, topic, isPrivate, rule, site, wording } = input;
+  const { settings, account, post, isPrivate, rule, site, wording } = input;
   const locale = chooseLocale(input);
   const cooked = parseCooked(post.cooked);
-  const title = toPlainTitle(topic.title);
+  const title = toPlainTitle(chooseTitle(input));
   const dates = new DateWriter(locale, post.createdAt, settings.timeZone ?? account.hours?.timeZone);
   const words = readWords(cooked.nodes, post, title, dates);
   const uploads = findUploads(cooked.nodes, settings.forum, site.logoUrl, words.event && post.event?.picture);

@@ -30,6 +30,8 @@ const MINIMAL_SAMPLE: Variables = {
   instagram: '',
   category: 'Category',
   tags: [],
+  fields: {},
+  hashtags: '',
   url: 'https://forum.example.com/p/1',
   code: 'P1',
   forum: 'Forum',
@@ -48,7 +50,8 @@ function findUnknownVariables(template: Template[]): TemplateIssue[] {
   const isProperty = (segment: unknown) => typeof segment !== 'string' || /^(?:size|first|last)$/.test(segment);
   return Object.entries(liquid.analyzeSync(template, { partials: false }).globals).flatMap(([name, uses]) => {
     const use = uses.find(
-      ({ segments }) => !Object.hasOwn(MINIMAL_SAMPLE, name) || !segments.slice(1).every(isProperty),
+      ({ segments }) =>
+        !Object.hasOwn(MINIMAL_SAMPLE, name) || !segments.slice(name === 'fields' ? 2 : 1).every(isProperty),
     );
     const message = `has no variable "${use}"; the variables are: ${Object.keys(MINIMAL_SAMPLE).join(', ')}`;
     return use ? [{ message, row: use.location.row }] : [];

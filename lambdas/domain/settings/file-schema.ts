@@ -167,9 +167,10 @@ export const rule = z.strictObject({
     .default(false)
     .meta({ description: 'Invite the author as a collaborator, by the handle in `forum.userFields.handle`.' }),
   story: flag.default(false).meta({ description: 'Also publish a story with the post’s title and credit.' }),
-  caption: template
-    .optional()
-    .meta({ description: 'A Liquid template for the caption. Default: title, excerpt, credit and short link.' }),
+  caption: template.optional().meta({
+    description:
+      'A Liquid template for the caption. Default: title, excerpt, credit and short link. It can also use the post’s `fields` and `hashtags`.',
+  }),
   firstComment: template.optional().meta({ description: 'A Liquid template for a comment under the post.' }),
   writeBack: oneOf(['off', 'reply', 'whisper'])
     .default('off')

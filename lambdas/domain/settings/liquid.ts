@@ -10,6 +10,9 @@ export interface Variables {
   instagram: string;
   category: string;
   tags: string[];
+  fields: Record<string, string>;
+  /** The author's own hashtags, with spaces between them. */
+  hashtags: string;
   url: string;
   code: string;
   forum: string;

@@ -71,6 +71,7 @@ const postFields = z.object({
   actions_summary: maybe(z.array(z.object({ id: z.number(), count: maybe(z.number()) }))).catch(undefined),
   polls: maybe(z.array(pollFields)).catch(undefined),
   version: maybe(z.number()),
+  is_localized: maybe(z.boolean()).catch(undefined),
   via_email: maybe(z.boolean()),
   trust_level: maybe(z.number()),
   staff: maybe(z.boolean()),
@@ -106,6 +107,7 @@ const toPost = (post: z.infer<typeof postFields>): Post => ({
   event: post.event,
   likes: post.actions_summary?.find(({ id }) => id === LIKE_ACTION)?.count ?? 0,
   votes: post.polls?.[0],
+  isLocalized: post.is_localized,
   isFromEmail: post.via_email,
   version: post.version ?? 1,
   trustLevel: post.trust_level ?? 0,
@@ -165,6 +167,7 @@ export const topicResponse = z
   .object({
     id: z.int(),
     title: z.string(),
+    fancy_title: maybe(z.string()),
     category_id: maybe(z.number()),
     archetype: z.string(),
     visible: z.boolean(),
@@ -175,6 +178,7 @@ export const topicResponse = z
   .transform((topic): Topic & { posts: Post[]; postIds: number[] } => ({
     id: topic.id,
     title: topic.title,
+    htmlTitle: topic.fancy_title,
     categoryId: topic.category_id,
     ...toTagged(topic.tags),
     ineligibleReason: ineligibleReasonOfTopic(topic),

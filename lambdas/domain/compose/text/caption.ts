@@ -73,9 +73,12 @@ export function renderCaption(
   variables: Variables,
   wording: Wording,
 ): { text: string; notes: Reason[] } {
-  const { title, text, excerpt, author, username, category, tags, forum } = variables;
+  const { title, text, excerpt, author, username, category, tags, forum, fields } = variables;
   const credit = wording.say({ code: 'captionCredit', author: maskTagSigns(author) });
   const needsDirectionMarks = isRightToLeftLanguage(wording.language);
+  const maskedFields = Object.fromEntries(
+    Object.entries(fields).map(([label, value]) => [maskTagSigns(label), maskTagSigns(value)]),
+  );
   const attempt = (maxTextLength: number, maxTitleLength: number) =>
     finishCaption(
       renderTemplate(setting, source, {
@@ -87,6 +90,7 @@ export function renderCaption(
         username: maskTagSigns(username),
         category: maskTagSigns(category),
         tags: tags.map(maskTagSigns),
+        fields: maskedFields,
         forum: maskTagSigns(forum),
         credit,
       }),

@@ -6,7 +6,7 @@ import { findCorrection } from './corrections.ts';
 import type { Poll } from './html-to-text.ts';
 import type { Line } from './line-builder.ts';
 import type { Words } from './read-words.ts';
-import { isListItem, joinSentences, needsSequel, type Sentence, toSentences } from './sentences.ts';
+import { joinSentences, needsSequel, type Sentence, takeParagraphs, toSentences } from './sentences.ts';
 import { shortenText } from './shorten.ts';
 
 export type Credits = Pick<Card, 'title' | 'author' | 'forum'>;
@@ -16,7 +16,7 @@ export interface Cards {
   notes: Reason[];
 }
 
-const HEADLINE = { sentences: 2, length: 220, oneSentence: 260 };
+const HEADLINE = { length: 260, lines: 7, question: 220 };
 const SECTION = { length: 420, heading: 100 };
 const POLL = { options: 8, optionLength: 100 };
 
@@ -32,36 +32,28 @@ function createCard({ title, author, forum }: Credits, text: string, layout?: Ca
   return { kind: 'card', title, text, author, forum, alt, fingerprint, ...(layout && { layout }) };
 }
 
-/** The sentences under a headline. They never stop at a heading or a lead-in, or in the middle of a list. */
-function takeOpening(sentences: Sentence[]): Sentence[] {
-  const opening = sentences.slice(0, HEADLINE.sentences);
-  if (opening.length > 1 && joinSentences(opening).length > HEADLINE.length) opening.pop();
-  // A headline alone is better than half a sentence. Text without full stops, such as Thai, is shortened instead.
-  if (joinSentences(opening).length > HEADLINE.oneSentence && /[.!?。！？]$/.test(opening[0]?.text ?? '')) return [];
-  const isUnfinished = (last: Sentence | undefined) =>
-    last && (needsSequel(last) || (isListItem(last.line) && isListItem(sentences[opening.length]?.line)));
-  while (opening.length < sentences.length && isUnfinished(opening.at(-1))) opening.pop();
-  return opening;
-}
+/** Whole paragraphs or nothing, because the end of a paragraph may overrule its start. */
+const takeOpening = (sentences: Sentence[]): Sentence[] => takeParagraphs(sentences, HEADLINE.length, HEADLINE.lines);
 
-/** A correction takes the place of the second sentence, so that a card never announces what has been called off. */
+/** A correction comes before all other text in getting room, so that a card never announces what has been called off. */
 function takeOpeningWithCorrection(lines: Line[]): Sentence[] {
   const sentences = toSentences(lines);
   const opening = takeOpening(sentences);
   const corrected = findCorrection(lines);
-  const correction = sentences.find(({ line }) => line === corrected);
-  if (!correction || opening.includes(correction)) return opening;
-  const both = [...opening.slice(0, 1).filter((first) => !needsSequel(first)), { ...correction, separator: '\n\n' }];
-  return joinSentences(both).length > HEADLINE.length ? [correction] : both;
+  if (!corrected || opening.some(({ line }) => line === corrected)) return opening;
+  const room = HEADLINE.length - corrected.text.length;
+  if (room < 0) return [];
+  return [
+    ...takeParagraphs(sentences, room, HEADLINE.lines - 2),
+    { text: corrected.text, separator: '\n\n', line: corrected },
+  ];
 }
 
-const writeOpening = (opening: Sentence[]) => shortenText(joinSentences(opening), HEADLINE.oneSentence);
-
 function createHeadlineCard(credits: Credits, { event }: Words, opening: Sentence[]): Card {
-  if (!event) return createCard(credits, writeOpening(opening));
+  if (!event) return createCard(credits, joinSentences(opening));
   // A topic's title may say more than the event's name, such as "Cancelled: Open workshop".
   const title = credits.title || event.name;
-  return createCard({ ...credits, title }, writeOpening(opening), {
+  return createCard({ ...credits, title }, joinSentences(opening), {
     kind: 'event',
     when: event.when,
     where: event.where,
@@ -72,7 +64,7 @@ function createPollCard(credits: Credits, { question, options }: Poll, sentences
   const end = sentences.findIndex(({ text }) => text.startsWith('○ '));
   const before = sentences.slice(0, Math.max(0, end));
   const asked = question || before.findLast(({ text }) => /[?？؟]$/.test(text))?.text;
-  const text = asked ? shortenText(asked, HEADLINE.length) : writeOpening(takeOpening(before));
+  const text = asked ? shortenText(asked, HEADLINE.question) : joinSentences(takeOpening(before));
   const shown = options.slice(0, POLL.options).map((option) => shortenText(option, POLL.optionLength));
   return {
     cards: [createCard(credits, text === credits.title ? '' : text, { kind: 'poll', options: shown })],
@@ -138,8 +130,7 @@ export function createTextSlides(credits: Credits, words: Words, maxSlides: numb
   const options = new Set(poll && words.poll?.options.map((option) => `○ ${option}`));
   const sentences = all.filter(({ line }) => !options.has(line.text));
   const firstHeading = sentences.findIndex(({ line }) => line.isHeading);
-  const opening = takeOpening(sentences).slice(0, firstHeading < 0 ? undefined : firstHeading);
-  if (joinSentences(opening).length > HEADLINE.oneSentence) opening.length = 0;
+  const opening = takeOpening(firstHeading < 0 ? sentences : sentences.slice(0, firstHeading));
   if (opening.length === sentences.length) return createSingleCard(credits, words);
 
   const sections = splitIntoSections(sentences.slice(opening.length));

@@ -6,7 +6,7 @@ import type { DateWriter } from './dates.ts';
 import { expandEmoji } from './emoji-shortcodes.ts';
 import { joinLines, type Line, LineBuilder, type LineContext } from './line-builder.ts';
 import { compileSelectors, isExcluded } from './parse-cooked-html.ts';
-import { extractHost, GAP, sanitizeLine } from './sanitize.ts';
+import { ADDRESS_GAP, GAP, sanitizeLine, toShortAddress, writeAddress } from './sanitize.ts';
 
 export interface Poll {
   question: string;
@@ -26,14 +26,18 @@ export interface PostText {
 interface Reader extends Omit<PostText, 'lines'> {
   builder: LineBuilder;
   dates: DateWriter;
+  /** The headings of the current table's columns. */
+  columns: string[];
   /** The ends of date ranges, and their arrows, which were written together with their starts. */
   written: Set<AnyNode>;
 }
 
 const isMedia = compileSelectors('a.lightbox, img:not(.emoji, .animated), video, .video-placeholder-container');
+const isUnfinishedUpload = (element: Element) =>
+  element.name === 'a' && !element.attribs.href && /[:：].*…$/.test(textContent(element).slice(-200));
 const isFile = compileSelectors('a.attachment');
 const hasNoReadableText = compileSelectors(
-  '.meta, a.anchor, audio, button, .math, img.animated',
+  '.meta, a.anchor, audio, button, rt, rp, .math, img.animated',
   '.broken-image, .large-image-placeholder, .blocked-hotlinked-placeholder',
 );
 /** What a reader might miss. The first match names it. */
@@ -72,25 +76,32 @@ const OUTSIDE_LISTS = { isHeading: false, isAnchorLink: false, isListItem: false
 const FILE_SIZE = /^\s?\([\d.,]+ \p{L}{1,6}\)/u;
 
 /** Discourse also links addresses that were typed without a scheme. */
-function getBareLinkHost({ name, attribs: { href = '' }, children: [only, more] }: Element): string | undefined {
+function getBareAddress({ name, attribs: { href = '' }, children: [only, more] }: Element): string | undefined {
   const label = name === 'a' && only && !more && isText(only) ? only.data.trim() : '';
   const isBare = /^https?:\/\/\S+$/.test(label) || (label !== '' && href.replace(/^https?:\/\//, '') === label);
-  return isBare && href.startsWith('http') ? extractHost(label) : undefined;
+  return isBare && href.startsWith('http') ? writeAddress(href) : undefined;
 }
 
-/** Uses superscript digits. Otherwise 10³ would become 103. */
-const toSuperscript = (text: string) =>
-  /^\d+$/.test(text) ? text.replace(/\d/g, (digit) => '⁰¹²³⁴⁵⁶⁷⁸⁹'.charAt(Number(digit))) : undefined;
+const PLAIN_SIGNS = '0123456789+-−–=()';
+const SMALL_SIGNS = { sup: '⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾', sub: '₀₁₂₃₄₅₆₇₈₉₊₋₋₋₌₍₎' };
+
+/** Keeps a number raised or lowered. Otherwise 10³ would become 103. Words, as in "2nd", stay as they are. */
+function toSmallSigns(name: 'sup' | 'sub', text: string): string | undefined {
+  const signs = [...text].map((sign) => SMALL_SIGNS[name][PLAIN_SIGNS.indexOf(sign)]);
+  if (signs.every(Boolean)) return signs.join('');
+  return name === 'sup' && /^(?=.*\d)[\w.,/+−-]{1,8}$/.test(text) ? `^(${text})` : undefined;
+}
 
 /** The text to use instead of an element's content, for emoji, superscripts, checkboxes and bare links. */
 function getReplacementText(element: Element): string | undefined {
   const { attribs } = element;
   if (isEmoji(element)) return expandEmoji(attribs.alt ?? attribs.title ?? '', '');
-  if (element.name === 'sup') return toSuperscript(textContent(element));
+  if ((element.name === 'sup' || element.name === 'sub') && element.children.every(isText))
+    return toSmallSigns(element.name, textContent(element));
   if (isCheckbox(element)) return isChecked(element) ? '☑ ' : '☐ ';
   // The forum fills an inline preview with the other page's title. A topic's title reads well, but most others do not.
-  if (isInlinePreview(element)) return extractHost(attribs.href ?? '');
-  return getBareLinkHost(element);
+  if (isInlinePreview(element)) return writeAddress(attribs.href ?? '');
+  return getBareAddress(element);
 }
 
 const readMoment = ({ attribs }: Element) => [attribs['data-date'], attribs['data-time']].filter(Boolean).join(' ');
@@ -138,15 +149,35 @@ function readPoll(element: Element, reader: Reader): void {
   reader.builder.endLine(true);
 }
 
+/** A cell that holds another table is not read twice, which would take exponential time. */
+const readCell = ({ children }: Element, { dates }: Reader): string =>
+  findOne(({ name }) => name === 'td' || name === 'th', children)
+    ? '…'
+    : joinLines(htmlToLines(children, dates).lines).replace(/\n+/g, ' ');
+
 function readChildren(nodes: AnyNode[], reader: Reader, context: LineContext, firstNumber?: number): void {
   let number = firstNumber;
+  let column = 0;
+  let followsEmptyCell = false;
   for (const node of nodes) {
     if (reader.written.has(node)) continue;
     if (isText(node)) {
       const followsFile = node.prev && isTag(node.prev) && isFile(node.prev);
       reader.builder.write(followsFile ? node.data.replace(FILE_SIZE, '') : node.data, context);
     } else if (isTag(node)) {
-      if (node.name === 'td' || node.name === 'th') reader.builder.startCell();
+      if (node.name === 'table') reader.columns = [];
+      if (node.name === 'td' || node.name === 'th') {
+        reader.builder.startCell();
+        const text = readCell(node, reader);
+        if (node.name === 'th') reader.columns[column] = text;
+        // After an empty cell, a value's place no longer shows its column.
+        else if (text && followsEmptyCell && reader.columns[column])
+          reader.builder.write(`${reader.columns[column]}: `, context);
+        else if (!text && column > 0 && !reader.columns[column] && !findOne(isMedia, node.children))
+          reader.builder.write('–', context);
+        followsEmptyCell ||= !text;
+        column++;
+      }
       const bullet = node.name !== 'li' ? undefined : number === undefined ? '• ' : `${number++}. `;
       readElement(node, reader, context, bullet);
     }
@@ -161,6 +192,7 @@ function skipElement(element: Element, reader: Reader, context: LineContext): bo
     reader.contents = contents;
     builder.markRemoved({ kind: 'contents' });
   } else if (isMedia(element)) builder.markRemoved({ kind: 'media' });
+  else if (isUnfinishedUpload(element)) reader.leftOut.add('unfinishedUpload');
   else if (isLinkedTopicNotice(element)) reader.leftOut.add('linkedTopicNotice');
   else if (isNotification(element)) reader.leftOut.add('notificationLine');
   else if (isEmbedNotice(element)) reader.leftOut.add('embedNotice');
@@ -172,16 +204,18 @@ function skipElement(element: Element, reader: Reader, context: LineContext): bo
     else if (needsEllipsis(element)) builder.write('…', context);
     // Struck-out text is usually followed by its correction, which the lead-in still introduces.
     else if (name ? name !== 'struckText' : element.name === 'img')
-      builder.markRemoved({ kind: 'other', host: address && extractHost(address) });
+      builder.markRemoved({ kind: 'other', address: address && toShortAddress(address) });
   } else return false;
   return true;
 }
 
-/** "Sign up here" says where only with the link's host. */
+/** "Sign up here" says where only with the link's address. */
 function describeTarget({ name, attribs: { href = '' }, children: [label, more] }: Element): string {
   if (name !== 'a' || !label || more || !isText(label)) return '';
   if (href.startsWith('mailto:') && HERE.test(label.data.trim())) return GAP;
-  return /^https?:/.test(href) && HERE.test(label.data.trim()) ? ` (${extractHost(href)})` : '';
+  if (!/^https?:/.test(href) || !HERE.test(label.data.trim())) return '';
+  const address = toShortAddress(href);
+  return address ? ` (${address})` : ` ${ADDRESS_GAP}`;
 }
 
 function readElement(element: Element, reader: Reader, context: LineContext, bullet: string | undefined): void {
@@ -199,6 +233,7 @@ function readElement(element: Element, reader: Reader, context: LineContext, bul
   if (replacement !== undefined) builder.write(replacement, context);
   else {
     const inside = {
+      level: /^h[1-6]$/.test(name) ? Number(name[1]) : context.level,
       isHeading: context.isHeading || HEADING.test(name),
       isAnchorLink: context.isAnchorLink || (name === 'a' && Boolean(attribs.href?.startsWith('#'))),
       isListItem: context.isListItem || name === 'li',
@@ -213,7 +248,15 @@ function readElement(element: Element, reader: Reader, context: LineContext, bul
 /** Converts HTML to lines of plain text, without the excluded elements. With `separates`, each node is a paragraph. */
 export function htmlToLines(nodes: AnyNode[], dates: DateWriter, { separates = false } = {}): PostText {
   const builder = new LineBuilder();
-  const reader: Reader = { builder, dates, poll: undefined, contents: [], leftOut: new Set(), written: new Set() };
+  const reader: Reader = {
+    builder,
+    dates,
+    poll: undefined,
+    columns: [],
+    contents: [],
+    leftOut: builder.leftOut,
+    written: new Set(),
+  };
   for (const group of separates ? nodes.map((node) => [node]) : [nodes]) {
     readChildren(group, reader, OUTSIDE_LISTS);
     builder.endLine(true);

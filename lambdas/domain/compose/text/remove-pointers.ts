@@ -1,14 +1,25 @@
 import { type Line, rewriteLines } from './line-builder.ts';
-import { GAP } from './sanitize.ts';
-import { closeLeadIn, isLeadIn, splitSentences } from './sentences.ts';
+import { ADDRESS_GAP, GAP } from './sanitize.ts';
+import { closeLeadIn, isLeadIn, POINTS, splitSentences } from './sentences.ts';
 
 const SHORT = 30;
 const LONGEST_POINTER = 70;
-const GAP_IN_BRACKETS = new RegExp(` ?[(<（][^()<>（）${GAP}]{0,30}${GAP}[^()<>（）]{0,30}[)>）]`, 'g');
+const GAPS = GAP + ADDRESS_GAP;
+const HAS_GAP = new RegExp(`[${GAPS}]`);
+const GAP_IN_BRACKETS = new RegExp(` ?[(<（][^()<>（）${GAPS}]{0,30}[${GAPS}][^()<>（）]{0,30}[)>）]`, 'g');
 
-/** Words that point without a colon. They count only in the sentence just before something that was removed. */
-const POINTS =
-  /(?<!\p{L})(?:attached|below|anbei|anhang|unten|ci-joint|ci-dessous|adjunt[oa]|abajo|anexo|abaixo|allegato|bijlage|hieronder|poniżej|załączniku|ниже|вложении)(?!\p{L})|添付|下記|附件|下方|첨부|아래/iu;
+/** Words that may state a fact are kept: the post's first sentence, a long one, or one with a number. */
+const mayStateFact = (words: string, isOpening: boolean): boolean =>
+  words.length > LONGEST_POINTER || /\p{N}/u.test(words) || (isOpening && words.length > SHORT / 2);
+
+/** A sentence without its long address, or nothing if the sentence only leads to the address. */
+function keepWithoutAddress(sentence: string, isOpening: boolean): string {
+  const [before = '', ...after] = sentence.split(ADDRESS_GAP).map((part) => part.trim());
+  const words = [before, ...after].join('');
+  if (!mayStateFact(words, isOpening) && !/[,;，；] ?\p{L}/u.test(words)) return '';
+  const isAtEnd = !/[\p{L}\p{N}]/u.test(after.join(''));
+  return isAtEnd && isLeadIn(before) ? `${closeLeadIn(before)} ` : sentence.replaceAll(ADDRESS_GAP, '[…]');
+}
 
 /** The clauses before the one that held the gap, if they state a fact: "Open day is 6 June, write to …". */
 function keepFacts(sentence: string, isOpening: boolean): string {
@@ -20,32 +31,34 @@ function keepFacts(sentence: string, isOpening: boolean): string {
   return /\p{N}/u.test(facts) && (isOpening || clauses.length > 1) ? `${closeLeadIn(facts)} ` : '';
 }
 
-/** Removes each sentence that held a file or an e-mail address. */
+/** Removes each sentence that held a file, an e-mail address or a long web address. */
 function removeSentencesWithGaps(text: string, isFirstLine: boolean, removed: string[]): string {
   const kept: string[] = [];
   for (const sentence of splitSentences(text.replace(GAP_IN_BRACKETS, ''))) {
-    if (!sentence.includes(GAP)) kept.push(sentence);
+    if (!HAS_GAP.test(sentence)) kept.push(sentence);
     else if (/[\p{L}\p{N}]/u.test(sentence)) {
       // "Questions?" means nothing without its answer.
       const previous = kept.at(-1) ?? '';
       const isPrompt = previous.length < SHORT && /[?？؟] ?$/.test(previous) && (kept.length > 1 || !isFirstLine);
-      const facts = keepFacts(sentence, isFirstLine && kept.length === 0);
+      const isOpening = isFirstLine && kept.length === 0;
+      const hasOnlyAddresses = !sentence.includes(GAP);
+      const facts = hasOnlyAddresses
+        ? keepWithoutAddress(sentence, isOpening)
+        : keepFacts(sentence, isOpening).replaceAll(ADDRESS_GAP, '[…]');
       const prompt = isPrompt && !facts ? kept.pop() : '';
-      removed.push(prompt + sentence.slice(facts.length).trim());
+      if (!hasOnlyAddresses || !facts) removed.push(prompt + sentence.slice(facts.length).trim());
       if (facts) kept.push(facts);
     }
   }
   return kept.join('').trim();
 }
 
-/** A lead-in that may state a fact is kept: the post's first sentence, a long one, or one with a number. */
 function removeLeadIn({ text, precedes }: Line, isFirstLine: boolean, removed: string[]): string {
   const sentences = splitSentences(text);
   const leadIn = sentences.pop() ?? '';
   const isOpening = isFirstLine && sentences.length === 0;
-  const mayStateFact =
-    leadIn.length > LONGEST_POINTER || /\p{N}/u.test(leadIn) || (isOpening && leadIn.length > SHORT / 2);
-  if (mayStateFact) return precedes?.host && /[:：]$/.test(text) ? `${text} ${precedes.host}` : closeLeadIn(text);
+  if (mayStateFact(leadIn, isOpening))
+    return precedes?.address && /[:：]$/.test(text) ? `${text} ${precedes.address}` : closeLeadIn(text);
   removed.push(leadIn);
   return sentences.join('').trim();
 }
@@ -54,7 +67,7 @@ function removeLeadIn({ text, precedes }: Line, isFirstLine: boolean, removed: s
 export function removePointers(all: Line[]): { lines: Line[]; removed: string[] } {
   const removed: string[] = [];
   const texts = all.map(({ text }, index) =>
-    text.includes(GAP) ? removeSentencesWithGaps(text, index === 0, removed) : text,
+    HAS_GAP.test(text) ? removeSentencesWithGaps(text, index === 0, removed) : text,
   );
   // Going backwards, a line knows whether anything is left of what it introduces.
   let next: Line | undefined;

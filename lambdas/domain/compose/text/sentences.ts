@@ -58,6 +58,34 @@ export const needsSequel = ({ text, line }: Sentence): boolean =>
 
 export const isListItem = (line: Line | undefined): boolean => /^(?:[•○☑☐]|\d+\.) /.test(line?.text ?? '');
 
+/** Words that point further down without a colon. They count only in the sentence just before something that is left out. */
+export const POINTS =
+  /(?<!\p{L})(?:attached|below|anbei|anhang|unten|ci-joint|ci-dessous|adjunt[oa]|abajo|anexo|abaixo|allegato|bijlage|hieronder|poniżej|załączniku|ниже|вложении)(?!\p{L})|添付|下記|附件|下方|첨부|아래/iu;
+
+const isRow = (line: Line | undefined): boolean => isListItem(line) || Boolean(line?.text.includes(' · '));
+
+/** Whether a shortened text may end here: not at a heading, a lead-in or a pointer, and not in or after a list's first item. */
+export function canStopAfter(sentences: Sentence[], index: number): boolean {
+  const [sentence, next] = [sentences[index], sentences[index + 1]];
+  if (!sentence || !next) return true;
+  if (needsSequel(sentence) || POINTS.test(sentence.text)) return false;
+  if (!isRow(sentence.line)) return true;
+  if (next.line === sentence.line) return !isListItem(sentence.line);
+  const previous = sentences.slice(0, index).findLast(({ line }) => line !== sentence.line);
+  return isRow(previous?.line) || !(isListItem(sentence.line) || isRow(next.line));
+}
+
+/** The sentences of as many whole paragraphs from the start as fit. */
+export function takeParagraphs(sentences: Sentence[], maxLength: number, maxLines = maxLength): Sentence[] {
+  let end = 0;
+  for (let index = 0; index < sentences.length; index++) {
+    const text = joinSentences(sentences.slice(0, index + 1));
+    if (text.length > maxLength || text.split('\n').length > maxLines) break;
+    if ((sentences[index + 1]?.separator ?? '\n\n') === '\n\n' && canStopAfter(sentences, index)) end = index + 1;
+  }
+  return sentences.slice(0, end);
+}
+
 /** Turns a lead-in into a sentence that stands alone. */
 export function closeLeadIn(text: string): string {
   const open = text.slice(0, -12) + text.slice(-12).replace(/(?:[\s:：👇⬇↓⤵]|\uFE0F|\p{Emoji_Modifier})+$/u, '');

@@ -1,4 +1,5 @@
-import type { Line } from './line-builder.ts';
+import type { Post } from '../../forum.ts';
+import { joinLines, type Line } from './line-builder.ts';
 import { GAP } from './sanitize.ts';
 import { isLeadIn } from './sentences.ts';
 
@@ -35,8 +36,46 @@ function isSignature(paragraph: Line[]): boolean {
   return parts.some((text) => text.includes(GAP) || hasPhoneNumber(text));
 }
 
-/** Removes a signature from the post's end. A post's first paragraph is never one. */
-export function removeSignature(lines: Line[]): { lines: Line[]; signature: Line[] } {
+const SIGN_OFF = { lines: 3, length: 50, words: 4 };
+
+/** Whether a short text ends with one of the names. After a word such as "to" or "by", the name belongs to a sentence. */
+function endsWithName(text: string, names: string[]): boolean {
+  if (text.length > SIGN_OFF.length) return false;
+  const words = text.replace(/\uFE0F/g, '').replace(/[^\p{L}\p{N}\p{M}]+$/u, '');
+  return names.some((name) => {
+    if (!words.toLowerCase().endsWith(name.toLowerCase())) return false;
+    const farewell = words.slice(0, -name.length);
+    const isStatement = /[\d:：•?？]|[.。]\s?\S|(?:^| )\p{Ll}{1,3} $|\p{L}$/u.test(farewell);
+    return !isStatement && farewell.trim().split(/\s/).length <= SIGN_OFF.words;
+  });
+}
+
+/** Where a sign-off starts: a short last paragraph that ends with the author's own name. Otherwise -1. */
+function findSignOff(lines: Line[], { name = '', username }: Pick<Post, 'name' | 'username'>): number {
+  const names = [name, name.split(' ')[0] ?? '', username].filter((each) => each.length > 1);
+  const last = lines.findLastIndex(({ opensParagraph }) => opensParagraph);
+  const before = lines[last - 1];
+  // The farewell may be a paragraph of its own.
+  const starts = before?.opensParagraph && /[,،，]$/.test(before.text) ? [last - 1, last] : [last];
+  return (
+    starts.find((start) => {
+      const previous = lines[start - 1];
+      if (!previous || previous.isHeading || (isLeadIn(previous.text) && !previous.precedes)) return false;
+      return lines.length - start <= SIGN_OFF.lines && endsWithName(joinLines(lines.slice(start)), names);
+    }) ?? -1
+  );
+}
+
+/** Removes a signature or a sign-off from the post's end. A post's first paragraph is never one. */
+export function removeSignature(all: Line[], post: Post): { lines: Line[]; signature: Line[] } {
+  const { lines, signature } = removeContactDetails(all);
+  const start = findSignOff(lines, post);
+  return start < 0
+    ? { lines, signature }
+    : { lines: lines.slice(0, start), signature: [...lines.slice(start), ...signature] };
+}
+
+function removeContactDetails(lines: Line[]): { lines: Line[]; signature: Line[] } {
   const last = lines.at(-1)?.text ?? '';
   if (lines.length > 1 && (MAIL_FOOTER.test(last) || (ONE_LINE.test(last) && hasPhoneNumber(last))))
     return { lines: lines.slice(0, -1), signature: lines.slice(-1) };

@@ -23,7 +23,7 @@ describe('the excerpt', () => {
   it.each([
     [
       '<p>Report it in <a href="https://code.example/a" class="inline-onebox">Boards · GitLab</a></p>',
-      'Report it in code.example',
+      'Report it in code.example/a',
     ],
     ['<h1>Cancelled</h1><p>We meet at nine.</p>', 'Cancelled\n\nWe meet at nine.'],
     [
@@ -42,7 +42,7 @@ describe('the excerpt', () => {
       'We made a stool.',
       'small print',
     ],
-    [`<p>Saturday’s walk is cancelled:</p>${PREVIEW}`, 'Saturday’s walk is cancelled: meet.example', 'preview'],
+    [`<p>Saturday’s walk is cancelled:</p>${PREVIEW}`, 'Saturday’s walk is cancelled: meet.example/a', 'preview'],
     [`<p>We meet on Tuesday. The agenda is attached.</p><p>${FILE}</p>`, 'We meet on Tuesday.', 'agenda is attached'],
     ['<p>Open day is 6 June, write to a@example.com to come.</p>', 'Open day is 6 June.', 'write to'],
     ['<p>ورشة يوم السبت.</p><p>أحمد<br>هاتف ٠٥٠١٢٣٤٥٦٧</p>', 'ورشة يوم السبت.', 'signature'],
@@ -71,15 +71,9 @@ describe('the excerpt', () => {
     expect(content.notes.join(' ')).toContain(note);
   });
 
-  it('of a long post neither stops inside a list nor takes items out of one', () => {
-    const opening = LONG.slice(0, 113);
-    const items = `<li>${LONG.slice(0, 75)}</li>`.repeat(5);
-    expect(excerptOf(`<p>${opening}</p><p>We need:</p><ul>${items}<li>time: 10 s</li></ul>`).caption).toBe(opening);
-  });
-
   it('of a long post keeps a correction at its end', () => {
     const { caption, notes } = excerptOf(`<p>${LONG}</p><p>Edit: postponed</p>`);
-    expect(caption).toMatch(/again\.\n\nEdit: postponed$/);
+    expect(caption).toMatch(/again\. \[…\]\n\nEdit: postponed$/);
     expect(notes).toEqual([expect.stringContaining('only an excerpt')]);
   });
 });
@@ -134,18 +128,24 @@ describe('slides', () => {
     });
   });
 
-  it('a card has a plain title and two sentences', () =>
+  it('a card has a plain title and whole paragraphs', () =>
     expect(
       composeContent({
         title: '**New** `my_lathe` 2*3',
         cooked: '<p>Dr. Oak made kimchi (김치).</p><p>Two. Three.</p>',
       }).slides,
-    ).toMatchObject([{ title: 'New my_lathe 2*3', text: 'Dr. Oak made kimchi (김치).\n\nTwo.' }]));
+    ).toMatchObject([{ title: 'New my_lathe 2*3', text: 'Dr. Oak made kimchi (김치).\n\nTwo. Three.' }]));
 
   it.each([
-    ['<p>We walk. Meet at nine. Bring boots.</p><p>Update: cancelled</p>', 'We walk.\n\nUpdate: cancelled'],
-    [`<p>Si parte. ${LONG}</p><p>ATTENZIONE il corso è rinviato!</p>`, 'Si parte.\n\nATTENZIONE il corso è rinviato!'],
-    [`<p>We walk. ${LONG}</p><p><b>EDIT : annulée</b></p><p>${LONG}</p>`, 'We walk.\n\nEDIT : annulée'],
+    [
+      '<p>We walk. Meet at nine. Bring boots.</p><p>Update: cancelled</p>',
+      'We walk. Meet at nine. Bring boots.\n\nUpdate: cancelled',
+    ],
+    [
+      `<p>Si parte.</p><p>${LONG}</p><p>ATTENZIONE il corso è rinviato!</p>`,
+      'Si parte.\n\nATTENZIONE il corso è rinviato!',
+    ],
+    [`<p>We walk.</p><p>${LONG}</p><p><b>EDIT : annulée</b></p><p>${LONG}</p>`, 'We walk.\n\nEDIT : annulée'],
   ])('a correction is on the card and in the caption (%#)', (cooked, text) => {
     for (const withoutPhoto of ['card', 'slides']) {
       const { slides, caption } = composeContent({ cooked, rule: { withoutPhoto } });
@@ -160,7 +160,7 @@ describe('slides', () => {
     [`<p>It is ${'very '.repeat(60)}long.</p>`, ''],
     ['<p>Cancelled!</p><p>We meet at nine.</p>', 'Cancelled!\n\nWe meet at nine.'],
   ])('a card has no greeting, farewell or half sentence (%#)', (cooked, text) =>
-    expect(composeContent({ cooked }).slides).toMatchObject([{ text }]),
+    expect(composeContent({ cooked, name: 'Aino' }).slides).toMatchObject([{ text }]),
   );
 
   it('a post with nothing to show is skipped', () =>

@@ -4,7 +4,11 @@ import { captionOf, composeContent, emoji, upload } from './compose-input.ts';
 
 describe('text', () => {
   it.each([
-    ['paragraphs', '<p>One<br>\ntwo</p>\n<h2><a class="anchor" href="#p-7-x"></a>Three</h2>', 'One\ntwo\n\nThree'],
+    [
+      'paragraphs',
+      '<p>One<br>\ntwo</p>\n<h2><a class="anchor" href="#p-7-x"></a>Three</h2>Four',
+      'One\ntwo\n\nThree\n\nFour',
+    ],
     [
       'lists',
       '<ul>\n<li>a<ul><li>b</li></ul></li>\n</ul><ol start="3"><li><p>c</p></li><li>d</li></ol>',
@@ -36,7 +40,7 @@ describe('text', () => {
     ['a line that is all spoiler', '<p><span class="spoiler">x</span></p><p>Guess</p>', 'Guess'],
     ['powers', '<p>10<sup>3</sup> nails, the 2<sup>nd</sup></p>', '10³ nails, the 2nd'],
     ['a file at a sentence’s end', '<p>The plan: <a class="attachment">a.pdf</a> (1 KB).</p>', ''],
-    ['hosts in any script', '<p>https://bücher.de/x</p>', 'bücher.de'],
+    ['hosts in any script', '<p>https://bücher.de/x</p>', 'bücher.de/x'],
     [
       'contents',
       '<div data-theme-toc="true">t</div><h2>Contents</h2><ol><li><a href="#a">A</a></li></ol><p>See <a href="#a">A</a></p>',
@@ -50,13 +54,13 @@ describe('text', () => {
     ['e-mail', '<p>Ask me (<a href="mailto:a.b@example.com">a.b@example.com</a>) or c@mail.example.org.</p>', ''],
     [
       'addresses',
-      '<p><a href="https://www.example.com/a?b#c">https://www.example.com/a?b#c</a>, (https://u:p@example.org/@x).</p>',
-      'example.com, (example.org).',
+      '<p>Mine (https://u:p@example.org/@x) is oak. <a href="https://www.example.com/a?b#c">https://www.example.com/a?b#c</a></p>',
+      'Mine is oak.',
     ],
     [
       'links',
       '<p><a href="http://example.com/a">example.com/a</a> and <a href="https://example.com">my shop</a></p>',
-      'example.com and my shop',
+      'example.com/a and my shop',
     ],
     [
       'dates',
@@ -151,16 +155,16 @@ describe('the excerpt', () => {
     'ends at a sentence',
     (sentence) => {
       const excerpt = excerptOf(sentence.repeat(40));
-      expect(excerpt.endsWith(sentence.trim())).toBe(true);
-      expect(Math.abs(excerpt.length - 300)).toBeLessThan(50);
+      expect(excerpt.endsWith(`${sentence.trim()} […]`)).toBe(true);
+      expect(Math.abs(excerpt.length - 500)).toBeLessThan(50);
     },
   );
 
   it('does not end on a heading', () => {
     const first = 'It took a whole winter to dry. '.repeat(8).trim();
-    expect(excerptOf(`<p>${first}</p><h2>Finish</h2><p>${'oil and '.repeat(60)}</p>`)).toBe(first);
+    expect(excerptOf(`<p>${first}</p><h2>Finish</h2><p>${'oil and '.repeat(60)}</p>`)).toBe(`${first} […]`);
   });
 
   it('ends at a word when no sentence ends in range', () =>
-    expect(excerptOf('walnut '.repeat(99))).toMatch(/^(walnut ){41}walnut…$/));
+    expect(excerptOf('walnut '.repeat(99))).toMatch(/^(walnut ){70}walnut…$/));
 });

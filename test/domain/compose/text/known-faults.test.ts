@@ -109,8 +109,8 @@ it.each([
   },
   {
     cooked: '<p>Week #44 of the challenge. See https://wiki.example/Oak_(wood) too. The top is 3 ⨯ 4.</p>',
-    caption: 'Week 44 of the challenge. See wiki.example too. The top is 3 × 4.',
-    slides: card({ text: 'Week #44 of the challenge. See wiki.example too.' }),
+    caption: 'Week 44 of the challenge. See wiki.example/Oak_(wood) too. The top is 3 × 4.',
+    slides: card({ text: 'Week #44 of the challenge. See wiki.example/Oak_(wood) too. The top is 3 × 4.' }),
   },
   {
     cooked: '<p>We made kimchi (김치) at the hut.</p>',
