@@ -1,4 +1,5 @@
 import { BridgeError, VersionConflictError } from '../../domain/errors.ts';
+import { hashOf } from '../../domain/hash.ts';
 import { type Content, isSameVersion, visibleKeyOf } from '../../domain/job/content.ts';
 import { isIn, removalOf } from '../../domain/job/job.ts';
 import { deadlineAfterCheck, isRecentCheck } from '../../domain/job/privacy-check.ts';
@@ -47,14 +48,22 @@ async function isAccountOpen({ deps, account }: Context): Promise<boolean> {
   return !slot && pausedAt === undefined && Math.max(stop?.until ?? 0, limited?.until ?? 0) <= deps.clock.now();
 }
 
+const hashStory = ({ inputHash, drawingHash, story, cover, slides }: Content) =>
+  hashOf(inputHash, drawingHash, story?.title, story?.credit, cover?.fingerprint, slides[0]?.fingerprint);
+
+/** A newer release may write another caption for an unchanged post. A story does not show the caption. */
+const isSameStory = (current: Content, published: Content): boolean =>
+  isSameVersion(current, published) ||
+  (published.inputHash !== undefined && hashStory(current) === hashStory(published));
+
 /** Returns the content if the post is public and as it was published. Otherwise the story is dropped, or must wait. */
 async function checkPost(context: Context): Promise<{ content: Content; readAt: number } | undefined> {
   const { deps, account, job } = context;
   const current = await composeJob(deps, account, job);
   if ('reason' in current) return void dropStory(context, current.reason);
   const { content } = current;
-  const isAsPublished = visibleKeyOf(content) === job.status.publication.intent.contentKey;
-  if (!isAsPublished || !job.content || !isSameVersion(content, job.content))
+  const isAsPublished = job.content && visibleKeyOf(job.content) === job.status.publication.intent.contentKey;
+  if (!isAsPublished || !job.content || !isSameStory(content, job.content))
     return void dropStory(context, { code: 'storyOutdated' });
   return current.unreadableExclusion && job.review.state !== 'approved' ? undefined : current;
 }

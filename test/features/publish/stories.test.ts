@@ -94,6 +94,22 @@ describe('a story that a pause holds up', () => {
     expect(stories()).toHaveLength(1);
   });
 
+  it('goes out although the release that published its post wrote another caption', async () => {
+    const world = await createStoryHarness();
+    const { harness, stories } = world;
+    const post = await world.publishAndPause();
+    await harness.deps.ledger.jobs.change(await harness.job(post), (job) => {
+      const older = structuredClone(job);
+      Object.assign(older.content, { caption: 'An older excerpt', key: 'older' });
+      older.status.publication.intent.contentKey = 'older';
+      return older;
+    });
+    await resume(harness.deps, harness.account());
+    await harness.after(15 * MINUTE);
+    expect((await harness.job(post)).content.key).toBe('older');
+    expect(stories()).toHaveLength(1);
+  });
+
   it.each([
     ['is hidden', (_, post) => Object.assign(post, { hidden: true }), /No story was published/],
     ['is edited', ({ harness }, post) => harness.forum.edit(post.id, { cooked: harness.photo() }), /changed after/],

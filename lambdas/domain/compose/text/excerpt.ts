@@ -25,6 +25,6 @@ export function extractExcerpt(lines: Line[]): string {
   const run = paragraphs.length >= LENGTH.enough ? paragraphs : joinSentences(takeSentences(sentences));
   // Text without full stops, such as Thai, can only be cut between words.
   const opening = run ? run + CUT : shortenText(text, LENGTH.max);
-  const correction = findCorrection(lines)?.text ?? '';
-  return opening.includes(correction) ? opening : `${opening}\n\n${shortenText(correction, LENGTH.correction)}`;
+  const correction = shortenText(findCorrection(lines)?.text ?? '', LENGTH.correction);
+  return opening.includes(correction.replace(/…$/, '')) ? opening : `${opening}\n\n${correction}`;
 }
