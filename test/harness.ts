@@ -319,7 +319,7 @@ export class TestHarness {
   /** The feed as forum post ids, read from the short link in each caption that the bridge sent. */
   published(account = 'main'): number[] {
     return this.feed(account).flatMap(({ containerId, parameters }) =>
-      containerId ? [Number(/\/p\/(\d+)/.exec(parameters.caption ?? '')?.[1])] : [],
+      containerId ? [Number(/(?:\/p\/|^P)(\d+)/m.exec(parameters.caption ?? '')?.[1])] : [],
     );
   }
 

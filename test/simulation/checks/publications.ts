@@ -46,7 +46,7 @@ export function publicationsOf(
     if (!call) throw new Error(`No call made the post ${post.id}.`);
     const labels = labelsOf(post);
     const contentId = labels[0]?.contentId;
-    const postId = Number(/\/p\/(\d+)/.exec(post.parameters.caption ?? '')?.[1]);
+    const postId = Number(/(?:\/p\/|^P)(\d+)/m.exec(post.parameters.caption ?? '')?.[1]);
     return [
       {
         ...call,
