@@ -16,7 +16,7 @@ import { unpublishEverywhere } from '../lambdas/features/operate/unpublish-every
 import type { ConsoleDeps } from './deps.ts';
 import { editFields, toEditRequest } from './job-editor.ts';
 import type { DrawSlide } from './slide-cache.ts';
-import { coverIndex, storyIndex } from './slide-cache.ts';
+import { LeftOutError } from './slide-cache.ts';
 import { zoneOf } from './time.ts';
 
 export const actionFields = editFields.extend({
@@ -40,10 +40,10 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
     const { content } = job;
     if (!isIn(job, 'review') || !content) return;
     try {
-      await Promise.all(
-        [...content.slides.keys(), coverIndex(content), storyIndex(content)].map((index) => draw(content, index)),
-      );
+      // All pictures are drawn together, so the first one shows whether the post can go out.
+      await draw(content, 0);
     } catch (error) {
+      if (error instanceof LeftOutError) return;
       const current = await refreshReview(deps, job);
       if (current !== job) throw createPostChangedError(isIn(current, 'review') ? undefined : current.reason);
       throw new InvalidStateError(`It cannot be approved, because a slide cannot be drawn. ${messageOf(error)}`);

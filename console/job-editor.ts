@@ -32,8 +32,10 @@ const plainField = (name: string, label: string, rows: number, text = '') =>
 const choiceField = (name: string, label: string, choices: Record<string, string>, chosen: string) =>
   html`<label>${label}<select name="${name}">${Object.entries(choices).map(([value, text]) => html`<option value="${value}" ${value === chosen ? 'selected' : ''}>${text}</option>`)}</select></label>`;
 
-function cardField({ content, unedited }: ComposedJob): Html | '' {
-  const [card, original] = [findEditableCard(content), findEditableCard(unedited)];
+function cardField({ content, unedited }: ComposedJob, offersCard: boolean): Html | '' {
+  // The page sends only changed fields, so this one starts empty.
+  if (offersCard) return plainField('card', 'A card instead of the pictures. The first line is the headline.', 4);
+  const [card, original] = [findEditableCard(content), findEditableCard(unedited) ?? findEditableCard(content)];
   if (!card || !original || slideId(card) !== slideId(original)) return '';
   const label = `${content.cover ? 'Cover' : 'Card'}. The first line is the headline.`;
   return plainField('card', label, 4, `${card.title}\n${card.text}`.trim());
@@ -49,7 +51,7 @@ function altFields({ slides, slideNumbers }: Content): Html | '' {
     : '';
 }
 
-export function jobEditor(job: Job, composed: ComposedJob, zone: string): Html {
+export function jobEditor(job: Job, composed: ComposedJob, zone: string, offersCard: boolean): Html {
   const { content, unedited } = composed;
   const all = unedited.slides.map((_, index) => index + 1);
   const kept = content.slideNumbers ?? all;
@@ -66,7 +68,7 @@ export function jobEditor(job: Job, composed: ComposedJob, zone: string): Html {
     ${textField('caption', 'Caption', 8, content.caption)}
     <label>Add hashtags<input type="text" name="hashtags" dir="auto" autocapitalize="none"></label>
     ${textField('firstComment', 'First comment', 2, content.firstComment)}
-    ${cardField(composed)}
+    ${cardField(composed, offersCard)}
     ${all.length > 1 ? html`<ol class="order">${rows}</ol><input type="text" name="slides" value="${kept.join()}" hidden>` : ''}
     ${altFields(content)}
     ${content.slides.some(({ kind }) => kind === 'photo') ? choiceField('fit', 'Photos of another shape than the frame', FIT_LABELS, content.style.fit) : ''}

@@ -4,7 +4,9 @@ import { LRUCache } from 'lru-cache';
 import { messageOf, PostChangedError, VersionConflictError } from '../lambdas/domain/errors.ts';
 import type { Content } from '../lambdas/domain/job/content.ts';
 import type { Job } from '../lambdas/domain/job/job.ts';
+import { NoUsablePictureError } from '../lambdas/domain/job/unusable-uploads.ts';
 import { describeReason, textReason } from '../lambdas/domain/language/reason.ts';
+import { hasFailedWithUploads } from '../lambdas/features/operate/check-card.ts';
 import { accountOfJob } from '../lambdas/features/operate/find-accounts.ts';
 import { pause, resume } from '../lambdas/features/operate/pause.ts';
 import { composeJob } from '../lambdas/features/preview/compose-job.ts';
@@ -16,7 +18,7 @@ import { jobEditor } from './job-editor.ts';
 import { consoleBody, listPage } from './job-lists.ts';
 import { layout } from './layout.ts';
 import { listQuery } from './list-query.ts';
-import { createSlideCache, type DrawSlide } from './slide-cache.ts';
+import { createSlideCache, type DrawSlide, LeftOutError } from './slide-cache.ts';
 import { zoneOf } from './time.ts';
 
 const CACHED_POSTS = 30;
@@ -53,6 +55,13 @@ function addPreviewRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
   const { ledger, settings } = deps;
   const drafts = new LRUCache<string, Content>({ max: CACHED_POSTS });
 
+  const offersCard = async (job: Job, content: Content) =>
+    (!job.edits?.card && hasFailedWithUploads(job, content)) ||
+    draw(content, 0).then(
+      () => false,
+      (error: unknown) => error instanceof NoUsablePictureError,
+    );
+
   // Both parts show what would go out now, so they read the forum.
   app.get('/:id/:part{draft|editor}', async (context) => {
     const job = await ledger.jobs.get(context.req.param('id'));
@@ -63,7 +72,7 @@ function addPreviewRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
     if ('reason' in found) return context.html(html`<p class="muted">No preview. ${describeReason(found.reason)}</p>`);
     for (const content of [found.unedited, found.content]) drafts.set(content.key, content);
     if (context.req.param('part') === 'editor')
-      return context.html(jobEditor(job, found, zoneOf(settings, job.accountId)));
+      return context.html(jobEditor(job, found, zoneOf(settings, job.accountId), await offersCard(job, found.content)));
     const { title } = found.topic;
     const renamed = title === job.title ? '' : html`<p>Its title is now “<bdi>${title}</bdi>”.</p>`;
     return context.html(html`${renamed}${contentPart(job, found.content, zoneOf(settings, job.accountId))}`);
@@ -78,6 +87,7 @@ function addPreviewRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
       const type = content.slides[Number(slide)]?.kind === 'video' ? 'video/mp4' : 'image/jpeg';
       return file ? fileResponse(file, type, context.req.header('range')) : context.notFound();
     } catch (error) {
+      if (error instanceof LeftOutError) return context.text(describeError(deps, error), 410);
       return context.text(`There is no preview. ${describeError(deps, error)}`, 422);
     }
   });

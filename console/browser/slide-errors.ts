@@ -9,7 +9,9 @@ function replaceWithReason(slide: Element, textContent: string): void {
 
 async function explainError(slide: HTMLImageElement | HTMLVideoElement): Promise<void> {
   const response = await fetch(slide.src, { headers: { range: 'bytes=0-0' } }).catch(() => undefined);
-  if (response?.status === 422) {
+  // With 410, the post goes out without this picture. With 422, the post cannot go out.
+  if (response?.status === 410) replaceWithReason(slide, await response.text());
+  else if (response?.status === 422) {
     slide.closest('.job')?.querySelector('[action$="/approve"] button')?.setAttribute('disabled', '');
     replaceWithReason(slide, await response.text());
   } else if (response?.ok && slide.matches('video')) replaceWithReason(slide, CANNOT_PLAY);

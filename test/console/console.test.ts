@@ -226,7 +226,7 @@ describe.skipIf(!hasBrowser)('a card in a browser', () => {
     expect(await page.getByRole('button', { name: 'Approve' }).isEnabled()).toBe(true);
   });
 
-  test('says why a picture cannot be drawn, and can be approved only once that slide is dropped', async () => {
+  test('says why a picture is left out, and approves the rest', async () => {
     const { harness, url } = await openConsole(approval);
     const broken = harness.forum.addUpload({
       bytes: Buffer.from('no picture'),
@@ -238,7 +238,28 @@ describe.skipIf(!hasBrowser)('a card in a browser', () => {
     await harness.minute();
     const page = await visit(url);
     await page
-      .getByText(/There is no preview\. Picture 1 of 2 is/)
+      .getByText(/An upload was left out\. Picture 1 of 2 is/)
+      .first()
+      .waitFor();
+    await press(page, 'Approve');
+    await resultOf(page, 'Approved.');
+    await harness.drain();
+    expect(harness.published()).toEqual([post.id]);
+  });
+
+  test('says why the only picture cannot be drawn, and can be approved only once a card is chosen', async () => {
+    const { harness, url } = await openConsole(approval);
+    const broken = harness.forum.addUpload({
+      bytes: Buffer.from('no picture'),
+      extension: 'jpg',
+      width: 400,
+      height: 300,
+    });
+    const post = harness.photoPost({ cooked: lightboxImage(broken) });
+    await harness.minute();
+    const page = await visit(url);
+    await page
+      .getByText(/There is no preview\. The picture is/)
       .first()
       .waitFor();
     expect(await page.getByRole('button', { name: 'Approve' }).isDisabled()).toBe(true);
@@ -247,7 +268,7 @@ describe.skipIf(!hasBrowser)('a card in a browser', () => {
     expect(await harness.stateAndReason(post)).toMatch(/^review/);
 
     await press(page, 'Edit or schedule');
-    await page.getByLabel('Keep slide 1').uncheck();
+    await page.getByLabel('A card instead of the pictures').fill('My bowl');
     await expectFitForPhone(page);
     await press(page, 'Save');
     await resultOf(page, 'Saved.');

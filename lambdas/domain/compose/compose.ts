@@ -86,7 +86,10 @@ export function compose(input: ComposeInput): Composition {
   const title = toPlainTitle(topic.title);
   const dates = new DateWriter(locale, post.createdAt, settings.timeZone ?? account.hours?.timeZone);
   const words = readWords(cooked.nodes, post, title, dates);
-  const uploads = findUploads(cooked.nodes, settings.forum, site.logoUrl, words.event && post.event?.picture);
+  const uploads = findUploads(cooked.nodes, settings.forum, site.logoUrl, {
+    eventPicture: words.event && post.event?.picture,
+    isFromEmail: post.isFromEmail,
+  });
 
   const variables = toVariables(input, title, words);
   const { text, author, forum, instagram, code } = variables;
@@ -107,6 +110,8 @@ export function compose(input: ComposeInput): Composition {
     slides: chosen.slides,
     firstComment: comment?.text || undefined,
     cover: chosen.cover,
+    whyNoPicture: chosen.whyNoPicture,
+    credits: { author, forum },
     collaborator: (rule.collaborate && instagram.slice(1)) || undefined,
     story: rule.story ? { title, credit: instagram ? `${author} (${instagram})` : author } : undefined,
     eventEndsAt: words.event?.endsAt,

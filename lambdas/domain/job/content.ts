@@ -55,6 +55,10 @@ export const contentSchema = z.object({
   slideNumbers: z.array(z.number()).optional(),
   /** A reel's cover. */
   cover: card.optional(),
+  /** Set if none of the author's pictures can go out. Nothing is drawn or published until a moderator chooses a card. */
+  whyNoPicture: reasonSchema.optional(),
+  /** For a card that a moderator chooses in place of the uploads. */
+  credits: card.pick({ author: true, forum: true }).optional(),
   firstComment: z.string().optional(),
   /** The Instagram handle to invite as a collaborator, without its @. */
   collaborator: z.string().optional(),

@@ -2,7 +2,7 @@ import { hashOf } from '../hash.ts';
 import type { Reason } from '../language/reason.ts';
 import { addHashtags } from './added-hashtags.ts';
 import { type Content, contentKey, type Slide } from './content.ts';
-import { findEditableCard, rewordCard } from './edited-card.ts';
+import { findEditableCard, rewordCard, withChosenCard } from './edited-card.ts';
 import type { Job } from './job.ts';
 import type { Edits } from './parts.ts';
 
@@ -14,10 +14,11 @@ export function slideId(slide: Slide): string {
 }
 
 /** For a hash. These edits count only when they are set, so that stored hashes keep their meaning. */
-export const listSmallEdits = ({ hashtags, card, alts, fit, noStory }: Partial<Edits> = {}): unknown[] =>
+export const listSmallEdits = ({ hashtags, card, cardReplaces, alts, fit, noStory }: Partial<Edits> = {}): unknown[] =>
   Object.entries({
     hashtags,
     card: card && [card.title, card.text],
+    cardReplaces,
     // The ledger does not keep the order of keys.
     alts:
       alts &&
@@ -107,7 +108,8 @@ export function applyEdits(
   fingerprint: string,
 ): Content {
   if (!edits || !changesContent(edits)) return unedited;
-  const edited = STEPS.reduce((content, step) => step(content, edits, unedited), unedited);
+  const base = withChosenCard(unedited, edits);
+  const edited = STEPS.reduce((content, step) => step(content, edits, base), base);
   const inputHash = hashOf(
     unedited.inputHash,
     edits.caption,

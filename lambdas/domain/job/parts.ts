@@ -39,6 +39,8 @@ export const editsSchema = z.object({
   hashtags: z.array(z.string()).optional(),
   /** The words of the card or the cover. */
   card: cardWordsSchema.optional(),
+  /** The fingerprints of the uploads that could not go out, and whose place the card takes. */
+  cardReplaces: z.array(z.string()).optional(),
   /** Alt texts by slide id. An empty text means no alt text. */
   alts: z.record(z.string(), z.string()).optional(),
   fit: z.enum(FITS).optional(),

@@ -1,6 +1,6 @@
 import * as z from 'zod';
 import { BridgeError } from '../errors.ts';
-import { reasonSchema, withDetails } from '../language/reason.ts';
+import { describeReason, type Reason, reasonSchema, textReason, withDetails } from '../language/reason.ts';
 import type { Content } from './content.ts';
 
 /** A file that can never be published, such as an SVG. Its fingerprint names its bytes, so the finding stays true. */
@@ -8,15 +8,33 @@ export const unusableUploadSchema = z.object({ fingerprint: z.string(), note: re
 
 export type UnusableUpload = z.infer<typeof unusableUploadSchema>;
 
+/** None of the author's pictures and videos can go out. The job fails, and a moderator can choose a card. */
+export class NoUsablePictureError extends BridgeError {
+  override name = 'NoUsablePictureError';
+  readonly reason: Reason;
+
+  constructor(why: Reason, detail?: BridgeError['detail']) {
+    const reason: Reason = { code: 'noUsablePicture', why };
+    super('permanent', describeReason(reason), detail);
+    this.reason = reason;
+  }
+}
+
+/** Throws if the content's card would take the place of a picture, and nobody has chosen that. */
+export function requirePictureOrChosenCard({ whyNoPicture }: Content): void {
+  if (whyNoPicture) throw new NoUsablePictureError(whyNoPicture);
+}
+
 /**
- * Returns the upload that an error blames, if the post has another one to show. A file that could not be fetched is not
- * unusable, because a retry or a setting may still bring it.
+ * Decides what an error in drawing means: returns the upload to leave out, or throws if the post cannot go on without it.
+ * A file that could not be fetched is not unusable, because a retry or a setting may still bring it.
  */
-export function findUnusableUpload({ slides }: Content, error: unknown): UnusableUpload | undefined {
-  if (!(error instanceof BridgeError) || error.kind !== 'permanent' || error.detail.request) return undefined;
+export function leaveOutOrThrow({ slides }: Content, error: unknown): UnusableUpload {
+  if (!(error instanceof BridgeError) || error.kind !== 'permanent' || error.detail.request) throw error;
   const uploads = slides.filter(({ kind }) => kind !== 'card');
   const upload = uploads.find((each) => each === slides[error.detail.slide ?? -1]);
-  if (!upload || uploads.length < 2) return undefined;
+  if (!upload) throw error;
+  if (uploads.length === 1) throw new NoUsablePictureError(textReason(error.message), error.detail);
   return { fingerprint: upload.fingerprint, note: withDetails({ code: 'uploadUnusable' }, error.message) };
 }
 
@@ -45,9 +63,7 @@ export async function drawUsable<T>(
     try {
       return { content, unusable, drawn: await draw(content) };
     } catch (error) {
-      const upload = findUnusableUpload(content, error);
-      if (!upload) throw error;
-      unusable.push(upload);
+      unusable.push(leaveOutOrThrow(content, error));
     }
   }
 }

@@ -248,6 +248,16 @@ const NOTES_ON_SLIDES = {
   uploadsMissing: '{count, plural, one {# upload was} other {# uploads were}} left out: missing on the forum.',
   picturesBroken:
     '{count, plural, one {# picture was} other {# pictures were}} left out: broken or too large on the forum.',
+  picturesLinked:
+    '{count, plural, one {# picture or video was} other {# pictures or videos were}} left out: linked from another site, and not uploaded.',
+  picturesHidden:
+    '{count, plural, one {# picture or video was} other {# pictures or videos were}} left out: hidden in a spoiler or a folded section.',
+  picturesAttached:
+    '{count, plural, one {# picture or video was} other {# pictures or videos were}} left out: attached as a file, and not shown in the post.',
+  noUsablePicture:
+    '{why} No picture or video of this post can go out. The author can upload a JPEG or PNG photo or an MP4 video into the post. Or a moderator can choose a card, with “{CARD}” and its headline. Then retry.',
+  cardChosen: 'An edit puts a card in the place of the post’s pictures and videos.',
+  storyUndrawable: 'The story cannot be drawn, so the post goes out without it.',
   picturesAnimated:
     '{count, plural, one {# animated picture was} other {# animated pictures were}} left out: Instagram would show only its first frame.',
   picturesTooSmall:

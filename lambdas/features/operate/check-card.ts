@@ -1,10 +1,12 @@
 import { type Renderer, type RenderSession, readWholeFile } from '../../domain/compose/renderer.ts';
 import { BridgeError } from '../../domain/errors.ts';
 import type { Card, Content } from '../../domain/job/content.ts';
-import { drawUsable } from '../../domain/job/unusable-uploads.ts';
+import { findEditableCard } from '../../domain/job/edited-card.ts';
+import { isIn, type Job } from '../../domain/job/job.ts';
+import { drawUsable, NoUsablePictureError } from '../../domain/job/unusable-uploads.ts';
 import { InvalidRequestError } from '../../domain/refusals.ts';
 import type { ClientDeps } from '../../services/deps.ts';
-import { startRendering } from '../preview/render-slides.ts';
+import { renderContent, startRendering } from '../preview/render-slides.ts';
 
 type RenderDeps = ClientDeps & { renderer: Renderer };
 
@@ -15,6 +17,26 @@ async function drawInSession(deps: RenderDeps, content: Content, draw: (session:
   } finally {
     await session.close();
   }
+}
+
+/** Whether the job has failed in a way that a card in place of its uploads may solve. */
+export const hasFailedWithUploads = (job: Job, content: Content): boolean =>
+  isIn(job, 'failed') && (job.reason.code === 'noUsablePicture' || !findEditableCard(content));
+
+/** Whether a card edit takes the place of the uploads. Before the publisher has tried them, only drawing can tell. */
+export async function mayReplaceUploads(
+  deps: ClientDeps & { renderer?: Renderer },
+  job: Job,
+  content: Content,
+): Promise<boolean> {
+  const { renderer } = deps;
+  if (content.slides.every(({ kind }) => kind === 'card')) return false;
+  if (hasFailedWithUploads(job, content)) return true;
+  if (!renderer) return false;
+  return drawUsable(content, (usable) => renderContent({ ...deps, renderer }, usable, async () => {})).then(
+    () => false,
+    (error: unknown) => (error instanceof BridgeError ? error instanceof NoUsablePictureError : Promise.reject(error)),
+  );
 }
 
 /** A permanent error in drawing a card means that no font has one of its characters. */

@@ -98,8 +98,8 @@ export class ContestRunner {
     const page = await fetchNextPosts(forum, contest.topicId, contest.unreadIds, reader);
     if (page instanceof NotAccessible) throw createStateError({ code: 'contestUnreadable' });
 
-    const hasPicture = ({ cooked }: Post) =>
-      findUploads(parseCooked(cooked).nodes, deps.settings.forum, logoUrl).inOrder.length > 0;
+    const hasPicture = ({ cooked, isFromEmail }: Post) =>
+      findUploads(parseCooked(cooked).nodes, deps.settings.forum, logoUrl, { isFromEmail }).inOrder.length > 0;
     const entries: ContestEntry[] = [];
     let { exclusionReason } = contest;
     for (const post of page.posts.filter((each) => !each.ineligibleReason && hasPicture(each))) {

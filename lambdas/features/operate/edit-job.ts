@@ -2,7 +2,7 @@ import type { Actor } from '../../domain/job/actor.ts';
 import { recordAction } from '../../domain/job/change-status.ts';
 import type { ContentVersion } from '../../domain/job/content.ts';
 import { requireState } from '../../domain/job/describe-state.ts';
-import { findEditableCard } from '../../domain/job/edited-card.ts';
+import { findEditableCard, listUploads } from '../../domain/job/edited-card.ts';
 import { changesContent } from '../../domain/job/edits.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
 import { fingerprintPost } from '../../domain/job/source.ts';
@@ -12,7 +12,7 @@ import { createPostChangedError, createStateError } from '../../domain/refusals.
 import { type ComposeJobDeps, composeJob, withEdits } from '../preview/compose-job.ts';
 import { withComposedPost } from '../preview/update-job-content.ts';
 import { saveAndEnqueue, saveJob } from '../queue/save-job.ts';
-import { requireCardFits } from './check-card.ts';
+import { mayReplaceUploads, requireCardFits } from './check-card.ts';
 import { checkEditRequest, describeEditRequest, type EditRequest, mergeEdits } from './edit-request.ts';
 import { accountOfJob } from './find-accounts.ts';
 import { refreshReview } from './refresh-job.ts';
@@ -80,7 +80,13 @@ export async function editJob(
   // An edit never accepts an author's change, so the edits stay tied to the version that the person first saw.
   const isUnsent = isIn(job, 'waiting', 'review', 'failed');
   const madeOn = (isUnsent && (job.edits?.madeOn ?? (isOtherThanShown && job.content?.postFingerprint))) || fingerprint;
-  const edits = { ...mergeEdits((!request.reset && job.edits) || {}, checked, current.unedited), madeOn };
+  const earlier = (!request.reset && job.edits) || {};
+  const replacement = checked.card &&
+    (await mayReplaceUploads(deps, job, current.unedited)) && {
+      cardReplaces: listUploads(current.unedited),
+      slides: undefined,
+    };
+  const edits = { ...mergeEdits({ ...earlier, ...replacement }, checked, current.unedited), madeOn };
   // The edit ends an attempt that is under way, which is no failure.
   const attempts = job.leasedUntil === undefined ? job.attempts : Math.max(0, job.attempts - 1);
   const edited = { ...job, attempts, edits: changesContent(edits) || edits.at !== undefined ? edits : undefined };

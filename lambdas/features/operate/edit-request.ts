@@ -1,6 +1,6 @@
 import { appendHashtags, findHashtagProblem, findNewHashtags } from '../../domain/job/added-hashtags.ts';
 import type { Content, Fit, Slide } from '../../domain/job/content.ts';
-import { findEditableCard } from '../../domain/job/edited-card.ts';
+import { findEditableCard, withChosenCard } from '../../domain/job/edited-card.ts';
 import { pickSlides, slideId } from '../../domain/job/edits.ts';
 import type { Edits } from '../../domain/job/parts.ts';
 import { type Reason, withDetails } from '../../domain/language/reason.ts';
@@ -103,9 +103,10 @@ function mergeHashtags(caption: string, hashtags: string[]): Changes['hashtags']
 }
 
 /** Adds a request to the earlier edits. Throws if the post lacks a part that the request changes. */
-export function mergeEdits(earlier: Changes, request: CheckedRequest, unedited: Content): Changes {
+export function mergeEdits(earlier: Changes, request: CheckedRequest, composed: Content): Changes {
   const { hashtags, slides, alts, fit, noStory, ...replaced } = request;
   const edits = { ...earlier, ...replaced };
+  const unedited = withChosenCard(composed, edits);
   if (slides) edits.slides = toSlideIds(slides, unedited);
   if (alts) edits.alts = mergeAlts(earlier.alts, alts, unedited);
   if (request.caption !== undefined) edits.hashtags = undefined;

@@ -1,11 +1,17 @@
 import type { MediaFile, Renderer, RenderSession } from '../../domain/compose/renderer.ts';
+import { BridgeError } from '../../domain/errors.ts';
 import type { Content } from '../../domain/job/content.ts';
-import type { Reason } from '../../domain/language/reason.ts';
+import { requirePictureOrChosenCard } from '../../domain/job/unusable-uploads.ts';
+import { type Reason, withDetails } from '../../domain/language/reason.ts';
 import type { ClientDeps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { download } from '../../services/discourse/uploads.ts';
 
-export function startRendering(deps: ClientDeps & { renderer: Renderer }, content: Content): Promise<RenderSession> {
+export async function startRendering(
+  deps: ClientDeps & { renderer: Renderer },
+  content: Content,
+): Promise<RenderSession> {
+  requirePictureOrChosenCard(content);
   const forum = new Forum(deps);
   return deps.renderer.open(content, (source, limit) => download(forum, source, content.isPrivate, limit));
 }
@@ -19,6 +25,17 @@ export interface RenderedContent<T> {
   story: T | undefined;
   /** What was found in the files, such as a video's unusual frame rate. */
   notes: Reason[];
+}
+
+/** The publisher sends a post whose story cannot be drawn, so a preview only notes that. */
+async function renderStoryOrNote(session: RenderSession, notes: Reason[]): Promise<MediaFile | undefined> {
+  try {
+    return await session.renderStory();
+  } catch (error) {
+    if (!(error instanceof BridgeError) || error.kind !== 'permanent' || error.detail.request) throw error;
+    notes.push(withDetails({ code: 'storyUndrawable' }, error.message));
+    return undefined;
+  }
 }
 
 /** Draws all that a post publishes, and hands each file to `keep`. One file at a time, so that videos do not fill the disk. */
@@ -38,7 +55,8 @@ export async function renderContent<T>(
       await file.close?.();
     }
     const cover = content.cover && (await keep(await session.renderCover(), 'cover'));
-    const story = content.story && (await keep(await session.renderStory(), 'story'));
+    const storyFile = content.story && (await renderStoryOrNote(session, notes));
+    const story = storyFile && (await keep(storyFile, 'story'));
     return { slides, cover, story, notes };
   } finally {
     await session.close();

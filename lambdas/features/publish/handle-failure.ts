@@ -19,6 +19,7 @@ import {
   type UnsentJob,
   type Wait,
 } from '../../domain/job/transitions.ts';
+import { NoUsablePictureError } from '../../domain/job/unusable-uploads.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import { textReason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
@@ -135,8 +136,11 @@ export async function handleFailure(deps: PublisherDeps, job: UnsentJob, error: 
   const attributed: AttributedFailure = isOwnFault
     ? { affects: 'thisPost', failure: error }
     : await attributeFailure(deps, account, job, error, isRepeated);
-  const reason = textReason(telemetry.redactor.clean(attributed.failure.message));
-  if (attributed.failure.kind === 'permanent') return fail(job, reason, clock.now());
+  const { failure } = attributed;
+  const message = telemetry.redactor.clean(failure.message);
+  const reason =
+    failure instanceof NoUsablePictureError && message === failure.message ? failure.reason : textReason(message);
+  if (failure.kind === 'permanent') return fail(job, reason, clock.now());
   return awaitsGates(job)
     ? retryInQueue(deps, job, attributed, reason, isUnfetched)
     : retryOutsideQueue(deps, job, attributed, reason);

@@ -26,7 +26,7 @@ import {
   turnOf,
   type UnsentJob,
 } from '../../domain/job/transitions.ts';
-import { findUnusableUpload } from '../../domain/job/unusable-uploads.ts';
+import { leaveOutOrThrow, requirePictureOrChosenCard } from '../../domain/job/unusable-uploads.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { SECOND } from '../../domain/time.ts';
@@ -105,8 +105,9 @@ export class PublishAttempt {
       return await this.#runUpToIntent();
     } catch (error) {
       const { content, unusableUploads = [] } = this.#job;
-      const upload = content && !(error instanceof GraphError) && findUnusableUpload(content, error);
-      if (!upload || unusableUploads.some(({ fingerprint }) => fingerprint === upload.fingerprint)) throw error;
+      if (!content || error instanceof GraphError) throw error;
+      const upload = leaveOutOrThrow(content, error);
+      if (unusableUploads.some(({ fingerprint }) => fingerprint === upload.fingerprint)) throw error;
       this.#job = { ...this.#job, unusableUploads: [...unusableUploads, upload], containers: undefined };
       return this.#runWithUsableUploads();
     }
@@ -132,6 +133,7 @@ export class PublishAttempt {
       return reviewAfterRestore(this.#job, this.accountState, this.#now);
     const doubted = this.#checkAuthorWords(current);
     if (doubted) return doubted;
+    requirePictureOrChosenCard(content);
     const reviewReason = await this.#findReviewReason(current);
     if (reviewReason) return this.#requestReview(reviewReason, current);
     if (this.#job.lacksConsent) return this.#awaitAnswer(current);

@@ -6,6 +6,7 @@ import type { Download, MediaFile, RenderSession } from '../renderer.ts';
 import { prepareVideo, type Video } from '../video/prepare-video.ts';
 import { MAX_VIDEO_BYTES } from '../video/video-limits.ts';
 import { feedPage, REEL_COVER_PAGE } from './card-page.ts';
+import { completeJpeg } from './complete-jpeg.ts';
 import { inspectPicture, type Picture } from './decode-picture.ts';
 import { describeSlide } from './describe-slide.ts';
 import { type CardStyle, drawCard } from './draw-card.ts';
@@ -57,7 +58,8 @@ async function fetchPhotos(
   const fetch = async (slide: Slide, index: number) => {
     if (slide.kind !== 'photo') return undefined;
     const bytes = await buffer(downloadSlide(slides, index, download(slide.source, limits.fileBytes), sizeFix));
-    return inspectPicture(bytes, describeSlide(slides, index), limits).catch(rethrowForSlide(index));
+    const picture = await inspectPicture(bytes, describeSlide(slides, index), limits).catch(rethrowForSlide(index));
+    return picture.isJpeg ? completeJpeg(picture) : picture;
   };
   return limit.map(slides, fetch).finally(() => limit.clearQueue());
 }

@@ -1,6 +1,5 @@
-import { BridgeError } from '../../errors.ts';
 import type { Card, Slide } from '../../job/content.ts';
-import type { Reason } from '../../language/reason.ts';
+import { type Reason, withDetails } from '../../language/reason.ts';
 import type { Rule } from '../../settings/schema.ts';
 import { type Credits, createCover, createSingleCard, createTextSlides } from './cards.ts';
 import type { Uploads } from './find-uploads.ts';
@@ -15,10 +14,12 @@ const MAX_HOST_LENGTH = 260;
 
 const ifAny = (count: number, note: Reason): Reason[] => (count > 0 ? [note] : []);
 
-const describeOmitted = (
-  code: 'uploadsMissing' | 'picturesBroken' | 'picturesAnimated' | 'picturesTooSmall' | 'videosUnsupported',
-  count: number,
-) => ifAny(count, { code, count });
+type Omission =
+  | 'uploadsMissing'
+  | 'videosUnsupported'
+  | `pictures${'Broken' | 'Animated' | 'TooSmall' | 'Linked' | 'Hidden' | 'Attached'}`;
+
+const describeOmitted = (code: Omission, count: number) => ifAny(count, { code, count });
 
 function describeOtherHosts({ onOtherHosts }: Uploads): Reason[] {
   const hosts = [...new Set(onOtherHosts.map(({ source }) => new URL(source).host))];
@@ -28,23 +29,34 @@ function describeOtherHosts({ onOtherHosts }: Uploads): Reason[] {
   return ifAny(count, { code: 'photosElsewhere', count, hosts: where, hostCount: hosts.length });
 }
 
-/** Chooses the photos and videos, or else cards. A lone video is a reel. An empty list means that the post is skipped. */
+/**
+ * Chooses the photos and videos, or else cards. A lone video is a reel. An empty list means that the post is skipped.
+ * With `whyNoPicture`, the card goes out only if a moderator chooses it.
+ */
 export function chooseSlides(
   uploads: Uploads,
   rule: Rule,
   credits: Credits,
   words: Words,
-): { slides: Slide[]; cover?: Card | undefined; notes: Reason[] } {
-  const { inOrder, unresolved, broken, iconsAndStrips } = uploads;
-  const notes = [
-    ...describeOmitted('uploadsMissing', unresolved),
-    ...describeOmitted('picturesBroken', broken),
-    ...describeOmitted('picturesAnimated', uploads.animations),
+): { slides: Slide[]; cover?: Card | undefined; whyNoPicture?: Reason; notes: Reason[] } {
+  const { inOrder } = uploads;
+  const usable = inOrder.filter(({ kind, source }) => kind === 'photo' || VIDEO_FILE.test(new URL(source).pathname));
+  const losses = [
+    ...describeOmitted('uploadsMissing', uploads.unresolved),
+    ...describeOmitted('picturesBroken', uploads.broken),
+    ...describeOmitted('picturesLinked', uploads.linked),
+    ...describeOmitted('picturesHidden', uploads.hidden),
+    ...describeOmitted('picturesAttached', uploads.attached),
     ...describeOtherHosts(uploads),
+    ...describeOmitted('videosUnsupported', inOrder.length - usable.length),
+  ];
+  // Icons and reaction GIFs only decorate a text, so a post with nothing else is a text post.
+  const notes = [
+    ...losses,
+    ...describeOmitted('picturesAnimated', uploads.animations),
+    ...describeOmitted('picturesTooSmall', uploads.iconsAndStrips),
   ];
 
-  const usable = inOrder.filter(({ kind, source }) => kind === 'photo' || VIDEO_FILE.test(new URL(source).pathname));
-  notes.push(...describeOmitted('videosUnsupported', inOrder.length - usable.length));
   const cover = rule.cover === 'card' ? createCover(credits, words) : undefined;
   if (usable.length === 1 && usable[0]?.kind === 'video') return { slides: usable, cover, notes };
   if (usable.length > 0) {
@@ -57,13 +69,15 @@ export function chooseSlides(
     return { slides: [...cards, ...usable.slice(0, capacity)], notes };
   }
 
-  if (unresolved > 0) {
-    throw new BridgeError(
-      'permanent',
-      'An upload of this post is missing on the forum. Edit the post and upload the file again, then retry.',
-    );
+  const [loss, ...moreLosses] = losses;
+  if (loss) {
+    const offered = createSingleCard(credits, words);
+    return {
+      slides: offered.cards,
+      whyNoPicture: withDetails(loss, ...moreLosses),
+      notes: [...notes, ...offered.notes],
+    };
   }
-  notes.push(...describeOmitted('picturesTooSmall', iconsAndStrips));
   if (rule.withoutPhoto === 'skip' || !words.text) return { slides: [], notes };
   const drawn =
     rule.withoutPhoto === 'slides'

@@ -26,22 +26,34 @@ export interface Uploads {
   iconsAndStrips: number;
   /** Animated pictures. Most are other people's reaction GIFs, and only their first frame could be shown. */
   animations: number;
+  /** Pictures and videos that the post shows from another site. */
+  linked: number;
+  /** Pictures and videos that the author has hidden, as in a spoiler. */
+  hidden: number;
+  /** Pictures and videos that the post only offers as files to download. */
+  attached: number;
 }
 
 const SHA1_UPLOAD_PATH = /\/(?:original|optimized)\/\d+X\/(?:\w+\/)*([\da-f]{40})(?:_\d+_\d+x\d+)?\.\w+$/;
 const OTHER_UPLOAD_PATH = /\/uploads\/(?:short-url\/\w+|\w+\/\d+\/[\da-f]{16})\.\w+$/;
 const THUMBNAIL = /\/optimized\/(\d+X\/(?:\w+\/)*[\da-f]{40})_\d+_\d+x\d+(\.\w+)$/;
+const MEDIA_FILE = /\.(?:jpe?g|png|webp|avif|hei[cf]|tiff?|bmp|mp4|m4v|mov|webm|mkv|avi|ogv|3gp)(?:$|\?)/i;
+const GIF_FILE = /\.gif(?:$|\?)/i;
 const MAX_ADDRESS = 2000;
 const MAX_NAME = 80;
 
 const isIgnoredMedia = compileSelectors(
-  'img.emoji, img.avatar, img.site-icon, img.onebox, a.onebox, .onebox-avatar, audio',
+  'img.emoji, img.avatar, img.site-icon, img.onebox, .onebox-avatar, audio, details.elided',
 );
+const isHiding = compileSelectors('details, .spoiler, .spoiled');
+const isElided = compileSelectors('details.elided');
+const isPastedAddress = compileSelectors('a.onebox');
+const isAttachment = compileSelectors('a.attachment');
 const isAnimated = compileSelectors('img.animated');
 const isLightbox = compileSelectors('a.lightbox');
 const isMeta = compileSelectors('.informations');
 const isVideo = compileSelectors('video, video > source, [data-video-src]');
-const isPlaceholder = compileSelectors('.broken-image, .large-image-placeholder');
+const isPlaceholder = compileSelectors('.broken-image, .large-image-placeholder, .blocked-hotlinked-placeholder');
 
 /** Recognises an upload by its markup or its path. The host is checked at download, where the error can name it. */
 function resolveUpload(address: string | undefined, forumUrl: string, hasUploadMarkup: boolean) {
@@ -67,12 +79,18 @@ function isUnresolved({ attribs }: Element): boolean {
   return 'data-orig-src' in attribs && /^$|\/images\/transparent\.png$|\/404$/.test(address);
 }
 
+/** Discourse ends a mail with a block of its attachments. The label is translated, so only the place identifies it. */
+function findMailAttachments(nodes: AnyNode[]): Element | undefined {
+  const last = nodes.filter(isTag).findLast((node) => !isElided(node));
+  return last?.name === 'details' ? last : undefined;
+}
+
 /** Finds the post's uploaded photos and videos, in order and without duplicates. The logo is usually on the CDN. */
 export function findUploads(
   nodes: AnyNode[],
   { url: forumUrl, mediaHosts }: Settings['forum'],
   logoUrl?: string,
-  eventPicture?: PostEvent['picture'],
+  { eventPicture, isFromEmail }: { eventPicture?: PostEvent['picture']; isFromEmail?: boolean | undefined } = {},
 ): Uploads {
   const found: Uploads = {
     inOrder: [],
@@ -83,21 +101,30 @@ export function findUploads(
     broken: 0,
     iconsAndStrips: 0,
     animations: 0,
+    linked: 0,
+    hidden: 0,
+    attached: 0,
   };
+  const mailAttachments = isFromEmail ? findMailAttachments(nodes) : undefined;
   const uploadHosts: string[] = [];
   const seen = new Set<string>();
   const isNew = ({ fingerprint }: { fingerprint: string }) => !seen.has(fingerprint) && Boolean(seen.add(fingerprint));
 
-  function addPhoto(image: Element, lightbox: Element | undefined): void {
-    const hasUploadMarkup = 'data-base62-sha1' in image.attribs || 'data-download-href' in (lightbox?.attribs ?? {});
-    const upload = resolveUpload(lightbox?.attribs.href ?? image.attribs.src, forumUrl, hasUploadMarkup);
-    if (!upload) return;
-    const meta = lightbox && findOne(isMeta, lightbox.children);
-    if (isAnimated(image)) found.animations++;
+  /** `link` is a lightbox or a pasted address. It names the original, where the image may be a copy that the forum made. */
+  function addPhoto(image: Element, link: Element | undefined, isHidden: boolean): void {
+    const address = link?.attribs.href ?? image.attribs.src;
+    const isPasted = link !== undefined && isPastedAddress(link);
+    const hasUploadMarkup =
+      !isPasted && ('data-base62-sha1' in image.attribs || 'data-download-href' in (link?.attribs ?? {}));
+    const upload = resolveUpload(address, forumUrl, hasUploadMarkup);
+    const meta = link && findOne(isMeta, link.children);
+    if (isAnimated(image) || (!upload && GIF_FILE.test(address ?? ''))) found.animations++;
     else if (isIconOrStrip(image.attribs, meta ? textContent(meta) : '')) found.iconsAndStrips++;
+    else if (isHidden) found.hidden++;
+    else if (!upload) found.linked++;
     else {
       const { alt = '' } = image.attribs;
-      const name = readFileName(lightbox?.attribs.title || alt, upload.source);
+      const name = readFileName(link?.attribs.title || alt, upload.source);
       const photo: Photo = { kind: 'photo', ...upload, name, alt: extractAltText(alt) };
       found.photos.push(photo);
       found.inOrder.push(photo);
@@ -105,25 +132,32 @@ export function findUploads(
     }
   }
 
-  function addVideo({ attribs }: Element): void {
+  function addVideo({ attribs }: Element, isHidden: boolean): void {
     const hasUploadMarkup = 'data-orig-src' in attribs || 'data-video-base62-sha1' in attribs;
-    const upload = resolveUpload(attribs['data-video-src'] ?? attribs.src, forumUrl, hasUploadMarkup);
-    if (!upload || !isNew(upload)) return;
-    const video: Video = { kind: 'video', ...upload };
-    found.videos.push(video);
-    found.inOrder.push(video);
+    const address = attribs['data-video-src'] ?? attribs.src;
+    if (!address) return;
+    const upload = resolveUpload(address, forumUrl, hasUploadMarkup);
+    if (isHidden) found.hidden++;
+    else if (!upload) found.linked++;
+    else if (isNew(upload)) {
+      const video: Video = { kind: 'video', ...upload };
+      found.videos.push(video);
+      found.inOrder.push(video);
+    }
   }
 
-  function visit(node: AnyNode): void {
-    if (!isTag(node) || isExcluded(node) || isIgnoredMedia(node)) return;
-    const lightbox = isLightbox(node) ? node : undefined;
-    const image = lightbox ? findOne(({ name }) => name === 'img', node.children) : node.name === 'img' && node;
+  function visit(node: AnyNode, isInHidden: boolean): void {
+    if (!isTag(node) || isIgnoredMedia(node) || (isExcluded(node) && !isHiding(node))) return;
+    const isHidden = isInHidden || (isHiding(node) && node !== mailAttachments);
+    const link = isLightbox(node) || isPastedAddress(node) ? node : undefined;
+    const image = link ? findOne(({ name }) => name === 'img', node.children) : node.name === 'img' && node;
     if (isUnresolved(image || node)) found.unresolved++;
     else if (isPlaceholder(node)) found.broken++;
-    else if (image) addPhoto(image, lightbox);
-    else if (!lightbox) {
-      if (isVideo(node)) addVideo(node);
-      node.children.forEach(visit);
+    else if (image) addPhoto(image, link, isHidden);
+    else if (isAttachment(node) && MEDIA_FILE.test(node.attribs.href ?? '')) found.attached++;
+    else {
+      if (isVideo(node)) addVideo(node, isHidden);
+      for (const child of node.children) visit(child, isHidden);
     }
   }
 
@@ -135,7 +169,7 @@ export function findUploads(
     found.inOrder.push(photo);
     uploadHosts.push(new URL(poster.source).host);
   }
-  nodes.forEach(visit);
+  for (const node of nodes) visit(node, false);
   // Photos with upload markup show which hosts this forum uses. A photo on any other host may belong to another forum.
   const hosts = [...[forumUrl, logoUrl ?? forumUrl].map((url) => new URL(url).host), ...mediaHosts, ...uploadHosts];
   const isOwn = ({ source }: Photo) => uploadHosts.length === 0 || hosts.includes(new URL(source).host);

@@ -1,5 +1,6 @@
 const MIN_WIDTH = 320;
-const MAX_RATIO = 3.8;
+/** A strip, such as a divider or a banner, is both wide and low. A panorama is only wide. */
+const STRIP = { ratio: 3.8, height: 100 };
 /** Discourse displays a picture at most 500 px high. Rounding can take off a pixel or two. */
 const FULL_DISPLAY_HEIGHT = 498;
 
@@ -15,9 +16,10 @@ export function isIconOrStrip(image: Record<string, string | undefined>, meta: s
   const original = /^\s*(\d+)\s?[×x]\s?(\d+)/.exec(meta);
   const width = Number(original?.[1] ?? image.width);
   const height = Number(original?.[2] ?? image.height);
-  if (height > 0 && width / height > MAX_RATIO) return true;
+  const density = original ? 1 : readMaxDensity(image.srcset ?? '');
+  if (height > 0 && width / height > STRIP.ratio && height * density < STRIP.height) return true;
   if (original) return width < MIN_WIDTH;
   // The height limit makes a phone screenshot about 230 px wide, so its display width says nothing.
   if (height >= FULL_DISPLAY_HEIGHT) return false;
-  return width > 0 && width * readMaxDensity(image.srcset ?? '') < MIN_WIDTH;
+  return width > 0 && width * density < MIN_WIDTH;
 }

@@ -222,6 +222,15 @@ export default {
     '{count, plural, one {# Upload wurde} other {# Uploads wurden}} weggelassen: im Forum nicht vorhanden.',
   picturesBroken:
     '{count, plural, one {# Bild wurde} other {# Bilder wurden}} weggelassen: im Forum defekt oder zu groß.',
+  picturesLinked:
+    'Weggelassene Bilder oder Videos, die von einer anderen Website verlinkt und nicht hochgeladen sind: {count}.',
+  picturesHidden:
+    'Weggelassene Bilder oder Videos, die in einem Spoiler oder eingeklappten Abschnitt verborgen sind: {count}.',
+  picturesAttached: 'Weggelassene Bilder oder Videos, die nur als Datei angehängt sind: {count}.',
+  noUsablePicture:
+    '{why} Kein Bild und kein Video dieses Beitrags kann veröffentlicht werden. Wer ihn verfasst hat, kann ein JPEG- oder PNG-Foto oder ein MP4-Video in den Beitrag hochladen. Oder die Moderation wählt eine Karte, mit „{CARD}“ und der Überschrift. Versuche es danach erneut.',
+  cardChosen: 'Eine Bearbeitung ersetzt die Bilder und Videos des Beitrags durch eine Karte.',
+  storyUndrawable: 'Die Story lässt sich nicht zeichnen, daher erscheint der Beitrag ohne sie.',
   picturesAnimated:
     '{count, plural, one {# animiertes Bild wurde} other {# animierte Bilder wurden}} weggelassen: Instagram würde nur das erste Einzelbild zeigen.',
   picturesTooSmall:

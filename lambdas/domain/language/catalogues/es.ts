@@ -220,6 +220,13 @@ export default {
     '{count, plural, one {Se omitió # archivo: falta} other {Se omitieron # archivos: faltan}} en el foro.',
   picturesBroken:
     '{count, plural, one {Se omitió # imagen: dañada o demasiado grande} other {Se omitieron # imágenes: dañadas o demasiado grandes}} en el foro.',
+  picturesLinked: 'Imágenes o vídeos omitidos por estar enlazados desde otro sitio y no subidos: {count}.',
+  picturesHidden: 'Imágenes o vídeos omitidos por estar ocultos en un spoiler o una sección plegada: {count}.',
+  picturesAttached: 'Imágenes o vídeos omitidos por estar solo adjuntos como archivo: {count}.',
+  noUsablePicture:
+    '{why} No se puede publicar ninguna imagen ni vídeo de esta publicación. Su autor puede subir a ella una foto JPEG o PNG o un vídeo MP4. O un moderador puede elegir una tarjeta, con «{CARD}» y su titular. Después, reinténtalo.',
+  cardChosen: 'Una edición sustituye las imágenes y los vídeos de la publicación por una tarjeta.',
+  storyUndrawable: 'No se puede dibujar la historia, así que la publicación sale sin ella.',
   picturesAnimated:
     '{count, plural, one {Se omitió # imagen animada} other {Se omitieron # imágenes animadas}}: Instagram solo mostraría el primer fotograma.',
   picturesTooSmall:

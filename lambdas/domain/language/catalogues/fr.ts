@@ -222,6 +222,13 @@ export default {
     '{count, plural, one {# fichier a été omis : introuvable} other {# fichiers ont été omis : introuvables}} sur le forum.',
   picturesBroken:
     '{count, plural, one {# image a été omise : endommagée ou trop grande} other {# images ont été omises : endommagées ou trop grandes}} sur le forum.',
+  picturesLinked: 'Images ou vidéos omises, car liées depuis un autre site et non téléversées : {count}.',
+  picturesHidden: 'Images ou vidéos omises, car masquées dans un spoiler ou une section repliée : {count}.',
+  picturesAttached: 'Images ou vidéos omises, car seulement jointes comme fichier : {count}.',
+  noUsablePicture:
+    '{why} Aucune image ni vidéo de ce message ne peut être publiée. Son auteur peut y téléverser une photo JPEG ou PNG ou une vidéo MP4. Un modérateur peut aussi choisir une carte, avec « {CARD} » et son titre. Réessayez ensuite.',
+  cardChosen: 'Une modification remplace les images et vidéos du message par une carte.',
+  storyUndrawable: 'La story ne peut pas être dessinée, le message est donc publié sans elle.',
   picturesAnimated:
     '{count, plural, one {# image animée a été omise} other {# images animées ont été omises}} : Instagram n’en montrerait que la première image.',
   picturesTooSmall:

@@ -216,6 +216,13 @@ export default {
   uploadsMissing: '{count, plural, one {# file omesso: manca} other {# file omessi: mancano}} sul forum.',
   picturesBroken:
     '{count, plural, one {# immagine omessa: danneggiata o troppo grande} other {# immagini omesse: danneggiate o troppo grandi}} sul forum.',
+  picturesLinked: 'Immagini o video omessi perché collegati da un altro sito e non caricati: {count}.',
+  picturesHidden: 'Immagini o video omessi perché nascosti in uno spoiler o in una sezione chiusa: {count}.',
+  picturesAttached: 'Immagini o video omessi perché solo allegati come file: {count}.',
+  noUsablePicture:
+    '{why} Nessuna immagine e nessun video di questo post può essere pubblicato. L’autore può caricare nel post una foto JPEG o PNG o un video MP4. Oppure un moderatore può scegliere una scheda, con «{CARD}» e il titolo. Poi riprova.',
+  cardChosen: 'Una modifica sostituisce le immagini e i video del post con una scheda.',
+  storyUndrawable: 'La storia non può essere disegnata, quindi il post esce senza.',
   picturesAnimated:
     '{count, plural, one {# immagine animata omessa} other {# immagini animate omesse}}: Instagram mostrerebbe solo il primo fotogramma.',
   picturesTooSmall:

@@ -207,6 +207,13 @@ export default {
   invalidHandle: '投稿者のInstagram欄が有効なユーザーネーム1つになっていないため、誰もタグ付けしません。',
   uploadsMissing: 'アップロード{count, plural, other {#件}}を省きました。フォーラムに見つかりません。',
   picturesBroken: '画像{count, plural, other {#枚}}を省きました。フォーラム上で破損しているか、大きすぎます。',
+  picturesLinked: 'アップロードではなく他サイトからリンクされた画像・動画を{count}件省きました。',
+  picturesHidden: 'ネタバレや折りたたみの中に隠された画像・動画を{count}件省きました。',
+  picturesAttached: 'ファイルとして添付されただけの画像・動画を{count}件省きました。',
+  noUsablePicture:
+    '{why} この投稿には公開できる画像や動画がありません。投稿者はJPEGかPNGの写真、またはMP4の動画を投稿にアップロードできます。モデレーターが「{CARD}」に見出しを続けてカードを選ぶこともできます。その後、再試行してください。',
+  cardChosen: '編集により、投稿の画像と動画の代わりにカードを使います。',
+  storyUndrawable: 'ストーリーズを描画できないため、投稿のみ公開します。',
   picturesAnimated:
     'アニメーション画像{count, plural, other {#枚}}を省きました。Instagramでは最初のフレームしか表示されません。',
   picturesTooSmall: '画像{count, plural, other {#枚}}を省きました。幅が320 px未満か、3.8:1より横長です。',

@@ -207,6 +207,13 @@ export default {
   invalidHandle: '작성자의 Instagram 입력란 값이 올바른 사용자 이름 하나가 아니어서 아무도 태그하지 않습니다.',
   uploadsMissing: '업로드 {count, plural, other {#개}}를 생략했습니다. 포럼에 파일이 없습니다.',
   picturesBroken: '이미지 {count, plural, other {#장}}을 생략했습니다. 포럼의 파일이 손상되었거나 너무 큽니다.',
+  picturesLinked: '업로드하지 않고 다른 사이트에서 링크한 이미지 또는 동영상 {count}개를 생략했습니다.',
+  picturesHidden: '스포일러나 접힌 부분에 숨겨진 이미지 또는 동영상 {count}개를 생략했습니다.',
+  picturesAttached: '파일로만 첨부된 이미지 또는 동영상 {count}개를 생략했습니다.',
+  noUsablePicture:
+    '{why} 이 게시물에는 게시할 수 있는 이미지나 동영상이 없습니다. 작성자가 JPEG 또는 PNG 사진이나 MP4 동영상을 게시물에 업로드할 수 있습니다. 또는 운영자가 “{CARD}” 뒤에 제목을 적어 카드를 선택할 수 있습니다. 그런 다음 다시 시도해 주세요.',
+  cardChosen: '편집에 따라 게시물의 이미지와 동영상 대신 카드를 사용합니다.',
+  storyUndrawable: '스토리를 그릴 수 없어 스토리 없이 게시합니다.',
   picturesAnimated:
     '움직이는 이미지 {count, plural, other {#장}}을 생략했습니다. Instagram에는 첫 프레임만 표시됩니다.',
   picturesTooSmall:

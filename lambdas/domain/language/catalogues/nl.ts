@@ -220,6 +220,13 @@ export default {
   uploadsMissing: '{count, plural, one {# upload is} other {# uploads zijn}} weggelaten: niet aanwezig op het forum.',
   picturesBroken:
     '{count, plural, one {# afbeelding is} other {# afbeeldingen zijn}} weggelaten: beschadigd of te groot op het forum.',
+  picturesLinked: 'Weggelaten afbeeldingen of video’s die van een andere site zijn gelinkt en niet geüpload: {count}.',
+  picturesHidden: 'Weggelaten afbeeldingen of video’s die in een spoiler of ingeklapt deel zijn verborgen: {count}.',
+  picturesAttached: 'Weggelaten afbeeldingen of video’s die alleen als bestand zijn bijgevoegd: {count}.',
+  noUsablePicture:
+    '{why} Geen enkele afbeelding of video van dit bericht kan worden gepubliceerd. De auteur kan een JPEG- of PNG-foto of een MP4-video in het bericht uploaden. Of een moderator kiest een kaart, met ‘{CARD}’ en de kop. Probeer het daarna opnieuw.',
+  cardChosen: 'Een bewerking vervangt de afbeeldingen en video’s van het bericht door een kaart.',
+  storyUndrawable: 'Het verhaal kan niet worden getekend, dus het bericht verschijnt zonder verhaal.',
   picturesAnimated:
     '{count, plural, one {# bewegende afbeelding is} other {# bewegende afbeeldingen zijn}} weggelaten: Instagram zou alleen het eerste frame tonen.',
   picturesTooSmall:

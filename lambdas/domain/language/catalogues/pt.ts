@@ -216,6 +216,13 @@ export default {
   uploadsMissing: '{count, plural, one {# arquivo omitido: não está} other {# arquivos omitidos: não estão}} no fórum.',
   picturesBroken:
     '{count, plural, one {# imagem omitida: danificada ou grande demais} other {# imagens omitidas: danificadas ou grandes demais}} no fórum.',
+  picturesLinked: 'Imagens ou vídeos omitidos por serem links de outro site, e não arquivos enviados: {count}.',
+  picturesHidden: 'Imagens ou vídeos omitidos por estarem ocultos em um spoiler ou em uma seção recolhida: {count}.',
+  picturesAttached: 'Imagens ou vídeos omitidos por estarem apenas anexados como arquivo: {count}.',
+  noUsablePicture:
+    '{why} Nenhuma imagem ou vídeo desta publicação pode sair. O autor pode enviar para ela uma foto JPEG ou PNG ou um vídeo MP4. Ou um moderador pode escolher um cartão, com “{CARD}” e o título. Depois, tente novamente.',
+  cardChosen: 'Uma edição substitui as imagens e os vídeos da publicação por um cartão.',
+  storyUndrawable: 'Não é possível desenhar o story, então a publicação sai sem ele.',
   picturesAnimated:
     '{count, plural, one {# imagem animada omitida} other {# imagens animadas omitidas}}: o Instagram só mostraria o primeiro fotograma.',
   picturesTooSmall:

@@ -204,6 +204,13 @@ export default {
   invalidHandle: '作者的 Instagram 栏填写的不是单个有效账号，因此不标记任何人。',
   uploadsMissing: '已略去 {count, plural, other {# 个上传文件}}：论坛上找不到。',
   picturesBroken: '已略去 {count, plural, other {# 张图片}}：论坛上的文件已损坏或过大。',
+  picturesLinked: '已略去 {count} 个图片或视频：链接自其他网站，并非上传。',
+  picturesHidden: '已略去 {count} 个图片或视频：隐藏在剧透或折叠内容中。',
+  picturesAttached: '已略去 {count} 个图片或视频：仅作为文件附加。',
+  noUsablePicture:
+    '{why} 此帖子没有可发布的图片或视频。作者可以在帖子中上传 JPEG 或 PNG 照片，或 MP4 视频。版主也可以用“{CARD}”加上标题来选择卡片。然后请重试。',
+  cardChosen: '一项编辑用卡片替代了帖子的图片和视频。',
+  storyUndrawable: '无法绘制快拍，因此帖子发布时不带快拍。',
   picturesAnimated: '已略去 {count, plural, other {# 张动图}}：Instagram 只会显示第一帧。',
   picturesTooSmall: '已略去 {count, plural, other {# 张图片}}：宽度不足 320 px，或宽高比超过 3.8:1。',
   photosElsewhere:

@@ -1,7 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { compose } from '../../../../lambdas/domain/compose/compose.ts';
 import { contentSchema } from '../../../../lambdas/domain/job/content.ts';
-import { freshImage, lightboxImage, videoPlaceholder } from '../../../../sandbox/forum/markup.ts';
+import { animatedImage, freshImage, lightboxImage, videoPlaceholder } from '../../../../sandbox/forum/markup.ts';
 import { inWords } from '../../../in-words.ts';
 import { composeContent, createComposeInput, FORUM, upload } from './compose-input.ts';
 
@@ -23,6 +23,16 @@ describe('photos', () => {
     ['from a root-relative address', `<img src="${a.url.replace(FORUM, '')}">`, [a.url]],
     ['from a protocol-relative address', `<img src="${a.url.replace('https:', '')}">`, [a.url]],
     ['as the original of a linked thumbnail', `<a href="https://x.example"><img src="${a.thumbnailUrl}"></a>`, [a.url]],
+    [
+      'from a pasted address',
+      `<a class="onebox" href="${a.url}"><img src="${a.url}" width="666" height="500"></a>`,
+      [a.url],
+    ],
+    [
+      'when they are panoramas',
+      lightboxImage(upload('a', 1920, 440)) + freshImage(upload('b', 1920, 440)),
+      [a.url, b.url],
+    ],
     ['when secure', lightboxImage(secure), [secure.url]],
     ['on a foreign host, for the download to refuse', freshImage(foreign), [foreign.url]],
     ['without one from another forum', `<img src="${foreign.url}">${lightboxImage(a)}`, [a.url]],
@@ -58,7 +68,6 @@ describe('photos', () => {
     ['a quote', `<aside class="quote"><blockquote>${lightboxImage(a)}</blockquote></aside>`],
     ['a plain quote', `<blockquote>${freshImage(a)}</blockquote>`],
     ['a link preview', `<aside class="onebox"><img src="${a.url}" class="thumbnail"></aside>`],
-    ['a pasted image link', `<a class="onebox" href="${a.url}"><img src="${a.url}"></a>`],
     ['a video preview', `<div class="lazy-video-container"><a><img src="${a.url}"></a></div>`],
     ['a spoiler', `<div class="spoiler">${lightboxImage(a)}</div>`],
     ['an inline spoiler', `<p><span class="spoiler">${lightboxImage(a).slice(3, -4)}</span></p>`],
@@ -68,7 +77,7 @@ describe('photos', () => {
     ['a hotlink in a lightbox', '<a class="lightbox" href="https://img.example.net/c.jpg"><img src="/c.jpg"></a>'],
     ['a data address', '<img src="data:image/png;base64,AAAA" data-base62-sha1="a">'],
     ['an icon', freshImage(upload('i', 128, 128)) + lightboxImage(upload('j', 319, 900))],
-    ['a strip', freshImage(upload('s', 1600, 200)) + lightboxImage(upload('t', 3900, 1000))],
+    ['a strip', freshImage(upload('s', 1600, 60)) + lightboxImage(upload('t', 3900, 90))],
   ])('are not taken from %s', (_, cooked) => expect(slideSources(`<p>Look.</p>${cooked}`)).toEqual(['card']));
 
   it.each([
@@ -82,6 +91,81 @@ describe('photos', () => {
     expect(slides).toHaveLength(count);
     expect(slides[0].kind).toBe('cover' in rule ? 'card' : 'photo');
     expect(notes).toEqual(left ? [expect.stringMatching(`^${left} photos? .* left out`)] : []);
+  });
+});
+
+describe('a post by e-mail', () => {
+  const block = (inside: string, more = '') => `<details${more}><summary>Anhänge</summary>${inside}</details>`;
+  const composeMail = (cooked: string) => {
+    const input = createComposeInput({ cooked: `<p>My first vase.</p>${cooked}` });
+    return compose({ ...input, post: { ...input.post, isFromEmail: true } });
+  };
+
+  it('gives its attachments, and nothing of the mail that it quotes', () => {
+    const cooked = block(lightboxImage(a)) + block(lightboxImage(b), ' class="elided"');
+    const { slides, notes } = composeMail(cooked).content;
+    expect(slides).toMatchObject([{ source: a.url }]);
+    expect(notes.map(({ code }) => code)).not.toContain('picturesHidden');
+  });
+
+  it('keeps a block hidden that its author wrote', () => {
+    expect(composeMail(`${block(lightboxImage(a))}<p>Guess!</p>`)).toMatchObject({
+      content: { slides: [{ kind: 'card' }], whyNoPicture: { code: 'picturesHidden' } },
+    });
+  });
+});
+
+describe('what cannot be taken', () => {
+  const hotlink = 'https://img.example.net/cat.jpg';
+
+  it.each([
+    ['uploadsMissing', UNRESOLVED],
+    [
+      'uploadsMissing',
+      '<div class="video-placeholder-container" data-video-src="/404" data-orig-src="upload://a.mp4"></div>',
+    ],
+    ['picturesBroken', '<span class="broken-image" title="This image is broken"></span>'],
+    ['picturesBroken', `<a class="blocked-hotlinked-placeholder" href="${hotlink}">x</a>`],
+    ['videosUnsupported', videoPlaceholder(upload('w', 0, 0, 'webm'))],
+    ['picturesLinked', `<img src="${hotlink}" width="690" height="400">`],
+    ['picturesLinked', `<a class="onebox" href="${hotlink}"><img src="${b.url}" data-base62-sha1="b"></a>`],
+    ['picturesLinked', '<div class="onebox video-onebox"><video><source src="https://v.example/a.mp4"></video></div>'],
+    ['picturesHidden', `<div class="spoiler">${lightboxImage(b)}</div>`],
+    ['picturesHidden', `<details><summary>More</summary>${videoPlaceholder(clip)}</details>`],
+    ['picturesAttached', '<a class="attachment" href="/uploads/short-url/abc.heic">bowl.heic</a>'],
+  ])('stops a card, and is noted beside a photo: %s (%#)', (code, cooked) => {
+    for (const rule of [{}, { withoutPhoto: 'skip' }]) {
+      const alone = compose(createComposeInput({ cooked: `<p>Watch it spin!</p>${cooked}`, rule }));
+      expect(alone).toMatchObject({ content: { whyNoPicture: { code, count: 1 } } });
+    }
+    expect(compose(createComposeInput({ cooked: cooked + lightboxImage(a) }))).toMatchObject({
+      content: {
+        slides: [{ source: a.url }],
+        whyNoPicture: undefined,
+        notes: expect.arrayContaining([{ code, count: 1 }]),
+      },
+    });
+  });
+
+  it.each([
+    ['an icon', freshImage(upload('i', 128, 128))],
+    ['a tracking pixel', `<img src="${hotlink}" width="1" height="1">`],
+    ['a reaction GIF', animatedImage(b)],
+    ['a linked reaction GIF', '<img src="https://gifs.example/wow.gif" width="480" height="270">'],
+    ['a player', '<iframe src="https://video.example/embed/1"></iframe>'],
+    ['a link preview', `<aside class="onebox"><img src="${hotlink}" class="thumbnail"></aside>`],
+    ['a quoted photo', `<aside class="quote"><blockquote>${lightboxImage(b)}</blockquote></aside>`],
+    ['an attached document', '<a class="attachment" href="/uploads/short-url/abc.pdf">plan.pdf</a>'],
+  ])('does not stop a card if it is %s', (_, cooked) => {
+    expect(composeContent({ cooked: `<p>Look.</p>${cooked}` })).toMatchObject({
+      slides: [{ kind: 'card' }],
+      whyNoPicture: undefined,
+    });
+  });
+
+  it('is noted beside a photo if it is an icon', () => {
+    const cooked = freshImage(upload('i', 128, 128)) + lightboxImage(a);
+    expect(composeContent({ cooked }).notes).toEqual([expect.stringContaining('under 320 px')]);
   });
 });
 
@@ -109,24 +193,6 @@ describe('without a photo', () => {
   ])('an uploaded video is a reel', (cooked) => {
     expect(slideSources(cooked, { cover: 'card', withoutPhoto: 'skip' })).toEqual([clip.url]);
   });
-
-  it.each([
-    [videoPlaceholder(upload('w', 0, 0, 'webm')), 'card', /only MP4, M4V and MOV/],
-    ['<span class="broken-image" title="This image is broken"></span>', 'card', /broken/],
-    [UNRESOLVED + freshImage(a), 'photo', /missing on the forum/],
-  ])('what cannot be shown is noted', (cooked, kind, note) => {
-    expect(composeContent({ cooked: `<p>Look.</p>${cooked}` })).toMatchObject({
-      slides: [{ kind }],
-      notes: [expect.stringMatching(note)],
-    });
-  });
-
-  it.each([
-    UNRESOLVED,
-    '<div class="video-placeholder-container" data-video-src="/404" data-orig-src="upload://a.mp4">',
-  ])('a missing upload fails the job', (cooked) =>
-    expect(() => composeContent({ cooked })).toThrow(/missing on the forum/),
-  );
 
   it('a card has the words as they were written', () => {
     const content = composeContent({ cooked: '<p>Hi all,</p><p>Bowl #3, for @turner.</p>', title: 'Done :tada:' });
