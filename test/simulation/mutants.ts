@@ -282,10 +282,10 @@ export const MUTANTS = {
     };
   },
 
-  /** The refusal of a handle looks like any other refusal. */
+  /** The refusal of a handle looks like the refusal of a picture's shape. */
   handles: ({ http }) => ({
     http: withResponseText(http, /\/media$/, (text) =>
-      text.replace(/"code":[12]10/, '"code":100').replace(/22070(?:18|66)/, '0'),
+      text.replace(/"code":[12]10/, '"code":36003').replace(/22070(?:18|66)/, '2207009'),
     ),
   }),
 

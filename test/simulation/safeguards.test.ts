@@ -64,7 +64,7 @@ it.each([
   ['the record of a story that waits', MUTANTS.storyRetry, 'lostStories', 7, ALL_FORMATS_SEEDS],
   ['a story’s id', MUTANTS.storyId, 'storyRemoval', 182, ALL_FORMATS_SEEDS],
   ['a story’s privacy check', MUTANTS.storyCheck, 'storyPrivacy', 317, ALL_FORMATS_SEEDS],
-  ['the pause', MUTANTS.pause, 'storyGates', 682, ALL_FORMATS_SEEDS],
+  ['the pause', MUTANTS.pause, 'storyGates', 3062, ALL_FORMATS_SEEDS],
   ['the codes of a refused handle', MUTANTS.handles, 'jobOutcomes', 2, ALL_FORMATS_SEEDS],
   ['the order of a carousel', MUTANTS.children, 'slideOrder', 2, ALL_FORMATS_SEEDS],
 ])(

@@ -3,9 +3,10 @@ import { jobId } from '../../domain/job/job.ts';
 import type { Deps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import type { PersonalMessage } from '../../services/discourse/personal-messages.ts';
-import { findMessage } from '../../services/discourse/personal-messages.ts';
+import { fetchMessagePosts, findMessage } from '../../services/discourse/personal-messages.ts';
 import { isRequestRefusal, requestPost } from '../operate/request-post.ts';
 import { actorOf } from './authorize.ts';
+import { readMarker } from './marker.ts';
 import { noticeForgottenThread, threadMessageId, threadStoreOf } from './thread-lease.ts';
 
 /** The bridge's first post in a thread links to the post that the thread is about. */
@@ -51,7 +52,12 @@ export async function recoverThread(
       return true;
     } catch (error) {
       if (!isRequestRefusal(error)) throw error;
-      return { postId, refusal: error };
+      // A restored inbox reads replies again that have had their response.
+      const posts = await fetchMessagePosts(new Forum(deps), message);
+      const hasResponse = posts.some(
+        ({ userId, raw }) => userId === first.userId && readMarker(raw)?.answers === post.id,
+      );
+      return hasResponse || { postId, refusal: error };
     }
   }
   const withAuthor = authorId !== undefined;
