@@ -2,7 +2,7 @@ import { shortTitle } from '../../domain/compose/text/short-title.ts';
 import type { Wording } from '../../domain/language/reason.ts';
 import { publicForumUrl } from '../../domain/settings/public-url.ts';
 import type { Settings } from '../../domain/settings/schema.ts';
-import { linkText } from '../../services/discourse/markdown.ts';
+import { inlineText } from '../../services/discourse/markdown.ts';
 import { markAsOwn } from '../../services/discourse/own-posts.ts';
 import type { Link } from './list-links.ts';
 
@@ -27,7 +27,7 @@ export function writePage(
   if (links.length === 0) return markAsOwn(introduction);
   const cells = links.map((link, index) => {
     const label =
-      (hasTitles && linkText(allowBreaks(shortTitle(link.topic.title)))) ||
+      (hasTitles && inlineText(allowBreaks(shortTitle(link.topic.title)))) ||
       say({ code: 'linkPagePost', postCode: `P${link.post.id}` });
     const address = `${publicForumUrl(settings)}/p/${link.post.id}`;
     const parts = [thumbnails[index], label].flatMap((part) => (part ? `[${part}](${address})` : []));

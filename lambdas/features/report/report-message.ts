@@ -1,7 +1,7 @@
 import { shortTitle } from '../../domain/compose/text/short-title.ts';
 import type { PlainCode, Wording } from '../../domain/language/reason.ts';
 import type { Deps } from '../../services/deps.ts';
-import { inlineText, linkText, sayInMarkdown } from '../../services/discourse/markdown.ts';
+import { inlineText, sayInMarkdown } from '../../services/discourse/markdown.ts';
 import type { Report, ReportedPost } from './read-report.ts';
 import { dayOf, describeInsights, describeTotals, formatList, nameOfMonth } from './report-words.ts';
 
@@ -28,7 +28,7 @@ export function writeReportMessage(
 ): string {
   const { say } = wording;
   const name = ({ postId, title, username }: ReportedPost) => {
-    const label = (hasMembersText && linkText(shortTitle(title))) || say({ code: 'alertPost', id: `P${postId}` });
+    const label = (hasMembersText && inlineText(shortTitle(title))) || say({ code: 'alertPost', id: `P${postId}` });
     const post = `[${label}](${deps.settings.forum.url}/p/${postId})`;
     return hasMembersText ? sayInMarkdown(wording, { code: 'reportPostBy', post, name: inlineText(username) }) : post;
   };

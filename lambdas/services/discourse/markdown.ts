@@ -1,3 +1,4 @@
+import { RIGHT_TO_LEFT } from '../../domain/compose/text/text-direction.ts';
 import type { PlainCode, Reason, Wording } from '../../domain/language/reason.ts';
 
 /** Writes outside text into a forum post so that no mention, link, Markdown or HTML in it takes effect. */
@@ -22,7 +23,6 @@ const SPECIAL = new RegExp(`(${SET_APART.map(({ source }) => source).join('|')})
 const ENTITIES: Record<string, string> = { '[': '&#91;', ']': '&#93;', '\\': '&#92;', '|': '&#124;', '<': '&lt;' };
 const BLOCK_MARKER = /^[#>+=-]|(?<=^\d+)[.)](?= |$)/;
 
-const RIGHT_TO_LEFT = /[\p{sc=Arabic}\p{sc=Hebrew}\p{sc=Syriac}\p{sc=Thaana}\p{sc=Nko}]/u;
 const RIGHT_TO_LEFT_LANGUAGE = /^(?:ar|fa|he|ug|ur)\b/;
 const DIRECTION_CONTROLS = /[\u202A-\u202E\u2066-\u2069]/g;
 const HANDLE_OR_ADDRESS = /(?<!\w)@\w+(?:\.\w+)*|https?:\/\/[!-~]+/g;
@@ -53,15 +53,12 @@ function escapeLines(lines: string[]): string[] {
   return fits ? escaped : lines.map((line) => line && verbatim(line));
 }
 
-/** For a title or a sentence, on one line. */
+/** For a title, a sentence or the text of a link, on one line. */
 export function inlineText(text: string): string {
   const line = singleLine(text.replace(DIRECTION_CONTROLS, ''));
   if (!RIGHT_TO_LEFT.test(line)) return escapeLines([line]).join('');
   return isolate(escapeLines([line.replace(HANDLE_OR_ADDRESS, isolate)]).join(''));
 }
-
-/** For the text of a link. */
-export const linkText = (text: string): string => inlineText(text);
 
 /**
  * For text of several lines, as a quotation. People copy a caption from it, so it gets no invisible characters.

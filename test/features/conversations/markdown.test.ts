@@ -4,7 +4,7 @@ import { parseDocument } from 'htmlparser2';
 import { expect, test } from 'vitest';
 import { cleanCaption } from '../../../lambdas/domain/language/pasted-caption.ts';
 import { Wording } from '../../../lambdas/domain/language/reason.ts';
-import { inlineText, linkText, quotedText, sayInMarkdown } from '../../../lambdas/services/discourse/markdown.ts';
+import { inlineText, quotedText, sayInMarkdown } from '../../../lambdas/services/discourse/markdown.ts';
 import { cook, findMentions, SandboxForum } from '../../../sandbox/forum/forum.ts';
 
 const PIECES = [
@@ -56,7 +56,7 @@ const withoutSpaces = (text: string) => text.replace(/\s/g, '');
 test.each([
   ['on one line', inlineText],
   ['as a quotation', quotedText],
-  ['in a link', (text) => `[${linkText(text)}](/p/1)`],
+  ['in a link', (text) => `[${inlineText(text)}](/p/1)`],
 ])('any text written %s cooks to the same text, and to nothing else', (_, write) => {
   fc.assert(
     fc.property(texts, (text) => {

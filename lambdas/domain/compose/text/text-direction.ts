@@ -1,7 +1,7 @@
 export const LEFT_TO_RIGHT_MARK = '\u200e';
 export const RIGHT_TO_LEFT_MARK = '\u200f';
 
-const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}\p{Script=Nko}]/u;
+export const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}\p{Script=Nko}]/u;
 const HANDLE_OR_LINK = /@[\w.]+|https?:\/\/\S+/g;
 
 /**

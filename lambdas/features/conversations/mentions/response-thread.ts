@@ -6,7 +6,7 @@ import type { Wording } from '../../../domain/language/reason.ts';
 import { MINUTE, SECOND } from '../../../domain/time.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { Forum } from '../../../services/discourse/forum.ts';
-import { linkText, sayInMarkdown } from '../../../services/discourse/markdown.ts';
+import { inlineText, sayInMarkdown } from '../../../services/discourse/markdown.ts';
 import { externalIdOf, findMessage, type PersonalMessage } from '../../../services/discourse/personal-messages.ts';
 import { isForumRefusal } from '../../../services/discourse/refusal.ts';
 import { fetchPosts } from '../../../services/discourse/topic-posts.ts';
@@ -74,7 +74,7 @@ export class ResponseThread {
   async respond(mention: Post, text: string, wording: Wording): Promise<void> {
     const { ledger, clock } = this.deps;
     const url = `${this.#forum.url}/p/${mention.id}`;
-    const source = sayInMarkdown(wording, { code: 'mentionRespondsTo', name: linkText(mention.username), url });
+    const source = sayInMarkdown(wording, { code: 'mentionRespondsTo', name: inlineText(mention.username), url });
     const raw = [markerOf(mention), text, source].join('\n\n');
 
     const store = ledger.store(RESPONSE_THREAD_ITEM);

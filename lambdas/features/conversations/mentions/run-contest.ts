@@ -6,7 +6,7 @@ import { reasonOfError } from '../../../domain/refusals.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
 import { MINUTE } from '../../../domain/time.ts';
 import type { Deps } from '../../../services/deps.ts';
-import { inlineText, linkText, sayInMarkdown } from '../../../services/discourse/markdown.ts';
+import { inlineText, sayInMarkdown } from '../../../services/discourse/markdown.ts';
 import { ContestRunner, describeContestNotes, isDecided } from '../../operate/contest.ts';
 import type { Contest } from '../../operate/contest-item.ts';
 import { CONTEST_ITEM } from '../../operate/contest-item.ts';
@@ -27,10 +27,10 @@ async function describeContest(deps: Deps, account: Account, contest: Contest, w
         ? await describeJob(deps, account, job, wording)
         : wording.say('contestOwnThread');
     const url = `${forum.url}/p/${postId}`;
-    const winner = sayInMarkdown(wording, { code: 'contestWinner', number, name: linkText(username), url, likes });
+    const winner = sayInMarkdown(wording, { code: 'contestWinner', number, name: inlineText(username), url, likes });
     lines.push(`${index + 1}. ${winner} ${outcome.replaceAll('\n', ' ')}`);
   }
-  const topic = withAccount(deps, account, `[${linkText(contest.title)}](${forum.url}/t/${contest.topicId})`);
+  const topic = withAccount(deps, account, `[${inlineText(contest.title)}](${forum.url}/t/${contest.topicId})`);
   const heading = sayInMarkdown(wording, { code: 'contestHeading', topic });
   return [heading, lines.join('\n'), ...describeContestNotes(contest, wording).map(inlineText)]
     .filter(Boolean)
