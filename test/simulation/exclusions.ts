@@ -1,8 +1,9 @@
 import { HOUR, SECOND } from '../../lambdas/domain/time.ts';
 import { categoryId } from './categories.ts';
 import { changeForum, write } from './forum-actions.ts';
+import { START } from './local-time.ts';
 import { EXCLUDED_TAG, EXCLUDED_USER, TAG } from './scenario.ts';
-import { START, type World } from './world.ts';
+import type { World } from './world.ts';
 
 /** Plans topics that the rules would select but for their exclusions, before and after the excluded names change. */
 export function planExclusions(world: World): void {

@@ -3,9 +3,10 @@ import { freshImage, lightboxImage, type Post, videoPlaceholder } from '../../sa
 import { PostRefusedError } from '../../sandbox/forum/post-validation.ts';
 import { categoryId, originalSlugOf } from './categories.ts';
 import { isOnForum, type PostHistory, recordSnapshots } from './ground-truth.ts';
+import { START } from './local-time.ts';
 import { photoBytes, videoBytes } from './media.ts';
 import { AUTHORS, TAG } from './scenario.ts';
-import { START, type World } from './world.ts';
+import type { World } from './world.ts';
 
 /** What members and moderators do on the forum. */
 

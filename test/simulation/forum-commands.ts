@@ -2,6 +2,7 @@ import { isIn } from '../../lambdas/domain/job/job.ts';
 import { HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import type { Post } from '../../sandbox/forum/forum.ts';
 import type { JobThread, Preview } from './bot-posts.ts';
+import { localTime } from './local-time.ts';
 import { BOT } from './scenario.ts';
 import type { World } from './world.ts';
 
@@ -57,12 +58,12 @@ export const SENTENCES = [
   'Sorry, I changed my mind',
 ] as const;
 
-function draftEdit({ random, recording, now }: World, { postId }: JobThread): Draft {
+function draftEdit({ random, recording, now, scenario }: World, { postId }: JobThread): Draft {
   // The checks find a publication's forum post by the link in its caption.
   const caption = `Wording ${recording.forumCommands.length} of ${random.between(1, 999)} for /p/${postId}`;
   const slides = random.pick<number[]>([1], [2], [2, 1], [2, 1], [3, 1, 2]);
   const at = Math.ceil((now() + random.logUniform(5 * MINUTE, 6 * HOUR)) / MINUTE) * MINUTE;
-  const time = new Date(at).toISOString().slice(0, 16).replace('T', ' ');
+  const time = localTime(at, scenario.settings.timeZone, 'yyyy-MM-dd HH:mm');
   return random.pick<Draft>(
     { kind: 'edit', text: `caption: ${caption}`, edits: { caption } },
     { kind: 'edit', text: `slides: ${slides.join(', ')} only`, edits: { slides } },

@@ -30,15 +30,13 @@ export const isForgotten = ({ ledgerGap }: World, at: number, now = Number.POSIT
 
 /**
  * Whether a restored ledger cannot learn of a publication from Instagram's list: the post is deleted, has no link to the
- * forum in its caption, is not listed yet, or repeats a post that the job has. docs/guarantees.md states this limit.
+ * forum in its caption, or repeats a post that the job has. docs/guarantees.md states this limit.
  */
 export function isBeyondRecovery(world: World, publication: Publication, all: Publication[]): boolean {
   const { post, sentAt, postId } = publication;
   const isRepeat = all.some((other) => other !== publication && other.postId === postId);
-  const isUnlisted =
-    post.timestamp + (post.listLagMs ?? world.instagram.switches.listLagMs) > (world.ledgerGap?.to ?? 0);
   return (
     isForgotten(world, sentAt) &&
-    (post.deleted || !post.caption?.includes(`${new URL(world.forum.baseUrl).host}/p/`) || isUnlisted || isRepeat)
+    (post.deleted || !post.caption?.includes(`${new URL(world.forum.baseUrl).host}/p/`) || isRepeat)
   );
 }

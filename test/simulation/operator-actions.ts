@@ -13,8 +13,9 @@ import type { Deps } from '../../lambdas/services/deps.ts';
 import { categoryId } from './categories.ts';
 import { changeForum, changeRandomly, EDITS, RETRACTIONS, write } from './forum-actions.ts';
 import { historyOf, type PostHistory } from './ground-truth.ts';
+import { START } from './local-time.ts';
 import type { Workers } from './workers.ts';
-import { START, type World } from './world.ts';
+import type { World } from './world.ts';
 
 /**
  * The operator's commands. They come at any moment, even an unsuitable one, but the operator never states anything

@@ -9,11 +9,12 @@ import { isInPublishingQueue } from '../../lambdas/services/ledger/index-keys.ts
 import type { Post } from '../../sandbox/forum/forum.ts';
 import { answerQuestions } from './author-actions.ts';
 import { historyOf, isGone } from './ground-truth.ts';
+import { START } from './local-time.ts';
 import { approveSomeReviews, handlePendingDecisions } from './operator-actions.ts';
 import { recordForecasts } from './record-forecasts.ts';
 import { nextPickAt, timeSlotOpensAt } from './time-slot-polls.ts';
 import type { Workers } from './workers.ts';
-import { START, type World } from './world.ts';
+import type { World } from './world.ts';
 
 const NEVER = Number.POSITIVE_INFINITY;
 const SWEEP = 5 * MINUTE;

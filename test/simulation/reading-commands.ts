@@ -1,8 +1,9 @@
 import { readStatus } from '../../lambdas/features/operate/status.ts';
 import { previewPost } from '../../lambdas/features/preview/preview-post.ts';
 import { readReport } from '../../lambdas/features/report/read-report.ts';
+import { START } from './local-time.ts';
 import type { Workers } from './workers.ts';
-import { START, type World } from './world.ts';
+import type { World } from './world.ts';
 
 /** The commands that only read: `status`, `report` and `preview`. */
 

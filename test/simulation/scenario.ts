@@ -2,6 +2,7 @@ import { WEBHOOKS } from '../../lambdas/domain/settings/file-schema.ts';
 import { type SettingsInput, settingsSchema } from '../../lambdas/domain/settings/schema.ts';
 import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import { FAULTS } from './faults.ts';
+import { localTime, START } from './local-time.ts';
 import type { Random } from './random.ts';
 import { chooseTiming, hasTimedRules } from './timed-rules.ts';
 
@@ -21,7 +22,7 @@ export const hasModerators = (seed: number): boolean => seed % 3 === 0;
 export const asksConsent = (seed: number): boolean => seed % 9 === 0;
 
 /** These runs exclude a tag and a member, and staff rename both. */
-export const hasExclusions = (seed: number): boolean => seed % 4 === 1 && !hasModerators(seed) && !hasTimedRules(seed);
+export const hasExclusions = (seed: number): boolean => seed % 4 === 1;
 export const EXCLUDED_TAG = 'no-instagram';
 export const EXCLUDED_USER = 'shy';
 
@@ -29,14 +30,17 @@ export const EXCLUDED_USER = 'shy';
 export function rareEventOf(
   seed: number,
 ): 'restore' | 'ledgerRestore' | 'categoryRename' | 'clockJump' | 'weeks' | undefined {
-  const isPlain = !hasTimedRules(seed) && !hasExclusions(seed) && !asksConsent(seed);
-  if (seed % 11 === 3 && isPlain) return 'restore';
+  if (seed % 11 === 3) return 'restore';
   if (seed % 11 === 1) return 'ledgerRestore';
-  if (seed % 11 === 5 && !hasTimedRules(seed)) return 'categoryRename';
+  if (seed % 11 === 5) return 'categoryRename';
   if (seed % 11 === 7) return 'clockJump';
-  if (seed % 11 === 9 && isPlain && !hasModerators(seed)) return 'weeks';
+  if (seed % 11 === 9 && !hasTimedRules(seed) && !hasModerators(seed)) return 'weeks';
   return undefined;
 }
+
+/** Clocks change on 14 March in New York, and on 28 March in Berlin. Kathmandu is 45 minutes off the hour. */
+const TIME_ZONES = ['UTC', 'America/New_York', 'Europe/Berlin', 'Asia/Kathmandu', 'Pacific/Auckland'] as const;
+const timeZoneOf = (seed: number): string => TIME_ZONES[(seed % 19) % TIME_ZONES.length] ?? 'UTC';
 
 /** In these runs people decide by the polls. */
 export const hasTaps = (seed: number): boolean => seed % 5 < 2 && (hasModerators(seed) || asksConsent(seed));
@@ -62,7 +66,7 @@ const RULES = {
   staff: { categories: ['showcase', 'staff'], allowPrivate: true },
 };
 
-/** Limits that keep a long queue waiting for hours or for months. All hours are in UTC, as account-limits.ts expects. */
+/** Limits that keep a long queue waiting for hours or for months. */
 function chooseStrictLimits(random: Random) {
   const sundays = { days: ['sunday'] };
   const officeHours = { days: ['mon', 'tue', 'wed', 'thu', 'fri'], from: '09:00', to: '17:00' };
@@ -88,7 +92,7 @@ function chooseFaultPhaseLength(random: Random, seed: number): number {
  */
 export function chooseScenario(random: Random, seed: number) {
   const [isModerated, allFormats, isTimed] = [hasModerators(seed), hasAllFormats(seed), hasTimedRules(seed)];
-  const rareEvent = rareEventOf(seed);
+  const [rareEvent, timeZone] = [rareEventOf(seed), timeZoneOf(seed)];
   const hasKey = isModerated || hasLinkPage(seed) || random.happens(0.5);
   const isUserKey = hasKey && !isModerated && !hasLinkPage(seed) && random.happens(0.15);
   const host = random.pick('facebook', 'instagram');
@@ -105,7 +109,10 @@ export function chooseScenario(random: Random, seed: number) {
       dailyLimit: random.pick(2, 25, 25, 25),
       onDoubt: random.pick('retry', 'retry', 'retry', 'hold'),
       ...(random.happens(0.2) && { relayUrl: RELAY_URL }),
-      ...(!isTimed && random.happens(0.04) && { hours: { from: '12:20', to: '12:05' } }),
+      ...(!isTimed &&
+        random.happens(0.04) && {
+          hours: { from: localTime(START + 20 * MINUTE, timeZone), to: localTime(START + 5 * MINUTE, timeZone) },
+        }),
       ...(queueLength > 0 && chooseStrictLimits(random)),
       ...(hasLinkPage(seed) && { linkInBio: { category: 'lounge' } }),
     };
@@ -122,7 +129,7 @@ export function chooseScenario(random: Random, seed: number) {
       onRemoved: random.pick('notify', 'delete', 'delete', 'ignore'),
       ...(random.happens(0.4) && { firstComment: 'More about {{ title }} on the forum.' }),
       ...(allFormats && { story: random.happens(0.85), collaborate: random.happens(0.7) }),
-      ...(isTimed && chooseTiming(random)),
+      ...(isTimed && chooseTiming(random, timeZone)),
       ...(hasExclusions(seed) && { exclude: { tags: [EXCLUDED_TAG], users: [EXCLUDED_USER] } }),
       ...(needsConsent(seed) && { needsConsent: true, maxWait: random.pick('20m', '6h') }),
       ...(asksConsent(seed) && { askConsent: true, maxWait: random.pick('20m', '6h', '2d') }),
@@ -142,6 +149,7 @@ export function chooseScenario(random: Random, seed: number) {
   return {
     settings: settingsSchema.parse({
       forum,
+      timeZone,
       accounts,
       rules,
       alerts,

@@ -17,6 +17,7 @@ import { changeForum, openSelectedTopic, openTopic, randomForumAction } from './
 import { planRestore } from './forum-restore.ts';
 import { configureInstagram } from './instagram-faults.ts';
 import { planLedgerRestore } from './ledger-restore.ts';
+import { START } from './local-time.ts';
 import { fillQueue } from './long-queue.ts';
 import { startModerating } from './moderator-actions.ts';
 import type { Mutant } from './mutants.ts';
@@ -31,7 +32,7 @@ import { planLikedHistory, startTimedActivity } from './timed-activity.ts';
 import { connectForumWebhooks } from './webhook-senders.ts';
 import { planWeeks } from './weeks.ts';
 import { Workers } from './workers.ts';
-import { START, World } from './world.ts';
+import { World } from './world.ts';
 
 export const emptyTotals = () => ({
   runs: 0,

@@ -1,9 +1,10 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { changeForum, openSelectedTopic } from './forum-actions.ts';
+import { START } from './local-time.ts';
 import { pauseFor } from './operator-actions.ts';
 import { stopPoller } from './outages.ts';
 import type { Workers } from './workers.ts';
-import { START, type World } from './world.ts';
+import type { World } from './world.ts';
 
 /** What happens in a run whose rules have time slots or go by likes. */
 

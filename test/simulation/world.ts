@@ -11,6 +11,7 @@ import { MemoryTable } from '../services/ledger/memory-table.ts';
 import { CATEGORIES } from './categories.ts';
 import type { ClockJump } from './clock-jump.ts';
 import type { PostHistory } from './ground-truth.ts';
+import { START } from './local-time.ts';
 import { inspect, inspectVideo } from './media.ts';
 import { Random } from './random.ts';
 import { Recording } from './recording.ts';
@@ -26,9 +27,6 @@ import {
   type Scenario,
 } from './scenario.ts';
 import { VirtualClock } from './virtual-clock.ts';
-
-/** When the bridge first runs. */
-export const START = Date.parse('2027-03-01T12:00:00Z');
 
 /** Every secret repeats this word, so that the check notices even a part of a secret. */
 export const SECRET_WORD = 'hush';

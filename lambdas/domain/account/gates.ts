@@ -7,6 +7,7 @@ import type { Account } from '../settings/schema.ts';
 import { DAY } from '../time.ts';
 import type { AccountState } from './account-state.ts';
 import { mayTakeSlot } from './account-state.ts';
+import { listIsCompleteAt } from './ledger-restore.ts';
 import { findSchedule } from './time-slots.ts';
 
 export interface ClosedGate {
@@ -70,12 +71,15 @@ export function spacingEndsAt(account: Account, state: AccountState): number {
 export function closedGate(account: Account, state: AccountState, now: number): ClosedGate | undefined {
   if (state.pausedAt !== undefined) return { reason: { code: 'paused', account: account.name }, opensAt: undefined };
 
-  if (state.ledgerRestore?.isHandled === false) return { reason: { code: 'comparingLedger' }, opensAt: undefined };
+  const { ledgerRestore } = state;
+  const comparedAt =
+    ledgerRestore?.isHandled === false ? Math.max(listIsCompleteAt(ledgerRestore.noticedAt), now + 1) : 0;
   const limitEnds = dailyLimitEndsAt(account, state);
   const gapEnds = account.minGap > 0 ? (state.lastPublishedAt ?? -account.minGap) + account.minGap : 0;
   const gates: (ClosedGate & { opensAt: number })[] = [
     { opensAt: state.stop?.until ?? 0, reason: withDetails({ code: 'stopped' }, state.stop?.reason) },
     { opensAt: state.limited?.until ?? 0, reason: state.limited?.reason ?? textReason('') },
+    { opensAt: comparedAt, reason: { code: 'comparingLedger' } },
     { opensAt: limitEnds, reason: { code: 'dailyLimit', limit: account.dailyLimit } },
     { opensAt: gapEnds, reason: { code: 'minGap' } },
   ];

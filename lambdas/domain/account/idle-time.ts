@@ -16,13 +16,13 @@ type Period = NonNullable<AccountState['idlePeriods']>[number];
 
 function periodsUntil(account: Account, state: AccountState, now: number): Period[] {
   const from = spacingEndsAt(account, state);
-  return [...(state.idlePeriods ?? []).filter((period) => period.from < from), { from, to: now }];
+  const earlier = (state.idlePeriods ?? []).filter((period) => period.from < from);
+  return now - from > SHORTEST_PERIOD ? [...earlier, { from, to: now }] : earlier;
 }
 
 /** Ends the current period. Earlier ones are kept, because a job that was passed over may have waited through them. */
 export function endIdlePeriod(account: Account, state: AccountState, now: number): AccountState {
-  const periods = periodsUntil(account, state, now).filter(({ from, to }) => to - from > SHORTEST_PERIOD);
-  return { ...state, idlePeriods: periods.slice(-MAX_PERIODS) };
+  return { ...state, idlePeriods: periodsUntil(account, state, now).slice(-MAX_PERIODS) };
 }
 
 /** The time since `since` that does not come from the account's own gap, daily limit or hours. */

@@ -1,11 +1,15 @@
 import { raiseDoubt } from '../job/doubt.ts';
 import type { Job } from '../job/job.ts';
+import { CONSISTENCY_WINDOW } from '../job/publish-transitions.ts';
 import { DAY, SECOND } from '../time.ts';
 import type { AccountState } from './account-state.ts';
 
 /** Whether a ledger that went back may have forgotten a publication of this post, or a decision about it. */
 export const predatesRestore = ({ source, selectedAt }: Job, { ledgerRestore }: AccountState): boolean =>
   ledgerRestore !== undefined && (source?.createdAt ?? selectedAt) <= ledgerRestore.noticedAt;
+
+/** A post that went out just before the restore may be missing from Instagram's list until then. */
+export const listIsCompleteAt = (restoreNoticedAt: number): number => restoreNoticedAt + CONSISTENCY_WINDOW;
 
 /** A person who asks for a post after the restore has made a new decision. */
 export function needsReviewAfterRestore(job: Job, state: AccountState): boolean {

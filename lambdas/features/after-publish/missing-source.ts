@@ -33,7 +33,9 @@ export async function findMissingSource(deps: Deps, account: Account, job: Job):
     return { reason: withDetails({ code: 'leftForum' }, { code: 'idTaken' }), isUnsure: true };
   const mayBeRefused = job.consent !== undefined || anyRuleAsksConsent(deps.settings);
   if (mayBeRefused && hasRefused(await deps.ledger.authorOf(visible.post), postId)) return CONSENT_WITHDRAWN;
-  if (!ruleSnapshot?.needsConsent || !deps.settings.forum.userFields.consent) return undefined;
+  // A post that was found on Instagram after a restore has no snapshot of its rule.
+  const needsConsent = ruleSnapshot?.needsConsent ?? account.rules.some((rule) => rule.needsConsent);
+  if (!needsConsent || !deps.settings.forum.userFields.consent) return undefined;
   const consents = await fetchConsent(forum, visible.post.username);
   if (consents) return undefined;
   return consents === false ? CONSENT_WITHDRAWN : { reason: { code: 'consentUnreadable' }, isUnsure: true };

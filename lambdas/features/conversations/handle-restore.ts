@@ -1,4 +1,4 @@
-import { needsReviewAfterRestore, withForgottenPosts } from '../../domain/account/ledger-restore.ts';
+import { listIsCompleteAt, needsReviewAfterRestore, withForgottenPosts } from '../../domain/account/ledger-restore.ts';
 import { BridgeError, toServiceError } from '../../domain/errors.ts';
 import { isIn, jobId } from '../../domain/job/job.ts';
 import { reviewFor } from '../../domain/job/review.ts';
@@ -37,6 +37,7 @@ export async function handleRestore(deps: Deps, account: Account): Promise<void>
   const { ledgerRestore } = state;
   if (!ledgerRestore || ledgerRestore.isHandled) return;
   if (!(await notifyOfRestore(deps, ledgerRestore.noticedAt))) return;
+  if (clock.now() < listIsCompleteAt(ledgerRestore.noticedAt)) return;
 
   const listed = await listPostsAtRestore(deps, account, ledgerRestore.noticedAt).catch(toServiceError);
   // The poller sends this work again.

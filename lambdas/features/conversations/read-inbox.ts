@@ -78,7 +78,7 @@ async function sortEntries(deps: Deps, forum: Forum, posts: PrivatePost[], notif
     threadOf(post) ? !post.isOwn && post.raw.includes('@') : !post.isOwn || hasMarker(post.raw),
   );
   const written = [
-    ...notifications.flatMap(({ mention }) => mention ?? []),
+    ...notifications.flatMap(({ mention, at }) => (mention ? { ...mention, notifiedAt: at } : [])),
     ...inMessages.map(({ id, username, isOwn }) => ({ postId: id, username, isHeard: isOwn || undefined })),
   ];
   const members = settings.moderators && written.length > 0 ? await fetchGroupMembers(forum, settings.moderators) : [];

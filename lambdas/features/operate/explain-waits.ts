@@ -1,6 +1,7 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { type ExpectedTurn, forecast } from '../../domain/account/forecast.ts';
 import { closedGate } from '../../domain/account/gates.ts';
+import { needsReviewAfterRestore } from '../../domain/account/ledger-restore.ts';
 import { findSchedule, nextFreeTimeSlot } from '../../domain/account/time-slots.ts';
 import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
 import { awaitsGates, scheduleOf } from '../../domain/job/queue-position.ts';
@@ -33,6 +34,12 @@ const willBeStale = (job: Job, { account, state, now }: AccountSnapshot): boolea
   job.review.state === 'notNeeded' &&
   !job.lacksConsent &&
   account.rules.every((rule) => isStale(job, rule, account, state, now));
+
+/** Why the job's next attempt will send it to review. Such a job has no expected time. */
+function predictReview(job: Job, snapshot: AccountSnapshot): Reason | undefined {
+  if (needsReviewAfterRestore(job, snapshot.state)) return { code: 'comparingLedger' };
+  return willBeStale(job, snapshot) ? { code: 'willBeStale' } : undefined;
+}
 
 function describeWait(job: JobIn<'waiting'>, { slotHolder, now }: AccountSnapshot): Reason {
   const { notBefore, waitingFor } = job.status;
@@ -90,16 +97,16 @@ export async function explainWaits(deps: Deps, jobs: Job[]): Promise<Map<string,
     ]);
     const slotHolder = state.slot && (await ledger.jobs.get(state.slot.job));
     const snapshot = { account, state, slotHolder, now: clock.now() };
-    const staleIds = new Set(waiting.filter((job) => isOwn(job) && willBeStale(job, snapshot)).map(({ id }) => id));
+    const reviews = new Map(waiting.filter(isOwn).map((job) => [job.id, predictReview(job, snapshot)]));
     const turns = forecast(
       account,
       state,
-      queue.filter(({ id }) => !staleIds.has(id)),
+      queue.filter(({ id }) => !reviews.get(id)),
       snapshot.now,
     );
     for (const job of waiting.filter(isOwn)) {
-      const stale: WaitExplanation = { reason: { code: 'willBeStale' } };
-      waits.set(job.id, staleIds.has(job.id) ? stale : explainWait(job, turns.get(job.id), snapshot));
+      const reason = reviews.get(job.id);
+      waits.set(job.id, reason ? { reason } : explainWait(job, turns.get(job.id), snapshot));
     }
   }
   return waits;

@@ -37,7 +37,9 @@ export async function composeJob(
 ): Promise<ComposedJob | NotPublishable> {
   const composed = await composePost(deps, account, job.postId, selectorOf(job), job.likes);
   const visible = 'reason' in composed ? composed.visible : composed;
-  if (visible && !isSamePost(job, visible.post, visible.topic.title)) return { reason: { code: 'idReused' } };
+  if (visible && !isSamePost(job, visible.post, visible.topic.title))
+    // A job without a title has never read its post, which may never have existed.
+    return { reason: { code: job.title === '' ? 'notPublic' : 'idReused' } };
   return 'reason' in composed ? composed : withEdits(deps, job, composed, composed.content);
 }
 

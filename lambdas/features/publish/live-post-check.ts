@@ -1,5 +1,5 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
-import { predatesRestore } from '../../domain/account/ledger-restore.ts';
+import { listIsCompleteAt, predatesRestore } from '../../domain/account/ledger-restore.ts';
 import { toServiceError } from '../../domain/errors.ts';
 import { hashBareCaption } from '../../domain/job/caption-hash.ts';
 import type { Job } from '../../domain/job/job.ts';
@@ -42,15 +42,20 @@ export const listNewestPosts = (deps: Deps, account: Account): Promise<LivePost[
     return [];
   });
 
-/** The list is read once for each restore, so the jobs that wait for review cost Instagram no more calls. */
+/**
+ * The list is read once when a restore is noticed, and once when it is complete. So the jobs that wait for review cost
+ * Instagram no more calls.
+ */
 export async function listPostsAtRestore(deps: Deps, account: Account, restoreNoticedAt: number): Promise<LivePost[]> {
   const stored = await deps.ledger.store(LIVE_POSTS_ITEM).get(account.id);
-  if (stored?.restoreNoticedAt === restoreNoticedAt) return stored.posts;
+  const isComplete = deps.clock.now() >= listIsCompleteAt(restoreNoticedAt);
+  if (stored?.restoreNoticedAt === restoreNoticedAt && stored.isComplete === isComplete) return stored.posts;
   const posts = await listLivePosts(deps, account, MAX_LISTED_POSTS);
   await deps.ledger.store(LIVE_POSTS_ITEM).trySave({
     version: stored?.version ?? 0,
     accountId: account.id,
     restoreNoticedAt,
+    isComplete,
     posts,
   });
   return posts;
@@ -79,9 +84,12 @@ export async function adoptOwnPost(
       ? isDistinct && post.captionHash === captionHash && !isOfJobWithoutMediaId(state, post)
       : post.postId === job.postId;
   for (const post of posts.filter((each) => couldBeOf(job, each) && isOwn(each)).reverse()) {
-    const isEarlierTry =
-      job.lastIntent !== undefined && post.at >= (job.unclearSince ?? job.lastIntent.at) - INSTAGRAM_CLOCK_SKEW;
+    // A post from before a restore may come from a try that the ledger has forgotten.
     const isKnown = post.at <= (state.ledgerRestore?.noticedAt ?? 0);
+    const isEarlierTry =
+      !isKnown &&
+      job.lastIntent !== undefined &&
+      post.at >= (job.unclearSince ?? job.lastIntent.at) - INSTAGRAM_CLOCK_SKEW;
     const owner = (await ledger.claims.get(post.id))?.job;
     if ((owner ?? job.id) !== job.id) continue;
     if (!isEarlierTry && !isKnown) await markLedgerBehind(deps, `Post P${job.postId} is on Instagram already.`);

@@ -15,6 +15,8 @@ const livePostsSchema = z.object({
   version: z.number(),
   accountId: z.string(),
   restoreNoticedAt: z.number(),
+  /** The list was read late enough to show every forgotten post. */
+  isComplete: z.boolean().optional(),
   posts: z.array(livePostSchema),
 });
 

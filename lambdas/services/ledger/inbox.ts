@@ -37,6 +37,8 @@ const inboxSchema = z.object({
       postId: z.number(),
       since: z.number(),
       username: z.string(),
+      /** The date of the mention's notification. */
+      notifiedAt: z.number().optional(),
       isFromModerator: z.boolean(),
       /** The post has had its effect, or stops nothing. Only the rest of its work or its response is left. */
       isHeard: z.boolean().optional(),

@@ -1,5 +1,6 @@
 import type { Account } from '../../../lambdas/domain/settings/schema.ts';
-import { DAY, MINUTE } from '../../../lambdas/domain/time.ts';
+import { DAY } from '../../../lambdas/domain/time.ts';
+import { localDay, momentOf, START } from '../local-time.ts';
 
 /** When an account's own settings forbid publishing. This is worked out here, without the bridge's gates. */
 
@@ -8,16 +9,16 @@ export interface Period {
   to: number;
 }
 
-/** The periods outside the account's hours that overlap the given period. The hours must be in UTC. */
+/** The periods outside the account's hours that overlap the given period. */
 export function closedHours({ hours }: Account, { from, to }: Period): Period[] {
   if (!hours) return [];
   const closed: Period[] = [];
   let closedAt = 0;
-  for (let day = from - (from % DAY) - DAY; closedAt <= to; day += DAY) {
-    if (!hours.days.includes(new Date(day).getUTCDay() || 7)) continue;
-    const opensAt = day + hours.from * MINUTE;
+  for (let day = Math.floor((from - START) / DAY) - 2; closedAt <= to; day++) {
+    if (!hours.days.includes(localDay(hours.timeZone, day).weekday)) continue;
+    const opensAt = momentOf(hours.timeZone, day, hours.from);
     if (opensAt > from && opensAt > closedAt) closed.push({ from: closedAt, to: opensAt });
-    closedAt = day + hours.to * MINUTE + (hours.to < hours.from ? DAY : 0);
+    closedAt = momentOf(hours.timeZone, hours.to < hours.from ? day + 1 : day, hours.to);
   }
   return closed;
 }

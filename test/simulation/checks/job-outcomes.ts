@@ -120,7 +120,8 @@ export const jobOutcomes: Check = function* (world, account, publications) {
   for (const job of world.recording.jobs.values()) {
     if (job.accountId !== account.id) continue;
     const history = historyOf(world, job);
-    if (!history || !hasTrueReason(world, account, job, history))
+    // A job for an id that the bridge could not read may turn out to be for a message, or for no post at all.
+    if (!(history ? hasTrueReason(world, account, job, history) : job.title === '' && job.reason.code === 'notPublic'))
       yield `Job ${job.id} is wrongly ${job.status.state}: ${describeReason(job.reason)}`;
 
     for (const { intent, mediaId, permalink, goneAt } of [

@@ -1,7 +1,7 @@
 import { isIn, jobId } from '../../../lambdas/domain/job/job.ts';
 import type { Account, Rule } from '../../../lambdas/domain/settings/schema.ts';
 import { HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
-import { isEligible, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
+import { historyOf, isEligible, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
 import { timeSlotsOf } from '../time-slot-times.ts';
 import type { World } from '../world.ts';
 import { gainedTag } from './privacy.ts';
@@ -13,11 +13,11 @@ const REMEMBERED_FOR = HOUR;
 const OUTAGES_END_WITHIN = 3 * HOUR;
 
 /** The writes in which the poller selected a post by a rule, for the first time or after a skip. */
-export function selectionsOf({ recording, histories }: World, account: Account) {
-  const own = recording.jobWrites.filter(({ job }) => job.accountId === account.id);
+export function selectionsOf(world: World, account: Account) {
+  const own = world.recording.jobWrites.filter(({ job }) => job.accountId === account.id);
   return own.flatMap(({ job, at, by }, index) => {
     const previous = own.findLast((each, position) => position < index && each.job.id === job.id)?.job;
-    const history = histories.find(({ post }) => post.id === job.postId);
+    const history = historyOf(world, job);
     const isSelection =
       /^(?:poller|webhook)/.test(by.name) && isIn(job, 'waiting') && (!previous || isIn(previous, 'skipped'));
     // A skipped job that a moderator retries is written by the poller too.

@@ -48,6 +48,7 @@ const isTargetUnclear = (parsed: ParsedMention, { replyToNumber = 1 }: Post): bo
 /** One pending post, and how far its handling has got. */
 interface Pending {
   post: Post;
+  notifiedAt: number | undefined;
   /** Call this once the post can no longer stop a publication that it has not stopped yet. */
   markHeard(): void;
 }
@@ -55,7 +56,7 @@ interface Pending {
 /** Returns undefined if the command's response is the job's own thread. */
 async function runCommand(
   deps: Deps,
-  { post, markHeard }: Pending,
+  { post, notifiedAt, markHeard }: Pending,
   parsed: ParsedMention,
   responder: Responder,
   threadJob: Job | undefined,
@@ -66,7 +67,9 @@ async function runCommand(
     return { text: [...stopped, explainRefusal(parsed, post, responder)].join('\n\n') };
   }
   if (parsed.command !== 'pause' && parsed.command !== 'unpublish') markHeard();
-  const outcome = await runMention(deps, parsed, post, responder, threadJob);
+  // The date identifies the command, and publishing a draft gives the draft's posts new dates.
+  const mention = { ...post, createdAt: notifiedAt ?? post.createdAt };
+  const outcome = await runMention(deps, parsed, mention, responder, threadJob);
   markHeard();
   return outcome;
 }
@@ -121,7 +124,13 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
 
   const responses = new ResponseThread(deps, settings.moderators, botId);
   if (await responses.hasResponseTo(post)) return true;
-  const response = await runCommand(deps, pending, parsed, { botName, wording }, threadJob);
+  const response = await runCommand(
+    deps,
+    message ? { ...pending, notifiedAt: undefined } : pending,
+    parsed,
+    { botName, wording },
+    threadJob,
+  );
   if (response === 'unfinished') return false;
   if (response) await responses.respond(post, response.text, wording);
   return true;
@@ -152,7 +161,8 @@ export async function handleMentions(deps: Deps): Promise<void> {
       const markHeard = () => {
         isHeard = true;
       };
-      if (!(post instanceof NotAccessible)) isDone = await handlePost(deps, authorizer, { post, markHeard });
+      if (!(post instanceof NotAccessible))
+        isDone = await handlePost(deps, authorizer, { post, notifiedAt: entry.notifiedAt, markHeard });
     } catch (error) {
       telemetry.logError(error);
       isDone = toBridgeError(error).kind === 'permanent';

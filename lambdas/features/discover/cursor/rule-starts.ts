@@ -3,6 +3,7 @@ import {
   FORUM_CLOCK_SKEW,
   isAfterRuleStart,
   type RuleStart,
+  ruleSourcesOf,
 } from '../../../domain/rules/rule-sources.ts';
 import type { Account, Rule } from '../../../domain/settings/schema.ts';
 import type { SelectionOptions } from '../evaluate-post.ts';
@@ -47,8 +48,14 @@ export class RuleStarts {
     return Math.min(...Object.values(this.#likesStartsOf(account, rule)).map(({ at }) => at)) - FORUM_CLOCK_SKEW;
   }
 
+  /** A source that has left the settings keeps its starts until `remove`, because another name may take them over. */
   syncLikesRules(accounts: Account[], now: number): void {
-    this.#state.likesStarts = syncLikesStarts(this.#state.likesStarts ?? [], accounts, now);
+    const stored = this.#state.likesStarts ?? [];
+    const left = this.keysOtherThan(ruleSourcesOf(accounts).map(({ key }) => key));
+    this.#state.likesStarts = [
+      ...syncLikesStarts(stored, accounts, now),
+      ...stored.filter(({ key }) => left.includes(key)),
+    ];
     if (this.#state.likesStarts.length === 0) delete this.#state.likesStarts;
   }
 
@@ -72,10 +79,11 @@ export class RuleStarts {
     return Object.keys(this.#byKey).filter((key) => !keys.includes(key));
   }
 
-  /** Forgets a source. Another name for the same category can take over its start. */
+  /** Forgets a source. Another name for the same category can take over its starts. */
   remove(key: string, successor?: string): void {
     const start = this.#byKey[key];
     if (start && successor) this.#byKey[successor] = start;
+    for (const each of this.#state.likesStarts ?? []) if (each.key === key && successor) each.key = successor;
     delete this.#byKey[key];
   }
 
