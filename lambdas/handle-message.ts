@@ -16,6 +16,7 @@ import { handleWebhookEvent } from './features/discover/webhook-events.ts';
 import { handleTestUpload } from './features/operate/doctor/test-upload.ts';
 import { registerAccount } from './features/operate/move-jobs.ts';
 import { hasCome, processJob } from './features/publish/process-job.ts';
+import { dispatchPublishing } from './features/queue/dispatch.ts';
 import { checkAccount } from './features/token/check-account.ts';
 import type { PublisherDeps } from './services/deps.ts';
 import type { Message } from './services/queue.ts';
@@ -86,7 +87,10 @@ async function route(deps: PublisherDeps, message: Message): Promise<void> {
   if (!account) return;
   if (message.kind === 'linkPage') return handleLinkPage(deps, account);
   if (message.kind === 'report') return handleReport(deps, account);
-  if (message.kind === 'restore') return handleRestore(deps, account);
+  if (message.kind === 'restore') {
+    await handleRestore(deps, account);
+    return dispatchPublishing(deps, account, await deps.ledger.account(account.id));
+  }
   if (message.kind === 'trial') return handleTestUpload(deps, account, message.id);
   if (message.kind === 'job') await handleJob(deps, account, message.id);
   else if (message.kind === 'thread') await handleThread(deps, account, message.id, message.withAuthor);

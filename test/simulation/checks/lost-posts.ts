@@ -32,15 +32,17 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
   // likes.ts checks the picks for `top`. A backfill counts the likes only as it passes.
   if (likes && (likes.top || history.isOld || history.post.likes < (likes.min ?? 0))) return false;
   if (/^1+$/.test(eligibility(history))) return !history.isOld || isBackfilled;
+  if (!eligibility(history).endsWith('1')) return false;
 
-  // The post began to match once, with its whole topic: a draft was published, or the topic was moved or tagged.
+  // The post began to match later: it came back, a draft was published, or its topic was moved or tagged.
   const first = histories.find(({ post }) => post.topic === history.post.topic) ?? history;
-  const cameOnce = (of: PostHistory) =>
-    /^0+1+$/.test(eligibility(of)) && of.snapshots.every(({ isIntact }) => isIntact);
   const [oldest] = history.snapshots;
   const isNewlyTagged = history === first && account.rules.some(({ tags }) => tags.length > 0) && !oldest?.tags.length;
-  const isRecent = !first.isOld && eligibleSince(account, history) < first.writtenAt + WATCHED_FOR;
-  return cameOnce(history) && cameOnce(first) && (isRecent || isNewlyTagged);
+  const wasOnlyHidden = history.snapshots.every((each) =>
+    isEligible(account, history, { ...each, isIntact: true, isLoginRequired: false }),
+  );
+  const isRecent = !history.isOld && eligibleSince(account, history) < history.writtenAt + WATCHED_FOR;
+  return isNewlyTagged || (isRecent && (!first.isOld || wasOnlyHidden));
 }
 
 /** A draft that gets a new title and a new date gets a second job. */
