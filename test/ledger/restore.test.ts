@@ -2,6 +2,7 @@ import { describe, expect, it } from 'vitest';
 import { shownVersionOf } from '../../lambdas/domain/job/shown.ts';
 import { MINUTE } from '../../lambdas/domain/time.ts';
 import { approve, reject } from '../../lambdas/features/operate/decisions.ts';
+import { presentJobs } from '../../lambdas/features/operate/job-view.ts';
 import { pause, resume } from '../../lambdas/features/operate/pause.ts';
 import { readStatus } from '../../lambdas/features/operate/status.ts';
 import { unpublish } from '../../lambdas/features/operate/unpublish.ts';
@@ -57,7 +58,7 @@ it('a backup that lacks only a rejection or a pause is noticed too', async () =>
   await reject(harness.deps, await harness.job(post), ACTOR);
   await pause(harness.deps, harness.account());
   await putBack(settings);
-  await harness.minute(2);
+  await runForHours(harness, 1);
   expect(await states(harness, [post])).toEqual(['review']);
   expect((await readStatus(harness.deps)).accounts[0].state).toBe('paused');
 });
@@ -72,9 +73,54 @@ it('a backup that is put back together with its count is noticed on Instagram, b
   await runForHours(harness, 0.5);
   harness.changeCounts = memoryChangeCounts();
   await putBack(settings);
-  await runForHours(harness, 0.5);
+  await runForHours(harness, 1);
   expect([harness.published(), harness.feed()[0].comments.length]).toEqual([ids(live), 1]);
   expect(await states(harness, [rejected, live])).toEqual(['review', 'published']);
+});
+
+it('a forgotten post that Instagram does not list yet is not repeated, and the gap after it is kept', async () => {
+  const settings = { accounts: { main: { minGap: '2h' } }, rules: [{ categories: ['showcase'], delay: '2m' }] };
+  const harness = await createHarness(settings);
+  harness.instagram.switches.listLagMs = 20 * MINUTE;
+  const live = harness.photoPost();
+  await harness.minute();
+  const putBack = await harness.backUpLedger();
+  await harness.minute(3);
+  await putBack(settings);
+  await harness.minute(2);
+  const fresh = harness.photoPost();
+  await runForHours(harness, 1.5);
+  expect([harness.published(), await states(harness, [live])]).toEqual([ids(live), ['published']]);
+  await runForHours(harness, 1);
+  expect(harness.published()).toEqual(ids(live, fresh));
+});
+
+it('a waiting post has no expected time until its review', async () => {
+  const settings = { rules: [{ categories: ['showcase'], delay: '1h' }] };
+  const harness = await createHarness(settings);
+  const [post, rejected] = [harness.photoPost(), harness.photoPost()];
+  await harness.minute();
+  const putBack = await harness.backUpLedger();
+  await reject(harness.deps, await harness.job(rejected), ACTOR);
+  await putBack(settings);
+  await harness.minute();
+  const [view] = await presentJobs(harness.deps, [await harness.job(post)]);
+  expect(view).toMatchObject({ state: 'waiting', expectedAt: null, reason: expect.stringContaining('went back') });
+});
+
+it('a post from a forgotten second try is not taken for the first try, whose first comment would be repeated', async () => {
+  const settings = { rules: [{ categories: ['showcase'], delay: '2m', firstComment: 'Hello' }] };
+  const harness = await createHarness(settings);
+  const post = harness.photoPost();
+  await harness.minute();
+  const lastIntent = { containerId: '1', contentKey: '', caption: '', mediaType: 'IMAGE', at: harness.clock.now() };
+  await harness.deps.ledger.jobs.save({ ...(await harness.job(post)), lastIntent: { ...lastIntent, deadline: 0 } });
+  const putBack = await harness.backUpLedger();
+  await harness.minute(3);
+  await putBack(settings);
+  await runForHours(harness, 1);
+  expect(await harness.stateAndReason(post)).toContain('on Instagram already');
+  expect(harness.feed().map(({ comments }) => comments.length)).toEqual([1]);
 });
 
 it('a backup that lacks nothing sends no post to review', async () => {
@@ -156,7 +202,7 @@ describe('with conversations', () => {
     expect(await open.ask('approve this')).toContain('Approved by mia');
     await live.ask('unpublish this');
     await rejected.ask('What about this one?');
-    await harness.minute();
+    await runForHours(harness, 1);
     expect(harness.published()).toEqual(ids(live.post, open.post));
     expect(await states(harness, [open.post, live.post, rejected.post])).toEqual(['published', 'removed', 'skipped']);
     expect(restoreMessages(messages())).toHaveLength(1);

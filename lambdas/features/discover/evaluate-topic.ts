@@ -29,6 +29,9 @@ export async function evaluateTopic(
 ): Promise<boolean> {
   const topic = await run.topic(id).catch(ignoreBadResponse);
   if (!topic || topic instanceof NotAccessible || topic.ineligibleReason) return false;
+  // A first post that is hidden or deleted can come back without any change in the topic's list.
+  const first = topic.posts.find(({ number }) => number === 1);
+  if (!first || first.ineligibleReason === 'hidden' || first.ineligibleReason === 'deleted') return false;
   for (const post of topic.posts) {
     const age = lastSweptAt - post.createdAt;
     const options: SelectionOptions = {

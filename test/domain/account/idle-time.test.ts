@@ -27,3 +27,11 @@ it('keeps an earlier idle period when a later one ends', () => {
   const state = { ...newAccountState(account.id), lastPublishedAt: now - account.minGap, idlePeriods: [outage] };
   expect(idleTimeSince(account, endIdlePeriod(account, state, now), outage.from, now)).toBe(10 * HOUR);
 });
+
+it('counts a short wait neither before nor after it has ended, so a forecast of staleness comes true', () => {
+  const account = { ...accounts[0], hours: undefined };
+  const now = Date.parse('2027-03-05T12:00Z');
+  const state = { ...newAccountState(account.id), lastPublishedAt: now - account.minGap - 2 * MINUTE };
+  const ended = { ...endIdlePeriod(account, state, now), lastPublishedAt: now };
+  expect([state, ended].map((each) => idleTimeSince(account, each, 0, now))).toEqual([0, 0]);
+});

@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { resume } from '../../../lambdas/features/operate/pause.ts';
 import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
 import { handleMessage } from '../../../lambdas/handle-message.ts';
 import { ids } from '../../harness.ts';
@@ -147,4 +148,19 @@ test('a post that was approved, rejected and retried needs a new approval, also 
     await harness.minute();
   }
   expect(await harness.stateAndReason(post)).toMatch(/^review: Its earlier approval/);
+});
+
+test('a mention whose worker crashed does not act again after its draft has got a new date', async () => {
+  const { harness, write } = await createForum();
+  for (const user of harness.forum.users.values()) user.canReadRestricted = true;
+  const draft = harness.photoPost({ category: 'staff' });
+  write('mia', draft.topicId, '@bridge pause publishing');
+  harness.forum.fail('server-500', { method: 'POST', path: '/posts', times: Number.POSITIVE_INFINITY });
+  await harness.minute();
+  expect((await harness.deps.ledger.account(harness.account().id)).pausedAt).toBeDefined();
+  await resume(harness.deps, harness.account());
+  harness.forum.publishDraft(draft.topicId, 'general');
+  harness.forum.clearFaults();
+  await harness.minute(2);
+  expect((await harness.deps.ledger.account(harness.account().id)).pausedAt).toBeUndefined();
 });

@@ -86,6 +86,31 @@ describe('a renamed category', () => {
     await sweeps(harness, 3);
     expect(harness.published()).toEqual(ids(post));
   });
+
+  it('keeps the liked posts from before the rule is corrected', async () => {
+    const rule = { schedule: { at: '18:00' }, likes: { top: true } };
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], ...rule }] });
+    await harness.minute(5);
+    const best = harness.photoPost({ likes: 7 });
+    await harness.after(HOUR);
+    rename(harness, 'gallery');
+    harness.deploy({ rules: [{ categories: ['gallery'], ...rule }] });
+    await sweeps(harness, 2);
+    harness.photoPost({ category: 'gallery', likes: 1 });
+    await sweeps(harness, 60);
+    expect(harness.published()).toEqual(ids(best));
+  });
+});
+
+it('selects a first post that was hidden when the bridge first saw its topic', async () => {
+  const harness = await createHarness();
+  harness.useKey();
+  const post = harness.photoPost();
+  harness.forum.hide(post.id);
+  await sweeps(harness, 3);
+  harness.forum.unhide(post.id);
+  await sweeps(harness, 2);
+  expect(harness.published()).toEqual(ids(post));
 });
 
 it('selects an old topic that gets its tag while the tag’s list is read for the first time', async () => {

@@ -46,3 +46,18 @@ test('30 posts that await consent use no more of a user key’s day than discove
   expect(requests).toBeGreaterThan(90);
   expect(requests).toBeLessThan(540);
 });
+
+test('a withdrawn consent is noticed for a post that was found on Instagram after the ledger was lost', async () => {
+  const harness = await withConsentRule();
+  const putBack = await harness.backUpLedger();
+  const post = harness.photoPost();
+  harness.forum.setUserField('alice', 'Share', 'true');
+  await harness.minute();
+  harness.forum.setUserField('alice', 'Share', '');
+  await putBack({
+    forum: { userFields: { consent: 'Share' } },
+    rules: [{ categories: ['showcase'], needsConsent: true }],
+  });
+  for (let run = 0; run < 12; run++) await harness.after(HOUR / 6);
+  expect((await harness.job(post)).status).toMatchObject({ removal: { cause: { code: 'consentWithdrawn' } } });
+});

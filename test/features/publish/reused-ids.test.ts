@@ -1,4 +1,6 @@
 import { expect, test } from 'vitest';
+import { jobId } from '../../../lambdas/domain/job/job.ts';
+import { createJob } from '../../../lambdas/domain/job/transitions.ts';
 import { HOUR } from '../../../lambdas/domain/time.ts';
 import { jobsFor } from '../../../lambdas/features/operate/find-jobs.ts';
 import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
@@ -49,4 +51,19 @@ test('a published post whose date and title were both changed is not published a
   harness.forum.publishDraft(post.topicId, 'showcase');
   await harness.minute(12);
   expect(harness.feed()).toHaveLength(1);
+});
+
+test('a job for an id that had no post does not report a restore when a post gets that id', async () => {
+  const harness = await createHarness();
+  const selection = { id: jobId(harness.account().id, 1), accountId: harness.account().id, postId: 1, origin: 'rule' };
+  const now = harness.clock.now();
+  const unread = { ...selection, title: '', username: '', review: { state: 'notNeeded' }, queuedAt: now };
+  await harness.deps.ledger.jobs.save(
+    createJob(unread, { notBefore: now, waitingFor: 'retry' }, { code: 'unread' }, now),
+  );
+  harness.clock.advance(HOUR);
+  const post = harness.photoPost();
+  await harness.minute(2);
+  expect(await harness.stateAndReason(post)).toMatch(/^skipped: .*does not exist/);
+  expect(harness.published()).toEqual([post.id]);
 });
