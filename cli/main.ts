@@ -57,6 +57,7 @@ program
 program
   .command('doctor')
   .description('check each link from the forum to Instagram, without publishing')
+  .option('--trial', 'also send the moderators one test message, and read it back')
   .action(async (_, self) => (await import('./commands/doctor.ts')).doctor(self.optsWithGlobals()));
 
 program

@@ -1,5 +1,7 @@
 import { SSMClient } from '@aws-sdk/client-ssm';
+import { createSharpRenderer } from '../../lambdas/domain/compose/sharp-renderer.ts';
 import { loadSettings } from '../../lambdas/domain/settings/load.ts';
+import { runTrial } from '../../lambdas/features/conversations/trial/trial.ts';
 import { checkDeployedContainer } from '../../lambdas/features/operate/doctor/container.ts';
 import { type Installation, type NotInstalled, runChecks } from '../../lambdas/features/operate/doctor/doctor.ts';
 import type { Finding, Result } from '../../lambdas/features/operate/doctor/finding.ts';
@@ -17,6 +19,11 @@ import { DEFAULT_FILE, type Options } from '../options.ts';
 import { type Session, withSession } from '../session.ts';
 import { print, printJson, printStderr } from '../terminal.ts';
 
+type DoctorOptions = Options & { trial?: boolean };
+
+const HOW_TO_REPORT =
+  'If you cannot fix a failed trial line, paste those lines into a bug report, with `ig-bridge --version` and the version of Discourse. They hold no secret.';
+
 const LABELS: Record<Result, string> = { ok: 'ok', warning: 'WARNING', failed: 'FAILED', unchecked: 'not checked' };
 
 function summary(checks: Finding[]): string {
@@ -25,16 +32,32 @@ function summary(checks: Finding[]): string {
   return `${count('failed') || 'None'} failed, ${rest}`;
 }
 
-async function report(deps: ClientDeps, installed: Installation | NotInstalled, { json }: Options): Promise<void> {
+/** `folder` is that of the settings. */
+async function report(
+  deps: ClientDeps,
+  folder: string,
+  installed: Installation | NotInstalled,
+  { json, trial }: DoctorOptions,
+): Promise<void> {
   const checks: Finding[] = [];
-  for await (const finding of runChecks(deps, installed)) {
-    checks.push(finding);
-    const { result, check, subject, message } = finding;
-    if (!json) print(`${LABELS[result].padEnd(13)}${check}${subject ? ` (${subject})` : ''}: ${message}`);
+  async function show(findings: AsyncIterable<Finding>): Promise<void> {
+    for await (const finding of findings) {
+      checks.push(finding);
+      const { result, check, subject, message } = finding;
+      if (!json) print(`${LABELS[result].padEnd(13)}${check}${subject ? ` (${subject})` : ''}: ${message}`);
+    }
+  }
+  await show(runChecks(deps, installed));
+  if (trial) {
+    const renderer = createSharpRenderer({ ...deps.settings, folder });
+    await show(
+      runTrial({ ...deps, renderer }, { earlier: checks, announce: process.stdin.isTTY ? printStderr : undefined }),
+    );
   }
   const ok = checks.every(({ result }) => result !== 'failed');
   if (json) printJson({ ok, checks });
   else print(`\n${summary(checks)}`);
+  if (!json && checks.some(({ check, result }) => check === 'trial' && result === 'failed')) print(HOW_TO_REPORT);
   if (!ok) process.exitCode = 1;
 }
 
@@ -61,18 +84,18 @@ function secretStoreBeforeDeploy(bridgeName: string, hasAws: boolean): SecretSto
   };
 }
 
-export async function doctor(options: Options): Promise<void> {
+export async function doctor(options: DoctorOptions): Promise<void> {
   try {
     await withSession({ ...options, worksOffline: true }, (session) =>
-      report(session.deps, installationOf(session), options),
+      report(session.deps, session.folder, installationOf(session), options),
     );
   } catch (error) {
     if (!(error instanceof NotDeployedError || error instanceof AwsUnreachableError)) throw error;
     const hasAws = error instanceof NotDeployedError;
     printStderr(hasAws ? error.message : `${error.message} Secrets are read from the environment instead.`);
-    const { settings } = loadSettings(options.config ?? DEFAULT_FILE);
+    const { settings, folder } = loadSettings(options.config ?? DEFAULT_FILE);
     const deps = createClientDeps(settings, secretStoreBeforeDeploy(settings.name, hasAws), telemetryFor(options));
     const reason = hasAws ? 'The bridge is not deployed yet.' : 'AWS could not be reached.';
-    await report(deps, { reason }, options);
+    await report(deps, folder, { reason }, options);
   }
 }

@@ -41,6 +41,20 @@ export class ForumSwitches {
   bulkTaggingMakesRevision = false;
   /** Without polls, a poll's markup stays text. */
   pollsEnabled = true;
+  /** How polls differ from Discourse's own: a post with one is refused, or they are never public, or name no voters. */
+  pollFault: 'refused' | 'anonymous' | 'no-voters' | undefined;
+  /** The origin that Discourse takes for its own, behind a proxy that does not pass on the scheme or the host. */
+  redirectOrigin: string | undefined;
+  /** If false, a new topic's `external_id` is ignored. */
+  storesExternalIds = true;
+  /** Posts from the API wait in the review queue. */
+  holdsPosts = false;
+  /** Changes the Markdown of a post from the API before it is stored, as a plugin can. */
+  rewriteRaw: ((raw: string) => string) | undefined;
+  /** Fields that the JSON of a post lacks. */
+  omittedPostFields: string[] = [];
+  /** If false, `/private-posts.json` leaves out the messages to a group. */
+  listsGroupMessages = true;
   /** Visitors get 403 for every profile, even for a user who does not exist. */
   hideProfiles = false;
   /** Which values of `whisper` and `no_bump` count as true. Older forums, such as 3.2, take only the string. */

@@ -25,7 +25,7 @@ export function pollsJson(site: ForumState, post: Post, userJson: (site: ForumSt
   const votes = Object.entries(post.votes ?? {});
   const votersOf = (index: number) =>
     votes.flatMap(([name, option]) => (option === index ? userJson(site, userNamed(site, name)) : []));
-  const isPublic = /\[poll [^\]]*public=true/.test(post.raw);
+  const isPublic = site.pollFault !== 'anonymous' && /\[poll [^\]]*public=true/.test(post.raw);
   const voters = options.flatMap(({ id }, index) =>
     votersOf(index).length > 0 ? [[id, votersOf(index).slice(0, PRELOADED_VOTERS)]] : [],
   );
@@ -37,7 +37,7 @@ export function pollsJson(site: ForumState, post: Post, userJson: (site: ForumSt
       public: isPublic || undefined,
       options: options.map((option, index) => ({ ...option, votes: votersOf(index).length })),
       voters: votes.length,
-      preloaded_voters: isPublic ? Object.fromEntries(voters) : undefined,
+      preloaded_voters: isPublic && site.pollFault !== 'no-voters' ? Object.fromEntries(voters) : undefined,
     },
   ];
 }

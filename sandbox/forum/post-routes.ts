@@ -59,6 +59,7 @@ function showPrivatePosts({ site, viewer, query }: RequestContext): SandboxRespo
   const page: Post[] = [];
   for (const post of site.posts.downFrom(site.era === 'C' ? before - 1 : before)) {
     if (post.topic.category || isDeleted(post) || !canSeePost(site, viewer, post)) continue;
+    if (!site.listsGroupMessages && post.topic.recipients.some((name) => site.groups.has(name))) continue;
     if (page.push(post) === FEED_PAGE) break;
   }
   return json({ private_posts: page.map((post) => feedPostJson(site, viewer, post)) });
@@ -148,7 +149,9 @@ export const postRoutes: ForumRoute[] = [
     /^\/t\/external_id\/([\w-]+)\.json$/,
     (context, externalId) => {
       const found = [...context.site.topics.values()].find((topic) => topic.externalId === externalId);
-      return withTopic(context, found, ({ slug, id }) => redirect(301, `${context.site.baseUrl}/t/${slug}/${id}.json`));
+      const { redirectOrigin, basePath, baseUrl } = context.site;
+      const base = redirectOrigin ? redirectOrigin + basePath : baseUrl;
+      return withTopic(context, found, ({ slug, id }) => redirect(301, `${base}/t/${slug}/${id}.json`));
     },
   ],
   [/^\/t\/(\d+)\/posts\.json$/, topicPosts],

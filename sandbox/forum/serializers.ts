@@ -29,11 +29,16 @@ function textFor(viewer: Viewer, post: Post): Pick<Post, 'cooked' | 'raw'> {
   return canSeeText(viewer, post) ? post : notice('This post was flagged and is temporarily hidden.');
 }
 
+function withoutOmitted<Fields extends object>({ omittedPostFields }: ForumState, fields: Fields): Fields {
+  for (const name of omittedPostFields) Reflect.deleteProperty(fields, name);
+  return fields;
+}
+
 /** A post in a topic's stream. It has no `raw`, and only the id and slug of its topic. */
 export function streamPostJson(site: ForumState, viewer: Viewer, post: Post) {
   const { user, topic } = post;
   const mayChange = isStaff(viewer) || viewer === user;
-  return {
+  return withoutOmitted(site, {
     id: post.id,
     name: user.name,
     username: user.username,
@@ -69,11 +74,11 @@ export function streamPostJson(site: ForumState, viewer: Viewer, post: Post) {
     event: post.event,
     polls: canSeeText(viewer, post) ? pollsJson(site, post, userJson) : undefined,
     post_url: site.era === 'C' ? `/t/${topic.slug}/${topic.id}/${post.number}` : undefined,
-  };
+  });
 }
 
 export function postJson(site: ForumState, viewer: Viewer, post: Post) {
-  return Object.assign(streamPostJson(site, viewer, post), { raw: textFor(viewer, post).raw });
+  return Object.assign(streamPostJson(site, viewer, post), withoutOmitted(site, { raw: textFor(viewer, post).raw }));
 }
 
 export function feedPostJson(site: ForumState, viewer: Viewer, post: Post) {

@@ -45,6 +45,7 @@ function createPost(context: RequestContext): SandboxResponse {
   const params = parsed.data;
   if (isSet(site, params.whisper) && !canWhisper(site, viewer)) return forbidden();
   if (isSet(site, params.no_bump) && !isStaff(viewer) && viewer.trustLevel < 4) return badParameter('no_bump');
+  if (site.holdsPosts) return json({ action: 'enqueued', success: true, pending_count: 1 });
   return remember(site, JSON.stringify([viewer.id, params]), () => {
     try {
       return json(postJson(site, viewer, submit(context, viewer, params)));
@@ -70,7 +71,10 @@ function remember(site: ForumState, signature: string, respond: () => SandboxRes
 }
 
 function submit({ site, key }: RequestContext, { username }: User, params: PostParameters): Post {
-  const { raw, title } = params;
+  const { title } = params;
+  const raw = site.rewriteRaw?.(params.raw) ?? params.raw;
+  if (site.pollFault === 'refused' && raw.includes('[poll'))
+    throw new PostRefusedError('You are not allowed to create polls.');
   if (params.topic_id !== undefined) {
     return writeAs(site, username, params.topic_id, raw, {
       replyTo: params.reply_to_post_number || undefined,
@@ -79,7 +83,7 @@ function submit({ site, key }: RequestContext, { username }: User, params: PostP
     });
   }
   // Discourse silently ignores the parameter unless the request uses an Api-Key.
-  const externalId = key?.kind === 'admin' ? params.external_id : undefined;
+  const externalId = key?.kind === 'admin' && site.storesExternalIds ? params.external_id : undefined;
   if (params.archetype !== 'private_message') {
     const unlisted = params.unlist_topic !== undefined && String(params.unlist_topic) !== 'false';
     return startTopicAs(site, username, { categoryId: params.category, title, raw, externalId, unlisted });

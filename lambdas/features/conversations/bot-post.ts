@@ -1,3 +1,4 @@
+import { pollMarkup } from '../../services/discourse/polls.ts';
 import type { Marker } from './marker.ts';
 import type { Thread } from './thread-item.ts';
 
@@ -11,6 +12,12 @@ export interface Choices {
   /** What stands in place of all that, if there is no poll. */
   instead: string | undefined;
 }
+
+export const withPoll = (
+  text: string,
+  { summary, typed }: Pick<Choices, 'summary' | 'typed'>,
+  { yes, no }: NonNullable<Choices['poll']>,
+): string => [text, `[details="${summary}"]\n${typed}\n[/details]`, pollMarkup(yes, no)].join('\n\n');
 
 /** One post of the bridge in a thread. */
 export interface ThreadPost {

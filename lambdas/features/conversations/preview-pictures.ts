@@ -17,7 +17,7 @@ type Pictures = NonNullable<Thread['pictures']>;
 const videoMarkdown = (source: string) =>
   `![Video|video](<${new URL(source).href.replace(/[<>\\]/g, encodeURIComponent)}>)`;
 
-const uploadToForum = (forum: Forum, file: MediaFile, name: string, alt: string) =>
+export const uploadToForum = (forum: Forum, file: MediaFile, name: string, alt: string): Promise<string> =>
   uploadPicture(forum, file, { fileName: `${name}.jpg`, alt, shownWidth: SHOWN_WIDTH });
 
 /**

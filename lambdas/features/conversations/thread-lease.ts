@@ -6,12 +6,12 @@ import { MINUTE, SECOND } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { externalIdOf, findMessage, type PersonalMessage } from '../../services/discourse/personal-messages.ts';
-import { hasPolls, pollMarkup } from '../../services/discourse/polls.ts';
+import { hasPolls } from '../../services/discourse/polls.ts';
 import { isForumRefusal } from '../../services/discourse/refusal.ts';
 import { postResponse } from '../../services/discourse/responses.ts';
 import { createPost } from '../../services/discourse/writes.ts';
 import { markLedgerBehind } from '../queue/change-count.ts';
-import type { ThreadPost } from './bot-post.ts';
+import { type ThreadPost, withPoll } from './bot-post.ts';
 import { withMarker } from './marker.ts';
 import { watchPoll } from './open-polls.ts';
 import type { Thread } from './thread-item.ts';
@@ -150,10 +150,9 @@ export class ThreadLease {
   /** A forum can refuse polls from the bot's user. The post then teaches the typed replies. */
   async send(fields: PostFields, { marker, text, choices }: ThreadPost): Promise<void> {
     if (choices?.poll && (await hasPolls(this.deps, this.forum))) {
-      const { summary, typed, poll } = choices;
-      const folded = [text, `[details="${summary}"]\n${typed}\n[/details]`, pollMarkup(poll.yes, poll.no)].join('\n\n');
+      const { poll } = choices;
       try {
-        return await this.#post(fields, { ...marker, poll: { heldAt: poll.heldAt } }, folded);
+        return await this.#post(fields, { ...marker, poll: { heldAt: poll.heldAt } }, withPoll(text, choices, poll));
       } catch (error) {
         if (!isForumRefusal(error)) throw error;
       }

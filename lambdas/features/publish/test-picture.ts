@@ -6,23 +6,19 @@ import { withPictureContainer } from './picture-container.ts';
 
 /** A picture that belongs to no post. It goes through every step of publishing except `media_publish`. */
 
-const CARD_TEXT = {
-  title: 'A test upload',
-  text: 'This picture is never published.',
-  author: 'ig-bridge doctor',
-  forum: '',
-};
-const CARD: Content = {
-  key: 'trial',
-  caption: '',
-  slides: [{ kind: 'card', fingerprint: 'trial', ...CARD_TEXT }],
-  style: { fit: 'pad', code: 'P0' },
-  isPrivate: false,
-  notes: [],
-};
-
-export async function drawTestPicture({ renderer }: PublisherDeps): Promise<MediaFile> {
-  const session = await renderer.open(CARD, async function* () {});
+export async function drawTestPicture(
+  { renderer }: Pick<PublisherDeps, 'renderer'>,
+  words = { title: 'A test upload', text: 'This picture is never published.' },
+): Promise<MediaFile> {
+  const card: Content = {
+    key: 'trial',
+    caption: '',
+    slides: [{ kind: 'card', fingerprint: 'trial', ...words, author: 'ig-bridge doctor', forum: '' }],
+    style: { fit: 'pad', code: 'P0' },
+    isPrivate: false,
+    notes: [],
+  };
+  const session = await renderer.open(card, async function* () {});
   return session.render(0).finally(() => session.close());
 }
 

@@ -156,8 +156,11 @@ export class ForumClient {
     const { clock } = this.deps;
     const unique = `${path.includes('?') ? '&' : '?'}_=${clock.now()}${Math.floor(clock.random() * 1e6)}`;
     const response = await this.send('GET', path + unique, { headers });
-    // A category's list redirects when its slug has changed.
-    const target = URL.parse(header(response, 'location') ?? '', this.url + path)?.href;
+    // An external id redirects to its topic, and a category's list redirects when its slug has changed.
+    const location = URL.parse(header(response, 'location') ?? '', this.url + path);
+    // Behind a proxy that does not pass on the scheme, Discourse writes http:// for an https:// forum.
+    if (location && this.url.startsWith('https:')) location.protocol = 'https:';
+    const target = location?.href;
     const isMoved = [301, 302].includes(response.status) && target?.startsWith(`${this.url}/`);
     return target && isMoved ? this.send('GET', target.slice(this.url.length), { headers }) : response;
   }
@@ -203,11 +206,10 @@ export class ForumClient {
     const start = `The forum responded to ${endpointOf(path)} with`;
     if (status >= 300 && status < 400) {
       const target = URL.parse(header(response, 'location') ?? '', this.url);
-      return new BridgeError(
-        'transient',
-        `${start} a redirect to ${target?.origin}${target?.pathname}. Check forum.url.`,
-        { request: 'forum' },
-      );
+      const fix = 'Check forum.url, and that a proxy in front of the forum passes on the Host header.';
+      return new BridgeError('transient', `${start} a redirect to ${target?.origin}${target?.pathname}. ${fix}`, {
+        request: 'forum',
+      });
     }
     if (status >= 500) return new BadResponseError('transient', `${start} HTTP ${status}.`);
     const isBlocked = status === 403 || status === 401;

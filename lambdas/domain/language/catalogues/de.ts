@@ -324,6 +324,12 @@ export default {
   pollNotLive: '❌ Er ist nicht auf Instagram',
   pollYes: '✅ Ja, teilen',
   pollNo: '❌ Nein, nicht teilen',
+  trialTitle: 'Ein Test der Instagram-Brücke',
+  trialText:
+    '**Das ist nur ein Test und braucht keine Antwort.** Nichts aus dieser Nachricht kommt auf Instagram. Ich reagiere hier nicht auf Stimmen oder Antworten, und du kannst die Nachricht löschen.',
+  trialPoll: 'Die Umfrage prüft nur, ob ich eine Stimme lesen kann. Sie entscheidet nichts.',
+  trialYes: '✅ Ich sehe das Bild',
+  trialNo: '❌ Ich sehe das Bild nicht',
   repliesSummary: 'Ändern oder schriftlich antworten',
   repliesHeading: '**Antworte auf diese Nachricht mit einem dieser Befehle:**',
   repliesList:

@@ -41,6 +41,12 @@ const CHOICES = {
   pollNotLive: '❌ It is not on Instagram',
   pollYes: '✅ Yes, share it',
   pollNo: '❌ No, do not share it',
+  trialTitle: 'A test of the Instagram bridge',
+  trialText:
+    '**This is only a test, and needs no answer.** Nothing from this message goes to Instagram. I do not respond to votes or replies here, and you may delete the message.',
+  trialPoll: 'The poll only tests whether I can read a vote. It decides nothing.',
+  trialYes: '✅ I can see the picture',
+  trialNo: '❌ I cannot see the picture',
   repliesSummary: 'Change it, or answer in words',
   repliesHeading: '**Reply to this message with one of these:**',
   repliesList: `- \`{APPROVE}\` publishes it as shown.

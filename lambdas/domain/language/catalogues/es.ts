@@ -322,6 +322,12 @@ export default {
   pollNotLive: '❌ No está en Instagram',
   pollYes: '✅ Sí, compartirla',
   pollNo: '❌ No, no compartirla',
+  trialTitle: 'Una prueba del puente con Instagram',
+  trialText:
+    '**Esto es solo una prueba y no necesita respuesta.** Nada de este mensaje va a Instagram. Aquí no respondo a votos ni a respuestas, y puedes borrar el mensaje.',
+  trialPoll: 'La encuesta solo comprueba si puedo leer un voto. No decide nada.',
+  trialYes: '✅ Veo la imagen',
+  trialNo: '❌ No veo la imagen',
   repliesSummary: 'Cámbiala o responde por escrito',
   repliesHeading: '**Responde a este mensaje con una de estas opciones:**',
   repliesList:

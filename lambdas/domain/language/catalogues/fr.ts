@@ -322,6 +322,12 @@ export default {
   pollNotLive: '❌ Il n’est pas sur Instagram',
   pollYes: '✅ Oui, partager',
   pollNo: '❌ Non, ne pas partager',
+  trialTitle: 'Un test de la passerelle Instagram',
+  trialText:
+    '**Ceci n’est qu’un test et ne demande aucune réponse.** Rien de ce message ne va sur Instagram. Je ne réagis ici ni aux votes ni aux réponses, et vous pouvez supprimer le message.',
+  trialPoll: 'Le sondage vérifie seulement que je peux lire un vote. Il ne décide de rien.',
+  trialYes: '✅ Je vois l’image',
+  trialNo: '❌ Je ne vois pas l’image',
   repliesSummary: 'Modifier, ou répondre par écrit',
   repliesHeading: '**Répondez à ce message par l’une de ces commandes :**',
   repliesList:

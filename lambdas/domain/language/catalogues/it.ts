@@ -314,6 +314,12 @@ export default {
   pollNotLive: '❌ Non è su Instagram',
   pollYes: '✅ Sì, condividilo',
   pollNo: '❌ No, non condividerlo',
+  trialTitle: 'Una prova del ponte con Instagram',
+  trialText:
+    '**Questa è solo una prova e non richiede risposta.** Nulla di questo messaggio va su Instagram. Qui non rispondo a voti o risposte, e puoi eliminare il messaggio.',
+  trialPoll: 'Il sondaggio verifica solo se riesco a leggere un voto. Non decide nulla.',
+  trialYes: '✅ Vedo l’immagine',
+  trialNo: '❌ Non vedo l’immagine',
   repliesSummary: 'Modificalo o rispondi per iscritto',
   repliesHeading: '**Rispondi a questo messaggio con una di queste opzioni:**',
   repliesList:

@@ -301,6 +301,12 @@ export default {
   pollNotLive: '❌ Instagramにありません',
   pollYes: '✅ はい、シェアしてください',
   pollNo: '❌ いいえ、シェアしないでください',
+  trialTitle: 'Instagram連携のテスト',
+  trialText:
+    '**これはテストです。返信は不要です**。このメッセージの内容がInstagramに投稿されることはありません。ここでの投票や返信には応答しません。このメッセージは削除してかまいません。',
+  trialPoll: 'この投票は、票を読み取れるかを確認するだけのものです。何も決定しません。',
+  trialYes: '✅ 画像が見えます',
+  trialNo: '❌ 画像が見えません',
   repliesSummary: '変更する、または返信で答える',
   repliesHeading: '**このメッセージに、次のいずれかで返信してください：**',
   repliesList:

@@ -300,6 +300,12 @@ export default {
   pollNotLive: '❌ Instagram에 없습니다',
   pollYes: '✅ 네, 공유해 주세요',
   pollNo: '❌ 아니요, 공유하지 마세요',
+  trialTitle: 'Instagram 연동 테스트',
+  trialText:
+    '**테스트일 뿐이므로 답하지 않아도 됩니다.** 이 메시지의 내용은 Instagram에 게시되지 않습니다. 여기서는 투표나 답글에 응답하지 않으며, 메시지는 삭제해도 됩니다.',
+  trialPoll: '이 투표는 표를 읽을 수 있는지만 확인합니다. 아무것도 결정하지 않습니다.',
+  trialYes: '✅ 사진이 보입니다',
+  trialNo: '❌ 사진이 보이지 않습니다',
   repliesSummary: '수정하거나 글로 답하기',
   repliesHeading: '**이 메시지에 다음 중 하나로 답글을 남겨 주세요:**',
   repliesList:

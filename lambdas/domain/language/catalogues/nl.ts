@@ -319,6 +319,12 @@ export default {
   pollNotLive: '❌ Het staat niet op Instagram',
   pollYes: '✅ Ja, delen',
   pollNo: '❌ Nee, niet delen',
+  trialTitle: 'Een test van de Instagram-brug',
+  trialText:
+    '**Dit is alleen een test, en je hoeft niet te antwoorden.** Niets uit dit bericht komt op Instagram. Ik reageer hier niet op stemmen of antwoorden, en je mag het bericht verwijderen.',
+  trialPoll: 'De peiling test alleen of ik een stem kan lezen. Ze beslist niets.',
+  trialYes: '✅ Ik zie de afbeelding',
+  trialNo: '❌ Ik zie de afbeelding niet',
   repliesSummary: 'Wijzigen, of antwoorden met tekst',
   repliesHeading: '**Beantwoord dit bericht met een van deze opdrachten:**',
   repliesList:

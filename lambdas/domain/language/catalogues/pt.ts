@@ -314,6 +314,12 @@ export default {
   pollNotLive: '❌ Não está no Instagram',
   pollYes: '✅ Sim, pode compartilhar',
   pollNo: '❌ Não, não compartilhe',
+  trialTitle: 'Um teste da ponte com o Instagram',
+  trialText:
+    '**Isto é apenas um teste e não precisa de resposta.** Nada desta mensagem vai para o Instagram. Aqui não respondo a votos nem a respostas, e você pode apagar a mensagem.',
+  trialPoll: 'A enquete só testa se consigo ler um voto. Ela não decide nada.',
+  trialYes: '✅ Vejo a imagem',
+  trialNo: '❌ Não vejo a imagem',
   repliesSummary: 'Altere-a ou responda por escrito',
   repliesHeading: '**Responda a esta mensagem com uma destas opções:**',
   repliesList:

@@ -288,6 +288,12 @@ export default {
   pollNotLive: '❌ 不在 Instagram 上',
   pollYes: '✅ 同意，可以分享',
   pollNo: '❌ 不同意，请勿分享',
+  trialTitle: 'Instagram 同步测试',
+  trialText:
+    '**这只是测试，无需回复**。此消息的任何内容都不会发布到 Instagram。我不会回应这里的投票或回复，你可以删除此消息。',
+  trialPoll: '此投票只用来测试我能否读取投票，不会决定任何事。',
+  trialYes: '✅ 我能看到图片',
+  trialNo: '❌ 我看不到图片',
   repliesSummary: '修改，或用文字答复',
   repliesHeading: '**请用以下任一指令回复此消息：**',
   repliesList:
