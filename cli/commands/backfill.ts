@@ -11,6 +11,7 @@ import {
 } from '../../lambdas/features/operate/backfill.ts';
 import { statePartition } from '../../lambdas/services/ledger/index-keys.ts';
 import { PollScheduler } from '../../server/poll-scheduler.ts';
+import { shorten } from '../job-table.ts';
 import type { Options } from '../options.ts';
 import { type Session, withSession } from '../session.ts';
 import { confirm, print, printJson, printStderr, printTable } from '../terminal.ts';
@@ -27,7 +28,7 @@ const MAX_ROWS_SHOWN = 20;
 function printPlan({ posts, from, to, lookedTo }: BackfillPlan): void {
   const rows = posts
     .slice(0, MAX_ROWS_SHOWN)
-    .map(({ postId, account, username, title }) => [`P${postId}`, account, username, title]);
+    .map(({ postId, account, username, title }) => [`P${postId}`, shorten(title), username, account]);
   printTable(rows);
   if (posts.length > MAX_ROWS_SHOWN) print(`and ${posts.length - MAX_ROWS_SHOWN} more`);
   print(`Post ids ${from} to ${Math.min(to, lookedTo)} would queue ${posts.length} job(s).`);

@@ -1,6 +1,7 @@
 import { messageOf } from '../../lambdas/domain/errors.ts';
 import type { Actor } from '../../lambdas/domain/job/actor.ts';
 import type { Card, Content } from '../../lambdas/domain/job/content.ts';
+import { nameOfPost } from '../../lambdas/domain/job/describe-state.ts';
 import type { Job, State } from '../../lambdas/domain/job/job.ts';
 import { isIn } from '../../lambdas/domain/job/job.ts';
 import { describePostChange } from '../../lambdas/domain/job/post-change.ts';
@@ -52,7 +53,7 @@ function decideAll(
       await decide(deps, job, commandActor()).then(
         (next) => decided.push(next),
         (error: unknown) => {
-          printStderr(`Job ${job.id} was left as it is: ${messageOf(error)}`);
+          printStderr(`${nameOfPost(job)} (job ${job.id}) was left as it is: ${messageOf(error)}`);
           process.exitCode = 1;
         },
       );
@@ -104,7 +105,7 @@ export const approve = (typed: string, options: JobOptions & { key?: string; dra
   decideOne(typed, options, async (deps, job, actor) => {
     if (options.key) return decisions.approve(deps, job, { key: options.key, drawingHash: options.drawing }, actor);
     if (job.content && isIn(job, 'review')) {
-      printStderr(describeContent(deps, job, job.content));
+      printStderr(`${nameOfPost(job)}\n\n${describeContent(deps, job, job.content)}`);
       if (process.stdin.isTTY && !(await confirm('\nPublish exactly this?'))) throw new Error('Nothing was approved.');
     }
     const shown = shownVersionOf(job);

@@ -9,9 +9,18 @@ import type { ContentPart } from '../../lambdas/features/preview/render-slides.t
 import { createClientDeps } from '../../lambdas/services/client-deps.ts';
 import { findPostId } from '../../lambdas/services/discourse/find-post-id.ts';
 import { Forum } from '../../lambdas/services/discourse/forum.ts';
-import { environmentSecretStore } from '../../server/environment-secret-store.ts';
+import { environmentSecretStore, forumKeysOf } from '../../server/environment-secret-store.ts';
+import { stateFiles } from '../../server/state-files.ts';
 import { telemetryFor } from '../logs.ts';
-import { type ChosenSettings, DEFAULT_FILE, folderAt, hasSettingsFile, type Options, settingsFor } from '../options.ts';
+import {
+  type ChosenSettings,
+  DEFAULT_FILE,
+  dataFolder,
+  folderAt,
+  hasSettingsFile,
+  type Options,
+  settingsFor,
+} from '../options.ts';
 import { print, printJson, printStderr } from '../terminal.ts';
 
 interface Previewed {
@@ -94,7 +103,13 @@ function printPreview(previewed: Previewed): void {
 export async function preview(posts: string[], options: Options & { out?: string }): Promise<void> {
   const { settings, folder } = settingsFrom(posts, options);
   const renderer = createSharpRenderer({ ...settings, folder });
-  const deps = { ...createClientDeps(settings, environmentSecretStore(process.env), telemetryFor(options)), renderer };
+  // The data folder may hold a refreshed token. A rehearsal never calls Meta.
+  const data = dataFolder(options, { settings, folder });
+  const environment = data && stateFiles(data).rehearsal.read() ? forumKeysOf(process.env) : process.env;
+  const deps = {
+    ...createClientDeps(settings, environmentSecretStore(environment, data), telemetryFor(options)),
+    renderer,
+  };
   const out = folderAt(options.out ?? 'preview');
 
   for (const problem of await describeUnknownNames(deps).catch(() => [])) printStderr(`Warning: ${problem}`);

@@ -1,5 +1,6 @@
 import { createSharpRenderer } from '../../lambdas/domain/compose/sharp-renderer.ts';
 import { WEBHOOKS } from '../../lambdas/domain/settings/file-schema.ts';
+import { timeZoneOf } from '../../lambdas/domain/settings/time-zone.ts';
 import { createWebhookApp } from '../../lambdas/features/inbound/webhooks.ts';
 import { sortByPost } from '../../lambdas/features/operate/find-jobs.ts';
 import { createClientDeps } from '../../lambdas/services/client-deps.ts';
@@ -116,7 +117,9 @@ async function runUntilStopped(mode: RunMode, clients: ClientDeps, table: Sqlite
 async function runInMode(mode: RunMode, options: RunOptions): Promise<void> {
   const { settings, data, demo } = mode;
   const isForPeople = !options.verbose && (demo || process.stderr.isTTY);
-  const telemetry = new Telemetry(terminalSink(isForPeople ? 'words' : 'json'));
+  // The demo has no settings file, so its times are those of this machine.
+  const timeZone = demo ? 'system' : timeZoneOf(settings);
+  const telemetry = new Telemetry(terminalSink(isForPeople ? 'words' : 'json', timeZone));
   const clients = createClientDeps(settings, environmentSecretStore(mode.secrets, data), telemetry);
   const table = await openTable(data, (reason) => telemetry.log('warn', 'migration', { reason }));
   if (isForPeople && !mode.instagram) printStderr(`Other commands find this bridge with: --data ${data}`);

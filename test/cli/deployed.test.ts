@@ -43,6 +43,23 @@ test('a command finds the deployed stack, and says which account and region', as
   expect(stderr).toMatch(/AWS account \d+, us-east-1/);
 });
 
+test('doctor --trial uses the key in SSM, and only with that flag is anything written to the forum', async () => {
+  const { harness, aws, cli } = await deployedHarness({ moderators: 'team' });
+  const { forum } = harness;
+  forum.addUser({ username: 'bridge', moderator: true });
+  forum.addGroup({ name: 'team', members: ['mia'] });
+  const { key } = forum.addKey({ username: 'bridge', scopes: ['global:read', 'topics:write', 'uploads:create'] });
+  aws.parameters.set('/discourse-instagram/DISCOURSE_API_KEY', key);
+  aws.parameters.set('/discourse-instagram/deployment', JSON.stringify(aws, ['table', 'queueUrl', 'bucket']));
+  await cli(['doctor']);
+  expect(forum.requests.filter(({ method }) => method !== 'GET')).toEqual([]);
+
+  forum.storesExternalIds = false;
+  const { stdout, stderr } = await cli(['doctor', '--trial']);
+  expect(stdout).toMatch(/FAILED +trial \(external id\).*ok +trial \(poll\).*paste those lines into a bug report/s);
+  expect(stdout + stderr).not.toContain(key);
+});
+
 test('secret set takes AWS_DEFAULT_REGION before the profile’s region, as cdk does', async () => {
   const { harness, cli } = await deployedHarness();
   const AWS_CONFIG_FILE = join(harness.folder, 'aws-config');

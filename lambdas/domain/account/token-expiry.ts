@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { shortDate } from '../language/format-time.ts';
 import { DAY } from '../time.ts';
 import { describeRefreshProblem, type TokenRefreshState } from './token-refresh-state.ts';
 
@@ -19,8 +20,12 @@ export const expiresSoon = (expiry: TokenExpiry | undefined, now: number): expir
   expiry !== undefined && expiry.at - now <= WARN_BEFORE;
 
 /** Returns a message for the admin if the token will stop working unless a person acts. */
-export function describeTokenProblem({ tokenRefresh, tokenExpiry }: TokenState, now: number): string | undefined {
-  if (!expiresSoon(tokenExpiry, now)) return describeRefreshProblem(tokenRefresh, now);
-  const day = new Date(tokenExpiry.at).toISOString().slice(0, 10);
+export function describeTokenProblem(
+  { tokenRefresh, tokenExpiry }: TokenState,
+  now: number,
+  timeZone: string,
+): string | undefined {
+  if (!expiresSoon(tokenExpiry, now)) return describeRefreshProblem(tokenRefresh, now, timeZone);
+  const day = shortDate(tokenExpiry.at, timeZone);
   return `Its token ${tokenExpiry.at > now ? 'expires' : 'expired'} on ${day}. Make a new token, preferably a system user’s that never expires, and set it in place of the old one.`;
 }

@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { shortDate } from '../language/format-time.ts';
 import { DAY } from '../time.ts';
 
 /** What the ledger knows of an Instagram Login token, which expires 60 days after its last refresh. */
@@ -26,9 +27,13 @@ export const isRefreshDue = ({ seenAt, expiresAt }: TokenRefreshState, now: numb
 export const mayBeTooYoung = ({ seenAt }: TokenRefreshState, now: number): boolean => now - seenAt < MIN_TOKEN_AGE;
 
 /** Returns a message for the admin once three daily tries have failed. */
-export function describeRefreshProblem(tokenRefresh: TokenRefreshState | undefined, now: number): string | undefined {
+export function describeRefreshProblem(
+  tokenRefresh: TokenRefreshState | undefined,
+  now: number,
+  timeZone: string,
+): string | undefined {
   if (!tokenRefresh?.failure || now - tokenRefresh.failure.since < REPORT_FAILURE_AFTER) return undefined;
   const { expiresAt, failure } = tokenRefresh;
-  const end = expiresAt ? `on ${new Date(expiresAt).toISOString().slice(0, 10)}` : '60 days after it was created';
+  const end = expiresAt ? `on ${shortDate(expiresAt, timeZone)}` : '60 days after it was created';
   return `Its token cannot be refreshed, and expires ${end}. ${failure.reason}`;
 }

@@ -23,6 +23,10 @@ const REFUSAL_CODES = {
   moved: 'cannotBeMoved',
 } as const;
 
+/** How commands name a post. */
+export const nameOfPost = ({ postId, title }: Pick<Job, 'postId' | 'title'>): string =>
+  title ? `P${postId} "${title}"` : `P${postId}`;
+
 /** A job's state and what can be done with it. */
 export const describeState = ({ title, postId, status: { state } }: Job): Reason => ({
   code: STATE_CODES[state],

@@ -303,6 +303,7 @@ const NOTES_ON_SLIDES = {
 
 const NOTES_ON_PUBLICATIONS = {
   collaboratorIsAccount: '@{handle} is the account that publishes the post, so nobody is invited.',
+  collaboratorMayBeAccount: 'If @{handle} is the account that publishes the post, nobody is invited.',
   collaboratorRefused:
     'Instagram refused @{handle} as a collaborator, so nobody is invited. The handle may be wrong or private.',
   commentMayBeMissing: 'The first comment may be missing.',

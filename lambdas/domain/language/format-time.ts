@@ -1,6 +1,15 @@
 import { DateTime } from 'luxon';
 
-export const shortTime = (iso: string): string => `${iso.slice(0, 16).replace('T', ' ')} UTC`;
+const inZone = (time: number | string, zone: string) =>
+  DateTime.fromJSDate(new Date(time), { zone }).setLocale('en-GB');
+
+/** Such as "2026-06-05 18:00 Europe/Berlin". A string is an ISO time. */
+export const shortTime = (time: number | string, timeZone: string): string =>
+  `${inZone(time, timeZone).toFormat('yyyy-MM-dd HH:mm')} ${timeZone}`;
+
+export const shortDate = (time: number, timeZone: string): string => inZone(time, timeZone).toFormat('yyyy-MM-dd');
+
+export const timeOfDay = (time: number, timeZone: string): string => inZone(time, timeZone).toFormat('HH:mm:ss');
 
 export const isoTime = (time: number | undefined): string | null =>
   time === undefined ? null : new Date(time).toISOString();

@@ -8,6 +8,7 @@ import { warningsAfter } from '../../domain/job/warning.ts';
 import type { Wording } from '../../domain/language/reason.ts';
 import { alertGroups } from '../../domain/settings/alert-groups.ts';
 import type { Account } from '../../domain/settings/schema.ts';
+import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import type { Deps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { fetchGroupMembers } from '../../services/discourse/group-members.ts';
@@ -142,7 +143,7 @@ export async function notifyOfStop(deps: Deps, account: Account): Promise<void> 
 
 /** Called at each check while the problem lasts. The message id stays the same, so the message is sent only once. */
 export async function notifyOfTokenProblem(deps: Deps, account: Account, token: TokenState = {}): Promise<void> {
-  const problem = describeTokenProblem(token, deps.clock.now());
+  const problem = describeTokenProblem(token, deps.clock.now(), timeZoneOf(deps.settings, account));
   if (!problem) return;
   const id = hashOf(account.id, 'renewal', token.tokenExpiry?.at ?? token.tokenRefresh?.failure?.since);
   await notify(deps, id, (wording) => ({

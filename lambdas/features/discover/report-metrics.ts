@@ -11,7 +11,7 @@ import { ALARM_FOR } from './restore-notice.ts';
  */
 async function isStopped({ ledger, clock }: Deps, state: AccountState): Promise<boolean> {
   const { stop, slot } = state;
-  if (stop || describeTokenProblem(state, clock.now())) return true;
+  if (stop || describeTokenProblem(state, clock.now(), 'UTC')) return true;
   return slot !== undefined && (await ledger.jobs.get(slot.job))?.status.state === 'held';
 }
 

@@ -9,8 +9,8 @@ const REPORT_FOR = 3 * DAY;
 export const isRestoreAlarmOn = (restore: Restore | undefined, now: number): boolean =>
   restore !== undefined && now < restore.noticedAt + ALARM_FOR;
 
-export function describeRestore(restore: Restore | undefined, now: number): string | undefined {
+export function describeRestore(restore: Restore | undefined, now: number, timeZone: string): string | undefined {
   if (!restore || now >= restore.noticedAt + REPORT_FOR) return undefined;
-  const time = shortTime(new Date(restore.noticedAt).toISOString());
+  const time = shortTime(restore.noticedAt, timeZone);
   return `The forum seems to have been restored from a backup: at ${time} it was using post ids again. New posts are still found. Posts that the forum has lost stay on Instagram until a person decides. This notice ends after three days.`;
 }

@@ -1,4 +1,5 @@
 import { InvalidStateError } from '../../domain/errors.ts';
+import { nameOfPost } from '../../domain/job/describe-state.ts';
 import type { Job } from '../../domain/job/job.ts';
 import type { Account, Settings } from '../../domain/settings/schema.ts';
 import { SettingsError } from '../../domain/settings/settings-error.ts';
@@ -23,8 +24,8 @@ export function oneAccount(settings: Settings, name: string | undefined): Accoun
   );
 }
 
-export function accountOfJob({ accounts }: Settings, { accountId, title }: Job): Account {
-  const account = accounts.find(({ id }) => id === accountId);
+export function accountOfJob({ accounts }: Settings, job: Job): Account {
+  const account = accounts.find(({ id }) => id === job.accountId);
   if (account) return account;
-  throw new InvalidStateError(`The account of "${title}" is no longer in the settings.`);
+  throw new InvalidStateError(`The account of ${nameOfPost(job)} is no longer in the settings.`);
 }

@@ -1,4 +1,5 @@
 import { describeReason, withDetails } from '../../domain/language/reason.ts';
+import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import { HOUR, MINUTE } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { INBOX_ITEM } from '../../services/ledger/inbox.ts';
@@ -22,7 +23,7 @@ export async function forumProblems(deps: Deps, cursor: Cursor | undefined): Pro
   const isLate = now - cursor.feed.caughtUpAt > 15 * MINUTE + (deps.settings.forum.pollEvery ?? 0);
   const problems = new Set([
     cursor.backoff?.reason ?? (isLate ? 'The poller is not running, or is behind the forum.' : undefined),
-    describeRestore(cursor.feed.restore, now),
+    describeRestore(cursor.feed.restore, now, timeZoneOf(deps.settings)),
     ...Object.values(cursor.sweeps.problems),
     ...(await describeInboxProblems(deps)),
   ]);

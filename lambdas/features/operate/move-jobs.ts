@@ -1,7 +1,7 @@
 import { InvalidStateError } from '../../domain/errors.ts';
 import type { Actor } from '../../domain/job/actor.ts';
 import { attributeTo } from '../../domain/job/change-status.ts';
-import { requireState } from '../../domain/job/describe-state.ts';
+import { nameOfPost, requireState } from '../../domain/job/describe-state.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
 import { reviewFor } from '../../domain/job/review.ts';
 import { createJob, skipPermanently, turnOf } from '../../domain/job/transitions.ts';
@@ -22,7 +22,7 @@ export const isStranded = ({ settings }: Deps, job: Job): boolean =>
 export async function moveJob(deps: Deps, job: Job, account: Account, actor?: Actor): Promise<Job> {
   requireState(job, 'moved', ...MOVABLE_STATES);
   if (job.previousPublications.length > 0)
-    throw new InvalidStateError(`"${job.title}" has been published on its old account. Use publish.`);
+    throw new InvalidStateError(`${nameOfPost(job)} has been published on its old account. Use publish.`);
   const now = deps.clock.now();
   const { postId, topicId, title, username, origin, source, queuedAt, edits, likes, keepsExclusions } = job;
   const id = account.id + job.id.slice(job.accountId.length);

@@ -1,4 +1,5 @@
 import { SHOW_WARNING_FOR } from '../../domain/account/warned-jobs.ts';
+import { nameOfPost } from '../../domain/job/describe-state.ts';
 import { describeWarning } from '../../domain/job/warning.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -16,7 +17,7 @@ export async function describeRecentWarnings({ ledger, clock }: Deps, account: A
     if (!job || !warning || job.history.some(({ at, by }) => at > warning.at && by && by.name !== job.username))
       return [];
     const { text, quote, link } = describeWarning(job, warning);
-    return [`"${job.title}" (${job.status.state}):`, text, quote && JSON.stringify(quote), link]
+    return [`${nameOfPost(job)} (${job.status.state}):`, text, quote && JSON.stringify(quote), link]
       .filter(Boolean)
       .join(' ');
   });

@@ -5,6 +5,7 @@ import { isoTime } from '../../domain/language/format-time.ts';
 import { describeReason } from '../../domain/language/reason.ts';
 import { publicForumUrl } from '../../domain/settings/public-url.ts';
 import type { Account } from '../../domain/settings/schema.ts';
+import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import { DAY } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { LIST_STATES, type ListState, statePartition } from '../../services/ledger/index-keys.ts';
@@ -92,7 +93,7 @@ async function accountStatus({ ledger, clock, settings }: Deps, account: Account
     jobs: Object.fromEntries(counts),
     imports: { count: imports.length, postIds: imports.slice(0, LISTED_IMPORTS) },
     notes: [...describeMissingFeatures(state), ...(imports.length > 0 ? [describeImports(imports)] : [])],
-    tokenTrouble: describeTokenProblem(state, now) ?? null,
+    tokenTrouble: describeTokenProblem(state, now, timeZoneOf(settings, account)) ?? null,
     linkInBio: account.linkInBio ? { url: pageUrl, problem: page?.problem ?? null } : null,
   };
 }

@@ -1,10 +1,12 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { closedGate } from '../../domain/account/gates.ts';
+import { nameOfPost } from '../../domain/job/describe-state.ts';
 import { dueAt } from '../../domain/job/due.ts';
 import type { Job } from '../../domain/job/job.ts';
 import { awaitsGates } from '../../domain/job/queue-position.ts';
-import { isoTime, shortTime } from '../../domain/language/format-time.ts';
+import { shortTime } from '../../domain/language/format-time.ts';
 import type { Account } from '../../domain/settings/schema.ts';
+import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import { HOUR } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { maintenanceQueue } from '../../services/ledger/index-keys.ts';
@@ -39,9 +41,9 @@ export async function describeStuckJobs(deps: Deps, account: Account): Promise<s
   const state = await deps.ledger.account(account.id);
   const overdue = await findOverdueJob(deps, account, state);
   if (!overdue) return [];
-  const since = shortTime(isoTime(dueSince(overdue)) ?? '');
+  const since = shortTime(dueSince(overdue), timeZoneOf(deps.settings, account));
   const work = awaitsGates(overdue) ? 'to be published' : 'to be checked';
   return [
-    `"${overdue.title}" has been due ${work} on "${account.name}" since ${since}. Check that the poller and the publisher run, and read their logs.`,
+    `${nameOfPost(overdue)} has been due ${work} on "${account.name}" since ${since}. Check that the poller and the publisher run, and read their logs.`,
   ];
 }

@@ -1,4 +1,5 @@
 import { endedWithoutAnswer } from '../../domain/job/consent.ts';
+import { nameOfPost } from '../../domain/job/describe-state.ts';
 import type { Job } from '../../domain/job/job.ts';
 import { isIn } from '../../domain/job/job.ts';
 import { describeReason } from '../../domain/language/reason.ts';
@@ -35,12 +36,12 @@ export async function describeUnansweredJobs({ ledger, clock, settings }: Deps, 
   );
   const more = ended.length - MAX_JOBS_TO_NAME;
   return [
-    ...(failing ? [`"${failing.title}" is held up. ${describeReason(failing.reason)}`] : []),
+    ...(failing ? [`${nameOfPost(failing)} is held up. ${describeReason(failing.reason)}`] : []),
     ...ended
       .slice(0, MAX_JOBS_TO_NAME)
       .map(
-        ({ id, title, reason }) =>
-          `"${title}" was skipped. ${describeReason(reason)} To ask again: ig-bridge retry ${id}`,
+        (job) =>
+          `${nameOfPost(job)} was skipped. ${describeReason(job.reason)} To ask again: ig-bridge retry ${job.id}`,
       ),
     ...(more > 0 ? [`${more} more of "${account.name}" got no answer. See: ig-bridge jobs --state skipped`] : []),
   ];

@@ -1,13 +1,15 @@
 import type { MediaFile, Renderer } from '../../domain/compose/renderer.ts';
 import { BridgeError } from '../../domain/errors.ts';
+import type { Content } from '../../domain/job/content.ts';
 import { drawUsable } from '../../domain/job/unusable-uploads.ts';
 import { describeReason } from '../../domain/language/reason.ts';
 import { describeUnknownExclusion, exclusionsOf, KnownNames } from '../../domain/rules/known-names.ts';
 import { unknownCategories } from '../../domain/rules/match.ts';
 import type { Account } from '../../domain/settings/schema.ts';
-import type { ClientDeps } from '../../services/deps.ts';
+import { type ClientDeps, createInstagramClient } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { resolveName } from '../../services/discourse/resolve-names.ts';
+import { isOwnHandle } from '../../services/instagram/identity.ts';
 import { type ComposedPost, composePost } from './compose-post.ts';
 import { type ContentPart, type RenderedContent, renderContent } from './render-slides.ts';
 
@@ -31,6 +33,16 @@ export interface Preview<T> {
   shown?: ComposedPost & { kept: RenderedContent<T> };
 }
 
+/** The account never invites itself. Only Instagram knows the account's handle, so without a token a note says that. */
+async function checkCollaborator(deps: ClientDeps, account: Account, content: Content): Promise<Content> {
+  const { collaborator: handle, notes } = content;
+  if (!handle) return content;
+  const isOwn = await isOwnHandle(createInstagramClient(deps, account), handle);
+  if (isOwn)
+    return { ...content, collaborator: undefined, notes: [...notes, { code: 'collaboratorIsAccount', handle }] };
+  return isOwn === false ? content : { ...content, notes: [...notes, { code: 'collaboratorMayBeAccount', handle }] };
+}
+
 /** Uses the code that publishes. It needs no ledger and no token. */
 export async function previewPost<T>(
   deps: ClientDeps & { renderer: Renderer },
@@ -44,7 +56,7 @@ export async function previewPost<T>(
     const refusal = 'reason' in selected ? { reason: describeReason(selected.reason) } : {};
     if ('reason' in current) return refusal;
     const { content, drawn } = await drawUsable(current.content, (usable) => renderContent(deps, usable, keep));
-    return { ...refusal, shown: { ...current, content, kept: drawn } };
+    return { ...refusal, shown: { ...current, content: await checkCollaborator(deps, account, content), kept: drawn } };
   } catch (error) {
     if (error instanceof BridgeError && error.kind === 'permanent') return { reason: error.message };
     throw error;

@@ -1,7 +1,7 @@
 import pLimit from 'p-limit';
 import { describeSlide } from '../../domain/compose/pictures/describe-slide.ts';
 import type { MediaFile, RenderSession } from '../../domain/compose/renderer.ts';
-import { BridgeError, toBridgeError, toServiceError } from '../../domain/errors.ts';
+import { BridgeError, toBridgeError } from '../../domain/errors.ts';
 import type { Content } from '../../domain/job/content.ts';
 import type { Job } from '../../domain/job/job.ts';
 import type { Containers } from '../../domain/job/publication.ts';
@@ -11,7 +11,7 @@ import type { Account } from '../../domain/settings/schema.ts';
 import { HOUR, SECOND } from '../../domain/time.ts';
 import { createInstagramClient, type PublisherDeps, selectMediaHost } from '../../services/deps.ts';
 import { GraphError, isAmbiguousRefusal, isFetchFailure, isUserRefused } from '../../services/instagram/errors.ts';
-import { readProfile } from '../../services/instagram/identity.ts';
+import { isOwnHandle } from '../../services/instagram/identity.ts';
 import type { Instagram } from '../../services/instagram/instagram.ts';
 import { startRendering } from '../preview/render-slides.ts';
 
@@ -188,7 +188,8 @@ export class ContainerUploader {
     const { caption, collaborator: handle } = this.content;
     const parameters = { ...media, caption };
     if (!handle || containers.isCollaboratorRefused) return this.#createContainer(parameters);
-    if (await this.#isOwnHandle(handle)) {
+    // A failure to read the account's name does not hold up the post.
+    if (await isOwnHandle(this.#instagram, handle)) {
       this.#addNotes([{ code: 'collaboratorIsAccount', handle }]);
       return this.#createContainer(parameters);
     }
@@ -204,12 +205,6 @@ export class ContainerUploader {
     containers.isCollaboratorRefused = true;
     this.#addNotes([{ code: 'collaboratorRefused', handle }]);
     return id;
-  }
-
-  /** A failure to read the account's name does not hold up the post. */
-  async #isOwnHandle(handle: string): Promise<boolean> {
-    const profile = await readProfile(this.#instagram).catch(toServiceError);
-    return !(profile instanceof Error) && profile.username?.toLowerCase() === handle.toLowerCase();
   }
 
   #addNotes(notes: Reason[]): void {

@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import { isInternalError } from '../../domain/errors.ts';
+import { isInternalError, toServiceError } from '../../domain/errors.ts';
 import { SECOND } from '../../domain/time.ts';
 import { GraphError } from './errors.ts';
 import type { Graph } from './graph.ts';
@@ -53,6 +53,12 @@ export async function accountsOfToken(graph: Graph): Promise<Profile[]> {
 /** Meta refuses this call for a Facebook Page's id, because a Page has a `username` but no `media_count`. */
 export const readProfile = (graph: Graph): Promise<Profile> =>
   graph.call('GET', `/${graph.account.id}`, profile, { parameters: { fields: 'username,media_count' } });
+
+/** Returns undefined if Instagram cannot be asked, as without a token. */
+export async function isOwnHandle(graph: Graph, handle: string): Promise<boolean | undefined> {
+  const found = await readProfile(graph).catch(toServiceError);
+  return found instanceof Error ? undefined : found.username?.toLowerCase() === handle.toLowerCase();
+}
 
 export interface Grant {
   permissions: string[];

@@ -38,6 +38,22 @@ it('shows a reel’s cover, story, collaborator and risks, publishes those pictu
   ]);
 });
 
+it('preview invites an author, but not the account itself, and says so if it has no token to ask with', async () => {
+  const { harness } = await createModeratedForum({ rules: [{ ...RULE, collaborate: true }], forum: FORUM });
+  addCarol(harness);
+  harness.forum.addUser({ username: 'club', fields: { Instagram: '@Main' } });
+  const preview = async (username: string) => {
+    const { id } = harness.photoPost({ username });
+    const { content } = (await previewPost(harness.deps, harness.account(), id, async () => {})).shown;
+    return [content.collaborator, ...content.notes.map(({ code }) => code).filter((code) => /^collab/.test(code))];
+  };
+  expect(await preview('carol')).toEqual(['carol.art']);
+  expect(await preview('club')).toEqual([undefined, 'collaboratorIsAccount']);
+  harness.setSecret('INSTAGRAM_TOKEN_MAIN', '');
+  harness.deps.secrets.forget('INSTAGRAM_TOKEN_MAIN');
+  expect(await preview('carol')).toEqual(['carol.art', 'collaboratorMayBeAccount']);
+});
+
 it('says before the approval that a video is too short', async () => {
   const { harness, openReview } = await createModeratedForum();
   const { last } = await openReview({ cooked: (await video(harness)) + (await video(harness, { seconds: 2 })) });

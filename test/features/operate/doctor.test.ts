@@ -55,6 +55,10 @@ const alerts = (forumGroup: string) => ({ alerts: { forumGroup } });
 const tagged = { rules: [{ tags: ['gram'] }] };
 const rule = (more: object) => ({ rules: [{ categories: ['showcase'], ...more }] });
 const idOf = (harness: TestHarness) => harness.account().id;
+const withoutInsights = (harness: TestHarness) => {
+  const account = harness.instagram.account(idOf(harness));
+  account.permissions = account.permissions.filter((each) => !each.endsWith('_insights'));
+};
 
 const CASES: [string, HarnessOptions, (harness: TestHarness) => unknown, RegExp][] = [
   ['a firewall', {}, (s) => s.forum.inject('crawler-403', { times: 9 }), /failed forum: .*ask the forum’s admin/],
@@ -86,7 +90,16 @@ const CASES: [string, HarnessOptions, (harness: TestHarness) => unknown, RegExp]
     (s) => {
       s.forum.addUserField({ name: 'Instagram', public: true });
       s.forum.addUser({ username: 'carol', trustLevel: 0 });
-      s.photoPost({ username: 'carol' });
+      for (const username of ['carol', 'dan', 'eve', 'fay']) s.photoPost({ username });
+    },
+    /warning profile field: .*new members/,
+  ],
+  [
+    'a profile that comes without its fields',
+    { forum: { userFields: { handle: 'Instagram' } } },
+    (s) => {
+      s.forum.addUserField({ name: 'Instagram', public: true });
+      s.forum.inject({ status: 200, headers: {}, body: '{"user":{}}' }, { path: '/u/' });
     },
     /warning profile field: .*new members/,
   ],
@@ -131,6 +144,20 @@ const CASES: [string, HarnessOptions, (harness: TestHarness) => unknown, RegExp]
     {},
     (s) => s.instagram.replaceToken(idOf(s), tokenOf('main'), { expiresAt: s.clock.now() + 30 * DAY }),
     /warning token: The token expires on 2026-07-01/,
+  ],
+  ['no permission for insights', {}, withoutInsights, /warning permissions: .*lacks instagram_manage_insights/],
+  [
+    'no permission for insights under Instagram Login',
+    { sandboxInstagram: { host: 'instagram' } },
+    async (s) => {
+      s.instagram.replaceToken(idOf(s), 'IGAAofTheStage');
+      s.setSecret('INSTAGRAM_TOKEN_MAIN', 'IGAAofTheStage');
+      await s.minute();
+      s.photoPost();
+      await s.minute(2);
+      withoutInsights(s);
+    },
+    /warning permissions: .*lacks instagram_business_manage_insights/,
   ],
   [
     'a missing permission',

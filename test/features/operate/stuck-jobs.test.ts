@@ -48,7 +48,7 @@ describe('status reports a job that is long overdue', () => {
     await pollOnly(30 * MINUTE);
     expect(await attention(harness)).toEqual([]);
     await pollOnly(HOUR);
-    expect(await attention(harness)).toEqual([expect.stringContaining('"Forgotten" has been due')]);
+    expect(await attention(harness)).toEqual([expect.stringMatching(/^P\d+ "Forgotten" has been due/)]);
   });
 
   test('but not one that waits behind the gap', async () => {

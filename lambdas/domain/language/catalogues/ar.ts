@@ -249,6 +249,7 @@ export default {
   slidesDropped:
     'يستبعد أحد التعديلات {count, plural, zero {الشرائح} one {الشريحة} two {الشريحتين} few {الشرائح} many {الشرائح} other {الشرائح}} {numbers} من أصل {total}.',
   collaboratorIsAccount: '@{handle} هو الحساب الذي ينشر المنشور، لذا لن يُدعى أحد.',
+  collaboratorMayBeAccount: 'إذا كان @{handle} هو الحساب الذي ينشر المنشور، فلن يُدعى أحد.',
   collaboratorRefused:
     'رفض إنستغرام إضافة @{handle} كمتعاون، لذا لم يُدعَ أحد. قد يكون اسم المستخدم خاطئًا أو الحساب خاصًا.',
   commentMayBeMissing: 'قد يكون التعليق الأول مفقودًا.',

@@ -265,6 +265,7 @@ export default {
   chosenSlideGone: 'Eine gewählte Slide ist nicht mehr im Beitrag.',
   slidesDropped: 'Eine Bearbeitung lässt {count, plural, one {Slide} other {die Slides}} {numbers} von {total} weg.',
   collaboratorIsAccount: '@{handle} ist das Konto, das den Beitrag veröffentlicht, daher wird niemand eingeladen.',
+  collaboratorMayBeAccount: 'Falls @{handle} das Konto ist, das den Beitrag veröffentlicht, wird niemand eingeladen.',
   collaboratorRefused:
     'Instagram hat @{handle} als Collab-Partner abgelehnt, daher wird niemand eingeladen. Vielleicht ist der Benutzername falsch oder das Konto privat.',
   commentMayBeMissing: 'Der erste Kommentar fehlt vielleicht.',

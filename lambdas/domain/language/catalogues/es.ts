@@ -263,6 +263,7 @@ export default {
   slidesDropped:
     'Una edición omite {count, plural, one {la diapositiva} other {las diapositivas}} {numbers} de {total}.',
   collaboratorIsAccount: '@{handle} es la cuenta que publica, así que no se invita a nadie.',
+  collaboratorMayBeAccount: 'Si @{handle} es la cuenta que hace la publicación, no se invita a nadie.',
   collaboratorRefused:
     'Instagram rechazó a @{handle} como colaborador, así que no se invita a nadie. Puede que el nombre de usuario sea incorrecto o la cuenta sea privada.',
   commentMayBeMissing: 'Puede que falte el primer comentario.',

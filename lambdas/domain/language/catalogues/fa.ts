@@ -248,6 +248,7 @@ export default {
   chosenSlideGone: 'یکی از اسلایدهای انتخاب‌شده دیگر در پست نیست.',
   slidesDropped: 'یک ویرایش {count, plural, one {اسلاید} other {اسلایدهای}} {numbers} از {total} را کنار می‌گذارد.',
   collaboratorIsAccount: '@{handle} همان حسابی است که پست را منتشر می‌کند، پس کسی دعوت نمی‌شود.',
+  collaboratorMayBeAccount: 'اگر @{handle} همان حسابی باشد که پست را منتشر می‌کند، کسی دعوت نمی‌شود.',
   collaboratorRefused:
     'اینستاگرام @{handle} را به‌عنوان همکار نپذیرفت، پس کسی دعوت نمی‌شود. شاید نام کاربری اشتباه یا حساب خصوصی باشد.',
   commentMayBeMissing: 'شاید کامنت اول ثبت نشده باشد.',

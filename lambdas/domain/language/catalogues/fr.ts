@@ -263,6 +263,7 @@ export default {
   chosenSlideGone: 'Une diapo choisie n’est plus dans le message.',
   slidesDropped: 'Une modification omet {count, plural, one {la diapo} other {les diapos}} {numbers} sur {total}.',
   collaboratorIsAccount: '@{handle} est le compte qui publie, donc personne n’est invité.',
+  collaboratorMayBeAccount: 'Si @{handle} est le compte qui publie, personne n’est invité.',
   collaboratorRefused:
     'Instagram a refusé @{handle} comme collaborateur : personne n’est invité. Le nom est peut-être incorrect, ou le compte privé.',
   commentMayBeMissing: 'Le premier commentaire manque peut-être.',

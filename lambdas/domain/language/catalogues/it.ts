@@ -255,6 +255,7 @@ export default {
   chosenSlideGone: 'Una slide scelta non è più nel post.',
   slidesDropped: 'Una modifica omette {count, plural, one {la slide} other {le slide}} {numbers} su {total}.',
   collaboratorIsAccount: '@{handle} è l’account che pubblica il post, quindi nessuno viene invitato.',
+  collaboratorMayBeAccount: 'Se @{handle} è l’account che pubblica il post, non viene invitato nessuno.',
   collaboratorRefused:
     'Instagram ha rifiutato @{handle} come collaboratore, quindi nessuno viene invitato. Il nome utente potrebbe essere errato o l’account privato.',
   commentMayBeMissing: 'Il primo commento potrebbe mancare.',

@@ -243,6 +243,7 @@ export default {
   chosenSlideGone: '選んだスライドの1枚が投稿からなくなりました。',
   slidesDropped: '編集により、全{total}枚のうち{count, plural, other {#枚}}（スライド {numbers}）を省きます。',
   collaboratorIsAccount: '@{handle} は投稿を公開するアカウント自身のため、誰も招待しません。',
+  collaboratorMayBeAccount: '@{handle} が投稿するアカウント自身の場合は、誰も招待されません。',
   collaboratorRefused:
     'Instagramが @{handle} を共同投稿者として受け付けなかったため、誰も招待しません。ユーザーネームが違うか、非公開アカウントかもしれません。',
   commentMayBeMissing: '最初のコメントが付いていないかもしれません。',

@@ -243,6 +243,7 @@ export default {
   chosenSlideGone: '선택한 슬라이드 하나가 더 이상 게시물에 없습니다.',
   slidesDropped: '수정에 따라 슬라이드 {total}장 중 {count, plural, other {#장}}({numbers}번)을 생략합니다.',
   collaboratorIsAccount: '@{handle} 계정은 게시물을 올리는 계정이므로 아무도 초대하지 않습니다.',
+  collaboratorMayBeAccount: '@{handle} 계정이 게시하는 계정이라면 아무도 초대되지 않습니다.',
   collaboratorRefused:
     'Instagram이 @{handle} 님을 공동 작업자로 허용하지 않아 아무도 초대하지 않습니다. 사용자 이름이 틀렸거나 비공개 계정일 수 있습니다.',
   commentMayBeMissing: '첫 댓글이 누락되었을 수 있습니다.',

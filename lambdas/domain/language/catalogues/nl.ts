@@ -261,6 +261,7 @@ export default {
   chosenSlideGone: 'Een gekozen dia staat niet meer in het bericht.',
   slidesDropped: 'Een bewerking laat {count, plural, one {dia} other {dia’s}} {numbers} van de {total} weg.',
   collaboratorIsAccount: '@{handle} is het account dat het bericht publiceert, dus niemand wordt uitgenodigd.',
+  collaboratorMayBeAccount: 'Als @{handle} het account is dat het bericht publiceert, wordt niemand uitgenodigd.',
   collaboratorRefused:
     'Instagram heeft @{handle} als bijdrager geweigerd, dus niemand wordt uitgenodigd. Misschien is de gebruikersnaam onjuist of het account privé.',
   commentMayBeMissing: 'De eerste opmerking ontbreekt misschien.',

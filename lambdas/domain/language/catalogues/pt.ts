@@ -257,6 +257,7 @@ export default {
   chosenSlideGone: 'Um slide escolhido já não está na publicação.',
   slidesDropped: 'Uma edição omite {count, plural, one {o slide} other {os slides}} {numbers} de {total}.',
   collaboratorIsAccount: '@{handle} é a conta que faz a publicação, por isso ninguém é convidado.',
+  collaboratorMayBeAccount: 'Se @{handle} for a conta que faz a publicação, ninguém é convidado.',
   collaboratorRefused:
     'O Instagram recusou @{handle} como colaborador, por isso ninguém é convidado. O nome de usuário pode estar errado ou a conta pode ser privada.',
   commentMayBeMissing: 'Pode faltar o primeiro comentário.',

@@ -256,6 +256,7 @@ export default {
   slidesDropped:
     'Правка убирает {count, plural, =1 {слайд} one {слайды} few {слайды} many {слайды} other {слайды}} {numbers} из {total}.',
   collaboratorIsAccount: '@{handle} — это аккаунт, который публикует пост, поэтому никто не приглашён.',
+  collaboratorMayBeAccount: 'Если @{handle} — аккаунт, который публикует пост, приглашения не будет.',
   collaboratorRefused:
     'Instagram не принял @{handle} как соавтора, поэтому никто не приглашён. Возможно, имя неверное или аккаунт закрыт.',
   commentMayBeMissing: 'Первого комментария может не быть.',

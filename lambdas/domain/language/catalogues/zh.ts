@@ -236,6 +236,7 @@ export default {
   chosenSlideGone: '有一张所选轮播图已不在帖子中。',
   slidesDropped: '编辑略去了 {total} 张轮播图中的 {count, plural, other {# 张}}（第 {numbers} 张）。',
   collaboratorIsAccount: '@{handle} 就是发布此帖的账号，因此不邀请任何人。',
+  collaboratorMayBeAccount: '如果 @{handle} 就是发布帖子的账号，则不会邀请任何人。',
   collaboratorRefused: 'Instagram 拒绝将 @{handle} 设为合作者，因此未邀请任何人。该账号可能有误或为私密账户。',
   commentMayBeMissing: '首条评论可能缺失。',
   linkNotWritten: '链接未发到话题中。',

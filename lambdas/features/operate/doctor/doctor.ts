@@ -1,6 +1,7 @@
 import { messageOf } from '../../../domain/errors.ts';
 import { exclusionsOf, KnownNames } from '../../../domain/rules/known-names.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
+import { timeZoneOf } from '../../../domain/settings/time-zone.ts';
 import { type ClientDeps, createInstagramClient, type Deps } from '../../../services/deps.ts';
 import { Forum } from '../../../services/discourse/forum.ts';
 import { checkAccountId, checkQuota } from './account.ts';
@@ -116,7 +117,7 @@ async function* runAccountChecks(deps: ClientDeps, account: Account, installed: 
   const instagram = createInstagramClient(deps, account);
   const checks = { token: checkToken, permissions: checkPermissions, account: checkAccountId, quota: checkQuota };
   for (const [check, run] of Object.entries(checks)) {
-    const finding = await runCheck(check, name, () => run(instagram));
+    const finding = await runCheck(check, name, () => run(instagram, timeZoneOf(deps.settings, account)));
     yield finding;
     if (finding.result === 'failed' && check !== 'permissions') return yield skippedAfter('container', name, check);
   }

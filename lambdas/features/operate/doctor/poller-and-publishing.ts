@@ -1,5 +1,7 @@
 import { describeTokenProblem } from '../../../domain/account/token-expiry.ts';
+import { nameOfPost } from '../../../domain/job/describe-state.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
+import { timeZoneOf } from '../../../domain/settings/time-zone.ts';
 import { MINUTE } from '../../../domain/time.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { readCursor } from '../../discover/cursor/cursor-item.ts';
@@ -23,16 +25,16 @@ export async function checkPoller({ ledger, clock, settings }: Deps, isRunning: 
   return problem ? warning(`${last} At its last sweep: ${problem}`) : ok(last);
 }
 
-export async function checkPublishing({ ledger, clock }: Deps, { id }: Account): Promise<CheckResult> {
-  const state = await ledger.account(id);
+export async function checkPublishing({ ledger, clock, settings }: Deps, account: Account): Promise<CheckResult> {
+  const state = await ledger.account(account.id);
   const { stop, pausedAt, slot } = state;
-  const tokenProblem = describeTokenProblem(state, clock.now());
+  const tokenProblem = describeTokenProblem(state, clock.now(), timeZoneOf(settings, account));
   if (tokenProblem) return failed(tokenProblem);
   if (pausedAt !== undefined) return warning('The account is paused. Run `ig-bridge resume` to continue.');
   if (stop)
     return warning(`The account is stopped. ${stop.reason} Once that is fixed, publishing resumes automatically.`);
   const holder = slot && (await ledger.jobs.get(slot.job));
   return holder?.status.state === 'held'
-    ? warning(`P${holder.postId} is held, and nothing goes out until you run \`ig-bridge resolve\`.`)
+    ? warning(`${nameOfPost(holder)} is held, and nothing goes out until you run \`ig-bridge resolve\`.`)
     : ok('The account is neither paused nor stopped.');
 }

@@ -1,3 +1,4 @@
+import { shortDate } from '../../../domain/language/format-time.ts';
 import { tokenName } from '../../../domain/settings/constants.ts';
 import { APP_ROLE_FIX, GraphError, isBadToken } from '../../../services/instagram/errors.ts';
 import type { Graph } from '../../../services/instagram/graph.ts';
@@ -10,7 +11,7 @@ const HOSTS = { EAA: 'graph.facebook.com', IG: 'graph.instagram.com' };
 export const hostOfToken = (token: string): string | undefined =>
   Object.entries(HOSTS).find(([prefix]) => token.startsWith(prefix))?.[1];
 
-export async function checkToken(graph: Graph): Promise<CheckResult> {
+export async function checkToken(graph: Graph, timeZone: string): Promise<CheckResult> {
   const { name, graphUrl } = graph.account;
   const { host } = new URL(graphUrl);
   const token = await graph.token();
@@ -37,7 +38,7 @@ export async function checkToken(graph: Graph): Promise<CheckResult> {
     return ok(`${host} accepts the token. The bridge refreshes this kind of token weekly.`);
   const expiresAt = (await readGrant(graph))?.expiresAt;
   if (!expiresAt) return ok(`${host} accepts the token.`);
-  const day = new Date(expiresAt).toISOString().slice(0, 10);
+  const day = shortDate(expiresAt, timeZone);
   return warning(
     `The token expires on ${day}, and the bridge does not refresh this kind of token. It warns a week before. To avoid this, make a system user’s token that never expires.`,
   );

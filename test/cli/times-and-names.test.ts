@@ -1,0 +1,16 @@
+import { expect, test } from 'vitest';
+import { ACCOUNT, createCliHarness } from './cli-harness.ts';
+
+test('commands show times in timeZone and a post’s code and title first, and JSON keeps ISO times', async () => {
+  const { cli, json, post } = await createCliHarness({ timeZone: 'Asia/Tokyo' });
+  const { id } = await post('Walnut bowl');
+  const day = new Date(Date.now() + 5 * 86_400_000).toISOString().slice(0, 10);
+  const { stdout } = await cli('publish', `P${id}`, '--at', `${day}T03:00Z`);
+  expect(stdout).toMatch(new RegExp(`^P${id} +Walnut bowl +${ACCOUNT}-${id} .*Expected ${day} 12:00 Asia/Tokyo`, 'm'));
+  expect(await json('jobs')).toMatchObject([{ id: `${ACCOUNT}-${id}`, expectedAt: `${day}T03:00:00.000Z` }]);
+
+  await cli('run', '--once');
+  const status = (await cli('status')).stdout;
+  expect(status).toMatch(/last caught up [\d :-]+ Asia\/Tokyo/);
+  expect(status).not.toContain('UTC');
+});
