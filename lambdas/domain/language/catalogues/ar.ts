@@ -249,6 +249,7 @@ export default {
   slidesDropped:
     'يستبعد أحد التعديلات {count, plural, zero {الشرائح} one {الشريحة} two {الشريحتين} few {الشرائح} many {الشرائح} other {الشرائح}} {numbers} من أصل {total}.',
   collaboratorIsAccount: '@{handle} هو الحساب الذي ينشر المنشور، لذا لن يُدعى أحد.',
+  collaboratorMayBeAccount: 'إذا كان @{handle} هو الحساب الذي ينشر المنشور، فلن يُدعى أحد.',
   collaboratorRefused:
     'رفض إنستغرام إضافة @{handle} كمتعاون، لذا لم يُدعَ أحد. قد يكون اسم المستخدم خاطئًا أو الحساب خاصًا.',
   commentMayBeMissing: 'قد يكون التعليق الأول مفقودًا.',
@@ -303,6 +304,12 @@ export default {
   pollNotLive: '❌ غير موجود على إنستغرام',
   pollYes: '✅ نعم، شاركوه',
   pollNo: '❌ لا، لا تشاركوه',
+  trialTitle: 'اختبار لجسر Instagram',
+  trialText:
+    '**هذا مجرد اختبار ولا يحتاج إلى رد.** لن يُنشر شيء من هذه الرسالة على Instagram. لا أرد هنا على الأصوات أو الردود، ويمكنك حذف الرسالة.',
+  trialPoll: 'يختبر الاستطلاع فقط قدرتي على قراءة الصوت، ولا يقرر شيئًا.',
+  trialYes: '✅ أرى الصورة',
+  trialNo: '❌ لا أرى الصورة',
   repliesSummary: 'غيّره، أو أجب كتابةً',
   repliesHeading: '**رُدّ على هذه الرسالة بأحد هذه الأوامر:**',
   repliesList:

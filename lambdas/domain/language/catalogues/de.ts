@@ -265,6 +265,7 @@ export default {
   chosenSlideGone: 'Eine gewählte Slide ist nicht mehr im Beitrag.',
   slidesDropped: 'Eine Bearbeitung lässt {count, plural, one {Slide} other {die Slides}} {numbers} von {total} weg.',
   collaboratorIsAccount: '@{handle} ist das Konto, das den Beitrag veröffentlicht, daher wird niemand eingeladen.',
+  collaboratorMayBeAccount: 'Falls @{handle} das Konto ist, das den Beitrag veröffentlicht, wird niemand eingeladen.',
   collaboratorRefused:
     'Instagram hat @{handle} als Collab-Partner abgelehnt, daher wird niemand eingeladen. Vielleicht ist der Benutzername falsch oder das Konto privat.',
   commentMayBeMissing: 'Der erste Kommentar fehlt vielleicht.',
@@ -324,6 +325,12 @@ export default {
   pollNotLive: '❌ Er ist nicht auf Instagram',
   pollYes: '✅ Ja, teilen',
   pollNo: '❌ Nein, nicht teilen',
+  trialTitle: 'Ein Test der Instagram-Brücke',
+  trialText:
+    '**Das ist nur ein Test und braucht keine Antwort.** Nichts aus dieser Nachricht kommt auf Instagram. Ich reagiere hier nicht auf Stimmen oder Antworten, und du kannst die Nachricht löschen.',
+  trialPoll: 'Die Umfrage prüft nur, ob ich eine Stimme lesen kann. Sie entscheidet nichts.',
+  trialYes: '✅ Ich sehe das Bild',
+  trialNo: '❌ Ich sehe das Bild nicht',
   repliesSummary: 'Ändern oder schriftlich antworten',
   repliesHeading: '**Antworte auf diese Nachricht mit einem dieser Befehle:**',
   repliesList:

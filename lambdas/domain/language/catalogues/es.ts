@@ -263,6 +263,7 @@ export default {
   slidesDropped:
     'Una edición omite {count, plural, one {la diapositiva} other {las diapositivas}} {numbers} de {total}.',
   collaboratorIsAccount: '@{handle} es la cuenta que publica, así que no se invita a nadie.',
+  collaboratorMayBeAccount: 'Si @{handle} es la cuenta que hace la publicación, no se invita a nadie.',
   collaboratorRefused:
     'Instagram rechazó a @{handle} como colaborador, así que no se invita a nadie. Puede que el nombre de usuario sea incorrecto o la cuenta sea privada.',
   commentMayBeMissing: 'Puede que falte el primer comentario.',
@@ -322,6 +323,12 @@ export default {
   pollNotLive: '❌ No está en Instagram',
   pollYes: '✅ Sí, compartirla',
   pollNo: '❌ No, no compartirla',
+  trialTitle: 'Una prueba del puente con Instagram',
+  trialText:
+    '**Esto es solo una prueba y no necesita respuesta.** Nada de este mensaje va a Instagram. Aquí no respondo a votos ni a respuestas, y puedes borrar el mensaje.',
+  trialPoll: 'La encuesta solo comprueba si puedo leer un voto. No decide nada.',
+  trialYes: '✅ Veo la imagen',
+  trialNo: '❌ No veo la imagen',
   repliesSummary: 'Cámbiala o responde por escrito',
   repliesHeading: '**Responde a este mensaje con una de estas opciones:**',
   repliesList:

@@ -263,6 +263,7 @@ export default {
   chosenSlideGone: 'Une diapo choisie n’est plus dans le message.',
   slidesDropped: 'Une modification omet {count, plural, one {la diapo} other {les diapos}} {numbers} sur {total}.',
   collaboratorIsAccount: '@{handle} est le compte qui publie, donc personne n’est invité.',
+  collaboratorMayBeAccount: 'Si @{handle} est le compte qui publie, personne n’est invité.',
   collaboratorRefused:
     'Instagram a refusé @{handle} comme collaborateur : personne n’est invité. Le nom est peut-être incorrect, ou le compte privé.',
   commentMayBeMissing: 'Le premier commentaire manque peut-être.',
@@ -322,6 +323,12 @@ export default {
   pollNotLive: '❌ Il n’est pas sur Instagram',
   pollYes: '✅ Oui, partager',
   pollNo: '❌ Non, ne pas partager',
+  trialTitle: 'Un test de la passerelle Instagram',
+  trialText:
+    '**Ceci n’est qu’un test et ne demande aucune réponse.** Rien de ce message ne va sur Instagram. Je ne réagis ici ni aux votes ni aux réponses, et vous pouvez supprimer le message.',
+  trialPoll: 'Le sondage vérifie seulement que je peux lire un vote. Il ne décide de rien.',
+  trialYes: '✅ Je vois l’image',
+  trialNo: '❌ Je ne vois pas l’image',
   repliesSummary: 'Modifier, ou répondre par écrit',
   repliesHeading: '**Répondez à ce message par l’une de ces commandes :**',
   repliesList:

@@ -255,6 +255,7 @@ export default {
   chosenSlideGone: 'Una slide scelta non è più nel post.',
   slidesDropped: 'Una modifica omette {count, plural, one {la slide} other {le slide}} {numbers} su {total}.',
   collaboratorIsAccount: '@{handle} è l’account che pubblica il post, quindi nessuno viene invitato.',
+  collaboratorMayBeAccount: 'Se @{handle} è l’account che pubblica il post, non viene invitato nessuno.',
   collaboratorRefused:
     'Instagram ha rifiutato @{handle} come collaboratore, quindi nessuno viene invitato. Il nome utente potrebbe essere errato o l’account privato.',
   commentMayBeMissing: 'Il primo commento potrebbe mancare.',
@@ -314,6 +315,12 @@ export default {
   pollNotLive: '❌ Non è su Instagram',
   pollYes: '✅ Sì, condividilo',
   pollNo: '❌ No, non condividerlo',
+  trialTitle: 'Una prova del ponte con Instagram',
+  trialText:
+    '**Questa è solo una prova e non richiede risposta.** Nulla di questo messaggio va su Instagram. Qui non rispondo a voti o risposte, e puoi eliminare il messaggio.',
+  trialPoll: 'Il sondaggio verifica solo se riesco a leggere un voto. Non decide nulla.',
+  trialYes: '✅ Vedo l’immagine',
+  trialNo: '❌ Non vedo l’immagine',
   repliesSummary: 'Modificalo o rispondi per iscritto',
   repliesHeading: '**Rispondi a questo messaggio con una di queste opzioni:**',
   repliesList:

@@ -243,6 +243,7 @@ export default {
   chosenSlideGone: '選んだスライドの1枚が投稿からなくなりました。',
   slidesDropped: '編集により、全{total}枚のうち{count, plural, other {#枚}}（スライド {numbers}）を省きます。',
   collaboratorIsAccount: '@{handle} は投稿を公開するアカウント自身のため、誰も招待しません。',
+  collaboratorMayBeAccount: '@{handle} が投稿するアカウント自身の場合は、誰も招待されません。',
   collaboratorRefused:
     'Instagramが @{handle} を共同投稿者として受け付けなかったため、誰も招待しません。ユーザーネームが違うか、非公開アカウントかもしれません。',
   commentMayBeMissing: '最初のコメントが付いていないかもしれません。',
@@ -301,6 +302,12 @@ export default {
   pollNotLive: '❌ Instagramにありません',
   pollYes: '✅ はい、シェアしてください',
   pollNo: '❌ いいえ、シェアしないでください',
+  trialTitle: 'Instagram連携のテスト',
+  trialText:
+    '**これはテストです。返信は不要です**。このメッセージの内容がInstagramに投稿されることはありません。ここでの投票や返信には応答しません。このメッセージは削除してかまいません。',
+  trialPoll: 'この投票は、票を読み取れるかを確認するだけのものです。何も決定しません。',
+  trialYes: '✅ 画像が見えます',
+  trialNo: '❌ 画像が見えません',
   repliesSummary: '変更する、または返信で答える',
   repliesHeading: '**このメッセージに、次のいずれかで返信してください：**',
   repliesList:

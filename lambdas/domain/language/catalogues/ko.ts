@@ -243,6 +243,7 @@ export default {
   chosenSlideGone: '선택한 슬라이드 하나가 더 이상 게시물에 없습니다.',
   slidesDropped: '수정에 따라 슬라이드 {total}장 중 {count, plural, other {#장}}({numbers}번)을 생략합니다.',
   collaboratorIsAccount: '@{handle} 계정은 게시물을 올리는 계정이므로 아무도 초대하지 않습니다.',
+  collaboratorMayBeAccount: '@{handle} 계정이 게시하는 계정이라면 아무도 초대되지 않습니다.',
   collaboratorRefused:
     'Instagram이 @{handle} 님을 공동 작업자로 허용하지 않아 아무도 초대하지 않습니다. 사용자 이름이 틀렸거나 비공개 계정일 수 있습니다.',
   commentMayBeMissing: '첫 댓글이 누락되었을 수 있습니다.',
@@ -300,6 +301,12 @@ export default {
   pollNotLive: '❌ Instagram에 없습니다',
   pollYes: '✅ 네, 공유해 주세요',
   pollNo: '❌ 아니요, 공유하지 마세요',
+  trialTitle: 'Instagram 연동 테스트',
+  trialText:
+    '**테스트일 뿐이므로 답하지 않아도 됩니다.** 이 메시지의 내용은 Instagram에 게시되지 않습니다. 여기서는 투표나 답글에 응답하지 않으며, 메시지는 삭제해도 됩니다.',
+  trialPoll: '이 투표는 표를 읽을 수 있는지만 확인합니다. 아무것도 결정하지 않습니다.',
+  trialYes: '✅ 사진이 보입니다',
+  trialNo: '❌ 사진이 보이지 않습니다',
   repliesSummary: '수정하거나 글로 답하기',
   repliesHeading: '**이 메시지에 다음 중 하나로 답글을 남겨 주세요:**',
   repliesList:

@@ -261,6 +261,7 @@ export default {
   chosenSlideGone: 'Een gekozen dia staat niet meer in het bericht.',
   slidesDropped: 'Een bewerking laat {count, plural, one {dia} other {dia’s}} {numbers} van de {total} weg.',
   collaboratorIsAccount: '@{handle} is het account dat het bericht publiceert, dus niemand wordt uitgenodigd.',
+  collaboratorMayBeAccount: 'Als @{handle} het account is dat het bericht publiceert, wordt niemand uitgenodigd.',
   collaboratorRefused:
     'Instagram heeft @{handle} als bijdrager geweigerd, dus niemand wordt uitgenodigd. Misschien is de gebruikersnaam onjuist of het account privé.',
   commentMayBeMissing: 'De eerste opmerking ontbreekt misschien.',
@@ -319,6 +320,12 @@ export default {
   pollNotLive: '❌ Het staat niet op Instagram',
   pollYes: '✅ Ja, delen',
   pollNo: '❌ Nee, niet delen',
+  trialTitle: 'Een test van de Instagram-brug',
+  trialText:
+    '**Dit is alleen een test, en je hoeft niet te antwoorden.** Niets uit dit bericht komt op Instagram. Ik reageer hier niet op stemmen of antwoorden, en je mag het bericht verwijderen.',
+  trialPoll: 'De peiling test alleen of ik een stem kan lezen. Ze beslist niets.',
+  trialYes: '✅ Ik zie de afbeelding',
+  trialNo: '❌ Ik zie de afbeelding niet',
   repliesSummary: 'Wijzigen, of antwoorden met tekst',
   repliesHeading: '**Beantwoord dit bericht met een van deze opdrachten:**',
   repliesList:

@@ -257,6 +257,7 @@ export default {
   chosenSlideGone: 'Um slide escolhido já não está na publicação.',
   slidesDropped: 'Uma edição omite {count, plural, one {o slide} other {os slides}} {numbers} de {total}.',
   collaboratorIsAccount: '@{handle} é a conta que faz a publicação, por isso ninguém é convidado.',
+  collaboratorMayBeAccount: 'Se @{handle} for a conta que faz a publicação, ninguém é convidado.',
   collaboratorRefused:
     'O Instagram recusou @{handle} como colaborador, por isso ninguém é convidado. O nome de usuário pode estar errado ou a conta pode ser privada.',
   commentMayBeMissing: 'Pode faltar o primeiro comentário.',
@@ -314,6 +315,12 @@ export default {
   pollNotLive: '❌ Não está no Instagram',
   pollYes: '✅ Sim, pode compartilhar',
   pollNo: '❌ Não, não compartilhe',
+  trialTitle: 'Um teste da ponte com o Instagram',
+  trialText:
+    '**Isto é apenas um teste e não precisa de resposta.** Nada desta mensagem vai para o Instagram. Aqui não respondo a votos nem a respostas, e você pode apagar a mensagem.',
+  trialPoll: 'A enquete só testa se consigo ler um voto. Ela não decide nada.',
+  trialYes: '✅ Vejo a imagem',
+  trialNo: '❌ Não vejo a imagem',
   repliesSummary: 'Altere-a ou responda por escrito',
   repliesHeading: '**Responda a esta mensagem com uma destas opções:**',
   repliesList:

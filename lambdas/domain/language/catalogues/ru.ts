@@ -256,6 +256,7 @@ export default {
   slidesDropped:
     'Правка убирает {count, plural, =1 {слайд} one {слайды} few {слайды} many {слайды} other {слайды}} {numbers} из {total}.',
   collaboratorIsAccount: '@{handle} — это аккаунт, который публикует пост, поэтому никто не приглашён.',
+  collaboratorMayBeAccount: 'Если @{handle} — аккаунт, который публикует пост, приглашения не будет.',
   collaboratorRefused:
     'Instagram не принял @{handle} как соавтора, поэтому никто не приглашён. Возможно, имя неверное или аккаунт закрыт.',
   commentMayBeMissing: 'Первого комментария может не быть.',
@@ -314,6 +315,12 @@ export default {
   pollNotLive: '❌ Его нет в Instagram',
   pollYes: '✅ Да, публикуйте',
   pollNo: '❌ Нет, не публикуйте',
+  trialTitle: 'Проверка моста в Instagram',
+  trialText:
+    '**Это только проверка, отвечать не нужно.** Ничего из этого сообщения не попадёт в Instagram. Здесь я не реагирую на голоса и ответы, и сообщение можно удалить.',
+  trialPoll: 'Опрос только проверяет, могу ли я прочитать голос. Он ничего не решает.',
+  trialYes: '✅ Я вижу картинку',
+  trialNo: '❌ Я не вижу картинку',
   repliesSummary: 'Изменить или ответить текстом',
   repliesHeading: '**Ответьте на это сообщение одной из команд:**',
   repliesList:

@@ -236,6 +236,7 @@ export default {
   chosenSlideGone: '有一张所选轮播图已不在帖子中。',
   slidesDropped: '编辑略去了 {total} 张轮播图中的 {count, plural, other {# 张}}（第 {numbers} 张）。',
   collaboratorIsAccount: '@{handle} 就是发布此帖的账号，因此不邀请任何人。',
+  collaboratorMayBeAccount: '如果 @{handle} 就是发布帖子的账号，则不会邀请任何人。',
   collaboratorRefused: 'Instagram 拒绝将 @{handle} 设为合作者，因此未邀请任何人。该账号可能有误或为私密账户。',
   commentMayBeMissing: '首条评论可能缺失。',
   linkNotWritten: '链接未发到话题中。',
@@ -288,6 +289,12 @@ export default {
   pollNotLive: '❌ 不在 Instagram 上',
   pollYes: '✅ 同意，可以分享',
   pollNo: '❌ 不同意，请勿分享',
+  trialTitle: 'Instagram 同步测试',
+  trialText:
+    '**这只是测试，无需回复**。此消息的任何内容都不会发布到 Instagram。我不会回应这里的投票或回复，你可以删除此消息。',
+  trialPoll: '此投票只用来测试我能否读取投票，不会决定任何事。',
+  trialYes: '✅ 我能看到图片',
+  trialNo: '❌ 我看不到图片',
   repliesSummary: '修改，或用文字答复',
   repliesHeading: '**请用以下任一指令回复此消息：**',
   repliesList:
