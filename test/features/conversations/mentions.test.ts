@@ -155,7 +155,7 @@ test('a mention whose worker crashed does not act again after its draft has got 
   for (const user of harness.forum.users.values()) user.canReadRestricted = true;
   const draft = harness.photoPost({ category: 'staff' });
   write('mia', draft.topicId, '@bridge pause publishing');
-  harness.forum.fail('server-500', { method: 'POST', path: '/posts', times: Number.POSITIVE_INFINITY });
+  harness.forum.inject('server-500', { method: 'POST', path: '/posts', times: Number.POSITIVE_INFINITY });
   await harness.minute();
   expect((await harness.deps.ledger.account(harness.account().id)).pausedAt).toBeDefined();
   await resume(harness.deps, harness.account());

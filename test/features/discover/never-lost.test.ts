@@ -104,9 +104,9 @@ describe('a renamed category', () => {
 
 it('selects a first post that was hidden when the bridge first saw its topic', async () => {
   const harness = await createHarness();
-  harness.useKey();
   const post = harness.photoPost();
   harness.forum.hide(post.id);
+  harness.photoPost({ category: 'general' });
   await sweeps(harness, 3);
   harness.forum.unhide(post.id);
   await sweeps(harness, 2);
