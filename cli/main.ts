@@ -7,6 +7,7 @@ import { STATES } from '../lambdas/domain/job/job.ts';
 import { MAX_CONTEST_WINNERS } from '../lambdas/domain/settings/constants.ts';
 import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
 import { date, month, numberList, wholeNumber } from './arguments.ts';
+import { loadSecretsFile, secretsFileOf } from './secrets-file.ts';
 import { printStderr } from './terminal.ts';
 
 // On Node 20 the SDK would print a long notice about its own support dates.
@@ -23,7 +24,11 @@ const program = new Command('ig-bridge')
   .option('--verbose', 'log every call, as JSON on standard error')
   .configureHelp({ showGlobalOptions: true })
   .showHelpAfterError('See ig-bridge --help.')
-  .exitOverride();
+  .exitOverride()
+  .hook('preAction', (self, command) => {
+    // `init` may be about to replace the forum and the account that those secrets are for.
+    if (command.name() !== 'init') loadSecretsFile(secretsFileOf(self.opts().config));
+  });
 
 function altTexts(typed: string, earlier: Record<number, string> | undefined): Record<number, string> {
   const [, number, text = ''] = /^\s*(\d+)\s*=(.*)$/s.exec(typed) ?? [];
@@ -38,7 +43,7 @@ const account = () => new Option('--account <name>', 'where there are several');
 // Each command is loaded when it is called, so that no command loads another command's libraries.
 program
   .command('init')
-  .description('write the settings, from a few questions or these flags')
+  .description('set the bridge up, from a few questions or these flags')
   .option('--forum <url>', 'the forum’s address')
   .option('--categories <names>', 'to publish from, separated by commas')
   .option('--tag <name>', 'publish only topics with this tag')
@@ -50,9 +55,15 @@ program
   .option('--listen <host:port>', 'with --self-host: where your reverse proxy forwards that address')
   .option('--email <address>', 'gets the alarms')
   .option('--moderators <group>', 'a forum group whose members approve each post from the forum')
-  .option('--yes', 'ask nothing')
+  .option('--yes', 'ask nothing; with DISCOURSE_ADMIN_KEY, also prepare the forum and store the secrets')
   .option('--force', 'replace the file if it exists')
   .action(async (_, self) => (await import('./commands/init.ts')).init(self.optsWithGlobals()));
+
+program
+  .command('forum-setup')
+  .description('make the bridge’s user, group, tag and key on the forum, with the admin’s key in DISCOURSE_ADMIN_KEY')
+  .option('--yes', 'ask nothing, and change no user, group or tag that is already there')
+  .action(async (_, self) => (await import('./commands/forum-setup.ts')).forumSetup(self.optsWithGlobals()));
 
 program
   .command('doctor')
@@ -201,9 +212,11 @@ program
 
 program
   .command('secret')
-  .description('manage a deployed bridge’s secrets')
+  .description('manage the bridge’s secrets')
   .command('set <name>')
-  .description('store a secret in SSM; its value is asked for, or read from standard input')
+  .description(
+    'store a secret in SSM, or in a local bridge’s bridge.env; its value is asked for, or read from standard input',
+  )
   .action(async (name, _, self) => (await import('./commands/secret.ts')).setSecret(name, self.optsWithGlobals()));
 
 program

@@ -1,10 +1,7 @@
-import { createInterface } from 'node:readline/promises';
-import { Writable } from 'node:stream';
-
 const CONTROL_CHARACTERS = /(?![\n])[\p{Cc}\u202A-\u202E\u2066-\u2069]/gu;
 
 /** Removes control characters, so that forum text cannot move the cursor, change colours or reverse a line. */
-const stripControlCharacters = (text: string): string => text.replace(CONTROL_CHARACTERS, ' ');
+export const stripControlCharacters = (text: string): string => text.replace(CONTROL_CHARACTERS, ' ');
 
 export const print = (text = ''): void => void process.stdout.write(`${stripControlCharacters(text)}\n`);
 export const printStderr = (text: string): void => void process.stderr.write(`${stripControlCharacters(text)}\n`);
@@ -33,19 +30,6 @@ export function printTable(rows: string[][]): void {
         .trimEnd(),
     );
 }
-
-/** Asks on standard error, so that standard output stays a command's result. */
-export async function ask(question: string, { hidden = false } = {}): Promise<string> {
-  const output = hidden ? new Writable({ write: (_chunk, _encoding, done) => done() }) : process.stderr;
-  const reader = createInterface({ input: process.stdin, output, terminal: true });
-  reader.on('SIGINT', () => process.exit(130));
-  if (hidden) process.stderr.write(question);
-  const answer = await reader.question(question).finally(() => reader.close());
-  if (hidden) process.stderr.write('\n');
-  return answer.trim();
-}
-
-export const confirm = async (question: string): Promise<boolean> => /^y(es)?$/i.test(await ask(`${question} [y/N] `));
 
 /**
  * Aborts on SIGINT or SIGTERM, so that work in progress can finish. A second signal ends the process, which is also

@@ -12,8 +12,9 @@ import {
 import { statePartition } from '../../lambdas/services/ledger/index-keys.ts';
 import { PollScheduler } from '../../server/poll-scheduler.ts';
 import type { Options } from '../options.ts';
+import { questions } from '../prompts.ts';
 import { type Session, withSession } from '../session.ts';
-import { confirm, print, printJson, printStderr, printTable } from '../terminal.ts';
+import { print, printJson, printStderr, printTable } from '../terminal.ts';
 
 interface BackfillOptions extends Options {
   fromId?: number;
@@ -87,7 +88,7 @@ export async function backfill(options: BackfillOptions): Promise<void> {
         'Warning: this ledger has published nothing, so it cannot know which of these posts are on Instagram already.',
       );
     }
-    if (!yes && !(process.stdin.isTTY && !json && (await confirm('Queue them?')))) {
+    if (!yes && !(process.stdin.isTTY && !json && (await questions.confirm('Queue them?')))) {
       if (json) printJson({ ...shown, started: false });
       return printStderr('Nothing was queued. Add --yes to go ahead.');
     }

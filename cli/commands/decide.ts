@@ -20,8 +20,9 @@ import type { Deps } from '../../lambdas/services/deps.ts';
 import { commandActor } from '../actor.ts';
 import { printJobs } from '../job-table.ts';
 import type { Options } from '../options.ts';
+import { questions } from '../prompts.ts';
 import { withSession } from '../session.ts';
-import { confirm, printStderr } from '../terminal.ts';
+import { printStderr } from '../terminal.ts';
 
 export type JobOptions = Options & { account?: string };
 
@@ -105,7 +106,8 @@ export const approve = (typed: string, options: JobOptions & { key?: string; dra
     if (options.key) return decisions.approve(deps, job, { key: options.key, drawingHash: options.drawing }, actor);
     if (job.content && isIn(job, 'review')) {
       printStderr(describeContent(deps, job, job.content));
-      if (process.stdin.isTTY && !(await confirm('\nPublish exactly this?'))) throw new Error('Nothing was approved.');
+      if (process.stdin.isTTY && !(await questions.confirm('Publish exactly this?')))
+        throw new Error('Nothing was approved.');
     }
     const shown = shownVersionOf(job);
     return decisions.approve(deps, job, { ...shown, drawingHash: options.drawing ?? shown.drawingHash }, actor);

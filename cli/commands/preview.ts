@@ -38,7 +38,7 @@ function settingsFrom(posts: string[], options: Options): ChosenSettings {
 }
 
 /** Returns a function that writes a slide, cover or story into the folder, and returns the file's path. */
-const saveInto =
+export const saveInto =
   (folder: string, prefix: string) =>
   async ({ type, open }: MediaFile, part: ContentPart) => {
     const file = join(folder, `${prefix}-${typeof part === 'number' ? part + 1 : part}.${EXTENSIONS[type]}`);

@@ -6,7 +6,9 @@ import { ssmSecretStore } from '../../lambdas/services/aws/ssm.ts';
 import { commandClientOptions } from '../aws-options.ts';
 import { cannotReachAws } from '../deployed-session.ts';
 import { dataFolder, type Options, settingsFor } from '../options.ts';
-import { ask, print, printJson } from '../terminal.ts';
+import { questions } from '../prompts.ts';
+import { readSecretsFile, secretsFileOf, writeSecret } from '../secrets-file.ts';
+import { print, printJson } from '../terminal.ts';
 
 const SSM_LIMIT = 4096;
 
@@ -19,16 +21,23 @@ export async function setSecret(typed: string, options: Options): Promise<void> 
   // The error does not repeat the input, which may be the secret itself.
   if (!name) throw new SettingsError(`That is not the name of a secret. Choose one of: ${names.join(', ')}.`);
   // RELAY_SECRET is the exception: a local bridge's relay can be deployed, and then reads that secret from SSM.
-  if (dataFolder(options, chosen) && name !== 'RELAY_SECRET') {
-    throw new SettingsError(`A local bridge reads its secrets from the environment. Set ${name} there.`);
+  const file = dataFolder(options, chosen) && name !== 'RELAY_SECRET' ? secretsFileOf(options.config) : undefined;
+  if (file && !readSecretsFile(file)) {
+    throw new SettingsError(
+      `A local bridge reads its secrets from the environment, or from ${file}. Set ${name} there.`,
+    );
   }
 
-  const value = (process.stdin.isTTY ? await ask(`${name}: `, { hidden: true }) : await text(process.stdin)).trim();
+  const value = (process.stdin.isTTY ? await questions.secret(name) : await text(process.stdin)).trim();
   if (!value) throw new SettingsError(`No value was given for ${name}.`);
   if (/\p{Cc}/u.test(value) || value.length > SSM_LIMIT) {
     throw new SettingsError(`${name} must be one line of UTF-8 text, at most ${SSM_LIMIT} characters long.`);
   }
 
+  if (file) {
+    writeSecret(file, name, value);
+    return options.json ? printJson({ file }) : print(`Stored ${name} in ${file}. Restart the bridge.`);
+  }
   const ssm = new SSMClient(commandClientOptions());
   await ssmSecretStore(ssm, settings.name).write(name, value).catch(cannotReachAws);
   const [parameter, region] = [parameterName(settings.name, name), await ssm.config.region()];

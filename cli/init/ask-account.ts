@@ -8,8 +8,9 @@ import { oneAccount } from '../../lambdas/features/operate/find-accounts.ts';
 import { createInstagramClient } from '../../lambdas/services/deps.ts';
 import { accountsOfToken, type Profile } from '../../lambdas/services/instagram/identity.ts';
 import type { Environment } from '../../server/environment-secret-store.ts';
+import type { Prompter } from '../prompts.ts';
 import { ACCOUNT, createInitDeps } from './init-deps.ts';
-import { type Prompter, parseInput, readFlagOrAsk } from './prompts.ts';
+import { parseInput, readFlagOrAsk } from './read-input.ts';
 
 export interface AccountFlags {
   accountId?: string;
@@ -19,6 +20,8 @@ export interface AccountFlags {
 export interface FoundAccount extends Profile {
   /** Undefined for the default. */
   graphUrl: string | undefined;
+  /** Empty if none was given. */
+  token: string;
 }
 
 export const TOKEN = tokenName(ACCOUNT);
@@ -34,9 +37,13 @@ function choose(prompter: Prompter, given: string | undefined, own: Profile[]): 
   return readFlagOrAsk(prompter, {
     flag: '--account-id',
     given,
-    text: only
-      ? `Which account? The token has access to ${choices}`
-      : 'The Instagram account’s id, shown beside the token',
+    prompt: (ask) =>
+      only
+        ? ask.choose(
+            'Which Instagram account?',
+            own.map((each) => ({ value: each.id, label: describeProfile(each) })),
+          )
+        : ask.text('The Instagram account’s id, which Meta shows beside the token'),
     read(answer) {
       if (!only && !answer)
         throw new SettingsError(`Give the account’s id, or set ${TOKEN} so that the id can be looked up.`);
@@ -49,37 +56,44 @@ function choose(prompter: Prompter, given: string | undefined, own: Profile[]): 
   });
 }
 
+/** Returns an empty string if no token is given. */
+export const askToken = (prompter: Prompter, subject: string): Promise<string> =>
+  readFlagOrAsk(prompter, {
+    flag: TOKEN,
+    given: undefined,
+    prompt: (ask) => ask.secret(`${subject} (leave empty to set it later)`),
+    read(token) {
+      // A key of the forum must not be sent to Meta.
+      if (/^[!-~]*$/.test(token) && !/^[\da-f]{64}$/.test(token)) return token;
+      throw new SettingsError('That is not a token from Meta. A token starts with EAA or IGAA, and has no spaces.');
+    },
+  });
+
 export async function askAccount(
   prompter: Prompter,
   flags: AccountFlags,
   forumUrl: string,
   environment: Environment,
 ): Promise<FoundAccount> {
-  const givenUrl = await readFlagOrAsk(
-    { tell: prompter.tell },
-    {
-      flag: '--graph-url',
-      given: flags.graphUrl,
-      text: '',
-      read: (url) => (url ? parseInput(address, url) : undefined),
-    },
-  );
-  const ask = flags.accountId === undefined ? prompter.ask : undefined;
-  const question = '\nYour Instagram token, to find the account (hidden, and not stored; empty to type the id): ';
+  const givenUrl = await readFlagOrAsk(prompter, {
+    flag: '--graph-url',
+    given: flags.graphUrl,
+    read: (url) => (url ? parseInput(address, url) : undefined),
+  });
+  const { ask, warn, progress } = prompter;
 
   for (let token = environment[TOKEN]?.trim(); ; token = undefined) {
-    token ||= (await ask?.(question, { hidden: true })) ?? '';
+    token ||= await askToken(prompter, 'Your token from Meta');
     const graphUrl = givenUrl ?? graphUrlFor(token);
     const deps = createInitDeps({ forum: { url: forumUrl }, graphUrl }, { ...environment, [TOKEN]: token });
     try {
-      const own = token ? await accountsOfToken(createInstagramClient(deps, oneAccount(deps.settings, ACCOUNT))) : [];
-      if (token && own.length === 0) prompter.tell('Meta lists no Instagram account for this token.');
-      return { ...(await choose(prompter, flags.accountId, own)), graphUrl };
+      const graph = createInstagramClient(deps, oneAccount(deps.settings, ACCOUNT));
+      const own = token ? await progress('Looking for your Instagram account', () => accountsOfToken(graph)) : [];
+      if (token && own.length === 0) warn('Meta lists no Instagram account for this token.');
+      return { ...(await choose(prompter, flags.accountId, own)), graphUrl, token };
     } catch (error) {
       if (!ask || !(error instanceof BridgeError)) throw error;
-      prompter.tell(
-        error.detail.badToken ? 'Instagram refuses that token. Copy the whole token again.' : error.message,
-      );
+      warn(error.detail.badToken ? 'Instagram refuses that token. Copy the whole token again.' : error.message);
     }
   }
 }

@@ -4,13 +4,16 @@ import type { Categories } from '../../lambdas/domain/rules/categories.ts';
 import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
 import { categoryName, forumAddress, tagName } from '../../lambdas/domain/settings/values.ts';
 import { SECOND } from '../../lambdas/domain/time.ts';
-import { NotAccessible } from '../../lambdas/services/discourse/client.ts';
+import type { ForumAdmin } from '../../lambdas/features/operate/forum-setup/forum-admin.ts';
+import { BadResponseError, NotAccessible } from '../../lambdas/services/discourse/client.ts';
 import { Forum } from '../../lambdas/services/discourse/forum.ts';
 import { feedResponse } from '../../lambdas/services/discourse/responses.ts';
 import { waitForRateLimit } from '../../lambdas/services/discourse/wait-for-rate-limit.ts';
 import type { Environment } from '../../server/environment-secret-store.ts';
+import { askAdminKey } from '../ask-admin-key.ts';
+import type { Choice, Prompter } from '../prompts.ts';
 import { createInitDeps } from './init-deps.ts';
-import { askYesNo, type Prompter, parseInput, readFlagOrAsk, splitList } from './prompts.ts';
+import { parseInput, readFlagOrAsk, splitList } from './read-input.ts';
 
 export interface ForumFlags {
   forum?: string;
@@ -25,6 +28,8 @@ export interface FoundForum {
   forumCategories: Categories;
   loginRequired: boolean;
   hasKey: boolean;
+  /** Set if the forum could be read only with an admin's key. */
+  admin: ForumAdmin | undefined;
   /** A client that reads the forum as the bridge would with this rule. */
   open(rule: RuleChoice): Forum;
 }
@@ -35,13 +40,20 @@ export interface RuleChoice {
   allowPrivate: boolean;
 }
 
-const MAX_SHOWN = 60;
+const ANY_CATEGORY = '*';
+const TOPICS = [
+  { value: 'tagged', label: 'Those that staff choose with a tag' },
+  { value: 'all', label: 'Every new topic' },
+];
 
 /** Listing thousands of categories can reach the forum's rate limit. Each try continues where the last one stopped. */
-function listCategories({ tell }: Prompter, forum: Forum): Promise<Categories> {
+function listCategories({ tell, progress }: Prompter, forum: Forum): Promise<Categories> {
   const onWait = (ms: number) => tell(`The forum is limiting requests. Waiting ${Math.ceil(ms / SECOND)} seconds.`);
-  return waitForRateLimit(forum.deps.clock, () => forum.categories(), onWait);
+  return progress('Reading the categories', () => waitForRateLimit(forum.deps.clock, () => forum.categories(), onWait));
 }
+
+const noForumAt = (url: string) =>
+  new SettingsError(`No Discourse forum answers at ${url}. Copy the address of its home page from your browser.`);
 
 async function inspectForum(
   prompter: Prompter,
@@ -49,58 +61,63 @@ async function inspectForum(
   flags: ForumFlags,
   environment: Environment,
 ): Promise<FoundForum> {
-  const secrets = { ...environment };
-  const open = (choice?: RuleChoice) => {
-    const rule = choice?.allowPrivate ? { categories: choice.categories, allowPrivate: true } : undefined;
-    return new Forum(createInitDeps({ forum: { url, apiUsername: flags.apiUsername }, rule }, secrets));
-  };
-  const feed = await open().get('/posts.json', feedResponse, 'anonymous');
+  let admin: ForumAdmin | undefined;
+  const createDeps = (rule?: object) =>
+    createInitDeps({ forum: { url, apiUsername: flags.apiUsername }, rule }, environment);
+  const open = (choice?: RuleChoice): Forum =>
+    admin?.forum ??
+    new Forum(createDeps(choice?.allowPrivate ? { categories: choice.categories, allowPrivate: true } : undefined));
+  const hasKey = await open().hasKey();
+  const feed = await prompter.progress('Looking for the forum', () =>
+    open().get('/posts.json', feedResponse, 'anonymous'),
+  );
   const loginRequired = feed instanceof NotAccessible && feed.loginRequired;
-  if (loginRequired && prompter.ask && !(await open().hasKey())) {
-    const question = 'The forum requires login. Its API key (hidden, and not stored): ';
-    secrets.DISCOURSE_API_KEY = await prompter.ask(question, { hidden: true });
+  if (feed instanceof NotAccessible && !loginRequired) throw noForumAt(url);
+  if (loginRequired && !hasKey) {
+    prompter.tell('The forum requires login, so its categories can be read only with a key.');
+    admin = await askAdminKey(prompter, createDeps(), environment);
   }
-  const forum = open();
-  return {
-    url,
-    forumCategories: await listCategories(prompter, forum),
-    loginRequired,
-    hasKey: await forum.hasKey(),
-    open,
-  };
+  return { url, forumCategories: await listCategories(prompter, open()), loginRequired, hasKey, admin, open };
 }
 
 export function askForum(prompter: Prompter, flags: ForumFlags, environment: Environment): Promise<FoundForum> {
   return readFlagOrAsk(prompter, {
     flag: '--forum',
     given: flags.forum,
-    text: 'Your forum’s address',
+    prompt: (ask) => ask.text('Your forum’s address, such as https://forum.example.com'),
     async read(answer) {
       // Only input with a dot is treated as a host name. A pasted secret has no dot, and must not be sent to DNS.
       const url = parseInput(forumAddress, /^[\w-]+\.[^/]+(?:\/|$)/.test(answer) ? `https://${answer}` : answer);
       return inspectForum(prompter, url, flags, environment).catch((error: unknown) => {
         const canAskAgain = error instanceof BridgeError && flags.forum === undefined;
-        throw canAskAgain ? new SettingsError(error.message) : error;
+        if (!canAskAgain) throw error;
+        if (error instanceof BadResponseError && !error.isBlocked) throw noForumAt(url);
+        throw new SettingsError(error.message.replace(' Check forum.url.', ' Try that address.'));
       });
     },
   });
 }
 
-function showCategories({ tell }: Prompter, forumCategories: Categories): void {
-  const lines = forumCategories.all.map(({ id, name }) => {
-    return `  ${forumCategories.path(id).padEnd(28)} ${name}${forumCategories.isRestricted(id) ? ' (restricted)' : ''}`;
+function categoryChoices({ forumCategories, loginRequired }: FoundForum): Choice[] {
+  const choices = forumCategories.all.map((category) => {
+    const names = forumCategories.lineage(category.id).map(({ name }) => name);
+    const label = `${names.join(' > ')}${forumCategories.isRestricted(category.id) ? ' (restricted)' : ''}`;
+    return { value: nameInSettings(forumCategories, category), label };
   });
-  const more = lines.length > MAX_SHOWN ? [`  and ${lines.length - MAX_SHOWN} more`] : [];
-  tell(['\nThe forum’s categories:', ...lines.sort().slice(0, MAX_SHOWN), ...more, ''].join('\n'));
+  choices.sort((a, b) => a.label.localeCompare(b.label, undefined, { numeric: true }));
+  return loginRequired ? choices : [...choices, { value: ANY_CATEGORY, label: 'Any public category' }];
 }
 
 function askCategories(prompter: Prompter, flags: ForumFlags, forum: FoundForum): Promise<Category[]> {
   const { forumCategories, loginRequired } = forum;
-  if (prompter.ask && flags.categories === undefined) showCategories(prompter, forumCategories);
   return readFlagOrAsk(prompter, {
     flag: '--categories',
     given: flags.categories,
-    text: `Publish from which categories? Separate them with commas${loginRequired ? '' : ', or leave empty for any'}`,
+    async prompt(ask) {
+      const question = 'Publish from which categories? Mark each with Tab, then press Enter.';
+      const chosen = await ask.chooseSeveral(question, categoryChoices(forum));
+      return chosen.includes(ANY_CATEGORY) ? '' : chosen.join();
+    },
     read(answer) {
       const names = splitList(answer).map((each) => parseInput(categoryName, each));
       if (loginRequired && names.length === 0)
@@ -116,18 +133,21 @@ function askCategories(prompter: Prompter, flags: ForumFlags, forum: FoundForum)
 
 async function confirmPrivate(prompter: Prompter, flags: ForumFlags, categories: Category[]): Promise<void> {
   const notPublic = `Visitors cannot read ${categories.map(({ name }) => name).join(' or ')}.`;
-  if (flags.allowPrivate || (await askYesNo(prompter, `${notPublic} Publish from there anyway?`))) return;
+  if (flags.allowPrivate || (await prompter.ask?.confirm(`${notPublic} Publish from there anyway?`))) return;
   throw new SettingsError(`${notPublic} Choose public categories, or add --allow-private. Nothing was written.`);
 }
 
-function askTags(prompter: Prompter, flags: ForumFlags, { isRequired }: { isRequired: boolean }): Promise<string[]> {
-  if (prompter.ask && flags.tag === undefined) {
-    prompter.tell('\nWith a tag that only staff can add, moderators choose each post from the forum.');
-  }
+async function askTags(
+  prompter: Prompter,
+  flags: ForumFlags,
+  { isRequired }: { isRequired: boolean },
+): Promise<string[]> {
+  const offersChoice = flags.tag === undefined && !isRequired;
+  if (offersChoice && (await prompter.ask?.choose('Which topics there?', TOPICS)) === 'all') return [];
   return readFlagOrAsk(prompter, {
     flag: '--tag',
     given: flags.tag,
-    text: isRequired ? 'The tag' : 'The tag, or leave empty to publish every new topic',
+    prompt: (ask) => ask.text('The tag with which staff choose a topic', 'instagram'),
     read(answer) {
       if (!answer && isRequired) throw new SettingsError('A tag is needed where no categories are named.');
       return splitList(answer).map((each) => parseInput(tagName, each));
@@ -144,6 +164,7 @@ function nameInSettings(categories: Categories, { id }: Category): string {
 export async function askSelection(prompter: Prompter, flags: ForumFlags, forum: FoundForum): Promise<RuleChoice> {
   const { forumCategories, loginRequired } = forum;
   const chosen = await askCategories(prompter, flags, forum);
+  if (prompter.ask) prompter.tell(`From: ${chosen.map(({ name }) => name).join(', ') || 'any public category'}`);
   const notPublic = chosen.filter(({ id }) => loginRequired || forumCategories.isRestricted(id));
   if (notPublic.length > 0) await confirmPrivate(prompter, flags, notPublic);
   const tags = await askTags(prompter, flags, { isRequired: chosen.length === 0 });

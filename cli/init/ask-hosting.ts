@@ -1,6 +1,6 @@
 import { DEFAULT_LISTEN, listenAddress, publicAddress } from '../../lambdas/domain/settings/self-host.ts';
-import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
-import { type Prompter, parseInput, readFlagOrAsk } from './prompts.ts';
+import type { Prompter } from '../prompts.ts';
+import { parseInput, readFlagOrAsk } from './read-input.ts';
 
 export interface HostingFlags {
   selfHost?: string;
@@ -14,35 +14,32 @@ export interface SelfHostChoice {
   listen: string;
 }
 
-const CHOICES = `
-The bridge can run in two places:
-  aws     serverless in your AWS account, with a dashboard and alarms
-  server  on a server of your own, behind its reverse proxy, with no AWS account`;
-
-function readIsServer(answer: string): boolean {
-  if (/^(?:aws|a|)$/i.test(answer)) return false;
-  if (/^(?:server|s)$/i.test(answer)) return true;
-  throw new SettingsError('Answer aws or server.');
-}
+const PLACES = [
+  { value: 'aws', label: 'On AWS', hint: 'serverless, with a dashboard and alarms' },
+  { value: 'server', label: 'On this server', hint: 'behind your reverse proxy, with no AWS account' },
+];
 
 /** Returns undefined for AWS. */
-export async function askHosting(prompter: Prompter, flags: HostingFlags): Promise<SelfHostChoice | undefined> {
+export async function askHosting(
+  prompter: Prompter,
+  flags: HostingFlags,
+  forumUrl: string,
+): Promise<SelfHostChoice | undefined> {
   if (flags.selfHost === undefined && flags.listen === undefined) {
     if (!prompter.ask || flags.email !== undefined) return undefined;
-    prompter.tell(CHOICES);
-    const question = { flag: '--self-host', given: undefined, text: 'Where will it run? [aws]', read: readIsServer };
-    if (!(await readFlagOrAsk(prompter, question))) return undefined;
+    if ((await prompter.ask.choose('Where will the bridge run?', PLACES)) === 'aws') return undefined;
   }
   const url = await readFlagOrAsk(prompter, {
     flag: '--self-host',
     given: flags.selfHost,
-    text: 'The public address from which Instagram will fetch pictures, such as https://forum.example.com/instagram',
+    prompt: (ask) =>
+      ask.text('The public address from which Instagram will fetch pictures', `${new URL(forumUrl).origin}/instagram`),
     read: (answer) => parseInput(publicAddress, answer),
   });
   const listen = await readFlagOrAsk(prompter, {
     flag: '--listen',
     given: flags.listen,
-    text: `The host and port to which your proxy forwards that address [${DEFAULT_LISTEN}]`,
+    prompt: (ask) => ask.text('The host and port to which your proxy forwards that address', DEFAULT_LISTEN),
     read(answer) {
       const typed = answer || DEFAULT_LISTEN;
       parseInput(listenAddress, typed);

@@ -3,7 +3,7 @@ import { host as hostSchema } from '../../lambdas/domain/settings/file-schema.ts
 import { sampleUploads } from '../../lambdas/features/operate/doctor/uploads.ts';
 import type { Forum } from '../../lambdas/services/discourse/forum.ts';
 import { allowedHosts } from '../../lambdas/services/discourse/uploads.ts';
-import { askYesNo, type Prompter } from './prompts.ts';
+import type { Prompter } from '../prompts.ts';
 
 export interface MediaHostChoice {
   accepted: string[];
@@ -26,9 +26,9 @@ async function findUnknownHosts({ tell }: Prompter, forum: Forum): Promise<strin
 /** Offers the hosts of recent uploads. Any member can link a picture on any host, so only a person can accept one. */
 export async function askMediaHosts(prompter: Prompter, forum: Forum): Promise<MediaHostChoice> {
   const choice: MediaHostChoice = { accepted: [], others: [] };
-  for (const host of await findUnknownHosts(prompter, forum)) {
+  for (const host of await prompter.progress('Looking at recent uploads', () => findUnknownHosts(prompter, forum))) {
     const found = `Recent posts have uploads on ${host}.`;
-    const isAccepted = await askYesNo(prompter, `${found} Is that your forum’s own storage or CDN?`);
+    const isAccepted = await prompter.ask?.confirm(`${found} Is that your forum’s own storage or CDN?`);
     if (!prompter.ask) prompter.tell(`${found} If that host belongs to your forum, add it to forum.mediaHosts.`);
     choice[isAccepted ? 'accepted' : 'others'].push(host);
   }

@@ -4,7 +4,8 @@ import { username } from '../../lambdas/domain/settings/values.ts';
 import { describeOpenMembership, fetchGroup } from '../../lambdas/features/operate/doctor/moderators.ts';
 import { NotAccessible } from '../../lambdas/services/discourse/client.ts';
 import type { Forum } from '../../lambdas/services/discourse/forum.ts';
-import { type Prompter, parseInput, readFlagOrAsk } from './prompts.ts';
+import type { Prompter } from '../prompts.ts';
+import { parseInput, readFlagOrAsk } from './read-input.ts';
 
 export interface ModeratorFlags {
   moderators?: string;
@@ -16,24 +17,14 @@ const groupName = username.refine(
   'must be a group’s name as it is in the group’s address, such as instagram-team',
 );
 
-const OFFER = `
-A forum group can see, edit and approve each post in a personal message, on a phone too.
-This needs a forum user and an API key for the bridge. You can also set it up later.`;
+const OFFER = 'Should moderators approve each post first, with one tap in a forum message?';
 
-const describeNeeds = (group: string) => `
-Each post will wait until a member of "${group}" approves it. For that, the bridge needs:
-  - a forum user of its own, who is a moderator and not an admin
-  - that user’s API key, with the scopes global: read, topics: write and uploads: create
-The group sees every post that a rule selects, even from a restricted category.`;
-
-/** Many groups are hidden from visitors, so a group that cannot be found is left to `doctor`. */
-async function refuseOpenGroup({ tell }: Prompter, forum: Forum, name: string): Promise<void> {
+/** Many groups are hidden from visitors, so a group that cannot be found is left to `forum-setup`. */
+async function refuseOpenGroup(forum: Forum, name: string): Promise<void> {
   const group = await fetchGroup(forum, name).catch((error: unknown) => {
     if (!(error instanceof BridgeError)) throw error;
   });
-  if (!group || group instanceof NotAccessible) {
-    return tell(`The group "${name}" cannot be seen from here. \`ig-bridge doctor\` checks it once the key is set.`);
-  }
+  if (!group || group instanceof NotAccessible) return;
   const problem = describeOpenMembership(name, group);
   if (problem) throw new SettingsError(problem);
 }
@@ -43,18 +34,16 @@ export async function askModerators(
   flags: ModeratorFlags,
   forum: Forum,
 ): Promise<string | undefined> {
-  if (prompter.ask && flags.moderators === undefined) prompter.tell(OFFER);
-  const group = await readFlagOrAsk(prompter, {
+  if (flags.moderators === undefined && !(await prompter.ask?.confirm(OFFER, true))) return undefined;
+  return readFlagOrAsk(prompter, {
     flag: '--moderators',
     given: flags.moderators,
-    text: 'The group, or leave empty for none',
+    prompt: (ask) => ask.text('Their forum group, which is made if it is missing', 'instagram-team'),
     async read(answer) {
       if (!answer) return undefined;
       const name = parseInput(groupName, answer);
-      await refuseOpenGroup(prompter, forum, name);
+      await refuseOpenGroup(forum, name);
       return name;
     },
   });
-  if (group) prompter.tell(describeNeeds(group));
-  return group;
 }

@@ -47,7 +47,8 @@ const AWS_LINES = `# These settings serve both \`npx cdk deploy\` and \`ig-bridg
 # Secrets never go here: store them with \`ig-bridge secret set\`.`;
 
 const selfHostLines = ({ url, listen }: SelfHostChoice, data: string | undefined): string =>
-  `# Restart \`ig-bridge run\` after a change. Secrets never go here: set them in the environment.
+  `# Restart \`ig-bridge run\` after a change. Secrets never go here, but in the .env file beside this one,
+# or in the environment.
 
 # Instagram fetches each picture from \`url\`. Your reverse proxy forwards that address to \`listen\`.
 selfHost:
@@ -105,8 +106,8 @@ rules:
     # Quote a caption, or YAML reads its hashtags as a comment.
     # caption: "{{ title }} by {{ author }} {{ url }} #community"
 
-# A forum group whose members see, edit and approve posts in personal messages. The user of DISCOURSE_API_KEY
-# must be a moderator, and the key needs the scopes global: read, topics: write and uploads: create.
+# A forum group whose members see, edit and approve posts in personal messages. \`ig-bridge forum-setup\` makes
+# the group, and the bridge’s user and key.
 ${setting('moderators', moderators, 'instagram-team')}
 # The time zone of the times that the moderators type and read.
 ${setting('timeZone', moderators && localTimeZone(), 'Europe/Berlin')}

@@ -98,7 +98,10 @@ export function userNamed(site: ForumState, username: string): User {
 }
 
 /** Creates the field, or updates an existing field with that name. */
-export function addUserField(site: ForumState, { name, ...changes }: { name: string; public?: boolean }): UserField {
+export function addUserField(
+  site: ForumState,
+  { name, ...changes }: { name: string; public?: boolean; required?: boolean },
+): UserField {
   const known = site.userFields.find((field) => field.name === name);
   if (known) return Object.assign(known, changes);
   const field = { id: site.userFields.length + 1, name, public: true, ...changes };

@@ -31,6 +31,9 @@ export class ForumSwitches {
   era: 'A' | 'B1' | 'B2' | 'C' = 'C';
   loginRequired = false;
   readOnly = false;
+  allowNewRegistrations = true;
+  /** The code that a new user must give. */
+  inviteCode: string | undefined;
   /** Simulates heavy load: the forum ignores the key of a GET and responds as to an anonymous visitor. */
   stripKeys = false;
   /** /site.json lists no categories. /categories.json has pages of 20 parents, with five subcategories of each. */
@@ -69,6 +72,8 @@ export class ForumSwitches {
   hiddenTags: string[] = [];
   /** Tags that everyone can see and only staff can use. */
   staffTags: string[] = [];
+  /** If false, a new tag group ignores `tag_names`, as Discourse has announced for July 2026. */
+  takesTagNames = true;
   /** Older forums hide `/filter.json` behind an experimental setting. */
   hasFilterPage = true;
   /** Filters that this version of Discourse does not know, and ignores. */
@@ -111,6 +116,8 @@ export class ForumState extends ForumSwitches {
   /** By the tag's name. */
   readonly tagIds = new Map<string, number>();
   lastTagId = 0;
+  /** Those made through the API. Their tags are also in `hiddenTags` or `staffTags`. */
+  readonly tagGroups: { id: number; name: string; tagIds: number[]; permissions: Record<string, number> }[] = [];
   /** From a synonym's name to its target's name. */
   tagSynonyms = new Map<string, string>();
   /** From a tag's name to its translated name. */

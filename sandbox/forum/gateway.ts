@@ -1,5 +1,6 @@
 import { unescape as percentDecode } from 'node:querystring';
 import type { SandboxRequest, SandboxResponse } from '../http.ts';
+import { adminRoutes } from './admin-routes.ts';
 import { AnonymousCache, RateLimiter } from './cache-and-rate-limit.ts';
 import { categoryRoutes } from './category-routes.ts';
 import { editRoutes } from './edit-routes.ts';
@@ -41,6 +42,7 @@ const READ_ROUTES = [
   ...notificationRoutes,
   ...revisionRoutes,
   ...uploadRoutes,
+  ...adminRoutes.GET,
 ];
 const BUS_POLL = /^\/message-bus\/([^/]+)\/poll$/;
 const CACHED = /^\/(?:posts|latest|filter|top|categories|t\/(?:[^/]+\/)?\d+|c\/.*\d+(?:\/l\/latest)?)\.json$/;
@@ -86,6 +88,7 @@ export class Gateway {
     if (clientId && (identity || !limited)) return handleBusPoll(limited ? anonymous : context, clientId, sink);
     if (limited) return limited;
     if (keyed && !identity) return forbidden();
+    if (identity) identity.key.lastUsedAt = site.now();
 
     const response = reading ? this.#read(context, path) : await write(context, path);
     if (context.viewer) response.headers['x-discourse-username'] = context.viewer.username;
@@ -105,10 +108,10 @@ export class Gateway {
 
 function write(context: RequestContext, path: string): SandboxResponse | Promise<SandboxResponse> {
   if (context.site.readOnly) return errorResponse(503, 'read_only', 'The site is in read-only mode.');
-  if (context.request.method === 'PUT') return route(editRoutes, context, path) ?? notFound();
+  if (context.request.method === 'PUT') return route([...editRoutes, ...adminRoutes.PUT], context, path) ?? notFound();
   if (context.request.method !== 'POST') return notFound();
   if (/^\/uploads(?:\.json)?$/.test(path)) return createUpload(context);
-  return route(writeRoutes, context, path) ?? notFound();
+  return route([...writeRoutes, ...adminRoutes.POST], context, path) ?? notFound();
 }
 
 /** Returns undefined for an unknown key, a revoked key, the wrong user or a missing scope. */

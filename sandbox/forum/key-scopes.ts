@@ -11,6 +11,8 @@ const ALLOWED_REQUESTS: Record<Scope, RegExp> = {
   'uploads:create': /^POST \/uploads(?:\.json)?$/,
 };
 
+export const isScope = (name: string): name is Scope => Object.hasOwn(ALLOWED_REQUESTS, name);
+
 export function isInScope({ kind, scopes }: Key, method: string, path: string): boolean {
   const request = `${method} ${path}`;
   if (kind === 'admin' && request === 'GET /session/scopes.json') return true;

@@ -13,6 +13,10 @@ export interface User {
   username: string;
   name: string;
   locale?: string;
+  /** Default: the username at example.com. */
+  email?: string;
+  /** The user has not confirmed their e-mail address. */
+  isInactive?: boolean;
   trustLevel: number;
   /** The member has chosen to hide their profile. */
   hidesProfile?: boolean;
@@ -80,6 +84,8 @@ export interface UserField {
   id: number;
   name: string;
   public: boolean;
+  /** Nobody can sign up without filling it in. */
+  required?: boolean;
 }
 
 export interface Key {
@@ -91,6 +97,8 @@ export interface Key {
   /** The key acts as the user that the Api-Username header names. */
   allUsers: boolean;
   revoked: boolean;
+  description?: string;
+  lastUsedAt?: number;
   /** The request headers that authenticate with this key. */
   headers: Record<string, string>;
 }

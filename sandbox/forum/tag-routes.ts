@@ -41,15 +41,21 @@ function tagRowJson(context: RequestContext, tag: string) {
 
 function tagGroups({ site }: RequestContext) {
   const staffOnly = { [GROUP_IDS.staff]: PERMISSIONS.full };
-  return [
-    { id: 1, name: 'Hidden', tags: site.hiddenTags, permissions: staffOnly },
+  const named = site.tagGroups.map(({ tagIds, ...group }) => ({
+    ...group,
+    tags: [...site.tagIds].flatMap(([name, id]) => (tagIds.includes(id) ? name : [])),
+  }));
+  const isUngrouped = (tag: string) => !named.some(({ tags }) => tags.includes(tag));
+  const implied = [
+    { id: 1, name: 'Hidden', tags: site.hiddenTags.filter(isUngrouped), permissions: staffOnly },
     {
       id: 2,
       name: 'Staff only',
-      tags: site.staffTags,
+      tags: site.staffTags.filter(isUngrouped),
       permissions: { [GROUP_IDS.everyone]: PERMISSIONS.readonly, ...staffOnly },
     },
   ].filter((group) => group.tags.length > 0);
+  return [...implied, ...named];
 }
 
 /** A synonym has information of its own, which does not name its target. */
@@ -60,7 +66,7 @@ function tagInfo(context: RequestContext, tag: string): SandboxResponse {
     tag_info: {
       ...tagJson(context.site, tag),
       topic_count: countTopics(context, tag),
-      staff: groups.length > 0,
+      staff: [...site.hiddenTags, ...site.staffTags].includes(tag),
       synonyms: [...site.tagSynonyms].filter(([, target]) => target === tag).map(([name]) => tagRowJson(context, name)),
       tag_group_names: context.viewer?.admin ? groups.map((group) => group.name) : undefined,
       category_ids: [],

@@ -16,7 +16,7 @@ export const ACCOUNT = '17841400000000001';
 export const TOKEN = 'EAAcliTokenThatMustNeverBeLogged';
 export const ROOT = fileURLToPath(new URL('../..', import.meta.url));
 /** bundle-command.ts builds it before the tests. */
-const COMMAND = join(ROOT, 'test/cli/.bundle/main.js');
+export const COMMAND = join(ROOT, 'test/cli/.bundle/main.js');
 
 export const until = (check) => vi.waitUntil(check, { timeout: 40_000, interval: 50 });
 

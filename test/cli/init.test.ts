@@ -6,42 +6,30 @@ import { graphUrlFor } from '../../cli/init/ask-account.ts';
 import { loadSettings } from '../../lambdas/domain/settings/load.ts';
 import { startEmbeddedAws } from '../aws/embedded.ts';
 import { ACCOUNT, createCliHarness, scratch, start, TOKEN } from './cli-harness.ts';
+import { scriptedPrompter } from './scripted-prompter.ts';
 
 async function createInitHarness() {
   const harness = await createCliHarness();
   const folder = scratch();
   const config = join(folder, 'bridge.yaml');
   const told: string[] = [];
-  const init = (flags: object, answers?: string[], environment = {}) => {
-    const ask = async (question: string, options?: { hidden: boolean }) => {
-      const answer = answers?.shift();
-      if (answer === undefined) throw new Error(`Nobody answers: ${question}`);
-      told.push(options?.hidden ? question : question + answer);
-      return answer;
-    };
-    const prompter = { ask: answers && ask, tell: (text: string) => void told.push(text) };
-    return writeSettings({ config, graphUrl: harness.instagram.baseUrl, ...flags }, prompter, environment);
-  };
+  const init = (flags: object, answers?: unknown[], environment = {}) =>
+    writeSettings(
+      { config, graphUrl: harness.instagram.baseUrl, ...flags },
+      scriptedPrompter(answers, told),
+      environment,
+    );
   return { ...harness, folder, config, told, init, url: harness.forum.baseUrl, read: () => loadSettings(config) };
 }
 
 test('questions are asked again until the answers are valid, and the token is never shown or stored', async () => {
-  const { init, url, read, told, config, folder } = await createInitHarness();
-  const categories = `Showcase, ${url}/c/chat/2`;
-  await init({}, [
-    'nonsense',
-    `${url}/latest`,
-    'showcas',
-    categories,
-    '#Null',
-    'EAAwrong',
-    TOKEN,
-    'cloud',
-    'AWS',
-    'me',
-    'me@example.com',
-    '',
-  ]);
+  const { init, url, read, told, config, folder, instagram } = await createInitHarness();
+  const forumKey = 'a1'.repeat(32);
+  const addresses = ['nonsense', instagram.baseUrl, `${url}/wrong`, `${url}/latest`];
+  const rule = [['Showcase', 'Chat'], 'tagged', 'two words', '#Null', false];
+  await init({}, [...addresses, ...rule, 'EAAwrong', forumKey, TOKEN, 'aws', 'me', 'me@example.com']);
+  expect(told.filter((text) => text.startsWith('No Discourse forum answers'))).toHaveLength(2);
+  expect(told).toContainEqual(expect.stringContaining('not a token from Meta'));
 
   const { settings, warnings } = read();
   expect(settings).toMatchObject({ forum: { url }, alerts: { email: 'me@example.com' } });
@@ -51,7 +39,7 @@ test('questions are asked again until the answers are valid, and the token is ne
   expect([settings.moderators, settings.accounts[0]?.rules[0]?.approval]).toEqual([undefined, false]);
   const text = readFileSync(config, 'utf8');
   expect(existsSync(resolve(folder, /\$schema=(.+)/.exec(text)?.[1] ?? 'none'))).toBe(true);
-  expect(text + told.join() + warnings).not.toContain('EAA');
+  expect(text + told.join() + warnings).not.toMatch(/EAA\w/);
 });
 
 test('the commented-out settings work once they are uncommented', async () => {
@@ -67,7 +55,7 @@ test('the commented-out settings work once they are uncommented', async () => {
 test('for a server of one’s own, it asks for the public address and not for the alarms', async () => {
   const { init, url, read, config } = await createInitHarness();
   const flags = { forum: url, categories: 'chat', tag: '', accountId: ACCOUNT, moderators: '' };
-  await init(flags, [' Server', 'example.com', 'https://Example.com/instagram/', 'eighty', '[::1]:8080'], {
+  await init(flags, ['server', 'example.com', 'https://Example.com/instagram/', 'eighty', '[::1]:8080'], {
     INSTAGRAM_TOKEN_MAIN: TOKEN,
   });
   writeFileSync(config, readFileSync(config, 'utf8').replace(/# (?= *[a-z]\w+:)/g, ''));
@@ -85,7 +73,7 @@ test('a file is replaced only when that is asked for', async () => {
   const flags = { forum: url, categories: 'chat', accountId: ACCOUNT };
   writeFileSync(config, 'mine');
   await expect(init(flags)).rejects.toThrow('--force');
-  await expect(init(flags, [''])).rejects.toThrow('was not changed');
+  expect(await init(flags, ['keep'])).toBeUndefined();
   await expect(init({ ...flags, force: true, categories: 'nowhere' })).rejects.toThrow('--categories');
   expect(readFileSync(config, 'utf8')).toBe('mine');
   await init({ ...flags, force: true });
@@ -98,7 +86,9 @@ test('a forum that requires login needs a key and an explicit confirmation', asy
   const { key } = forum.addKey({ username: 'bridge' });
   const flags = { forum: url, categories: 'chat', accountId: ACCOUNT };
   await expect(init(flags, undefined, { DISCOURSE_API_KEY: key })).rejects.toThrow('--allow-private');
-  expect((await init(flags, [key, 'y', '', '', '', ''])).secrets).toContain('DISCOURSE_API_KEY');
+  forum.addUser({ username: 'owner', admin: true });
+  const admin = forum.addKey({ username: 'owner', access: 'write' });
+  expect((await init(flags, [key, admin.key, true, 'all', false, '', 'aws', ''])).admin.username).toBe('owner');
   expect(read().settings.accounts[0]?.rules[0]?.allowPrivate).toBe(true);
 });
 
@@ -153,7 +143,7 @@ test('a second upload host is offered, and allowed only if a person says so', as
   expect(told.join()).toContain('uploads on 127.0.0.1:2');
   expect(readFileSync(config, 'utf8')).toContain('# mediaHosts: [127.0.0.1:2]');
   expect(read().settings.forum.mediaHosts).toEqual([]);
-  await init(flags, ['y'], { INSTAGRAM_TOKEN_MAIN: TOKEN });
+  await init(flags, [true], { INSTAGRAM_TOKEN_MAIN: TOKEN });
   expect(read().settings.forum.mediaHosts).toEqual(['127.0.0.1:2']);
 });
 
@@ -163,24 +153,40 @@ test('moderators are offered, and neither an open group nor a pasted key is take
   forum.addGroup({ name: 'team' });
   const pasted = 'a1'.repeat(32);
   const flags = { forum: url, categories: 'showcase', tag: '', email: '', accountId: ACCOUNT };
-  const { secrets } = await init(flags, ['our team', pasted, 'fans', '@Team']);
+  await init(flags, [true, 'our team', pasted, 'fans', '@Team', '']);
 
-  expect(secrets).toContain('DISCOURSE_API_KEY');
   expect(read()).toMatchObject({
     warnings: [],
     settings: { moderators: 'team', timeZone: expect.any(String), accounts: [{ rules: [{ approval: true }] }] },
   });
-  expect(told.join()).toMatch(/Anyone can join "fans".*is a moderator.*uploads: create/s);
+  expect(told.join()).toMatch(/Anyone can join "fans"/);
   expect(JSON.stringify(forum.requests)).not.toContain(pasted);
 });
 
-test('--moderators refuses an open group, and leaves a hidden one to doctor', async () => {
-  const { init, url, forum, read, told, config } = await createInitHarness();
+test('--moderators refuses an open group, and leaves a hidden one to forum-setup', async () => {
+  const { init, url, forum, read, config } = await createInitHarness();
   forum.addGroup({ name: 'fans', publicAdmission: true });
   const flags = { forum: url, categories: 'showcase', accountId: ACCOUNT };
   await expect(init({ ...flags, moderators: 'fans' })).rejects.toThrow('--moderators: Anyone can join');
   expect(existsSync(config)).toBe(false);
   await init({ ...flags, moderators: 'staff' });
   expect(read().settings.moderators).toBe('staff');
-  expect(told.join()).toContain('"staff" cannot be seen from here');
+});
+
+test('with --yes and an admin’s key, a script gets the whole set-up, and keeps a token that is already stored', async () => {
+  const { folder, url, forum, instagram, env, post } = await createInitHarness();
+  await post('A walnut bowl');
+  forum.addUser({ username: 'owner', admin: true });
+  const DISCOURSE_ADMIN_KEY = forum.addKey({ username: 'owner', access: 'write' }).key;
+  writeFileSync(join(folder, 'bridge.env'), 'INSTAGRAM_TOKEN_MAIN=EAAofTheRunningBridge\n');
+  const flags = ['--forum', url, '--tag', 'gram', '--moderators', 'team', '--self-host', url, '--yes', '--json'];
+  const args = ['init', ...flags, '--graph-url', instagram.baseUrl];
+  const { stdout, stderr } = await start(folder, args, { env: { ...env, DISCOURSE_ADMIN_KEY } }).done;
+
+  const { next, forumSetup } = JSON.parse(stdout);
+  expect([next, forumSetup.ok]).toEqual([['npx ig-bridge run'], true]);
+  expect(readFileSync(join(folder, 'bridge.env'), 'utf8')).toBe(
+    `INSTAGRAM_TOKEN_MAIN=EAAofTheRunningBridge\nDISCOURSE_API_KEY='${forumSetup.key}'\n`,
+  );
+  expect(stderr).toMatch(/It was kept[\s\S]*would look:\s+A walnut bowl/);
 });

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { anyRuleAllowsPrivate } from '../../../domain/rules/match.ts';
 import { NotAccessible } from '../../../services/discourse/client.ts';
 import type { Forum } from '../../../services/discourse/forum.ts';
+import { KEY_SCOPES } from '../../../services/discourse/key-scopes.ts';
 import { type CheckResult, failed, ok, warning } from './finding.ts';
 
 const flag = z.boolean().optional();
@@ -35,8 +36,8 @@ export async function checkKey(forum: Forum): Promise<CheckResult> {
         )
       : ok('There is no API key, so the forum is read anonymously. That is enough for public posts.');
   }
-  if ((await forum.hasAdminApiKey()) && (await findMissingScopes(forum, ['global: read']))?.length) {
-    return failed('The key lacks the scope global: read. Make a key that has it, and set DISCOURSE_API_KEY to that.');
+  if ((await forum.hasAdminApiKey()) && (await findMissingScopes(forum, [...KEY_SCOPES.read]))?.length) {
+    return failed('The key lacks the scope global: read. Run `ig-bridge forum-setup`, which makes a key that has it.');
   }
   const { username, admin } = await keyUser(forum);
   await forum.feed();

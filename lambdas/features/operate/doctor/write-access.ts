@@ -3,6 +3,7 @@ import { anyRuleAsksConsent } from '../../../domain/rules/match.ts';
 import type { Settings } from '../../../domain/settings/schema.ts';
 import { NotAccessible } from '../../../services/discourse/client.ts';
 import type { Forum } from '../../../services/discourse/forum.ts';
+import { KEY_SCOPES } from '../../../services/discourse/key-scopes.ts';
 import { findMissingScopes, keyUser } from './api-key.ts';
 import { type CheckResult, failed, ok, unchecked } from './finding.ts';
 
@@ -40,12 +41,12 @@ export async function checkWriting(forum: Forum): Promise<CheckResult> {
   const { moderators, alerts } = settings;
   const sendsPreviews = moderators || anyRuleAsksConsent(settings);
   const needed = [
-    'global: read',
-    'topics: write',
-    ...(sendsPreviews || hasLinkPage(settings) ? ['uploads: create'] : []),
-    ...(hasLinkPage(settings) ? ['posts: edit', 'revisions: modify'] : []),
+    ...KEY_SCOPES.read,
+    ...KEY_SCOPES.post,
+    ...(sendsPreviews || hasLinkPage(settings) ? KEY_SCOPES.upload : []),
+    ...(hasLinkPage(settings) ? KEY_SCOPES.edit : []),
   ];
-  const fix = `Set DISCOURSE_API_KEY to a global key, or one with the scopes ${listOf(needed)}.`;
+  const fix = `Run \`ig-bridge forum-setup\`, which makes a key that has ${listOf(needed)}. A global key works too.`;
   if (!(await forum.hasKey())) return failed(`There is no key to write with. ${fix}`);
   if ((sendsPreviews || alerts.forumGroup) && !(await forum.hasAdminApiKey())) {
     return failed(`The bridge cannot send its messages with a user key. ${fix}`);
