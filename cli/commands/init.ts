@@ -107,7 +107,8 @@ export async function init(options: InitOptions): Promise<void> {
   const hasKey = written?.hasKey || stored.includes('DISCOURSE_API_KEY');
   const key = environment.DISCOURSE_USER_API_KEY && !moderators ? 'DISCOURSE_USER_API_KEY' : 'DISCOURSE_API_KEY';
   const needed: SecretName[] = accounts.map(({ name }) => tokenName(name));
-  if (written?.hasKey || forumSetup?.key) needed.push(forumSetup?.key ? 'DISCOURSE_API_KEY' : key);
+  if (forumSetup?.ok || forumSetup?.key) needed.push('DISCOURSE_API_KEY');
+  else if (written?.hasKey) needed.push(key);
   const usesForum =
     moderators !== undefined || accounts.some(({ rules }) => rules.some((rule) => rule.tags.length > 0));
   const next = nextSteps(options, {

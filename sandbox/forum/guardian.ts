@@ -38,10 +38,8 @@ export function isMessageable(user: User, { name, messageableBy }: Group): boole
 }
 
 export function canMessage(sender: User, target: User | Group): boolean {
-  if (isStaff(sender)) return true;
-  return 'username' in target
-    ? sender.trustLevel > 0 && target.allowsMessages && !target.suspended
-    : isMessageable(sender, target);
+  if (!('username' in target)) return sender.id < 0 || isMessageable(sender, target);
+  return isStaff(sender) || (sender.trustLevel > 0 && target.allowsMessages && !target.suspended);
 }
 
 /** A subcategory of a restricted category is restricted too. */

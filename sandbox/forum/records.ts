@@ -53,7 +53,7 @@ export interface Group {
   automatic: boolean;
   visibility: keyof typeof VISIBILITY_LEVELS;
   membersVisibility: keyof typeof VISIBILITY_LEVELS;
-  /** Staff can send a message to any group, whatever this says. */
+  /** Only the system user is exempt. */
   messageableBy: keyof typeof MESSAGEABLE_LEVELS;
   /** Any user can join without asking. */
   publicAdmission: boolean;

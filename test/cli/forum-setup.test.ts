@@ -206,9 +206,11 @@ test('the command needs --yes without a terminal, and shows the admin’s key no
   expect([made.code, storedIn, readdirSync(folder)]).toEqual([0, null, ['bridge.yaml']]);
   expect(made.stdout + made.stderr).not.toContain(adminKey);
   expect(made.stderr).not.toContain(key);
-  const { checks } = JSON.parse((await cli(['doctor', '--json'], { DISCOURSE_API_KEY: key })).stdout);
+  const { checks } = JSON.parse((await cli(['doctor', '--trial', '--json'], { DISCOURSE_API_KEY: key })).stdout);
   const forumChecks = checks.filter(({ check }) => ['key', 'tag', 'writing', 'bot', 'moderators'].includes(check));
   expect(forumChecks.map(({ result }) => result)).toEqual(Array(5).fill('ok'));
+  const trial = checks.filter(({ check }) => check === 'trial');
+  expect(new Set(trial.map(({ result }) => result))).toEqual(new Set(['ok', 'unchecked']));
 });
 
 test('the secrets file keeps other lines, is private, and gives way to the environment', () => {

@@ -168,6 +168,7 @@ export class World {
       for (const username of [...members, OUTSIDER])
         forum.addUser({ username, moderator: true, canReadRestricted: true });
       forum.addGroup({ name: GROUP, members, messageableBy: 'members' });
+      forum.addGroup({ name: 'staff', messageableBy: 'staff' });
       const { key } = forum.addKey({
         key: secret('key'),
         username: BOT,

@@ -8,7 +8,7 @@ const SCOPES: Scope[] = ['global:read', 'topics:write', 'uploads:create'];
 async function setUp(options: HarnessOptions = {}) {
   const harness = await createHarness({ running: false, moderators: 'team', ...options });
   harness.forum.addUser({ username: 'bridge', moderator: true });
-  harness.forum.addGroup({ name: 'Team', members: ['bridge', 'mia'], visibility: 'members' });
+  harness.forum.addGroup({ name: 'Team', members: ['bridge', 'mia'], visibility: 'members', messageableBy: 'staff' });
   harness.useKey({ username: 'bridge', scopes: SCOPES });
   return harness;
 }
@@ -44,6 +44,7 @@ test.each([[SCOPES], [[]]])(
 );
 
 const CASES: [string, HarnessOptions, (harness: TestHarness) => unknown, RegExp][] = [
+  ['a group that nobody can message', {}, group({ messageableBy: 'nobody' }), /^failed moderators: .*may not message/],
   ['no key', {}, removeKey, /^failed writing: There is no key.*uploads: create/],
   [
     'a user key',
