@@ -223,3 +223,30 @@ test('the secrets file keeps other lines, is private, and gives way to the envir
   expect(readFileSync(file, 'utf8')).toMatch(/^# Mine\nNODE_OPTIONS/);
   if (process.platform !== 'win32') expect(statSync(file).mode & 0o777).toBe(0o600);
 });
+
+test('the sandbox forum hides its admin routes from a moderator, and from an admin’s key with scopes', async () => {
+  const { forum } = await createSetup();
+  forum.addUser({ username: 'mia', moderator: true });
+  const send = async ({ headers }, path, body) => {
+    const request = {
+      method: 'POST',
+      headers: { ...headers, 'content-type': 'application/json' },
+      body: JSON.stringify(body),
+    };
+    return (await fetch(forum.baseUrl + path, request)).status;
+  };
+  const key = (scope_id) => ({ key: { description: 'A key', username: 'mia', scopes: [{ scope_id }] } });
+  const [moderator, scoped, admin] = [
+    { username: 'mia', scopes: [] },
+    { username: 'owner', scopes: SCOPES },
+    { username: 'owner', scopes: [] },
+  ].map((each) => forum.addKey(each));
+  expect([
+    await send(moderator, '/admin/api/keys.json', key('global:read')),
+    await send(scoped, '/admin/api/keys.json', key('global:read')),
+    await send(admin, '/admin/api/keys.json', key('global: read')),
+    await send(admin, '/admin/groups.json', { group: { name: 'mia' } }),
+    await send(admin, `/admin/api/keys/${forum.keys.size}/revoke`, {}),
+    await send(admin, '/admin/groups.json', { group: { name: 'crew' } }),
+  ]).toEqual([404, 403, 400, 422, 200, 403]);
+});
