@@ -47,7 +47,7 @@ test('doctor --trial uses the key in SSM, and only with that flag is anything wr
   const { harness, aws, cli } = await deployedHarness({ moderators: 'team' });
   const { forum } = harness;
   forum.addUser({ username: 'bridge', moderator: true });
-  forum.addGroup({ name: 'team', members: ['mia'] });
+  forum.addGroup({ name: 'team', members: ['mia'], messageableBy: 'staff' });
   const { key } = forum.addKey({ username: 'bridge', scopes: ['global:read', 'topics:write', 'uploads:create'] });
   aws.parameters.set('/discourse-instagram/DISCOURSE_API_KEY', key);
   aws.parameters.set('/discourse-instagram/deployment', JSON.stringify(aws, ['table', 'queueUrl', 'bucket']));
