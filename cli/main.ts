@@ -185,6 +185,14 @@ program
   .action(async (post, _, self) => (await import('./commands/unpublish.ts')).unpublish(post, self.optsWithGlobals()));
 
 program
+  .command('comment <post> <text>')
+  .description('write a comment under a live post')
+  .addOption(account())
+  .action(async (post, text, _, self) =>
+    (await import('./commands/comment.ts')).comment(post, text, self.optsWithGlobals()),
+  );
+
+program
   .command('relay')
   .description('run the relay’s handler on 127.0.0.1')
   .addOption(port())

@@ -33,6 +33,7 @@ export class InstagramState {
   readonly containers = new Map<string, Container>();
   readonly posts = new Map<string, InstagramPost>();
   readonly pages = new Map<string, InstagramPost>();
+  readonly postsOfComments = new Map<string, InstagramPost>();
   readonly config: InstagramConfig;
   readonly #delayed: { at: number; effect: () => void }[] = [];
   #lastId: bigint;
@@ -60,7 +61,15 @@ export class InstagramState {
   }
 
   createAccount(id: string, username: string, permissions: string[]): InstagramAccount {
-    const account: InstagramAccount = { id, username, permissions, posts: [], stories: [], containersCreatedAt: [] };
+    const account: InstagramAccount = {
+      id,
+      username,
+      permissions,
+      posts: [],
+      stories: [],
+      containersCreatedAt: [],
+      privateReplies: [],
+    };
     this.accounts.set(id, account);
     return account;
   }
@@ -83,8 +92,16 @@ export class InstagramState {
     return post;
   }
 
-  addComment(post: InstagramPost, text: string, from: InstagramComment['from']): InstagramComment {
-    const comment = { id: this.nextId(), text, from, timestamp: this.config.now() };
+  addComment(
+    post: InstagramPost,
+    text: string,
+    from: InstagramComment['from'],
+    replyTo?: InstagramComment,
+  ): InstagramComment {
+    // A reply to a reply lands under the top-level comment.
+    const parentId = replyTo?.parentId ?? replyTo?.id;
+    const comment = { id: this.nextId(), text, from, timestamp: this.config.now(), parentId };
+    this.postsOfComments.set(comment.id, post);
     post.comments.push(comment);
     return comment;
   }

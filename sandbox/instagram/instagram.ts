@@ -61,6 +61,7 @@ export class SandboxInstagram {
   /** Called for each feed post made through the API. A delayed post is reported at the next API call or `feed`. */
   onPublish: ((post: InstagramPost) => void) | undefined;
   readonly #state: InstagramState;
+  readonly #followerIds = new Map<string, string>();
   readonly #sleep: (ms: number) => Promise<unknown>;
 
   constructor(options: InstagramOptions = {}) {
@@ -156,11 +157,23 @@ export class SandboxInstagram {
     return this.#state.addPost(this.account(accountId), post);
   }
 
-  addComment(mediaId: string, { text, username = 'visitor' }: { text: string; username?: string }): InstagramComment {
+  /** Writes a follower's comment. A username keeps its id. `replyTo` is the id of a comment under the same post. */
+  addComment(
+    mediaId: string,
+    { text, username = 'visitor', replyTo }: { text: string; username?: string; replyTo?: string },
+  ): InstagramComment {
     const post = this.#post(mediaId);
     const owner = this.account(post.accountId);
-    const id = username === owner.username ? owner.id : this.#state.nextId();
-    return this.#state.addComment(post, text, { id, username });
+    const id = username === owner.username ? owner.id : (this.#followerIds.get(username) ?? this.#state.nextId());
+    this.#followerIds.set(username, id);
+    const parent = replyTo ? post.comments.find((each) => each.id === replyTo) : undefined;
+    return this.#state.addComment(post, text, { id, username }, parent);
+  }
+
+  /** Deletes a comment with its replies, as its writer can. */
+  deleteComment(mediaId: string, commentId: string): void {
+    const post = this.#post(mediaId);
+    post.comments = post.comments.filter(({ id, parentId }) => id !== commentId && parentId !== commentId);
   }
 
   setInsights(mediaId: string, insights: Record<string, number>): void {

@@ -18,6 +18,8 @@ export interface InstagramAccount {
   /** A Creator account cannot post stories. */
   isCreator?: boolean;
   containersCreatedAt: number[];
+  /** Oldest first. */
+  privateReplies: PrivateReply[];
 }
 
 export interface Token {
@@ -26,6 +28,7 @@ export interface Token {
   expiresAt: number;
   /** If set, the token is refused with error 190 and this subcode. */
   killed?: number;
+  isPageToken?: boolean;
 }
 
 export interface InstagramSlide {
@@ -44,7 +47,21 @@ export interface InstagramComment {
   text: string;
   from: { id: string; username: string };
   timestamp: number;
+  /** For a reply: the top-level comment. */
+  parentId?: string | undefined;
+  hidden?: boolean;
 }
+
+export interface PrivateReply {
+  mediaId: string;
+  commentId: string;
+  to: InstagramComment['from'];
+  text: string;
+  timestamp: number;
+}
+
+/** How the Meta app signs in. The first is for graph.instagram.com, and the others for graph.facebook.com. */
+export type Login = 'instagram' | 'facebook' | 'unified';
 
 export interface InstagramPost {
   id: string;
@@ -60,7 +77,7 @@ export interface InstagramPost {
   parameters: Record<string, string>;
   shortcode: string;
   permalink: string;
-  /** Oldest first. */
+  /** Oldest first, with the replies among them. */
   comments: InstagramComment[];
   insights: Record<string, number>;
   deleted: boolean;

@@ -1,7 +1,7 @@
 import { type Ability, authorise, type GraphContext } from './auth.ts';
 import { invalid, SandboxGraphError } from './graph-errors.ts';
 import { type FieldReaders, fieldSelector, integerParameter, metaTime, paginate } from './graph-protocol.ts';
-import { hasExpired, type InstagramComment, type InstagramPost, isStory } from './model.ts';
+import { hasExpired, type InstagramPost, isStory } from './model.ts';
 
 const POST_FIELDS: FieldReaders<InstagramPost> = {
   id: (post) => post.id,
@@ -18,18 +18,6 @@ const POST_FIELDS: FieldReaders<InstagramPost> = {
 const FACEBOOK_POST_FIELDS: FieldReaders<InstagramPost> = {
   ...POST_FIELDS,
   media_product_type: (post) => (isStory(post) ? 'STORY' : post.type === 'VIDEO' ? 'REELS' : 'FEED'),
-};
-
-const COMMENT_FIELDS: FieldReaders<InstagramComment> = {
-  id: (comment) => comment.id,
-  text: (comment) => comment.text,
-  timestamp: (comment) => metaTime(comment.timestamp),
-  username: (comment) => comment.from.username,
-  from: (comment) => comment.from,
-  hidden: () => false,
-  like_count: () => 0,
-  parent_id: () => undefined,
-  replies: () => undefined,
 };
 
 const SHARED_METRICS = ['views', 'reach', 'likes', 'comments', 'saved', 'shares', 'reposts', 'total_interactions'];
@@ -60,7 +48,7 @@ function postSelector({ state, call }: GraphContext) {
   return fieldSelector(call, { ...(host === 'facebook' ? FACEBOOK_POST_FIELDS : POST_FIELDS), caption });
 }
 
-function findOwnPost(context: GraphContext, id: string, ability: Ability) {
+export function findOwnPost(context: GraphContext, id: string, ability: Ability) {
   const post = context.state.posts.get(id);
   if (!post || post.deleted || context.state.config.switches.mediaUnreadable) throw new SandboxGraphError('missing');
   if (hasExpired(post, context.state.config.now())) throw new SandboxGraphError('missing');
@@ -97,19 +85,6 @@ export function deleteMedia(context: GraphContext, id: string): object {
   if (deletion !== 'allowed') throw new SandboxGraphError(deletion);
   post.deleted = true;
   return { success: true, deleted_id: id };
-}
-
-export function listComments(context: GraphContext, id: string): object {
-  const select = fieldSelector(context.call, COMMENT_FIELDS, ['text', 'timestamp']);
-  const { comments } = findOwnPost(context, id, 'comment').post;
-  return paginate(context, context.state.config.switches.developmentMode ? [] : comments, { maxLimit: 50, select });
-}
-
-export function createComment(context: GraphContext, id: string): object {
-  const { post, account } = findOwnPost(context, id, 'comment');
-  const { message } = context.call.parameters;
-  if (!message?.trim() || message.length > 2200) throw invalid('message must have 1 to 2200 characters');
-  return { id: context.state.addComment(post, message, { id: account.id, username: account.username }).id };
 }
 
 export function getInsights(context: GraphContext, id: string): object {

@@ -1,4 +1,5 @@
 import type { GraphContext } from './auth.ts';
+import * as comments from './comments.ts';
 import { createContainer, readContainer } from './containers.ts';
 import { SandboxGraphError } from './graph-errors.ts';
 import { fieldsOf } from './graph-protocol.ts';
@@ -28,8 +29,11 @@ const SHARED: Routes = {
   'POST /:id/media': createContainer,
   'POST /:id/media_publish': publishContainer,
   'GET /:id/content_publishing_limit': readPublishingLimit,
-  'GET /:id/comments': posts.listComments,
-  'POST /:id/comments': posts.createComment,
+  'GET /:id/comments': comments.listComments,
+  'POST /:id/comments': comments.createComment,
+  'GET /:id/replies': comments.listReplies,
+  'POST /:id/replies': comments.createReply,
+  'POST /:id': comments.hideComment,
   'GET /:id/insights': posts.getInsights,
 };
 

@@ -56,6 +56,8 @@ export interface Switches {
   noAppRole: boolean;
   /** The Meta app is in development mode, so a post's comments are counted and not listed. */
   developmentMode: boolean;
+  /** For this long, a new comment is counted and not listed. */
+  commentLagMs: number;
   /** An insights call that names one of these fails whole, with code 100. */
   refusedMetrics: string[];
   /**
@@ -102,6 +104,7 @@ export const defaultSwitches = (): Switches => ({
   captionsLoseAtSigns: true,
   noAppRole: false,
   developmentMode: false,
+  commentLagMs: 0,
   refusedMetrics: [],
   fault: undefined,
   latencyMs: undefined,

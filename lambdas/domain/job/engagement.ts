@@ -2,7 +2,19 @@ import * as z from 'zod';
 
 /** The comments and insights of a published post. */
 
-export const commentSchema = z.object({ id: z.string(), username: z.string(), text: z.string(), at: z.number() });
+export const commentSchema = z.object({
+  id: z.string(),
+  username: z.string(),
+  text: z.string(),
+  at: z.number(),
+  /** For a reply: the top-level comment. */
+  parentId: z.string().optional(),
+  isHidden: z.boolean().optional(),
+  /** A job numbers its comments from 1. Releases before 0.3 stored no number. */
+  number: z.number().optional(),
+  /** The moderators have yet to be shown this comment. */
+  isUntold: z.boolean().optional(),
+});
 
 export const INSIGHTS = ['views', 'reach', 'likes', 'comments', 'saves', 'shares'] as const;
 

@@ -2,6 +2,7 @@ import * as z from 'zod';
 import { reasonSchema } from '../language/reason.ts';
 import type { Content } from './content.ts';
 import { visibleKeyOf } from './content.ts';
+import { outboxEntrySchema } from './outbox.ts';
 
 /** Written before `media_publish` is called. While a job has an intent, its post may be live. */
 export const intentSchema = z.object({
@@ -38,6 +39,9 @@ export const publicationSchema = z.object({
   /** When the post was found to be off Instagram. */
   goneAt: z.number().optional(),
   story: storySchema.optional(),
+  outbox: z.array(outboxEntrySchema).optional(),
+  /** How many private replies with the forum link Meta has accepted, by month, such as 2027-01. */
+  linksSent: z.record(z.string(), z.number()).optional(),
   /** What did not go as the preview showed. The job's thread tells these notes. */
   notes: z.array(reasonSchema).optional(),
 });

@@ -3,12 +3,23 @@ import { type Correspondents, toPhraseKey } from './phrases.ts';
 import { ENGLISH_WORDING } from './reason.ts';
 import { listForms } from './vocabulary.ts';
 
-const LABELS = ['CAPTION', 'CARD', 'SLIDES', 'AT', 'HASHTAGS', 'FIRST_COMMENT', 'ALT', 'FIT'] as const;
+const LABELS = [
+  'CAPTION',
+  'CARD',
+  'SLIDES',
+  'AT',
+  'HASHTAGS',
+  'FIRST_COMMENT',
+  'ALT',
+  'FIT',
+  'COMMENT',
+  'REPLY',
+] as const;
 
 /** A line such as `caption: A bowl`. */
 export interface Label {
   code: (typeof LABELS)[number];
-  /** The number in `alt 2:`. */
+  /** The number in `alt 2:` or `reply 3:`. */
   slide: number | undefined;
   /** The rest of the line as typed, without the marks that close an emphasis around the label. */
   value: string;
@@ -21,10 +32,10 @@ export function readLabel(line: string, { botName, wording = ENGLISH_WORDING }: 
   const { words } = removeMention(head, botName);
   // A label in a list or a heading is somebody's prose.
   if (!/^\p{L}/u.test(words)) return undefined;
-  const [, name = words, slide] = /^(\D+)(\d{1,3})$/.exec(words) ?? [];
+  const [, name = words, slide] = /^(\D+?)#?(\d{1,6})$/.exec(words) ?? [];
   const key = toPhraseKey(name);
   const code = LABELS.find((each) => listForms(wording, each).some((form) => toPhraseKey(form) === key));
-  if (!code || (slide && code !== 'ALT')) return undefined;
+  if (!code || (slide && !['ALT', 'REPLY', 'COMMENT'].includes(code))) return undefined;
   return {
     code,
     slide: slide ? Number(slide) : undefined,

@@ -38,6 +38,9 @@ export function parseEdit(
       return text ? { firstComment: text } : 'badReplyFirstComment';
     case 'ALT':
       return text && slide ? { alts: { [slide]: text } } : 'badReplyAlt';
+    case 'COMMENT':
+    case 'REPLY':
+      return 'badReplyComment';
     case 'HASHTAGS':
       return parseHashtags(text);
     case 'SLIDES':

@@ -1,6 +1,7 @@
 import { isCloseTo, removeMention, toPlainWords } from './command-words.ts';
 import { type Label, readLabel } from './labels.ts';
 import { hasOtherLines, type OwnLine, readOwnLines, splitLines, withoutTrimmedMail } from './own-lines.ts';
+import { type CommentCommand, readCommentCommand } from './parse-comment-command.ts';
 import { parseEdit, type ReplyEdits } from './parse-edit.ts';
 import { readMentionLine } from './parse-mention.ts';
 import { cleanCaption } from './pasted-caption.ts';
@@ -20,6 +21,7 @@ export type Decision = 'approve' | 'reject' | 'retry' | 'unpublish' | 'live' | '
 export type ParsedReply =
   | { kind: 'decision'; decision: Decision }
   | { kind: 'edit'; edits: ReplyEdits; hasOtherText: boolean; ignoredDecision?: Decision }
+  | { kind: 'comments'; commands: CommentCommand[] }
   | { kind: 'other'; problem?: Reason; isEdit?: boolean }
   | { kind: 'courtesy' }
   | { kind: 'help' }
@@ -97,6 +99,8 @@ export function parseReply(typed: string, subject: ReplySubject): ParsedReply {
   const { wording = ENGLISH_WORDING } = subject;
   const reader = { ...subject, wording, phrases: new Phrases(subject, listPhrases(subject.postId, wording)) };
   const typedLines = splitLines(raw);
+  const aboutComments = readCommentCommands(raw, typedLines, reader);
+  if (aboutComments) return aboutComments;
   let edits: ReplyEdits = {};
   const read: (LineMeaning & { line: OwnLine })[] = [];
   let end: number | undefined;
@@ -145,6 +149,41 @@ export function parseReply(typed: string, subject: ReplySubject): ParsedReply {
       ? read.every((each) => each.kind !== 'other' || each.line.paragraph !== line.paragraph)
       : !hasOtherText && !has('help');
   return isPlain ? { kind: 'decision', decision } : NEAR_MISSES[decision];
+}
+
+const MAX_COMMENT_COMMANDS = 10;
+
+/**
+ * Reads a reply that is about comments. A comment's text is public and ends with its paragraph, so that words for
+ * other moderators never go to Instagram. Returns undefined for any other reply.
+ */
+function readCommentCommands(raw: string, typedLines: string[], reader: LineReader): ParsedReply | undefined {
+  const commands: CommentCommand[] = [];
+  let lastIndex: number | undefined;
+  let hasOtherText = false;
+  for (const { index, text } of readOwnLines(raw)) {
+    const typed = typedLines[index] ?? '';
+    if (commands.length === 0 && readLabel(text, reader)?.takesFollowingLines) return undefined;
+    const command = readCommentCommand(text, reader) && (readCommentCommand(typed, reader) ?? 'unclear');
+    if (command === 'unclear') return unclear('badReplyComment');
+    const last = commands.at(-1);
+    const continues = last && 'text' in last && (index - 1 === lastIndex || !last.text.trim());
+    if (command) commands.push(command);
+    else if (continues && !looksLikeCommandInCaption(text, reader)) last.text += `\n${typed}`;
+    else {
+      hasOtherText ||= readLine(text, reader).kind !== 'courtesy';
+      continue;
+    }
+    lastIndex = index;
+  }
+  if (commands.length === 0) return undefined;
+  const cleaned = commands.map((each) =>
+    'text' in each ? { ...each, text: cleanCaption(each.text.split('\n')) } : each,
+  );
+  const isClear = !hasOtherText && cleaned.every((each) => !('text' in each) || each.text.trim());
+  return isClear && cleaned.length <= MAX_COMMENT_COMMANDS
+    ? { kind: 'comments', commands: cleaned }
+    : unclear('badReplyComment');
 }
 
 const isRepeated = ({ alts = {}, ...added }: ReplyEdits, edits: ReplyEdits): boolean =>

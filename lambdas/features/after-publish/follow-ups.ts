@@ -1,16 +1,17 @@
 import { isSameCaption } from '../../domain/job/caption-hash.ts';
 import type { FollowUp } from '../../domain/job/job.ts';
+import { FIRST_COMMENT_KEY } from '../../domain/job/outbox.ts';
 import { INSTAGRAM_CLOCK_SKEW, matchListedPosts, TIMESTAMP_ROUNDING } from '../../domain/job/publish-outcome.ts';
 import { CONSISTENCY_WINDOW } from '../../domain/job/publish-transitions.ts';
+import { queueComment } from '../../domain/job/queue-comment.ts';
 import { addWarning } from '../../domain/job/warning.ts';
-import { withDetails } from '../../domain/language/reason.ts';
 import { DAY } from '../../domain/time.ts';
 import { type PublisherDeps, selectMediaHost } from '../../services/deps.ts';
-import { GraphError, isBadToken } from '../../services/instagram/errors.ts';
-import { addComment, readPermalink } from '../../services/instagram/live-posts.ts';
+import { readPermalink } from '../../services/instagram/live-posts.ts';
 import { syncAccountWithJob } from '../queue/save-job.ts';
 import { fetchPublishEvidence } from './publish-evidence.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
+import { sendOutbox } from './send-outbox.ts';
 import { writeBack } from './write-back.ts';
 
 /** Returns false if the step must be tried again later. */
@@ -63,11 +64,9 @@ const STEPS: Record<FollowUp, Step> = {
     const { mediaId } = context.job.status.publication;
     const text = context.job.content?.firstComment;
     if (!mediaId || !text) return false;
-    await context.sendOnce(without(context, 'firstComment'), () => addComment(context.instagram, mediaId, text), {
-      // Only a refusal from Meta is definite. The relay also refuses a repeat of a request that it has already sent.
-      isRefusal: (error) => (error instanceof GraphError ? isBadToken(error.info) : error.detail.badToken === true),
-      note: ({ message }) => withDetails({ code: 'commentMayBeMissing' }, message),
-    });
+    context.job = queueComment(context.job, { key: FIRST_COMMENT_KEY, text }, context.now);
+    context.change(without(context, 'firstComment'));
+    await sendOutbox(context);
     return true;
   },
 

@@ -1,4 +1,5 @@
 import { isIn, type Job } from '../../domain/job/job.ts';
+import { outboxDueTimes } from '../../domain/job/outbox.ts';
 import {
   hasUnrepeatableSteps,
   updatePublished,
@@ -14,6 +15,7 @@ import { deleteFromInstagram } from './delete-from-instagram.ts';
 import { runFollowUps } from './follow-ups.ts';
 import { type PublishedJob, PublishedJobContext } from './published-job-context.ts';
 import { readEngagement } from './read-engagement.ts';
+import { sendOutbox } from './send-outbox.ts';
 
 /** An older post is checked only when a webhook names it. */
 const CHECK_FOR = 30 * DAY;
@@ -32,12 +34,13 @@ function nextCheck({ status }: PublishedJob, now: number): number | undefined {
   return next < publication.at + CHECK_FOR ? next : undefined;
 }
 
-/** When the follow-ups and the story are next tried, if any are left. */
+/** When the follow-ups, the outbox and the story are next tried, if any are left. */
 function retryTimes({ status: { followUps, publication } }: PublishedJob, now: number): number[] {
   const { at, story } = publication;
   const after = (longest: number) => nextCheckAt(at, now, 10 * SECOND, longest);
   return [
     ...(followUps.length > 0 ? [after(6 * HOUR)] : []),
+    ...outboxDueTimes(publication.outbox),
     ...(story?.state === 'pending' ? [story.notBefore > now ? story.notBefore : after(STORY_RETRY_WITHIN)] : []),
   ];
 }
@@ -57,6 +60,7 @@ export async function runPostPublishTasks(
   const context = new PublishedJobContext(deps, account, mayBeDone ? withoutStepsThatMayBeDone(published) : published);
   await runFollowUps(context);
   await context.runTask('story', () => publishStory(context));
+  await sendOutbox(context);
 
   let job: Job = context.job;
   let { checkAt } = published.status;

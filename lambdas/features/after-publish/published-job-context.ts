@@ -39,12 +39,12 @@ export class PublishedJobContext<D extends Deps = Deps> {
 
   /**
    * Stores `sent`, and then sends, so that a crash never repeats the call. The job is as before only if `isRefusal` says
-   * that the error is a definite one. After any other error the job gets a note.
+   * that the error is a definite one. After any other error the job stays as sent, and gets the `note`.
    */
   async sendOnce<T>(
     sent: Partial<PublishedJob['status']>,
     send: () => Promise<T>,
-    { isRefusal, note }: { isRefusal(error: BridgeError): boolean; note(error: BridgeError): Reason },
+    { isRefusal, note }: { isRefusal(error: BridgeError): boolean; note?(error: BridgeError): Reason },
   ): Promise<T | undefined> {
     const { status } = this.job;
     this.job = await this.deps.ledger.jobs.save(updatePublished(this.job, sent));
@@ -55,7 +55,7 @@ export class PublishedJobContext<D extends Deps = Deps> {
       throw outcome;
     }
     this.deps.telemetry.logError(outcome);
-    this.addNote(note(outcome));
+    if (note) this.addNote(note(outcome));
     return undefined;
   }
 

@@ -26,6 +26,8 @@ const markerSchema = z.object({
   poll: z.object({ heldAt: z.number().optional() }).optional(),
   /** This post responds to votes. These are all the votes that stood in the thread then. */
   votes: z.array(z.string()).optional(),
+  /** The ids of the followers' comments that this post shows, by their numbers. */
+  comments: z.record(z.string(), z.string().regex(/^\w+$/)).optional(),
   /** Makes each post's text unique, because Discourse drops a repeated request. */
   at: z.number(),
 });

@@ -34,8 +34,8 @@ const WINDOW_SECONDS = 300;
 
 /** The calls that the bridge makes, as `METHOD /path` without the version. */
 const ALLOWED_CALLS = [
-  /^POST \/\d+\/(?:media|media_publish|comments)$/,
-  /^GET \/\d+(?:\/(?:content_publishing_limit|media|comments|insights))?$/,
+  /^POST \/\d+\/(?:media|media_publish|comments|replies|messages)$/,
+  /^GET \/\d+(?:\/(?:content_publishing_limit|media|comments|replies|insights))?$/,
   /^DELETE \/\d+$/,
   /^GET \/(?:refresh_access_token|debug_token|me|me\/(?:permissions|accounts|assigned_instagram_accounts))$/,
 ];
@@ -43,9 +43,13 @@ const ALLOWED_CALLS = [
 /** These parameters would turn an allowed call into a different call. */
 const OVERRIDES = ['method', 'batch', 'ids'];
 
-const isAllowedCall = ({ method, path, parameters }: GraphCall) =>
-  ALLOWED_CALLS.some((operation) => operation.test(`${method} ${path.replace(/^\/v\d+\.\d+(?=\/)/, '')}`)) &&
-  !OVERRIDES.some((name) => name in parameters);
+function isAllowedCall({ method, path, parameters }: GraphCall): boolean {
+  const call = `${method} ${path.replace(/^\/v\d+\.\d+(?=\/)/, '')}`;
+  const names = Object.keys(parameters).filter((name) => name !== 'appsecret_proof');
+  // The only change that the bridge makes to an object is to hide a comment.
+  if (/^POST \/\d+$/.test(call)) return names.join() === 'hide';
+  return ALLOWED_CALLS.some((operation) => operation.test(call)) && !OVERRIDES.some((name) => names.includes(name));
+}
 
 /** Returns why the request is refused, or undefined to accept it. Only a signed request can cause a write. */
 async function authenticate(

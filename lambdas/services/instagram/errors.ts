@@ -135,6 +135,13 @@ function toGraphError(info: GraphErrorInfo, [kind, text]: Classification, maxAtt
   });
 }
 
+/** Whether Meta turned a call away at its door, so that the same call may work later. */
+export const isTurnedAway = (info: GraphErrorInfo): boolean => isBadToken(info) || isThrottled(info);
+
+/** Whether Meta refused a comment or a message itself, or the permission for it. */
+export const isWriteRefused = (info: GraphErrorInfo): boolean =>
+  (info.status ?? 500) < 500 && (isForbidden(info) || isBlocked(info) || [25, 100, 2500].includes(info.code ?? 0));
+
 /** `media_publish` can return an error although the post went live. Only these three errors prove that it did not. */
 export const isDefiniteRefusal = (info: GraphErrorInfo): boolean =>
   (info.status ?? 500) < 500 && (isNotReady(info) || info.subcode === QUOTA_USED || isBadToken(info));

@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Comment, Insights } from '../../domain/job/engagement.ts';
 import { GraphError } from './errors.ts';
 import type { Graph } from './graph.ts';
-import { created, pageOf } from './instagram.ts';
+import { pageOf } from './instagram.ts';
 
 /** Calls about a post that is live. */
 
@@ -10,10 +10,6 @@ const permalinkResponse = z.object({ permalink: z.url({ protocol: /^https?$/ }) 
 
 export const readPermalink = async (graph: Graph, mediaId: string): Promise<string> =>
   (await graph.call('GET', `/${mediaId}`, permalinkResponse, { parameters: { fields: 'permalink' } })).permalink;
-
-/** Meta accepts no idempotency key, so a repeated call adds a second comment. */
-export const addComment = (graph: Graph, mediaId: string, message: string): Promise<string> =>
-  graph.call('POST', `/${mediaId}/comments`, created, { parameters: { message } });
 
 export async function deletePost(graph: Graph, mediaId: string): Promise<void> {
   await graph.call('DELETE', `/${mediaId}`, z.object({ success: z.literal(true) }));

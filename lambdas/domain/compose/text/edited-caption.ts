@@ -39,7 +39,7 @@ function tidyWithin(limit: number, part: Reason, typed: string): string {
   return text;
 }
 
-export function checkEditedText(code: 'caption' | 'firstComment', typed: string): string {
+export function checkEditedText(code: 'caption' | 'firstComment' | 'comment', typed: string): string {
   const text = tidyWithin(CAPTION.length, { code }, typed);
   const { hashtags, mentions } = limitTags(text);
   requireAtMost('editedTextHashtags', { code }, hashtags, CAPTION.hashtags);

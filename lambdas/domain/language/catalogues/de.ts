@@ -156,6 +156,7 @@ export default {
   editsReset: 'Bearbeitungen zurückgesetzt.',
   edited: 'Geändert: {parts}.',
   caption: 'Bildunterschrift',
+  comment: 'Kommentar',
   firstComment: 'erster Kommentar',
   slides: 'Slides',
   time: 'Zeitpunkt',
@@ -267,6 +268,15 @@ export default {
   collaboratorIsAccount: '@{handle} ist das Konto, das den Beitrag veröffentlicht, daher wird niemand eingeladen.',
   collaboratorRefused:
     'Instagram hat @{handle} als Collab-Partner abgelehnt, daher wird niemand eingeladen. Vielleicht ist der Benutzername falsch oder das Konto privat.',
+  commentRefused: 'Instagram hat den Kommentar „{text}“ nicht angenommen.',
+  commentUnconfirmed:
+    'Der Kommentar „{text}“ fehlt vielleicht. Er wird nicht noch einmal gesendet, bitte in der Instagram-App nachsehen.',
+  commentNeedsLivePost: 'Kommentare gibt es nur bei einem Beitrag, der auf Instagram ist.',
+  commentIsEmpty: 'Der Kommentar ist leer.',
+  noSuchComment:
+    'Ich habe keinen Kommentar {number}. Er ist vielleicht gelöscht oder zu alt. Bitte in der Instagram-App nachsehen.',
+  commentIsHidden: 'Kommentar {number} ist verborgen.',
+  hidingRefused: 'Instagram hat mich Kommentar {number} nicht verbergen lassen. Bitte in der Instagram-App nachsehen.',
   commentMayBeMissing: 'Der erste Kommentar fehlt vielleicht.',
   linkNotWritten: 'Der Link wurde nicht ins Thema gestellt.',
   linkInReviewQueue: 'Die Antwort mit dem Link liegt in der Überprüfungswarteschlange des Forums.',
@@ -359,6 +369,7 @@ export default {
   stateHeld:
     '**Ich weiß nicht, ob der Beitrag bei Instagram angekommen ist.** Auf diesem Konto erscheint kein weiterer, bis ein Moderator antwortet.',
   toStop: 'Um ihn zu stoppen, antworte mit `{REJECT}`.',
+  toComment: 'Um darunter zu schreiben, antworte mit `{COMMENT} Dein Text`.',
   toTakeDown: 'Um ihn zu entfernen, antworte mit `{UNPUBLISH}`.',
   toRetry: 'Wenn das behoben ist, antworte mit `{RETRY}`. Um aufzugeben, antworte mit `{REJECT}`.',
   toAskAgain: 'Um erneut zu fragen, antworte mit `{RETRY}`.',
@@ -382,6 +393,9 @@ export default {
   nothingDone: '**Es wurde nichts ausgeführt.**',
   nothingChanged: '**Es wurde nichts geändert.**',
   alreadyDone: 'Das ist erledigt.',
+  commentIsLive: 'Dein Text steht auf Instagram.',
+  commentFollows:
+    'Instagram hat deinen Text noch nicht bestätigt. Bitte sende ihn nicht noch einmal. Ich versuche es weiter und melde mich, falls es nicht klappt.',
   tooLateToEdit: 'Er ist schon erschienen und kann nicht mehr bearbeitet werden.',
   cannotEditNow: 'Er kann jetzt nicht bearbeitet werden.',
   editsAreGone: 'Die früheren Bearbeitungen sind verworfen.',
@@ -449,6 +463,8 @@ export default {
   badReplyCard: 'Um den Text auf der Karte zu ändern, antworte mit „{CARD}“, gefolgt vom neuen Text.',
   badReplyFirstComment:
     'Um den ersten Kommentar zu ändern, antworte mit „{FIRST_COMMENT}“, gefolgt vom neuen Text in derselben Zeile.',
+  badReplyComment:
+    'Schreib „{COMMENT} Dein Text“, „{REPLY} 3: Dein Text“ oder „{HIDE_COMMENT} 3“. Nimm je einen Absatz, höchstens zehn, und schreib sonst nichts in diese Antwort.',
   badReplyHashtags: 'Um Hashtags hinzuzufügen, schreib jeden mit #-Zeichen, etwa „{HASHTAGS} #holz #handgemacht“.',
   badReplyAlt:
     'Um ein Bild zu beschreiben, antworte mit seiner Nummer und der Beschreibung, etwa „{ALT} 2: Eine Schale aus Nussbaumholz“.',

@@ -11,6 +11,8 @@ export const REPLY_PROBLEMS = {
   badReplyCard: 'To change the words on the card, reply “{CARD}” followed by the new text.',
   badReplyFirstComment:
     'To change the first comment, reply “{FIRST_COMMENT}” followed by the new text on the same line.',
+  badReplyComment:
+    'Write “{COMMENT} Your own words”, “{REPLY} 3: Your own words” or “{HIDE_COMMENT} 3”. Use one paragraph for each, up to ten, and write nothing else in that reply.',
   badReplyHashtags: 'To add hashtags, write each with its # sign, such as “{HASHTAGS} #wood #handmade”.',
   badReplyAlt: 'To describe a picture, reply with its number and the description, such as “{ALT} 2: A walnut bowl”.',
   badReplyFit: 'To choose how the pictures fit, reply “{FIT} {CROP}”, “{FIT} {PAD}” or “{FIT} {BLUR}”.',

@@ -91,6 +91,7 @@ const STATES = {
   stateHeld:
     '**I cannot tell whether it reached Instagram.** No other post goes out on this account until a moderator answers.',
   toStop: 'To stop it, reply `{REJECT}`.',
+  toComment: 'To write under it, reply `{COMMENT} Your own words`.',
   toTakeDown: 'To take it down, reply `{UNPUBLISH}`.',
   toRetry: 'When that is fixed, reply `{RETRY}`. To give up, reply `{REJECT}`.',
   toAskAgain: 'To ask again, reply `{RETRY}`.',
@@ -119,6 +120,9 @@ const RESPONSES = {
   nothingDone: '**Nothing was done.**',
   nothingChanged: '**Nothing was changed.**',
   alreadyDone: 'That is done.',
+  commentIsLive: 'Your words are on Instagram.',
+  commentFollows:
+    'Instagram has not confirmed your words yet. Please do not send them again. I keep trying, and will say so if that fails.',
   tooLateToEdit: 'It has already gone out, so it cannot be edited.',
   cannotEditNow: 'It cannot be edited now.',
   editsAreGone: 'The earlier edits are gone.',

@@ -155,6 +155,7 @@ export default {
   editsReset: 'Se deshicieron las ediciones.',
   edited: 'Cambios en: {parts}.',
   caption: 'pie de foto',
+  comment: 'comentario',
   firstComment: 'primer comentario',
   slides: 'diapositivas',
   time: 'hora',
@@ -265,6 +266,15 @@ export default {
   collaboratorIsAccount: '@{handle} es la cuenta que publica, así que no se invita a nadie.',
   collaboratorRefused:
     'Instagram rechazó a @{handle} como colaborador, así que no se invita a nadie. Puede que el nombre de usuario sea incorrecto o la cuenta sea privada.',
+  commentRefused: 'Instagram no aceptó el comentario «{text}».',
+  commentUnconfirmed:
+    'Puede que falte el comentario «{text}». No se enviará de nuevo, así que compruébalo en la app de Instagram.',
+  commentNeedsLivePost: 'Solo una publicación que está en Instagram tiene comentarios.',
+  commentIsEmpty: 'El comentario está vacío.',
+  noSuchComment:
+    'No tengo el comentario {number}. Puede que se haya borrado o sea muy antiguo. Búscalo en la app de Instagram.',
+  commentIsHidden: 'El comentario {number} está oculto.',
+  hidingRefused: 'Instagram no me dejó ocultar el comentario {number}. Búscalo en la app de Instagram.',
   commentMayBeMissing: 'Puede que falte el primer comentario.',
   linkNotWritten: 'El enlace no se puso en el tema.',
   linkInReviewQueue: 'La respuesta con el enlace espera en la cola de revisión del foro.',
@@ -357,6 +367,7 @@ export default {
   stateHeld:
     '**No sé si llegó a Instagram.** No saldrá ninguna otra publicación en esta cuenta hasta que responda un moderador.',
   toStop: 'Para detenerla, responde `{REJECT}`.',
+  toComment: 'Para escribir debajo, responde `{COMMENT} Tu texto`.',
   toTakeDown: 'Para retirarla, responde `{UNPUBLISH}`.',
   toRetry: 'Cuando esté solucionado, responde `{RETRY}`. Para desistir, responde `{REJECT}`.',
   toAskAgain: 'Para volver a preguntar, responde `{RETRY}`.',
@@ -379,6 +390,9 @@ export default {
   nothingDone: '**No se hizo nada.**',
   nothingChanged: '**No se cambió nada.**',
   alreadyDone: 'Ya está hecho.',
+  commentIsLive: 'Tu texto ya está en Instagram.',
+  commentFollows:
+    'Instagram aún no ha confirmado tu texto. No lo envíes de nuevo. Seguiré intentándolo y avisaré si falla.',
   tooLateToEdit: 'Ya ha salido, así que no se puede editar.',
   cannotEditNow: 'Ahora no se puede editar.',
   editsAreGone: 'Se han descartado las ediciones anteriores.',
@@ -443,6 +457,8 @@ export default {
   badReplyCard: 'Para cambiar el texto de la tarjeta, responde «{CARD}» seguido del nuevo texto.',
   badReplyFirstComment:
     'Para cambiar el primer comentario, responde «{FIRST_COMMENT}» seguido del nuevo texto en la misma línea.',
+  badReplyComment:
+    'Escribe «{COMMENT} Tu texto», «{REPLY} 3: Tu texto» o «{HIDE_COMMENT} 3». Usa un párrafo para cada uno, hasta diez, y no escribas nada más en esa respuesta.',
   badReplyHashtags:
     'Para añadir hashtags, escribe cada uno con su signo #, por ejemplo «{HASHTAGS} #madera #hechoamano».',
   badReplyAlt:

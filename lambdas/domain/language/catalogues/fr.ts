@@ -156,6 +156,7 @@ export default {
   editsReset: 'Modifications annulées.',
   edited: 'Modification : {parts}.',
   caption: 'légende',
+  comment: 'commentaire',
   firstComment: 'premier commentaire',
   slides: 'diapos',
   time: 'heure',
@@ -265,6 +266,15 @@ export default {
   collaboratorIsAccount: '@{handle} est le compte qui publie, donc personne n’est invité.',
   collaboratorRefused:
     'Instagram a refusé @{handle} comme collaborateur : personne n’est invité. Le nom est peut-être incorrect, ou le compte privé.',
+  commentRefused: 'Instagram n’a pas accepté le commentaire « {text} ».',
+  commentUnconfirmed:
+    'Le commentaire « {text} » manque peut-être. Il ne sera pas renvoyé : vérifiez dans l’application Instagram.',
+  commentNeedsLivePost: 'Seule une publication qui est sur Instagram a des commentaires.',
+  commentIsEmpty: 'Le commentaire est vide.',
+  noSuchComment:
+    'Je n’ai pas de commentaire {number}. Il est peut-être supprimé ou trop ancien. Regardez dans l’application Instagram.',
+  commentIsHidden: 'Le commentaire {number} est masqué.',
+  hidingRefused: 'Instagram ne m’a pas laissé masquer le commentaire {number}. Regardez dans l’application Instagram.',
   commentMayBeMissing: 'Le premier commentaire manque peut-être.',
   linkNotWritten: 'Le lien n’a pas été ajouté au sujet.',
   linkInReviewQueue: 'La réponse contenant le lien attend dans la file d’examen du forum.',
@@ -358,6 +368,7 @@ export default {
   stateHeld:
     '**Je ne sais pas s’il est arrivé sur Instagram.** Rien d’autre ne sera publié sur ce compte avant la réponse d’un modérateur.',
   toStop: 'Pour le bloquer, répondez `{REJECT}`.',
+  toComment: 'Pour écrire dessous, répondez `{COMMENT} Votre texte`.',
   toTakeDown: 'Pour le retirer, répondez `{UNPUBLISH}`.',
   toRetry: 'Une fois le problème réglé, répondez `{RETRY}`. Pour abandonner, répondez `{REJECT}`.',
   toAskAgain: 'Pour redemander, répondez `{RETRY}`.',
@@ -381,6 +392,9 @@ export default {
   nothingDone: '**Rien n’a été fait.**',
   nothingChanged: '**Rien n’a été modifié.**',
   alreadyDone: 'C’est fait.',
+  commentIsLive: 'Votre texte est sur Instagram.',
+  commentFollows:
+    'Instagram n’a pas encore confirmé votre texte. Ne le renvoyez pas. Je continue d’essayer et vous préviendrai en cas d’échec.',
   tooLateToEdit: 'Il est déjà publié et ne peut donc plus être modifié.',
   cannotEditNow: 'Il ne peut pas être modifié maintenant.',
   editsAreGone: 'Les modifications précédentes sont annulées.',
@@ -446,6 +460,8 @@ export default {
   badReplyCard: 'Pour modifier le texte de la carte, répondez « {CARD} » suivi du nouveau texte.',
   badReplyFirstComment:
     'Pour modifier le premier commentaire, répondez « {FIRST_COMMENT} » suivi du nouveau texte, sur la même ligne.',
+  badReplyComment:
+    'Écrivez « {COMMENT} Votre texte », « {REPLY} 3 : Votre texte » ou « {HIDE_COMMENT} 3 ». Utilisez un paragraphe pour chacun, dix au plus, et n’écrivez rien d’autre dans cette réponse.',
   badReplyHashtags:
     'Pour ajouter des hashtags, écrivez chacun avec son signe #, par exemple « {HASHTAGS} #bois #faitmain ».',
   badReplyAlt:

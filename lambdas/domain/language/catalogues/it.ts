@@ -154,6 +154,7 @@ export default {
   editsReset: 'Modifiche annullate.',
   edited: 'Modifiche a: {parts}.',
   caption: 'didascalia',
+  comment: 'commento',
   firstComment: 'primo commento',
   slides: 'slide',
   time: 'orario',
@@ -257,6 +258,15 @@ export default {
   collaboratorIsAccount: '@{handle} è l’account che pubblica il post, quindi nessuno viene invitato.',
   collaboratorRefused:
     'Instagram ha rifiutato @{handle} come collaboratore, quindi nessuno viene invitato. Il nome utente potrebbe essere errato o l’account privato.',
+  commentRefused: 'Instagram non ha accettato il commento «{text}».',
+  commentUnconfirmed:
+    'Il commento «{text}» potrebbe mancare. Non verrà inviato di nuovo, quindi controlla nell’app di Instagram.',
+  commentNeedsLivePost: 'Solo un post che è su Instagram ha commenti.',
+  commentIsEmpty: 'Il commento è vuoto.',
+  noSuchComment:
+    'Non ho il commento {number}. Forse è stato eliminato o è troppo vecchio. Controlla nell’app di Instagram.',
+  commentIsHidden: 'Il commento {number} è nascosto.',
+  hidingRefused: 'Instagram non mi ha permesso di nascondere il commento {number}. Controlla nell’app di Instagram.',
   commentMayBeMissing: 'Il primo commento potrebbe mancare.',
   linkNotWritten: 'Il link non è stato inserito nell’argomento.',
   linkInReviewQueue: 'La risposta con il link è nella coda di revisione del forum.',
@@ -350,6 +360,7 @@ export default {
   stateHeld:
     '**Non so se è arrivato su Instagram.** Nessun altro post uscirà su questo account finché un moderatore non risponde.',
   toStop: 'Per fermarlo, rispondi `{REJECT}`.',
+  toComment: 'Per scrivere sotto il post, rispondi `{COMMENT} Il tuo testo`.',
   toTakeDown: 'Per rimuoverlo, rispondi `{UNPUBLISH}`.',
   toRetry: 'Risolto il problema, rispondi `{RETRY}`. Per rinunciare, rispondi `{REJECT}`.',
   toAskAgain: 'Per chiedere di nuovo, rispondi `{RETRY}`.',
@@ -373,6 +384,9 @@ export default {
   nothingDone: '**Non è stato fatto nulla.**',
   nothingChanged: '**Non è stato modificato nulla.**',
   alreadyDone: 'Già fatto.',
+  commentIsLive: 'Il tuo testo è su Instagram.',
+  commentFollows:
+    'Instagram non ha ancora confermato il tuo testo. Non inviarlo di nuovo. Continuo a provare e avviserò se non riesce.',
   tooLateToEdit: 'È già uscito, quindi non si può modificare.',
   cannotEditNow: 'Ora non si può modificare.',
   editsAreGone: 'Le modifiche precedenti sono state annullate.',
@@ -438,6 +452,8 @@ export default {
   badReplyCard: 'Per cambiare il testo della scheda, rispondi «{CARD}» seguito dal nuovo testo.',
   badReplyFirstComment:
     'Per cambiare il primo commento, rispondi «{FIRST_COMMENT}» seguito dal nuovo testo sulla stessa riga.',
+  badReplyComment:
+    'Scrivi «{COMMENT} Il tuo testo», «{REPLY} 3: Il tuo testo» o «{HIDE_COMMENT} 3». Usa un paragrafo per ciascuno, fino a dieci, e non scrivere altro in quella risposta.',
   badReplyHashtags: 'Per aggiungere hashtag, scrivi ognuno con il segno #, ad esempio «{HASHTAGS} #legno #fattoamano».',
   badReplyAlt:
     'Per descrivere un’immagine, rispondi con il suo numero e la descrizione, ad esempio «{ALT} 2: Una ciotola in noce».',

@@ -146,6 +146,7 @@ export default {
   editsReset: '編集をリセットしました。',
   edited: '{parts}を変更しました。',
   caption: 'キャプション',
+  comment: 'コメント',
   firstComment: '最初のコメント',
   slides: 'スライド',
   time: '日時',
@@ -245,6 +246,15 @@ export default {
   collaboratorIsAccount: '@{handle} は投稿を公開するアカウント自身のため、誰も招待しません。',
   collaboratorRefused:
     'Instagramが @{handle} を共同投稿者として受け付けなかったため、誰も招待しません。ユーザーネームが違うか、非公開アカウントかもしれません。',
+  commentRefused: 'Instagramはコメント「{text}」を受け付けませんでした。',
+  commentUnconfirmed:
+    'コメント「{text}」は投稿されていない可能性があります。再送信はしないため、Instagramアプリで確認してください。',
+  commentNeedsLivePost: 'コメントできるのは、Instagramに公開中の投稿だけです。',
+  commentIsEmpty: 'コメントが空です。',
+  noSuchComment:
+    'コメント{number}はありません。削除されたか、古すぎる可能性があります。Instagramアプリで確認してください。',
+  commentIsHidden: 'コメント{number}は非表示になっています。',
+  hidingRefused: 'コメント{number}を非表示にできませんでした。Instagramアプリで確認してください。',
   commentMayBeMissing: '最初のコメントが付いていないかもしれません。',
   linkNotWritten: 'リンクはトピックに掲載されませんでした。',
   linkInReviewQueue: 'リンク付きの返信は、フォーラムのレビューキューで待機中です。',
@@ -336,6 +346,7 @@ export default {
   stateHeld:
     '**Instagramに届いたかどうか判断できません。** モデレーターが回答するまで、このアカウントではほかの投稿も公開されません。',
   toStop: '止めるには `{REJECT}` と返信してください。',
+  toComment: 'コメントを書くには `{COMMENT}本文` と返信してください。',
   toTakeDown: '取り下げるには `{UNPUBLISH}` と返信してください。',
   toRetry: '解決したら `{RETRY}`、中止するなら `{REJECT}` と返信してください。',
   toAskAgain: 'もう一度依頼するには `{RETRY}` と返信してください。',
@@ -358,6 +369,9 @@ export default {
   nothingDone: '**何も実行していません。**',
   nothingChanged: '**何も変更していません。**',
   alreadyDone: '完了しています。',
+  commentIsLive: 'Instagramに投稿しました。',
+  commentFollows:
+    'Instagramからまだ確認がありません。再送信しないでください。引き続き試し、失敗した場合はお知らせします。',
   tooLateToEdit: 'すでに公開されているため、編集できません。',
   cannotEditNow: '現在は編集できません。',
   editsAreGone: 'これまでの編集は取り消されました。',
@@ -423,6 +437,8 @@ export default {
   badReplyCard: 'カードの文章を変更するには、「{CARD}」に続けて新しい文章を書いて返信してください。',
   badReplyFirstComment:
     '最初のコメントを変更するには、「{FIRST_COMMENT}」に続けて同じ行に新しい文章を書いて返信してください。',
+  badReplyComment:
+    '「{COMMENT}本文」「{REPLY} 3：本文」「{HIDE_COMMENT} 3」のいずれかを書いてください。1件につき1段落、10件までとし、その返信にはほかに何も書かないでください。',
   badReplyHashtags:
     'ハッシュタグを追加するには、「{HASHTAGS} #木工 #ハンドメイド」のように、それぞれに # を付けてください。',
   badReplyAlt: '画像に説明を付けるには、「{ALT} 2: クルミ材の器」のように、番号と説明を返信してください。',

@@ -147,6 +147,7 @@ export default {
   editsReset: '수정 내용을 초기화했습니다.',
   edited: '{parts} 항목을 변경했습니다.',
   caption: '캡션',
+  comment: '댓글',
   firstComment: '첫 댓글',
   slides: '슬라이드',
   time: '시간',
@@ -245,6 +246,15 @@ export default {
   collaboratorIsAccount: '@{handle} 계정은 게시물을 올리는 계정이므로 아무도 초대하지 않습니다.',
   collaboratorRefused:
     'Instagram이 @{handle} 님을 공동 작업자로 허용하지 않아 아무도 초대하지 않습니다. 사용자 이름이 틀렸거나 비공개 계정일 수 있습니다.',
+  commentRefused: 'Instagram이 댓글 “{text}”을(를) 받지 않았습니다.',
+  commentUnconfirmed:
+    '댓글 “{text}”이(가) 게시되지 않았을 수 있습니다. 다시 보내지 않으니 Instagram 앱에서 확인해 주세요.',
+  commentNeedsLivePost: 'Instagram에 게시된 게시물에만 댓글을 달 수 있습니다.',
+  commentIsEmpty: '댓글이 비어 있습니다.',
+  noSuchComment:
+    '{number}번 댓글이 없습니다. 삭제되었거나 너무 오래되었을 수 있습니다. Instagram 앱에서 확인해 주세요.',
+  commentIsHidden: '{number}번 댓글은 숨겨져 있습니다.',
+  hidingRefused: 'Instagram이 {number}번 댓글 숨기기를 허용하지 않았습니다. Instagram 앱에서 확인해 주세요.',
   commentMayBeMissing: '첫 댓글이 누락되었을 수 있습니다.',
   linkNotWritten: '주제에 링크를 올리지 못했습니다.',
   linkInReviewQueue: '링크가 담긴 답글이 포럼의 검토 대기열에 있습니다.',
@@ -335,6 +345,7 @@ export default {
   stateHeld:
     '**Instagram에 게시되었는지 알 수 없습니다.** 운영자가 답할 때까지 이 계정에는 다른 게시물도 게시되지 않습니다.',
   toStop: '중단하려면 `{REJECT}` 답글을 남겨 주세요.',
+  toComment: '댓글을 달려면 `{COMMENT} 내용`이라고 답해 주세요.',
   toTakeDown: '내리려면 `{UNPUBLISH}` 답글을 남겨 주세요.',
   toRetry: '문제가 해결되면 `{RETRY}`, 그만두려면 `{REJECT}` 답글을 남겨 주세요.',
   toAskAgain: '다시 요청하려면 `{RETRY}` 답글을 남겨 주세요.',
@@ -358,6 +369,9 @@ export default {
   nothingDone: '**아무 작업도 하지 않았습니다.**',
   nothingChanged: '**아무것도 변경하지 않았습니다.**',
   alreadyDone: '처리되었습니다.',
+  commentIsLive: '작성하신 내용이 Instagram에 게시되었습니다.',
+  commentFollows:
+    'Instagram이 아직 확인하지 않았습니다. 다시 보내지 마세요. 계속 시도하고, 실패하면 알려 드리겠습니다.',
   tooLateToEdit: '이미 게시되어 수정할 수 없습니다.',
   cannotEditNow: '지금은 수정할 수 없습니다.',
   editsAreGone: '이전 수정 내용이 지워졌습니다.',
@@ -418,6 +432,8 @@ export default {
   badReplyCaption: '캡션을 바꾸려면 “{CAPTION}” 뒤에 새 문구를 적어 답글을 남겨 주세요.',
   badReplyCard: '카드의 문구를 바꾸려면 “{CARD}” 뒤에 새 문구를 적어 답글을 남겨 주세요.',
   badReplyFirstComment: '첫 댓글을 바꾸려면 “{FIRST_COMMENT}” 뒤에 줄을 바꾸지 말고 새 문구를 적어 답글을 남겨 주세요.',
+  badReplyComment:
+    '“{COMMENT} 내용”, “{REPLY} 3: 내용” 또는 “{HIDE_COMMENT} 3”이라고 써 주세요. 하나에 한 문단씩 열 개까지 쓰고, 그 답글에 다른 내용은 쓰지 마세요.',
   badReplyHashtags: '해시태그를 추가하려면 “{HASHTAGS} #목공 #핸드메이드”처럼 각각 # 기호를 붙여 주세요.',
   badReplyAlt: '이미지를 설명하려면 “{ALT} 2: 호두나무 그릇”처럼 번호와 설명을 적어 답글을 남겨 주세요.',
   badReplyFit:

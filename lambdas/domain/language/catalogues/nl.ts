@@ -156,6 +156,7 @@ export default {
   editsReset: 'Bewerkingen ongedaan gemaakt.',
   edited: 'Gewijzigd: {parts}.',
   caption: 'bijschrift',
+  comment: 'reactie',
   firstComment: 'eerste opmerking',
   slides: 'dia’s',
   time: 'tijdstip',
@@ -263,6 +264,14 @@ export default {
   collaboratorIsAccount: '@{handle} is het account dat het bericht publiceert, dus niemand wordt uitgenodigd.',
   collaboratorRefused:
     'Instagram heeft @{handle} als bijdrager geweigerd, dus niemand wordt uitgenodigd. Misschien is de gebruikersnaam onjuist of het account privé.',
+  commentRefused: 'Instagram heeft de reactie “{text}” niet aangenomen.',
+  commentUnconfirmed:
+    'De reactie “{text}” ontbreekt misschien. Ze wordt niet opnieuw verstuurd, dus kijk in de Instagram-app.',
+  commentNeedsLivePost: 'Alleen een bericht dat op Instagram staat, heeft reacties.',
+  commentIsEmpty: 'De reactie is leeg.',
+  noSuchComment: 'Ik heb geen reactie {number}. Ze is misschien verwijderd of te oud. Kijk in de Instagram-app.',
+  commentIsHidden: 'Reactie {number} is verborgen.',
+  hidingRefused: 'Instagram liet me reactie {number} niet verbergen. Kijk in de Instagram-app.',
   commentMayBeMissing: 'De eerste opmerking ontbreekt misschien.',
   linkNotWritten: 'De link is niet in het topic gezet.',
   linkInReviewQueue: 'Het antwoord met de link staat in de beoordelingswachtrij van het forum.',
@@ -354,6 +363,7 @@ export default {
   stateHeld:
     '**Ik weet niet of het Instagram heeft bereikt.** Op dit account verschijnt geen ander bericht tot een moderator antwoordt.',
   toStop: 'Antwoord met `{REJECT}` om het tegen te houden.',
+  toComment: 'Antwoord `{COMMENT} Je eigen tekst` om eronder te schrijven.',
   toTakeDown: 'Antwoord met `{UNPUBLISH}` om het weg te halen.',
   toRetry: 'Antwoord met `{RETRY}` als dat is opgelost, of met `{REJECT}` om het op te geven.',
   toAskAgain: 'Antwoord met `{RETRY}` om het opnieuw te vragen.',
@@ -377,6 +387,9 @@ export default {
   nothingDone: '**Er is niets gedaan.**',
   nothingChanged: '**Er is niets gewijzigd.**',
   alreadyDone: 'Dat is gebeurd.',
+  commentIsLive: 'Je tekst staat op Instagram.',
+  commentFollows:
+    'Instagram heeft je tekst nog niet bevestigd. Stuur hem niet opnieuw. Ik blijf het proberen en meld het als het mislukt.',
   tooLateToEdit: 'Het is al verschenen en kan dus niet meer worden bewerkt.',
   cannotEditNow: 'Het kan nu niet worden bewerkt.',
   editsAreGone: 'De eerdere bewerkingen zijn weg.',
@@ -443,6 +456,8 @@ export default {
   badReplyCard: 'Wil je de tekst op de kaart wijzigen, antwoord dan met “{CARD}” gevolgd door de nieuwe tekst.',
   badReplyFirstComment:
     'Wil je de eerste opmerking wijzigen, antwoord dan met “{FIRST_COMMENT}” gevolgd door de nieuwe tekst op dezelfde regel.',
+  badReplyComment:
+    'Schrijf “{COMMENT} Je eigen tekst”, “{REPLY} 3: Je eigen tekst” of “{HIDE_COMMENT} 3”. Gebruik voor elk één alinea, hoogstens tien, en schrijf verder niets in dat antwoord.',
   badReplyHashtags: 'Wil je hashtags toevoegen, schrijf ze dan elk met een #, zoals “{HASHTAGS} #hout #handgemaakt”.',
   badReplyAlt:
     'Wil je een afbeelding beschrijven, antwoord dan met het nummer en de beschrijving, zoals “{ALT} 2: Een schaal van notenhout”.',

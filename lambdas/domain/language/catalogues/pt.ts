@@ -153,6 +153,7 @@ export default {
   editsReset: 'As edições foram desfeitas.',
   edited: 'Alterações em: {parts}.',
   caption: 'legenda',
+  comment: 'comentário',
   firstComment: 'primeiro comentário',
   slides: 'slides',
   time: 'hora',
@@ -259,6 +260,15 @@ export default {
   collaboratorIsAccount: '@{handle} é a conta que faz a publicação, por isso ninguém é convidado.',
   collaboratorRefused:
     'O Instagram recusou @{handle} como colaborador, por isso ninguém é convidado. O nome de usuário pode estar errado ou a conta pode ser privada.',
+  commentRefused: 'O Instagram não aceitou o comentário “{text}”.',
+  commentUnconfirmed:
+    'O comentário “{text}” pode estar faltando. Ele não será enviado de novo, então confira no app do Instagram.',
+  commentNeedsLivePost: 'Só um post que está no Instagram tem comentários.',
+  commentIsEmpty: 'O comentário está vazio.',
+  noSuchComment:
+    'Não tenho o comentário {number}. Ele pode ter sido excluído ou ser antigo demais. Confira no app do Instagram.',
+  commentIsHidden: 'O comentário {number} está oculto.',
+  hidingRefused: 'O Instagram não me deixou ocultar o comentário {number}. Confira no app do Instagram.',
   commentMayBeMissing: 'Pode faltar o primeiro comentário.',
   linkNotWritten: 'O link não foi colocado no tópico.',
   linkInReviewQueue: 'A resposta com o link aguarda na fila de revisão do fórum.',
@@ -348,6 +358,7 @@ export default {
   stateRejectedBy: '**Rejeitada por {name}.** Não irá para o Instagram.',
   stateHeld: '**Não sei se chegou ao Instagram.** Nada mais será publicado nesta conta até um moderador responder.',
   toStop: 'Para impedir que saia, responda `{REJECT}`.',
+  toComment: 'Para escrever abaixo dele, responda `{COMMENT} Seu texto`.',
   toTakeDown: 'Para retirá-la, responda `{UNPUBLISH}`.',
   toRetry: 'Quando isso estiver resolvido, responda `{RETRY}`. Para desistir, responda `{REJECT}`.',
   toAskAgain: 'Para pedir de novo, responda `{RETRY}`.',
@@ -371,6 +382,9 @@ export default {
   nothingDone: '**Nada foi feito.**',
   nothingChanged: '**Nada foi alterado.**',
   alreadyDone: 'Já está feito.',
+  commentIsLive: 'Seu texto está no Instagram.',
+  commentFollows:
+    'O Instagram ainda não confirmou seu texto. Não o envie de novo. Vou continuar tentando e aviso se não der certo.',
   tooLateToEdit: 'Já foi publicada, por isso não pode ser editada.',
   cannotEditNow: 'Não pode ser editada agora.',
   editsAreGone: 'As edições anteriores foram descartadas.',
@@ -435,6 +449,8 @@ export default {
   badReplyCard: 'Para alterar o texto do cartão, responda “{CARD}” seguido do novo texto.',
   badReplyFirstComment:
     'Para alterar o primeiro comentário, responda “{FIRST_COMMENT}” seguido do novo texto, na mesma linha.',
+  badReplyComment:
+    'Escreva “{COMMENT} Seu texto”, “{REPLY} 3: Seu texto” ou “{HIDE_COMMENT} 3”. Use um parágrafo para cada um, até dez, e não escreva mais nada nessa resposta.',
   badReplyHashtags:
     'Para adicionar hashtags, escreva cada uma com o sinal #, como em “{HASHTAGS} #madeira #artesanato”.',
   badReplyAlt:

@@ -14,6 +14,7 @@ import { inlineText } from '../../../services/discourse/markdown.ts';
 import { saveAndEnqueue } from '../../queue/save-job.ts';
 import { actorOf, type CommandAuthorizer, isEdited } from '../authorize.ts';
 import type { ThreadReading } from '../thread-reading.ts';
+import { runCommentCommands } from './run-comment-commands.ts';
 import type { ReplyResult } from './run-reply.ts';
 import { runReply } from './run-reply.ts';
 import { TYPING_TIME } from './seen-preview.ts';
@@ -94,6 +95,12 @@ export class ModeratorReplies {
     if (parsed.kind === 'help') return { lead: '', show: 'state' };
     if (!authorizer.isCurrent(reply)) return this.#handleOther(reply, {});
     if (isEdited(reply)) return this.#stop(reply, { lead: wording.say('commandEdited'), show: 'nothing' });
+    if (parsed.kind === 'comments') {
+      // Before the post is live, “Comment: too dark” may be an objection.
+      if (!isIn(await this.loadJob(), 'published'))
+        return this.#handleOther(reply, { problem: { code: 'commentNeedsLivePost' } });
+      return runCommentCommands({ ...this.context, reply }, parsed.commands, this.loadJob);
+    }
 
     const talker =
       parsed.kind === 'decision' && parsed.decision === 'approve' && (await this.#findUnseenTalk(reply, postId));
@@ -119,7 +126,11 @@ export class ModeratorReplies {
       const isJustBefore =
         reply.number > shownNumber && reply.id < approval.id && reply.createdAt > approval.createdAt - TYPING_TIME;
       const isOthers = isJustBefore && reply.userId !== approval.userId && approval.replyToNumber !== reply.number;
-      if (isOthers && this.#parse(reply, postId).kind === 'other' && (await authorizer.isFromModerator(reply)))
+      if (
+        isOthers &&
+        ['other', 'comments'].includes(this.#parse(reply, postId).kind) &&
+        (await authorizer.isFromModerator(reply))
+      )
         return reply.username;
     }
     return undefined;

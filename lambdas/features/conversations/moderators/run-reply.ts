@@ -123,7 +123,7 @@ async function edit(
 }
 
 /** A transient error is thrown again, so that the reply or the vote is handled later. */
-function explainRefusal(
+export function explainRefusal(
   { deps, wording: { say } }: Pick<ReplyContext, 'deps' | 'wording'>,
   error: unknown,
 ): ReplyResult {
