@@ -66,6 +66,8 @@ export interface SettingsProps {
       /** The public category in which the topic is created. */
       category: NonNullable<SettingsInput['accounts'][string]['linkInBio']>['category'];
     };
+    /** Pass followers’ comments to the moderators. It needs `moderators`. */
+    comments?: SettingsInput['accounts'][string]['comments'];
     /** After an unknown outcome, once the post is proven not to be live: try again, or hold it for a person. Default: retry. */
     onDoubt?: SettingsInput['accounts'][string]['onDoubt'];
   }>;
@@ -135,6 +137,8 @@ export interface SettingsProps {
     caption?: ItemOf<SettingsInput['rules']>['caption'];
     /** A Liquid template for a comment under the post. */
     firstComment?: ItemOf<SettingsInput['rules']>['firstComment'];
+    /** A word, or a list of words. A follower who comments one gets the forum link in a private reply. */
+    linkOnComment?: ItemOf<SettingsInput['rules']>['linkOnComment'];
     /** Put the Instagram link in the topic. Default: off. */
     writeBack?: ItemOf<SettingsInput['rules']>['writeBack'];
     /** What to do when a published post is deleted or hidden on the forum, or its author withdraws consent. Default: notify. */

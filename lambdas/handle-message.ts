@@ -6,8 +6,8 @@ import { isIn, stepDueAt } from './domain/job/job.ts';
 import { noticeDueAt } from './domain/job/notice.ts';
 import type { Account } from './domain/settings/schema.ts';
 import { SECOND } from './domain/time.ts';
-import { storeComments } from './features/after-publish/read-engagement.ts';
-import { notifyOfStop, notifyOfTokenProblem } from './features/conversations/alerts.ts';
+import { storeComments } from './features/after-publish/read-comments.ts';
+import { notifyOfLinkRefusal, notifyOfStop, notifyOfTokenProblem } from './features/conversations/alerts.ts';
 import { handleRestore } from './features/conversations/handle-restore.ts';
 import { listenBeforePublishing } from './features/conversations/listen-before-publishing.ts';
 import { notifyOfJob } from './features/conversations/notify-of-job.ts';
@@ -60,6 +60,12 @@ async function handleAccountCheck(deps: PublisherDeps, account: Account): Promis
   await notifyOfTokenProblem(deps, account, await checkAccount(deps, account));
 }
 
+async function handleCommentScan(deps: PublisherDeps, account: Account): Promise<void> {
+  const { scanComments } = await import('./features/after-publish/scan-comments.ts');
+  await scanComments(deps, account);
+  await notifyOfLinkRefusal(deps, account);
+}
+
 async function handleLinkPage(deps: PublisherDeps, account: Account): Promise<void> {
   if (!account.linkInBio || !isLinkPageDue(account, await deps.ledger.account(account.id), deps.clock.now())) return;
   const { updateLinkPage } = await import('./features/link-page/update-link-page.ts');
@@ -84,6 +90,7 @@ async function route(deps: PublisherDeps, message: Message): Promise<void> {
 
   const account = deps.settings.accounts.find(({ id }) => id === message.accountId);
   if (!account) return;
+  if (message.kind === 'commentScan') return handleCommentScan(deps, account);
   if (message.kind === 'linkPage') return handleLinkPage(deps, account);
   if (message.kind === 'report') return handleReport(deps, account);
   if (message.kind === 'restore') return handleRestore(deps, account);

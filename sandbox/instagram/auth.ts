@@ -4,7 +4,7 @@ import type { GraphRequest } from './graph-protocol.ts';
 import type { InstagramState } from './instagram-state.ts';
 import { DAY_MS, type Host, type InstagramAccount, type Token } from './model.ts';
 
-export type Ability = 'read' | 'publish' | 'comment' | 'insights' | 'delete';
+export type Ability = 'read' | 'publish' | 'comment' | 'insights' | 'delete' | 'message';
 
 export const PERMISSIONS: Record<Host, Partial<Record<Ability, string>>> = {
   facebook: {
@@ -13,6 +13,7 @@ export const PERMISSIONS: Record<Host, Partial<Record<Ability, string>>> = {
     comment: 'instagram_manage_comments',
     insights: 'instagram_manage_insights',
     delete: 'instagram_manage_contents',
+    message: 'instagram_manage_messages',
   },
   instagram: {
     read: 'instagram_business_basic',

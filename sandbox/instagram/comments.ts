@@ -17,7 +17,7 @@ const COMMENT_FIELDS: FieldReaders<InstagramComment> = {
 const DEFAULT_FIELDS = ['text', 'timestamp'];
 const NESTED_REPLIES = 25;
 
-export function findComment(context: GraphContext, id: string) {
+function findComment(context: GraphContext, id: string) {
   const { post, account } = findOwnPost(context, context.state.postsOfComments.get(id)?.id ?? '', 'comment');
   const comment = post.comments.find((each) => each.id === id);
   if (!comment) throw new SandboxGraphError('missing');

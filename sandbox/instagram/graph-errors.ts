@@ -20,6 +20,10 @@ const GRAPH_ERRORS = {
   deadToken: { code: 190, subcode: 467, message: 'Error validating access token' },
   proof: { code: 100, message: 'API calls require a valid appsecret_proof argument', type: 'GraphMethodException' },
   permission: { code: 10, message: '(#10) Application does not have permission for this action', status: 403 },
+  capability: { code: 3, message: '(#3) Application does not have the capability to make this API call.' },
+  notForPrivateReply: { code: 100, subcode: 2534025, message: 'The comment is invalid for a private reply' },
+  // Meta's response to the 751st private reply is not known. This error is a guess.
+  messagesThrottled: { code: 613, message: 'Calls to this api have exceeded the rate limit.' },
   server: { code: 2, message: 'An unexpected error has occurred.', status: 500, transient: true },
   fatal: { code: -1, subcode: 2207085, message: 'Fatal' },
   appThrottled: { code: 4, message: '(#4) Application request limit reached', transient: true },

@@ -3,6 +3,7 @@ import { invalid } from './graph-errors.ts';
 import { type FieldReaders, fieldSelector } from './graph-protocol.ts';
 import type { InstagramState } from './instagram-state.ts';
 import { DAY_MS, type InstagramAccount, type Token } from './model.ts';
+import { sendPrivateReply } from './private-replies.ts';
 
 const APP_ID = '1000000000000001';
 const SYSTEM_USER_ID = '122100000000000001';
@@ -44,10 +45,12 @@ export function readAccount(context: GraphContext, id: string): object {
 }
 
 /** Responds to a call about a Page, or returns undefined if the id is not a Page's. A Page has none of Instagram's edges. */
-export function routePage({ state, token, call }: GraphContext, id: string): object | undefined {
+export function routePage(context: GraphContext, id: string): object | undefined {
+  const { state, token, call } = context;
   const account = accountsOf(state, token).find((each) => pageIdOf(each.id) === id);
   if (!account || state.config.host !== 'facebook') return undefined;
   if (call.method === 'GET' && call.path === `/${id}`) return fieldSelector(call, PAGE_FIELDS, ['name'])(account);
+  if (call.method === 'POST' && call.path === `/${id}/messages`) return sendPrivateReply(context, account.id, true);
   throw invalid(`Tried accessing nonexisting field (${call.path.split('/').at(-1)}) on node type (Page)`);
 }
 
@@ -64,9 +67,15 @@ export const listAssignedAccounts = ({ state, token, call }: GraphContext): obje
   data: accountsOf(state, token).map(fieldSelector(call, ACCOUNT_FIELDS)),
 });
 
-export const listPages = ({ state, token, call }: GraphContext): object => ({
-  data: accountsOf(state, token).map(fieldSelector(call, PAGE_FIELDS, ['name'])),
-});
+export function listPages({ state, token, call }: GraphContext): object {
+  const issuePageToken = ({ id }: InstagramAccount) => {
+    const value = `EAAsandboxPage${state.nextId()}`;
+    state.tokens.set(value, { ...token, accountIds: new Set([id]), isPageToken: true });
+    return value;
+  };
+  const select = fieldSelector(call, { ...PAGE_FIELDS, access_token: issuePageToken }, ['name']);
+  return { data: accountsOf(state, token).map(select) };
+}
 
 export const listPermissions = ({ state, token }: GraphContext): object => ({
   data: scopesOf(state, token).map((permission) => ({ permission, status: 'granted' })),

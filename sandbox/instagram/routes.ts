@@ -6,6 +6,7 @@ import { fieldsOf } from './graph-protocol.ts';
 import * as identity from './identity.ts';
 import type { Host } from './model.ts';
 import * as posts from './posts.ts';
+import { sendPrivateReply } from './private-replies.ts';
 import { publishContainer, readPublishingLimit } from './publishing.ts';
 
 type RouteResult = object | 'dropped';
@@ -33,6 +34,7 @@ const SHARED: Routes = {
   'POST /:id/comments': comments.createComment,
   'GET /:id/replies': comments.listReplies,
   'POST /:id/replies': comments.createReply,
+  'POST /:id/messages': sendPrivateReply,
   'POST /:id': comments.hideComment,
   'GET /:id/insights': posts.getInsights,
 };

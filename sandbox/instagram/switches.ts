@@ -1,5 +1,5 @@
 import type { GraphErrorName } from './graph-errors.ts';
-import type { Call, Container, LaterStatus, Phase } from './model.ts';
+import type { Call, Container, LaterStatus, Login, Phase } from './model.ts';
 
 /** Scripts one `media_publish` call. A script is used only by a call that passes Instagram's own checks. */
 export interface PublishScript {
@@ -58,6 +58,10 @@ export interface Switches {
   developmentMode: boolean;
   /** For this long, a new comment is counted and not listed. */
   commentLagMs: number;
+  /** How the Meta app signs in on the Facebook host. That decides the route of a private reply. */
+  login: Exclude<Login, 'instagram'>;
+  /** For each kind of login, whether a private reply reaches a stranger. If not, it fails with code 10. */
+  privateReplies: Record<Login, boolean>;
   /** An insights call that names one of these fails whole, with code 100. */
   refusedMetrics: string[];
   /**
@@ -105,6 +109,8 @@ export const defaultSwitches = (): Switches => ({
   noAppRole: false,
   developmentMode: false,
   commentLagMs: 0,
+  login: 'unified',
+  privateReplies: { instagram: true, facebook: true, unified: true },
   refusedMetrics: [],
   fault: undefined,
   latencyMs: undefined,

@@ -82,6 +82,12 @@ export const accountStateSchema = z.object({
   forbidden: z.object({ insights: z.number().optional(), comments: z.number().optional() }).optional(),
   /** When Instagram last counted comments on a post, but listed none. */
   commentsHiddenAt: z.number().optional(),
+  /** When the counts of comments are next read. Comments from `tellsFrom` on go to the moderators. */
+  commentScan: z.object({ dueAt: z.number(), tellsFrom: z.number().optional() }).optional(),
+  /** Set while Meta refuses private replies. */
+  linkRefusal: z
+    .object({ since: z.number(), retryAt: z.number(), reason: z.string(), isTold: z.boolean().optional() })
+    .optional(),
   /** Posts that the bridge has lately deleted by itself. */
   deletions: z.array(z.object({ job: z.string(), at: z.number() })).optional(),
   /** The link-in-bio topic is next checked at `dueAt`. After a new publication, it is checked from `notBefore`. */

@@ -16,3 +16,15 @@ export function isLinkPageDue(account: Account, { linkPage, lastPublishedAt = 0 
 export function isReportDue({ moderators }: Settings, state: AccountState, now: number): boolean {
   return moderators !== undefined && state.lastPublishedAt !== undefined && (state.reportDueAt ?? 0) <= now;
 }
+
+export const sendsLinks = ({ rules }: Account): boolean => rules.some(({ linkOnComment }) => linkOnComment);
+
+/** The first scan records from when comments are new, so it does not wait for a publication. */
+export function isCommentScanDue(
+  account: Account,
+  { commentScan, lastPublishedAt }: AccountState,
+  now: number,
+): boolean {
+  if (!account.comments && !sendsLinks(account)) return false;
+  return !commentScan || (lastPublishedAt !== undefined && commentScan.dueAt <= now);
+}

@@ -108,7 +108,13 @@ export function compose(input: ComposeInput): Composition {
     return { reason: withDetails({ code: rule.withoutPhoto === 'skip' ? 'noPhoto' : 'nothingToShow' }, ...notes) };
   }
 
-  const caption = renderCaption('caption', rule.caption ?? DEFAULT_CAPTION, variables, wording);
+  const caption = renderCaption(
+    'caption',
+    rule.caption ?? DEFAULT_CAPTION,
+    variables,
+    wording,
+    rule.linkOnComment?.[0],
+  );
   const comment = rule.firstComment ? renderCaption('firstComment', rule.firstComment, variables, wording) : undefined;
   notes.push(...caption.notes, ...(comment?.notes ?? []));
   notes.push(...noteCaptionProblems(input, caption.text, variables, words, chosen.slides));

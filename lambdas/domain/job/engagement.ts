@@ -16,6 +16,17 @@ export const commentSchema = z.object({
   isUntold: z.boolean().optional(),
 });
 
+/** What a job remembers beside the comments that it keeps. */
+export const commentLogSchema = z.object({
+  lastNumber: z.number(),
+  /** Comments up to this time have made room for newer ones, so they are not new when they are listed again. */
+  droppedUntil: z.number().optional(),
+  /** Some of those were dropped before the moderators saw them. */
+  hasUnshown: z.boolean().optional(),
+  /** When the thread last got a message with comments. */
+  toldAt: z.number().optional(),
+});
+
 export const INSIGHTS = ['views', 'reach', 'likes', 'comments', 'saves', 'shares'] as const;
 
 /** A figure that Instagram does not have yet is missing, not zero. */
@@ -24,15 +35,10 @@ export const insightsSchema = z.partialRecord(z.enum(INSIGHTS), z.number());
 export type Comment = z.infer<typeof commentSchema>;
 export type Insights = z.infer<typeof insightsSchema>;
 
-const COMMENTS_KEPT = 25;
-const LONGEST_COMMENT = 300;
+export const COMMENTS_KEPT = 50;
+export const LONGEST_COMMENT = 300;
 
-/** The newest comments, each once, newest first. If two added comments have the same time, the later one in the list is newer. */
-export function mergeComments(known: Comment[] | undefined, added: Comment[]): Comment[] {
-  const shortened = added.map((comment) => ({
-    ...comment,
-    text: [...comment.text].slice(0, LONGEST_COMMENT).join(''),
-  }));
-  const byId = new Map([...shortened.toReversed(), ...(known ?? [])].map((comment) => [comment.id, comment]));
-  return [...byId.values()].sort((a, b) => b.at - a.at).slice(0, COMMENTS_KEPT);
-}
+export const shortenComment = (comment: Comment): Comment => ({
+  ...comment,
+  text: [...comment.text].slice(0, LONGEST_COMMENT).join(''),
+});

@@ -3,7 +3,7 @@ import { reasonSchema } from '../language/reason.ts';
 import { likeCountSchema } from '../rules/likes.ts';
 import { actorSchema } from './actor.ts';
 import { contentSchema } from './content.ts';
-import { commentSchema, insightsSchema } from './engagement.ts';
+import { commentLogSchema, commentSchema, insightsSchema } from './engagement.ts';
 import {
   consentSchema,
   editsSchema,
@@ -33,6 +33,7 @@ const ruleSnapshot = z.object({
   writeBack: z.enum(['off', 'reply', 'whisper']),
   onRemoved: z.enum(['notify', 'delete', 'ignore']),
   needsConsent: z.boolean(),
+  linkOnComment: z.array(z.string()).optional(),
 });
 
 export const waitCauseSchema = z.enum([
@@ -163,7 +164,9 @@ export const jobSchema = z.object({
     })
     .optional(),
   insights: insightsSchema.optional(),
+  /** Newest first. */
   comments: z.array(commentSchema).optional(),
+  commentLog: commentLogSchema.optional(),
   /** When the insights and comments were last read. */
   engagementReadAt: z.number().optional(),
   /** Uploads that the publisher has found unusable. The post goes out without them. */

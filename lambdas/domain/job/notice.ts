@@ -1,6 +1,7 @@
 import { hashOf } from '../hash.ts';
 import { keyOfReason } from '../language/reason.ts';
 import { listSmallEdits } from './edits.ts';
+import { commentsDueAt } from './follower-comments.ts';
 import type { Job } from './job.ts';
 import { lastWarningNumber, warningsAfter } from './warning.ts';
 
@@ -51,5 +52,5 @@ export function noticeDueAt(job: Job): number | undefined {
   const isUntold = job.thread && (noticeOf(job) ?? job.thread.told) !== job.thread.told;
   const [warning] = warningsAfter(job, job.warnedTo);
   if (warning) return warning.at;
-  return isUntold ? (job.history.at(-1)?.at ?? job.selectedAt) : undefined;
+  return isUntold ? (job.history.at(-1)?.at ?? job.selectedAt) : commentsDueAt(job);
 }

@@ -8,10 +8,12 @@ import { normalizeName } from './values.ts';
 
 export type Refuse = (path: PropertyKey[], message: string) => void;
 
-export function checkAccounts({ accounts, forum }: Written, addIssue: Refuse): void {
+export function checkAccounts({ accounts, forum, moderators }: Written, addIssue: Refuse): void {
   const all = Object.entries(accounts);
   if (all.length === 0) addIssue(['accounts'], 'needs at least one account');
-  for (const [index, [name, { id, linkInBio }]] of all.entries()) {
+  for (const [index, [name, { id, linkInBio, comments }]] of all.entries()) {
+    if (comments && !moderators)
+      addIssue(['accounts', name, 'comments'], 'needs `moderators`: the group that gets the comments');
     if (linkInBio && forum.publicUrl === 'none')
       addIssue(
         ['accounts', name, 'linkInBio'],
@@ -83,6 +85,8 @@ export function checkRules({ accounts, rules, forum }: Written, addIssue: Refuse
         'needs `forum.userFields.handle`: the profile field in which members give their Instagram handle',
       );
     }
+    if (rules[index]?.linkOnComment && forum.publicUrl === 'none')
+      addIssue([...rulePath, 'linkOnComment'], 'needs a forum that readers can reach, but `forum.publicUrl` is `none`');
     if (maxWait <= delay) addIssue([...rulePath, 'maxWait'], 'must be longer than `delay`');
   }
 }

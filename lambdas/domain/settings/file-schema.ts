@@ -80,6 +80,9 @@ export const account = z.strictObject({
     })
     .optional()
     .meta({ description: 'Keep an unlisted topic that links the newest Instagram posts to their forum posts.' }),
+  comments: flag
+    .default(false)
+    .meta({ description: 'Pass followers’ comments to the moderators. It needs `moderators`.' }),
   onDoubt: oneOf(['retry', 'hold']).default('retry').meta({
     description:
       'After an unknown outcome, once the post is proven not to be live: try again, or hold it for a person. Default: retry.',
@@ -172,6 +175,17 @@ export const rule = z.strictObject({
       'A Liquid template for the caption. Default: title, excerpt, credit and short link. It can also use the post’s `fields` and `hashtags`.',
   }),
   firstComment: template.optional().meta({ description: 'A Liquid template for a comment under the post.' }),
+  linkOnComment: listOf(
+    text.regex(
+      /^[^@#,\n]{1,40}$/,
+      'must be a word of up to 40 characters, without @, # or a comma; write several as a list',
+    ),
+  )
+    .refine((words) => words.length > 0, 'needs at least one word')
+    .optional()
+    .meta({
+      description: 'A word, or a list of words. A follower who comments one gets the forum link in a private reply.',
+    }),
   writeBack: oneOf(['off', 'reply', 'whisper'])
     .default('off')
     .meta({ description: 'Put the Instagram link in the topic. Default: off.' }),

@@ -1,3 +1,4 @@
+import { commentExpiryTimes, withoutExpiredComments } from '../../domain/job/follower-comments.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
 import { outboxDueTimes } from '../../domain/job/outbox.ts';
 import {
@@ -61,6 +62,7 @@ export async function runPostPublishTasks(
   await runFollowUps(context);
   await context.runTask('story', () => publishStory(context));
   await sendOutbox(context);
+  context.job = withoutExpiredComments(context.job, context.now);
 
   let job: Job = context.job;
   let { checkAt } = published.status;
@@ -75,7 +77,9 @@ export async function runPostPublishTasks(
   }
 
   if (isIn(job, 'published')) {
-    const times = [checkAt, ...retryTimes(job, context.now)].filter((time) => time !== undefined);
+    const times = [checkAt, ...retryTimes(job, context.now), ...commentExpiryTimes(job)].filter(
+      (time) => time !== undefined,
+    );
     job = updatePublished(job, { checkAt, dueAt: times.length > 0 ? Math.min(...times) : undefined });
   }
   const saved = await (job.history === published.history

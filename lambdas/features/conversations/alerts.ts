@@ -140,6 +140,21 @@ export async function notifyOfStop(deps: Deps, account: Account): Promise<void> 
   );
 }
 
+/** Sent once for each time that Meta begins to refuse private replies. */
+export async function notifyOfLinkRefusal(deps: Deps, account: Account): Promise<void> {
+  const state = await deps.ledger.account(account.id);
+  const { linkRefusal } = state;
+  if (!linkRefusal || linkRefusal.isTold) return;
+  const isTold = await notify(deps, hashOf(account.id, 'links', linkRefusal.since), (wording) => ({
+    title: wording.say('alertLinksTitle'),
+    raw: sayInMarkdown(wording, { code: 'alertLinks', account: inlineText(account.name) }),
+  }));
+  if (!isTold) return;
+  await deps.ledger.accounts.change(state, (now) =>
+    now.linkRefusal?.since === linkRefusal.since ? { ...now, linkRefusal: { ...now.linkRefusal, isTold } } : now,
+  );
+}
+
 /** Called at each check while the problem lasts. The message id stays the same, so the message is sent only once. */
 export async function notifyOfTokenProblem(deps: Deps, account: Account, token: TokenState = {}): Promise<void> {
   const problem = describeTokenProblem(token, deps.clock.now());

@@ -1,3 +1,4 @@
+import { markCommentsTold } from '../../domain/job/follower-comments.ts';
 import type { Job } from '../../domain/job/job.ts';
 import { lastWarningNumber } from '../../domain/job/warning.ts';
 import type { Account } from '../../domain/settings/schema.ts';
@@ -23,5 +24,5 @@ export async function notifyOfJob(deps: PublisherDeps, account: Account, job: Jo
   const told = retries
     ? { alert: { since, dueAt: threadRetryAt(since, clock.now()) } }
     : { alert: undefined, warnedTo: lastWarningNumber(job) || undefined };
-  await ledger.jobs.save({ ...job, ...told, thread: undefined });
+  await ledger.jobs.save({ ...markCommentsTold(job, () => true, undefined), ...told, thread: undefined });
 }

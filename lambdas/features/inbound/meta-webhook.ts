@@ -1,17 +1,20 @@
 import * as z from 'zod';
-import { type Comment, mergeComments } from '../../domain/job/engagement.ts';
+import { COMMENTS_KEPT, type Comment, shortenComment } from '../../domain/job/engagement.ts';
 import type { Settings } from '../../domain/settings/schema.ts';
 import type { Clock } from '../../domain/time.ts';
 import type { Message } from '../../services/queue.ts';
 
+const metaId = z.string().regex(/^\w{1,64}$/);
+
 const change = z.object({
   field: z.literal('comments'),
   value: z.object({
-    id: z.string().optional(),
-    comment_id: z.string().optional(),
+    id: metaId.optional(),
+    comment_id: metaId.optional(),
+    parent_id: metaId.optional(),
     text: z.string().default(''),
     from: z.object({ id: z.string().optional(), username: z.string().optional() }).optional(),
-    media: z.object({ id: z.string().regex(/^\w{1,64}$/) }),
+    media: z.object({ id: metaId }),
   }),
 });
 
@@ -32,9 +35,18 @@ export function parseMetaWebhook(
       const value = change.safeParse(each).data?.value;
       const id = value?.id ?? value?.comment_id;
       if (!value || !id || settings.accounts.some((account) => account.id === value.from?.id)) continue;
-      const comment = { id, text: value.text, username: value.from?.username ?? '', at: clock.now() };
-      byMedia.set(value.media.id, mergeComments(byMedia.get(value.media.id), [comment]));
+      const comment = {
+        id,
+        text: value.text,
+        username: value.from?.username ?? '',
+        at: clock.now(),
+        parentId: value.parent_id,
+      };
+      byMedia.set(
+        value.media.id,
+        [...(byMedia.get(value.media.id) ?? []), shortenComment(comment)].slice(-COMMENTS_KEPT),
+      );
     }
   }
-  return [...byMedia].map(([mediaId, comments]) => ({ kind: 'comments', mediaId, comments: comments.toReversed() }));
+  return [...byMedia].map(([mediaId, comments]) => ({ kind: 'comments', mediaId, comments }));
 }

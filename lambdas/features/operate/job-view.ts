@@ -1,5 +1,6 @@
 import { INSIGHTS, type Insights } from '../../domain/job/engagement.ts';
 import { isIn, type Job, publicationOf, removalOf, type State } from '../../domain/job/job.ts';
+import type { Delivery } from '../../domain/job/outbox.ts';
 import type { Warning } from '../../domain/job/parts.ts';
 import { describeWarning } from '../../domain/job/warning.ts';
 import { isoTime } from '../../domain/language/format-time.ts';
@@ -8,6 +9,13 @@ import { describeReason } from '../../domain/language/reason.ts';
 import type { Deps } from '../../services/deps.ts';
 import { explainWaits, type WaitExplanation } from './explain-waits.ts';
 import { findLiveCopies } from './live-copies.ts';
+
+interface OwnCommentView {
+  text: string;
+  state: Delivery['state'];
+  by: string | null;
+  at: string | null;
+}
 
 /** A job as people and programs see it. Commands print this as JSON, so fields may be added and never removed. */
 export interface JobView {
@@ -41,7 +49,20 @@ export interface JobView {
   /** For a job in review: the posts on Instagram that may be the same post. */
   mayRepeat: { postId: number; title: string; permalink: string | null }[];
   insights: Insights | null;
-  comments: { id: string; username: string; text: string; at: string | null }[];
+  /** Followers' comments, newest first. `number` is the one in the thread. */
+  comments: {
+    id: string;
+    number: number | null;
+    username: string;
+    text: string;
+    at: string | null;
+    isHidden: boolean;
+    replies: OwnCommentView[];
+  }[];
+  /** What the bridge has written under the post, apart from replies. Oldest first. */
+  ownComments: OwnCommentView[];
+  /** How many private replies with the forum link Meta has accepted for this publication. */
+  linksSent: number;
 }
 
 /** When the post is expected to go out. A paused or stopped account counts as resumed now. */
@@ -53,6 +74,10 @@ export const formatInsights = (insights: JobView['insights']): string =>
 export function toView({ settings }: Deps, job: Job, wait: WaitExplanation | undefined, copies: Job[] = []): JobView {
   const publication = publicationOf(job) ?? job.previousPublications.at(-1);
   const [reason, notes] = [wait?.reason ?? job.reason, job.content?.notes ?? []];
+  const listOwn = (commentId: string | undefined): OwnCommentView[] =>
+    (publication?.outbox ?? [])
+      .filter(({ replyTo }) => replyTo?.id === commentId)
+      .map(({ text, delivery, by, at }) => ({ text, state: delivery.state, by: by?.name ?? null, at: isoTime(at) }));
   return {
     id: job.id,
     account: settings.accounts.find(({ id }) => id === job.accountId)?.name ?? job.accountId,
@@ -83,7 +108,17 @@ export function toView({ settings }: Deps, job: Job, wait: WaitExplanation | und
       permalink: publicationOf(copy)?.permalink ?? null,
     })),
     insights: job.insights ?? null,
-    comments: (job.comments ?? []).map((comment) => ({ ...comment, at: isoTime(comment.at) })),
+    comments: (job.comments ?? []).map(({ id, number = null, username, text, at, isHidden = false }) => ({
+      id,
+      number,
+      username,
+      text,
+      at: isoTime(at),
+      isHidden,
+      replies: listOwn(id),
+    })),
+    ownComments: listOwn(undefined),
+    linksSent: Object.values(publication?.linksSent ?? {}).reduce((sum, count) => sum + count, 0),
   };
 }
 

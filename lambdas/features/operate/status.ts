@@ -62,11 +62,14 @@ function describeImports(postIds: number[]): string {
 const COMMENTS_HIDDEN =
   'Instagram counts comments, but lists none. Meta hides them while its app is in development mode. To see them, switch the app to Live.';
 
-const describeMissingFeatures = ({ forbidden = {}, commentsHiddenAt }: AccountState): string[] => [
+const describeMissingFeatures = ({ forbidden = {}, commentsHiddenAt, linkRefusal }: AccountState): string[] => [
   ...Object.entries(forbidden).flatMap(([part, since]) =>
     since ? [`Reading ${part} is off: the token lacks the permission.`] : [],
   ),
   ...(commentsHiddenAt === undefined ? [] : [COMMENTS_HIDDEN]),
+  ...(linkRefusal
+    ? [`Meta refuses the private replies of linkOnComment. Run \`ig-bridge doctor\`. Meta said: ${linkRefusal.reason}`]
+    : []),
 ];
 
 async function accountStatus({ ledger, clock, settings }: Deps, account: Account): Promise<AccountStatus> {

@@ -67,6 +67,7 @@ function hashInput({ settings, rule, post, topic, site, category, handle }: Comp
   const optional = [
     rule.collaborate && 'collaborate',
     rule.story && 'story',
+    !rule.caption && rule.linkOnComment?.[0],
     // The date of a recurring event moves on without an edit.
     post.event?.recurrence && post.event.startsAt,
   ].filter(Boolean);

@@ -56,7 +56,12 @@ export function withComposedPost<J extends Job>(stored: J, composed: ComposedPos
     source: { ...job.source, ...sourceOf(post) },
     content,
     likes,
-    ruleSnapshot: { writeBack: rule.writeBack, onRemoved: rule.onRemoved, needsConsent },
+    ruleSnapshot: {
+      writeBack: rule.writeBack,
+      onRemoved: rule.onRemoved,
+      needsConsent,
+      linkOnComment: rule.linkOnComment,
+    },
     lacksConsent: (needsAnswer && !isAgreed) || undefined,
   };
 }

@@ -1,6 +1,6 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { availableCapacity } from '../../domain/account/gates.ts';
-import { isLinkPageDue, isReportDue } from '../../domain/account/periodic-tasks.ts';
+import { isCommentScanDue, isLinkPageDue, isReportDue } from '../../domain/account/periodic-tasks.ts';
 import { dueAt } from '../../domain/job/due.ts';
 import { awaitsGates, holdsTurn, isChosenTimePosition } from '../../domain/job/queue-position.ts';
 import type { Account } from '../../domain/settings/schema.ts';
@@ -64,8 +64,9 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
     await queue.send({ kind: 'account', accountId }, accountId, `${accountId}.${state.version}.${minute}`);
   }
   // Each task has a group of its own, so that it never delays a post.
-  const sendTask = (task: 'linkPage' | 'report') =>
+  const sendTask = (task: 'commentScan' | 'linkPage' | 'report') =>
     queue.send({ kind: task, accountId }, `${accountId}.${task}`, `${accountId}.${task}.${minute}`);
+  if (isCommentScanDue(account, state, now)) await sendTask('commentScan');
   if (isLinkPageDue(account, state, now)) await sendTask('linkPage');
   if (isReportDue(deps.settings, state, now)) await sendTask('report');
 

@@ -20,7 +20,7 @@ const FIELDS = 'id,text,timestamp,username,from,hidden';
 const PAGE_SIZE = 50;
 
 const node = z.object({
-  id: z.string(),
+  id: z.string().regex(/^\w+$/),
   text: z.string().default(''),
   timestamp: z.string().transform(Date.parse).pipe(z.number()),
   username: z.string().optional(),

@@ -38,6 +38,8 @@ function blockedFor({ headers }: GraphResponse): number | undefined {
 
 type Options = Partial<Pick<GraphCall, 'parameters' | 'deadline'>> & {
   unversioned?: boolean;
+  /** A Page's token, to use in place of the account's. */
+  token?: string | undefined;
   /** Called just before the request leaves. After that, Meta may have received it. */
   onSend?: () => void;
 };
@@ -65,6 +67,7 @@ export class Graph {
   }
 
   async call<T>(method: GraphCall['method'], path: string, schema: z.ZodType<T>, options: Options = {}): Promise<T> {
+    if (options.token) return this.#send(method, path, schema, options.token, options);
     const token = await this.token();
     try {
       return await this.#send(method, path, schema, token, options);

@@ -31,7 +31,7 @@ const ACCOUNT_LOOKUPS: [path: string, fields: string, schema: z.ZodType<Profile[
 ];
 
 /** Ignores the error that Meta returns when this kind of token may not make the call. */
-function ignoreRefusal(error: unknown): undefined {
+export function ignoreRefusal(error: unknown): undefined {
   if (!(error instanceof GraphError)) throw error;
   const { status = 500, code, message } = error.info;
   const isRefusal = status < 500 && !error.detail.badToken && !error.detail.retryAfter;

@@ -1,8 +1,7 @@
 import * as z from 'zod';
-import type { Comment, Insights } from '../../domain/job/engagement.ts';
+import type { Insights } from '../../domain/job/engagement.ts';
 import { GraphError } from './errors.ts';
 import type { Graph } from './graph.ts';
-import { pageOf } from './instagram.ts';
 
 /** Calls about a post that is live. */
 
@@ -14,31 +13,6 @@ export const readPermalink = async (graph: Graph, mediaId: string): Promise<stri
 export async function deletePost(graph: Graph, mediaId: string): Promise<void> {
   await graph.call('DELETE', `/${mediaId}`, z.object({ success: z.literal(true) }));
 }
-
-const commentPage = pageOf(
-  z.object({
-    id: z.string(),
-    text: z.string().default(''),
-    timestamp: z.string().transform(Date.parse).pipe(z.number()),
-    username: z.string().optional(),
-    from: z.object({ id: z.string().optional() }).optional(),
-  }),
-);
-
-/** The newest page of top-level comments, without the account's own comments. Undefined if Meta lists none at all. */
-export async function readComments(graph: Graph, mediaId: string): Promise<Comment[] | undefined> {
-  const parameters = { fields: 'id,text,timestamp,username,from' };
-  const { data } = await graph.call('GET', `/${mediaId}/comments`, commentPage, { parameters });
-  if (data.length === 0) return undefined;
-  return data
-    .filter(({ from }) => from?.id !== graph.account.id)
-    .map(({ id, text, timestamp, username = '' }) => ({ id, text, username, at: timestamp }));
-}
-
-const commentCountResponse = z.object({ comments_count: z.number() }).transform(({ comments_count }) => comments_count);
-
-export const readCommentCount = (graph: Graph, mediaId: string): Promise<number> =>
-  graph.call('GET', `/${mediaId}`, commentCountResponse, { parameters: { fields: 'comments_count' } });
 
 /** Maps Meta's metric names to the bridge's. */
 const METRICS: Record<string, keyof Insights> = {

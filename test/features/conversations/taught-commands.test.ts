@@ -17,6 +17,8 @@ const subjectIn = async (language: string, own = {}) => ({
 const decides = (decision: string) => ({ kind: 'decision', decision });
 const edits = (changes: object) => ({ kind: 'edit', edits: changes, hasOtherText: false });
 
+const comments = (command: object) => ({ kind: 'comments', commands: [command] });
+
 const listReplies = (say) => [
   [say('APPROVE'), decides('approve')],
   [say('REJECT'), decides('reject')],
@@ -30,6 +32,9 @@ const listReplies = (say) => [
   [`${say('CAPTION')} A bowl`, edits({ caption: 'A bowl' })],
   [`${say('CARD')} A bowl`, edits({ card: 'A bowl' })],
   [`${say('FIRST_COMMENT')} A bowl`, edits({ firstComment: 'A bowl' })],
+  [`${say('COMMENT')} It is sold`, comments({ action: 'comment', text: 'It is sold' })],
+  [`${say('REPLY')} 3: We ship`, comments({ action: 'reply', number: 3, text: 'We ship' })],
+  [`${say('HIDE_COMMENT')} 3`, comments({ action: 'hide', number: 3 })],
   [`${say('ALT')} 2: A bowl`, edits({ alts: { 2: 'A bowl' } })],
   [`${say('HASHTAGS')} #wood`, edits({ hashtags: '#wood' })],
   [`${say('SLIDES')} 2, 1`, edits({ slides: [2, 1] })],

@@ -196,7 +196,7 @@ describe('a webhook from Meta', () => {
     const { harness, send, texts, mediaIds } = await twoLivePosts();
     const comment = (text: string, media: string, from = '7') => ({
       field: 'comments',
-      value: { id: text, text, from: { id: from, username: 'visitor' }, media: { id: media } },
+      value: { id: text.replace(/\W/g, ''), text, from: { id: from, username: 'visitor' }, media: { id: media } },
     });
     const many = Array.from({ length: 995 }, (_, index) => comment(`No. ${index}`, mediaIds[0]));
     const others = [
@@ -209,7 +209,7 @@ describe('a webhook from Meta', () => {
     await send(
       signedFor('meta', JSON.stringify({ entry: [{ changes: many }, { messaging: [] }, { changes: others }] })),
     );
-    const newest = many.slice(-25).map(({ value }) => value.text);
+    const newest = many.slice(-50).map(({ value }) => value.text);
     expect(await texts()).toEqual([newest.toReversed(), ['Lovely']]);
   });
 });

@@ -7,13 +7,15 @@ import { limitTags, maskTagSigns, unmaskTagSigns } from './hashtags-and-mentions
 import { cutAtGrapheme, shortenText } from './shorten.ts';
 import { isRightToLeftLanguage, markDirection } from './text-direction.ts';
 
-/** `credit` is the catalogue's `captionCredit`. Only this template has that variable. */
+/** `credit` and `invitation` come from the catalogue. Only this template has these variables. */
 export const DEFAULT_CAPTION = `{{ title }}
 
 {{ excerpt }}
 
 {{ credit }}{% if instagram %} ({{ instagram }}){% endif %}
-{{ url | default: code }}`;
+{{ url | default: code }}
+
+{{ invitation }}`;
 
 type Setting = 'caption' | 'firstComment';
 type Caption = ReturnType<typeof limitTags>;
@@ -28,7 +30,11 @@ liquid.registerFilter('truncate', (value: unknown, length = 50, ending = '...') 
 /** Templates come only from the settings, so this cache stays small. */
 const parsed = new Map<string, Template[]>();
 
-function renderTemplate(setting: Setting, source: string, variables: Variables & { credit: string }): string {
+function renderTemplate(
+  setting: Setting,
+  source: string,
+  variables: Variables & { credit: string; invitation: string },
+): string {
   try {
     const template = parsed.get(source) ?? liquid.parse(source);
     parsed.set(source, template);
@@ -72,9 +78,11 @@ export function renderCaption(
   source: string,
   variables: Variables,
   wording: Wording,
+  linkWord?: string,
 ): { text: string; notes: Reason[] } {
   const { title, text, excerpt, author, username, category, tags, forum, fields } = variables;
   const credit = wording.say({ code: 'captionCredit', author: maskTagSigns(author) });
+  const invitation = linkWord && variables.url ? wording.say({ code: 'captionInvitation', word: linkWord }) : '';
   const needsDirectionMarks = isRightToLeftLanguage(wording.language);
   const maskedFields = Object.fromEntries(
     Object.entries(fields).map(([label, value]) => [maskTagSigns(label), maskTagSigns(value)]),
@@ -93,6 +101,7 @@ export function renderCaption(
         fields: maskedFields,
         forum: maskTagSigns(forum),
         credit,
+        invitation,
       }),
       needsDirectionMarks,
     );

@@ -326,6 +326,11 @@ export default {
     'Instagram hat den Beitrag ohne Bildunterschrift veröffentlicht. Bitte bearbeite ihn in der Instagram-App und füge das hier ein:',
   warningPublishedTwice:
     'Der Beitrag ist doppelt auf Instagram, weil ein früherer Versuch doch online ging. Bitte lösche die andere Kopie in der Instagram-App.',
+  commentsHeading: '**Neue Kommentare auf Instagram**',
+  commentNotShown: '(Diesen kann ich hier nicht zeigen.)',
+  commentsLeftOut: 'Es gibt mehr neue Kommentare, als hier Platz haben. Dies sind die neuesten.',
+  toAnswerComment:
+    'Um öffentlich zu antworten, schreib `{REPLY} {number}: Dein Text`. Um einen zu verbergen, schreib `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Diese Kopie ansehen]({url})',
   seeOnInstagram: '[Auf Instagram ansehen]({url}).',
   pollApprove: '✅ Veröffentlichen',
@@ -636,6 +641,9 @@ export default {
   alertStopTitle: 'Das Veröffentlichen auf Instagram ist gestoppt',
   alertStop:
     'Das Konto {account} ist gestoppt. Die Beiträge warten und erscheinen, sobald es wieder funktioniert. Bitte sag dem Betreiber der Bridge Bescheid:',
+  alertLinksTitle: 'Instagram lässt mich keine Links an Follower senden',
+  alertLinks:
+    'Follower von {account}, die per Kommentar um einen Link bitten, bekommen ihn nicht, weil Instagram die Nachricht ablehnt. Beiträge erscheinen weiterhin. Ich versuche es stündlich erneut. Bitte sag der Person Bescheid, die die Bridge betreibt.',
   alertTokenTitle: 'Das Veröffentlichen auf Instagram wird bald gestoppt',
   alertToken:
     'Das Konto {account} wird seinen Zugang zu Instagram verlieren. Bitte sag dem Betreiber der Bridge Bescheid:',

@@ -78,6 +78,9 @@ const ALERTS = {
   alertStopTitle: 'Publishing to Instagram has stopped',
   alertStop:
     'The account {account} has stopped. Posts wait, and go out once it works again. Please tell whoever runs the bridge:',
+  alertLinksTitle: 'Instagram does not let me send links to followers',
+  alertLinks:
+    'Followers of {account} who ask for a link in a comment do not get it, because Instagram refuses the message. Posts still go out. I try again every hour. Please tell whoever runs the bridge.',
   alertTokenTitle: 'Publishing to Instagram will stop',
   alertToken: 'The account {account} will lose its access to Instagram. Please tell whoever runs the bridge:',
 } as const;

@@ -30,6 +30,11 @@ const PREVIEWS = {
     'Instagram published the post without its caption. Please edit the post in the Instagram app, and paste this:',
   warningPublishedTwice:
     'The post is on Instagram twice, because an earlier try went live after all. Please delete the other copy in the Instagram app.',
+  commentsHeading: '**New comments on Instagram**',
+  commentNotShown: '(I cannot show this one here.)',
+  commentsLeftOut: 'There are more new comments than fit here. These are the newest.',
+  toAnswerComment:
+    'To answer in public, reply `{REPLY} {number}: Your own words`. To hide one, reply `{HIDE_COMMENT} {number}`.',
   seeCopy: '[See that copy]({url})',
   seeOnInstagram: '[See it on Instagram]({url}).',
 } as const;

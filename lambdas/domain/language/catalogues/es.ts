@@ -324,6 +324,11 @@ export default {
     'La publicación salió en Instagram sin su pie de foto. Edítala en la app de Instagram y pega esto:',
   warningPublishedTwice:
     'La publicación está dos veces en Instagram, porque un intento anterior sí se publicó. Elimina la otra copia en la app de Instagram.',
+  commentsHeading: '**Comentarios nuevos en Instagram**',
+  commentNotShown: '(Este no lo puedo mostrar aquí.)',
+  commentsLeftOut: 'Hay más comentarios nuevos de los que caben aquí. Estos son los más recientes.',
+  toAnswerComment:
+    'Para contestar en público, escribe `{REPLY} {number}: Tu texto`. Para ocultar uno, escribe `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Ver esa copia]({url})',
   seeOnInstagram: '[Ver en Instagram]({url}).',
   pollApprove: '✅ Publicar',
@@ -624,6 +629,9 @@ export default {
   alertStopTitle: 'Las publicaciones en Instagram se han detenido',
   alertStop:
     'La cuenta {account} se ha detenido. Las publicaciones quedan en espera y saldrán cuando vuelva a funcionar. Avisa a quien administra el puente:',
+  alertLinksTitle: 'Instagram no me deja enviar enlaces a los seguidores',
+  alertLinks:
+    'Los seguidores de {account} que piden un enlace en un comentario no lo reciben, porque Instagram rechaza el mensaje. Las publicaciones siguen saliendo. Lo reintento cada hora. Avisa a quien administra el puente.',
   alertTokenTitle: 'Las publicaciones en Instagram se van a detener',
   alertToken: 'La cuenta {account} perderá su acceso a Instagram. Avisa a quien administra el puente:',
   reportTitle: 'Informe de Instagram de {month}',

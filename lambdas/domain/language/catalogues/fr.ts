@@ -324,6 +324,11 @@ export default {
     'Instagram a publié le message sans sa légende. Modifiez-le dans l’application Instagram et collez ceci :',
   warningPublishedTwice:
     'Le message est en double sur Instagram, car une tentative précédente a finalement abouti. Supprimez l’autre copie dans l’application Instagram.',
+  commentsHeading: '**Nouveaux commentaires sur Instagram**',
+  commentNotShown: '(Je ne peux pas afficher celui-ci ici.)',
+  commentsLeftOut: 'Il y a trop de nouveaux commentaires pour tout afficher ici. Voici les plus récents.',
+  toAnswerComment:
+    'Pour répondre en public, écrivez `{REPLY} {number} : Votre texte`. Pour en masquer un, écrivez `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Voir cette copie]({url})',
   seeOnInstagram: '[Voir sur Instagram]({url}).',
   pollApprove: '✅ Publier',
@@ -632,6 +637,9 @@ export default {
   alertStopTitle: 'La publication sur Instagram est à l’arrêt',
   alertStop:
     'Le compte {account} est à l’arrêt. Les messages attendent et seront publiés dès qu’il fonctionnera de nouveau. Prévenez le responsable de la passerelle :',
+  alertLinksTitle: 'Instagram ne me laisse pas envoyer de liens aux abonnés',
+  alertLinks:
+    'Les abonnés de {account} qui demandent un lien en commentaire ne le reçoivent pas, car Instagram refuse le message. Les publications continuent. Je réessaie toutes les heures. Prévenez la personne qui gère la passerelle.',
   alertTokenTitle: 'La publication sur Instagram va s’arrêter',
   alertToken: 'Le compte {account} va perdre son accès à Instagram. Prévenez le responsable de la passerelle :',
   reportTitle: 'Rapport Instagram pour {month}',

@@ -316,6 +316,11 @@ export default {
     'Instagram ha pubblicato il post senza didascalia. Modifica il post nell’app di Instagram e incolla questo:',
   warningPublishedTwice:
     'Il post è su Instagram due volte, perché un tentativo precedente alla fine è riuscito. Elimina l’altra copia nell’app di Instagram.',
+  commentsHeading: '**Nuovi commenti su Instagram**',
+  commentNotShown: '(Questo non posso mostrarlo qui.)',
+  commentsLeftOut: 'I nuovi commenti sono più di quanti ne entrino qui. Questi sono i più recenti.',
+  toAnswerComment:
+    'Per rispondere in pubblico, scrivi `{REPLY} {number}: Il tuo testo`. Per nasconderne uno, scrivi `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Vedi la copia]({url})',
   seeOnInstagram: '[Vedi su Instagram]({url}).',
   pollApprove: '✅ Pubblica',
@@ -620,6 +625,9 @@ export default {
   alertStopTitle: 'La pubblicazione su Instagram si è fermata',
   alertStop:
     'L’account {account} si è fermato. I post restano in attesa e usciranno quando tornerà a funzionare. Avvisa chi gestisce il bridge:',
+  alertLinksTitle: 'Instagram non mi permette di inviare link ai follower',
+  alertLinks:
+    'I follower di {account} che chiedono un link in un commento non lo ricevono, perché Instagram rifiuta il messaggio. I post continuano a uscire. Riprovo ogni ora. Avvisa chi gestisce il bridge.',
   alertTokenTitle: 'La pubblicazione su Instagram si fermerà',
   alertToken: 'L’account {account} perderà l’accesso a Instagram. Avvisa chi gestisce il bridge:',
   reportTitle: 'Resoconto Instagram di {month}',

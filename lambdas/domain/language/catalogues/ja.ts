@@ -303,6 +303,11 @@ export default {
     'Instagramでキャプションなしで公開されました。Instagramアプリで投稿を編集し、以下を貼り付けてください：',
   warningPublishedTwice:
     '以前の試行も公開されていたため、投稿がInstagramで重複しています。Instagramアプリでもう一方を削除してください。',
+  commentsHeading: '**Instagramの新しいコメント**',
+  commentNotShown: '（このコメントはここに表示できません。）',
+  commentsLeftOut: '新しいコメントが多く、すべては表示できません。これらは最新のものです。',
+  toAnswerComment:
+    '公開で答えるには `{REPLY} {number}：本文`、非表示にするには `{HIDE_COMMENT} {number}` と返信してください。',
   seeCopy: '[もう一方を見る]({url})',
   seeOnInstagram: '[Instagramで見る]({url})。',
   pollApprove: '✅ 公開する',
@@ -601,6 +606,9 @@ export default {
   alertStopTitle: 'Instagramへの公開が停止しました',
   alertStop:
     'アカウント {account} が停止しました。投稿は待機し、復旧後に公開されます。ブリッジの管理者に次の内容を伝えてください：',
+  alertLinksTitle: 'Instagramでフォロワーにリンクを送信できません',
+  alertLinks:
+    'Instagramがメッセージを拒否しているため、コメントでリンクを求めた{account}のフォロワーにリンクが届いていません。投稿は引き続き公開されます。1時間ごとに再試行します。ブリッジの管理者に伝えてください。',
   alertTokenTitle: 'Instagramへの公開が停止する見込みです',
   alertToken:
     'アカウント {account} は今後Instagramにアクセスできなくなります。ブリッジの管理者に次の内容を伝えてください：',

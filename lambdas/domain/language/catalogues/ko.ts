@@ -302,6 +302,10 @@ export default {
     'Instagram에 캡션 없이 게시되었습니다. Instagram 앱에서 게시물을 수정해 다음 내용을 붙여 넣어 주세요:',
   warningPublishedTwice:
     '이전 시도도 게시되어 Instagram에 같은 게시물이 두 개 있습니다. Instagram 앱에서 중복 게시물을 삭제해 주세요.',
+  commentsHeading: '**Instagram의 새 댓글**',
+  commentNotShown: '(이 댓글은 여기에 표시할 수 없습니다.)',
+  commentsLeftOut: '새 댓글이 너무 많아 모두 표시할 수 없습니다. 가장 최근 댓글만 표시합니다.',
+  toAnswerComment: '공개로 답하려면 `{REPLY} {number}: 내용`, 숨기려면 `{HIDE_COMMENT} {number}` 형식으로 답해 주세요.',
   seeCopy: '[중복 게시물 보기]({url})',
   seeOnInstagram: '[Instagram에서 보기]({url}).',
   pollApprove: '✅ 게시하기',
@@ -593,6 +597,9 @@ export default {
   alertStopTitle: 'Instagram 게시가 중지되었습니다',
   alertStop:
     '{account} 계정이 중지되었습니다. 게시물은 대기하다가 계정이 다시 작동하면 게시됩니다. 브리지 관리자에게 알려 주세요:',
+  alertLinksTitle: 'Instagram에서 팔로워에게 링크를 보낼 수 없습니다',
+  alertLinks:
+    'Instagram이 메시지를 거부하여, 댓글로 링크를 요청한 {account} 팔로워가 링크를 받지 못하고 있습니다. 게시는 계속됩니다. 한 시간마다 다시 시도합니다. 브리지 운영자에게 알려 주세요.',
   alertTokenTitle: 'Instagram 게시가 중지될 예정입니다',
   alertToken: '{account} 계정이 Instagram 접근 권한을 잃게 됩니다. 브리지 관리자에게 알려 주세요:',
   reportTitle: '{month} Instagram 보고서',

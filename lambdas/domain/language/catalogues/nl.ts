@@ -320,6 +320,11 @@ export default {
     'Instagram heeft het bericht zonder bijschrift gepubliceerd. Bewerk het in de Instagram-app en plak dit erin:',
   warningPublishedTwice:
     'Het bericht staat twee keer op Instagram, omdat een eerdere poging toch online kwam. Verwijder de andere kopie in de Instagram-app.',
+  commentsHeading: '**Nieuwe reacties op Instagram**',
+  commentNotShown: '(Deze kan ik hier niet tonen.)',
+  commentsLeftOut: 'Er zijn meer nieuwe reacties dan hier passen. Dit zijn de nieuwste.',
+  toAnswerComment:
+    'Schrijf `{REPLY} {number}: Je eigen tekst` om openbaar te antwoorden. Schrijf `{HIDE_COMMENT} {number}` om er een te verbergen.',
   seeCopy: '[Bekijk die kopie]({url})',
   seeOnInstagram: '[Bekijk het op Instagram]({url}).',
   pollApprove: '✅ Publiceren',
@@ -624,6 +629,9 @@ export default {
   alertStopTitle: 'Het publiceren op Instagram is gestopt',
   alertStop:
     'Het account {account} is stopgezet. Berichten wachten en verschijnen zodra het weer werkt. Meld dit aan de beheerder van de bridge:',
+  alertLinksTitle: 'Instagram laat me geen links naar volgers sturen',
+  alertLinks:
+    'Volgers van {account} die in een reactie om een link vragen, krijgen die niet, omdat Instagram het bericht weigert. Er wordt nog wel gepubliceerd. Ik probeer het elk uur opnieuw. Meld het aan wie de bridge beheert.',
   alertTokenTitle: 'Het publiceren op Instagram gaat stoppen',
   alertToken: 'Het account {account} gaat de toegang tot Instagram verliezen. Meld dit aan de beheerder van de bridge:',
   reportTitle: 'Instagram-rapport over {month}',

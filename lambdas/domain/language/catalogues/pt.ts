@@ -316,6 +316,11 @@ export default {
   warningCaptionMissing: 'A publicação saiu no Instagram sem a legenda. Edite-a no app do Instagram e cole isto:',
   warningPublishedTwice:
     'A publicação está duas vezes no Instagram, porque uma tentativa anterior afinal funcionou. Apague a outra cópia no app do Instagram.',
+  commentsHeading: '**Novos comentários no Instagram**',
+  commentNotShown: '(Não posso mostrar este aqui.)',
+  commentsLeftOut: 'Há mais comentários novos do que cabem aqui. Estes são os mais recentes.',
+  toAnswerComment:
+    'Para responder em público, escreva `{REPLY} {number}: Seu texto`. Para ocultar um, escreva `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Ver essa cópia]({url})',
   seeOnInstagram: '[Ver no Instagram]({url}).',
   pollApprove: '✅ Publicar',
@@ -617,6 +622,9 @@ export default {
   alertStopTitle: 'As publicações no Instagram pararam',
   alertStop:
     'A conta {account} parou. As publicações ficam à espera e saem quando ela voltar a funcionar. Avise quem administra a ponte:',
+  alertLinksTitle: 'O Instagram não me deixa enviar links aos seguidores',
+  alertLinks:
+    'Os seguidores de {account} que pedem um link em um comentário não o recebem, porque o Instagram recusa a mensagem. Os posts continuam saindo. Tento de novo a cada hora. Avise quem administra a ponte.',
   alertTokenTitle: 'As publicações no Instagram vão parar',
   alertToken: 'A conta {account} vai perder o acesso ao Instagram. Avise quem administra a ponte:',
   reportTitle: 'Relatório do Instagram de {month}',

@@ -1,6 +1,7 @@
 /** What followers and visitors read. */
 export const PUBLIC = {
   captionCredit: 'By {author}',
+  captionInvitation: 'Comment “{word}” to get the link in a message.',
   /** The link follows these words. It is not a placeholder, because a retry finds the reply by its link. */
   nowOnInstagram: 'This post is now on Instagram:',
   /** Discourse refuses a title of under 15 characters. */
@@ -18,6 +19,7 @@ export const PUBLIC = {
 export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, string>> = {
   ar: {
     captionCredit: 'بقلم {author}',
+    captionInvitation: 'علّق بكلمة «{word}» ليصلك الرابط في رسالة.',
     nowOnInstagram: 'هذا المنشور متاح الآن على إنستغرام:',
     linkPageTitle: 'روابط منشوراتنا على إنستغرام',
     linkPageIntroduction: 'هذه هي المنشورات التي شاركناها على إنستغرام، بدءًا بالأحدث.',
@@ -27,6 +29,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   be: {
     captionCredit: 'Аўтар: {author}',
+    captionInvitation: 'Напішыце ў каментарыі «{word}», каб атрымаць спасылку ў паведамленні.',
     nowOnInstagram: 'Гэты допіс цяпер у Instagram:',
     linkPageTitle: 'Спасылкі з нашых допісаў у Instagram',
     linkPageIntroduction: 'Гэта допісы, якімі мы падзяліліся ў Instagram, спачатку новыя.',
@@ -36,6 +39,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   bg: {
     captionCredit: 'От {author}',
+    captionInvitation: 'Коментирайте „{word}“, за да получите връзката в съобщение.',
     nowOnInstagram: 'Тази публикация вече е в Instagram:',
     linkPageTitle: 'Връзки от публикациите ни в Instagram',
     linkPageIntroduction: 'Това са публикациите, които споделихме в Instagram, като най-новите са първи.',
@@ -45,6 +49,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   bs: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Komentarišite „{word}“ da dobijete link u poruci.',
     nowOnInstagram: 'Ova objava je sada na Instagramu:',
     linkPageTitle: 'Linkovi iz naših objava na Instagramu',
     linkPageIntroduction: 'Ovo su objave koje smo podijelili na Instagramu, počevši od najnovije.',
@@ -54,6 +59,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ca: {
     captionCredit: 'Per {author}',
+    captionInvitation: 'Comenteu «{word}» per rebre l’enllaç en un missatge.',
     nowOnInstagram: 'Aquesta publicació ja és a Instagram:',
     linkPageTitle: 'Enllaços de les nostres publicacions a Instagram',
     linkPageIntroduction: 'Aquestes són les publicacions que hem compartit a Instagram, començant per la més recent.',
@@ -63,6 +69,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   cs: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Napište do komentáře „{word}“ a odkaz dostanete ve zprávě.',
     nowOnInstagram: 'Tento příspěvek je nyní na Instagramu:',
     linkPageTitle: 'Odkazy z našich příspěvků na Instagramu',
     linkPageIntroduction: 'Toto jsou příspěvky, které jsme sdíleli na Instagramu, od nejnovějšího.',
@@ -72,6 +79,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   da: {
     captionCredit: 'Af {author}',
+    captionInvitation: 'Skriv “{word}” i en kommentar for at få linket i en besked.',
     nowOnInstagram: 'Dette indlæg er nu på Instagram:',
     linkPageTitle: 'Links fra vores opslag på Instagram',
     linkPageIntroduction: 'Her er de indlæg, vi har delt på Instagram, med de nyeste først.',
@@ -81,6 +89,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   de: {
     captionCredit: 'Von {author}',
+    captionInvitation: 'Kommentiere „{word}“, um den Link als Nachricht zu bekommen.',
     nowOnInstagram: 'Dieser Beitrag ist jetzt auf Instagram:',
     linkPageTitle: 'Links zu unseren Instagram-Beiträgen',
     linkPageIntroduction: 'Diese Beiträge haben wir auf Instagram geteilt, die neuesten zuerst.',
@@ -90,6 +99,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   el: {
     captionCredit: 'Από {author}',
+    captionInvitation: 'Σχολιάστε «{word}» για να λάβετε τον σύνδεσμο σε μήνυμα.',
     nowOnInstagram: 'Αυτή η ανάρτηση είναι τώρα στο Instagram:',
     linkPageTitle: 'Σύνδεσμοι από τις αναρτήσεις μας στο Instagram',
     linkPageIntroduction: 'Αυτές είναι οι αναρτήσεις που μοιραστήκαμε στο Instagram, με τις νεότερες πρώτες.',
@@ -99,6 +109,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   es: {
     captionCredit: 'Por {author}',
+    captionInvitation: 'Comenta «{word}» para recibir el enlace por mensaje.',
     nowOnInstagram: 'Esta publicación ya está en Instagram:',
     linkPageTitle: 'Enlaces de nuestras publicaciones en Instagram',
     linkPageIntroduction:
@@ -109,6 +120,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   et: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Kommenteeri „{word}“, et saada link sõnumiga.',
     nowOnInstagram: 'See postitus on nüüd Instagramis:',
     linkPageTitle: 'Meie Instagrami postituste lingid',
     linkPageIntroduction: 'Need on postitused, mida oleme Instagramis jaganud, uuemad eespool.',
@@ -118,6 +130,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   fa: {
     captionCredit: 'از {author}',
+    captionInvitation: 'کلمهٔ «{word}» را کامنت کنید تا لینک را در پیام دریافت کنید.',
     nowOnInstagram: 'این نوشته اکنون در اینستاگرام است:',
     linkPageTitle: 'پیوندهای پست‌های ما در اینستاگرام',
     linkPageIntroduction: 'این‌ها نوشته‌هایی هستند که در اینستاگرام به اشتراک گذاشته‌ایم، از جدید به قدیم.',
@@ -127,6 +140,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   fi: {
     captionCredit: 'Tekijä: {author}',
+    captionInvitation: 'Kommentoi ”{word}”, niin saat linkin viestinä.',
     nowOnInstagram: 'Tämä viesti on nyt Instagramissa:',
     linkPageTitle: 'Instagram-julkaisujemme linkit',
     linkPageIntroduction: 'Nämä viestit olemme jakaneet Instagramissa, uusimmat ensin.',
@@ -136,6 +150,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   fr: {
     captionCredit: 'Par {author}',
+    captionInvitation: 'Commentez « {word} » pour recevoir le lien par message.',
     nowOnInstagram: 'Ce message est maintenant sur Instagram :',
     linkPageTitle: 'Liens de nos publications Instagram',
     linkPageIntroduction: 'Voici les messages que nous avons partagés sur Instagram, du plus récent au plus ancien.',
@@ -145,6 +160,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   gl: {
     captionCredit: 'Por {author}',
+    captionInvitation: 'Comenta «{word}» para recibir a ligazón nunha mensaxe.',
     nowOnInstagram: 'Esta publicación xa está en Instagram:',
     linkPageTitle: 'Ligazóns das nosas publicacións en Instagram',
     linkPageIntroduction: 'Estas son as publicacións que compartimos en Instagram, comezando pola máis recente.',
@@ -154,6 +170,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   he: {
     captionCredit: 'מאת {author}',
+    captionInvitation: 'הגיבו „{word}” כדי לקבל את הקישור בהודעה.',
     nowOnInstagram: 'הפוסט הזה נמצא עכשיו באינסטגרם:',
     linkPageTitle: 'קישורים מהפוסטים שלנו באינסטגרם',
     linkPageIntroduction: 'אלה הפוסטים ששיתפנו באינסטגרם, מהחדש לישן.',
@@ -163,6 +180,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   hr: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Komentirajte „{word}“ i dobit ćete poveznicu u poruci.',
     nowOnInstagram: 'Ova je objava sada na Instagramu:',
     linkPageTitle: 'Poveznice iz naših objava na Instagramu',
     linkPageIntroduction: 'Ovo su objave koje smo podijelili na Instagramu, počevši od najnovije.',
@@ -172,6 +190,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   hu: {
     captionCredit: 'Szerző: {author}',
+    captionInvitation: 'Írd hozzászólásban, hogy „{word}”, és üzenetben elküldjük a linket.',
     nowOnInstagram: 'Ez a bejegyzés már az Instagramon is látható:',
     linkPageTitle: 'Instagram-bejegyzéseink hivatkozásai',
     linkPageIntroduction: 'Ezeket a bejegyzéseket osztottuk meg az Instagramon, a legújabbal kezdve.',
@@ -181,6 +200,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   hy: {
     captionCredit: 'Հեղինակ՝ {author}',
+    captionInvitation: 'Մեկնաբանեք «{word}»՝ հղումը հաղորդագրությամբ ստանալու համար։',
     nowOnInstagram: 'Այս գրառումն այժմ Instagram-ում է՝',
     linkPageTitle: 'Instagram-ի մեր գրառումների հղումները',
     linkPageIntroduction: 'Սրանք այն գրառումներն են, որոնցով կիսվել ենք Instagram-ում՝ սկսած ամենանորից։',
@@ -190,6 +210,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   id: {
     captionCredit: 'Oleh {author}',
+    captionInvitation: 'Tulis “{word}” di komentar untuk menerima tautannya lewat pesan.',
     nowOnInstagram: 'Postingan ini sekarang ada di Instagram:',
     linkPageTitle: 'Tautan dari postingan Instagram kami',
     linkPageIntroduction: 'Inilah postingan yang telah kami bagikan di Instagram, mulai dari yang terbaru.',
@@ -199,6 +220,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   it: {
     captionCredit: 'Di {author}',
+    captionInvitation: 'Commenta «{word}» per ricevere il link in un messaggio.',
     nowOnInstagram: 'Questo messaggio è ora su Instagram:',
     linkPageTitle: 'Link dei nostri post su Instagram',
     linkPageIntroduction: 'Questi sono i messaggi che abbiamo condiviso su Instagram, a partire dal più recente.',
@@ -208,6 +230,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ja: {
     captionCredit: '投稿者：{author}',
+    captionInvitation: '「{word}」とコメントすると、リンクをメッセージでお送りします。',
     nowOnInstagram: 'この投稿をInstagramに掲載しました：',
     linkPageTitle: 'Instagramに掲載した投稿のリンク集',
     linkPageIntroduction: 'Instagramで紹介した投稿を新しい順に並べています。',
@@ -217,6 +240,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ko: {
     captionCredit: '작성자: {author}',
+    captionInvitation: '댓글에 “{word}” 남겨 주시면 링크를 메시지로 보내 드립니다.',
     nowOnInstagram: '이 게시물이 Instagram에 올라갔습니다:',
     linkPageTitle: 'Instagram에 올린 게시물 링크 모음',
     linkPageIntroduction: 'Instagram에 공유한 게시물을 최신순으로 모았습니다.',
@@ -226,6 +250,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   lt: {
     captionCredit: 'Autorius: {author}',
+    captionInvitation: 'Pakomentuokite „{word}“ ir gausite nuorodą žinute.',
     nowOnInstagram: 'Šis įrašas jau yra „Instagram“:',
     linkPageTitle: 'Mūsų „Instagram“ įrašų nuorodos',
     linkPageIntroduction: 'Tai įrašai, kuriais pasidalijome „Instagram“, pradedant naujausiu.',
@@ -235,6 +260,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   lv: {
     captionCredit: 'Autors: {author}',
+    captionInvitation: 'Komentārā ierakstiet “{word}”, lai saņemtu saiti ziņā.',
     nowOnInstagram: 'Šis ieraksts tagad ir Instagram:',
     linkPageTitle: 'Saites no mūsu Instagram ierakstiem',
     linkPageIntroduction: 'Šie ir ieraksti, ko esam kopīgojuši Instagram, sākot ar jaunāko.',
@@ -244,6 +270,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   nb: {
     captionCredit: 'Av {author}',
+    captionInvitation: 'Kommenter «{word}» for å få lenken i en melding.',
     nowOnInstagram: 'Dette innlegget er nå på Instagram:',
     linkPageTitle: 'Lenker fra innleggene våre på Instagram',
     linkPageIntroduction: 'Dette er innleggene vi har delt på Instagram, med de nyeste først.',
@@ -253,6 +280,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   nl: {
     captionCredit: 'Door {author}',
+    captionInvitation: 'Reageer met “{word}” om de link in een bericht te krijgen.',
     nowOnInstagram: 'Dit bericht staat nu op Instagram:',
     linkPageTitle: 'Links bij onze berichten op Instagram',
     linkPageIntroduction: 'Dit zijn de berichten die we op Instagram hebben gedeeld, de nieuwste eerst.',
@@ -262,6 +290,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   pl: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Napisz w komentarzu „{word}”, aby dostać link w wiadomości.',
     nowOnInstagram: 'Ten wpis jest już na Instagramie:',
     linkPageTitle: 'Linki z naszych postów na Instagramie',
     linkPageIntroduction: 'Oto wpisy, które udostępniliśmy na Instagramie, od najnowszego.',
@@ -271,6 +300,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   pt: {
     captionCredit: 'Por {author}',
+    captionInvitation: 'Comente «{word}» para receber a ligação por mensagem.',
     nowOnInstagram: 'Esta publicação já está no Instagram:',
     linkPageTitle: 'Ligações das nossas publicações no Instagram',
     linkPageIntroduction: 'Estas são as publicações que partilhámos no Instagram, a começar pela mais recente.',
@@ -280,6 +310,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   'pt-BR': {
     captionCredit: 'Por {author}',
+    captionInvitation: 'Comente “{word}” para receber o link por mensagem.',
     nowOnInstagram: 'Esta postagem já está no Instagram:',
     linkPageTitle: 'Links das nossas postagens no Instagram',
     linkPageIntroduction: 'Estas são as postagens que compartilhamos no Instagram, começando pela mais recente.',
@@ -289,6 +320,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ro: {
     captionCredit: 'De {author}',
+    captionInvitation: 'Comentează „{word}” ca să primești linkul într-un mesaj.',
     nowOnInstagram: 'Această postare este acum pe Instagram:',
     linkPageTitle: 'Linkuri din postările noastre de pe Instagram',
     linkPageIntroduction: 'Acestea sunt postările pe care le-am distribuit pe Instagram, începând cu cea mai nouă.',
@@ -298,6 +330,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ru: {
     captionCredit: 'Автор: {author}',
+    captionInvitation: 'Напишите в комментарии «{word}», чтобы получить ссылку в сообщении.',
     nowOnInstagram: 'Эта запись теперь в Instagram:',
     linkPageTitle: 'Ссылки из наших публикаций в Instagram',
     linkPageIntroduction: 'Это записи, которыми мы поделились в Instagram, сначала новые.',
@@ -307,6 +340,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sk: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Napíšte do komentára „{word}“ a odkaz dostanete v správe.',
     nowOnInstagram: 'Tento príspevok je teraz na Instagrame:',
     linkPageTitle: 'Odkazy z našich príspevkov na Instagrame',
     linkPageIntroduction: 'Toto sú príspevky, ktoré sme zdieľali na Instagrame, od najnovšieho.',
@@ -316,6 +350,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sl: {
     captionCredit: 'Avtor: {author}',
+    captionInvitation: 'Komentirajte »{word}« in povezavo boste prejeli v sporočilu.',
     nowOnInstagram: 'Ta prispevek je zdaj na Instagramu:',
     linkPageTitle: 'Povezave iz naših objav na Instagramu',
     linkPageIntroduction: 'To so prispevki, ki smo jih delili na Instagramu, od najnovejšega naprej.',
@@ -325,6 +360,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sq: {
     captionCredit: 'Nga {author}',
+    captionInvitation: 'Komentoni “{word}” për ta marrë lidhjen në mesazh.',
     nowOnInstagram: 'Ky postim tani është në Instagram:',
     linkPageTitle: 'Lidhje nga postimet tona në Instagram',
     linkPageIntroduction: 'Këto janë postimet që kemi ndarë në Instagram, duke nisur nga më i riu.',
@@ -334,6 +370,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sr: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Komentarišite „{word}“ da dobijete link u poruci.',
     nowOnInstagram: 'Ova objava je sada na Instagramu:',
     linkPageTitle: 'Linkovi iz naših objava na Instagramu',
     linkPageIntroduction: 'Ovo su objave koje smo podelili na Instagramu, počev od najnovije.',
@@ -343,6 +380,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sv: {
     captionCredit: 'Av {author}',
+    captionInvitation: 'Kommentera ”{word}” för att få länken i ett meddelande.',
     nowOnInstagram: 'Det här inlägget finns nu på Instagram:',
     linkPageTitle: 'Länkar från våra inlägg på Instagram',
     linkPageIntroduction: 'Här är inläggen som vi har delat på Instagram, med de senaste först.',
@@ -352,6 +390,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sw: {
     captionCredit: 'Na {author}',
+    captionInvitation: 'Andika “{word}” kwenye maoni ili upate kiungo kwa ujumbe.',
     nowOnInstagram: 'Chapisho hili sasa liko kwenye Instagram:',
     linkPageTitle: 'Viungo vya machapisho yetu ya Instagram',
     linkPageIntroduction: 'Haya ni machapisho tuliyoshiriki kwenye Instagram, kuanzia jipya zaidi.',
@@ -361,6 +400,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   te: {
     captionCredit: 'రచన: {author}',
+    captionInvitation: 'లింక్‌ను సందేశంలో పొందడానికి “{word}” అని కామెంట్ చేయండి.',
     nowOnInstagram: 'ఈ పోస్ట్ ఇప్పుడు Instagramలో ఉంది:',
     linkPageTitle: 'మా Instagram పోస్ట్‌ల లింకులు',
     linkPageIntroduction: 'ఇవి మేము Instagramలో పంచుకున్న పోస్ట్‌లు, కొత్తవి ముందుగా.',
@@ -370,6 +410,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   th: {
     captionCredit: 'โดย {author}',
+    captionInvitation: 'คอมเมนต์ว่า “{word}” เพื่อรับลิงก์ทางข้อความ',
     nowOnInstagram: 'โพสต์นี้อยู่บน Instagram แล้ว:',
     linkPageTitle: 'ลิงก์จากโพสต์ Instagram ของเรา',
     linkPageIntroduction: 'นี่คือโพสต์ที่เราแชร์บน Instagram เรียงจากใหม่ไปเก่า',
@@ -379,6 +420,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   tr: {
     captionCredit: 'Paylaşan: {author}',
+    captionInvitation: 'Bağlantıyı mesajla almak için yorumlara “{word}” yazın.',
     nowOnInstagram: 'Bu gönderi artık Instagram’da:',
     linkPageTitle: 'Instagram gönderilerimizin bağlantıları',
     linkPageIntroduction: 'Instagram’da paylaştığımız gönderiler, en yeniden başlayarak burada.',
@@ -388,6 +430,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ug: {
     captionCredit: 'ئاپتور: {author}',
+    captionInvitation: 'ئۇلانمىنى ئۇچۇردا تاپشۇرۇۋېلىش ئۈچۈن «{word}» دەپ ئىنكاس يېزىڭ.',
     nowOnInstagram: 'بۇ يازما ھازىر ئىنستاگرامدا:',
     linkPageTitle: 'ئىنستاگرامدىكى يازمىلىرىمىزنىڭ ئۇلانمىلىرى',
     linkPageIntroduction: 'بۇلار بىز ئىنستاگرامدا ھەمبەھىرلىگەن يازمىلار، ئەڭ يېڭىسى ئالدىدا.',
@@ -397,6 +440,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   uk: {
     captionCredit: 'Автор: {author}',
+    captionInvitation: 'Напишіть у коментарі «{word}», щоб отримати посилання в повідомленні.',
     nowOnInstagram: 'Цей допис тепер в Instagram:',
     linkPageTitle: 'Посилання з наших дописів в Instagram',
     linkPageIntroduction: 'Це дописи, якими ми поділилися в Instagram, спочатку нові.',
@@ -406,6 +450,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ur: {
     captionCredit: 'از {author}',
+    captionInvitation: 'لنک پیغام میں پانے کے لیے ”{word}“ کمنٹ کریں۔',
     nowOnInstagram: 'یہ پوسٹ اب انسٹاگرام پر ہے:',
     linkPageTitle: 'ہماری انسٹاگرام پوسٹس کے لنکس',
     linkPageIntroduction: 'یہ وہ پوسٹس ہیں جو ہم نے انسٹاگرام پر شیئر کی ہیں، تازہ ترین سب سے پہلے۔',
@@ -415,6 +460,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   vi: {
     captionCredit: 'Tác giả: {author}',
+    captionInvitation: 'Bình luận “{word}” để nhận liên kết qua tin nhắn.',
     nowOnInstagram: 'Bài viết này đã có trên Instagram:',
     linkPageTitle: 'Liên kết từ các bài đăng Instagram của chúng tôi',
     linkPageIntroduction: 'Đây là những bài viết chúng tôi đã chia sẻ trên Instagram, mới nhất trước.',
@@ -424,6 +470,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   zh: {
     captionCredit: '作者：{author}',
+    captionInvitation: '评论“{word}”，即可通过私信收到链接。',
     nowOnInstagram: '此帖子已发布到 Instagram：',
     linkPageTitle: '我们的 Instagram 帖子链接',
     linkPageIntroduction: '以下是我们在 Instagram 上分享过的帖子，最新的排在最前。',
@@ -433,6 +480,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   'zh-TW': {
     captionCredit: '作者：{author}',
+    captionInvitation: '留言「{word}」，即可透過私訊收到連結。',
     nowOnInstagram: '這篇貼文已發布到 Instagram：',
     linkPageTitle: '我們的 Instagram 貼文連結',
     linkPageIntroduction: '以下是我們在 Instagram 上分享過的貼文，最新的排在最前面。',

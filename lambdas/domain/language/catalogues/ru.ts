@@ -316,6 +316,11 @@ export default {
     'Instagram опубликовал пост без подписи. Отредактируйте пост в приложении Instagram и вставьте это:',
   warningPublishedTwice:
     'Пост вышел в Instagram дважды: одна из прошлых попыток всё же удалась. Удалите другую копию в приложении Instagram.',
+  commentsHeading: '**Новые комментарии в Instagram**',
+  commentNotShown: '(Этот я не могу здесь показать.)',
+  commentsLeftOut: 'Новых комментариев больше, чем здесь помещается. Это самые свежие.',
+  toAnswerComment:
+    'Чтобы ответить публично, напишите `{REPLY} {number}: Ваш текст`. Чтобы скрыть, напишите `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Посмотреть ту копию]({url})',
   seeOnInstagram: '[Посмотреть в Instagram]({url}).',
   pollApprove: '✅ Опубликовать',
@@ -618,6 +623,9 @@ export default {
   alertStopTitle: 'Публикация в Instagram остановлена',
   alertStop:
     'Аккаунт {account} остановлен. Посты ждут и выйдут, когда он снова заработает. Сообщите администратору моста:',
+  alertLinksTitle: 'Instagram не даёт отправлять ссылки подписчикам',
+  alertLinks:
+    'Подписчики {account}, которые просят ссылку в комментарии, не получают её: Instagram отклоняет сообщение. Посты по-прежнему выходят. Я повторяю попытку каждый час. Сообщите тому, кто управляет мостом.',
   alertTokenTitle: 'Публикация в Instagram остановится',
   alertToken: 'Аккаунт {account} потеряет доступ к Instagram. Сообщите администратору моста:',
   reportTitle: 'Отчёт по Instagram за {month}',

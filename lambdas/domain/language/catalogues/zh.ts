@@ -288,6 +288,10 @@ export default {
   warningCaptionMissing: 'Instagram 发布此帖时漏掉了配文。请在 Instagram 应用中编辑帖子，并粘贴以下内容：',
   warningPublishedTwice:
     '之前的一次尝试其实已发布成功，此帖在 Instagram 上出现了两次。请在 Instagram 应用中删除另一份。',
+  commentsHeading: '**Instagram 上的新评论**',
+  commentNotShown: '（这一条无法在此显示。）',
+  commentsLeftOut: '新评论太多，无法全部显示。以上是最新的几条。',
+  toAnswerComment: '要公开回答，请回复 `{REPLY} {number}：你的文字`。要隐藏某条，请回复 `{HIDE_COMMENT} {number}`。',
   seeCopy: '[查看另一份]({url})',
   seeOnInstagram: '[在 Instagram 上查看]({url})。',
   pollApprove: '✅ 发布',
@@ -556,6 +560,9 @@ export default {
     '如果某篇帖子的消息中没有出现新的预览，说明桥接机器人已丢失该帖的记录。在那条消息中回复即可恢复。',
   alertStopTitle: '已停止向 Instagram 发布帖子',
   alertStop: '账户 {account} 已停止发布。帖子会继续等待，账户恢复正常后再发布。请将以下内容告知桥接机器人的管理员：',
+  alertLinksTitle: 'Instagram 不允许我向粉丝发送链接',
+  alertLinks:
+    '由于 Instagram 拒绝了私信，在评论中索要链接的 {account} 粉丝收不到链接。帖子仍会照常发布。我每小时重试一次。请告知桥接程序的管理者。',
   alertTokenTitle: '将停止向 Instagram 发布帖子',
   alertToken: '账户 {account} 将失去对 Instagram 的访问权限。请将以下内容告知桥接机器人的管理员：',
   reportTitle: '{month}的 Instagram 报告',

@@ -14,9 +14,11 @@ import type { Thread } from '../thread-item.ts';
 import { type PostFields, ThreadLease } from '../thread-lease.ts';
 import { buildRefusedPost, buildThreadPost } from '../thread-post.ts';
 import { ThreadReading } from '../thread-reading.ts';
+import { buildCommentsPost } from './comments-post.ts';
 import { ModeratorReplies } from './moderator-replies.ts';
 import { handleVotes } from './moderator-votes.ts';
 import type { ReplyResult } from './run-reply.ts';
+import { hasCommentsToTell, tellComments } from './tell-comments.ts';
 
 /** Updates a job's message to the moderators: opens it, responds to new replies, and tells what has changed. */
 export class ModeratorThread {
@@ -65,6 +67,11 @@ export class ModeratorThread {
     if (result) await this.#respond(message, reading, undefined, result);
     reading.finish();
 
+    await this.#tellNotice(message);
+    await tellComments(context, this.lease, message.id, this.job);
+  }
+
+  async #tellNotice(message: PersonalMessage): Promise<void> {
     await this.#reloadJob();
     if ((noticeOf(this.job) ?? this.thread.told) === this.thread.told) return;
     const withPreview = isIn(this.job, 'review', 'held');
@@ -87,8 +94,26 @@ export class ModeratorThread {
       job.thread || job.leasedUntil !== undefined ? job : { ...job, thread: { told: '' } },
     );
     const fields = this.lease.openingFields(this.group, messageTitle(this.wording.say('threadTitle'), this.job.title));
-    await this.#send(fields, post, { title: this.wording.say({ code: 'threadTitleById', postId: this.job.postId }) });
+    if (!(await this.#openWithComments(fields, post)))
+      await this.#send(fields, post, { title: this.wording.say({ code: 'threadTitleById', postId: this.job.postId }) });
     return this.lease.requireOpenedMessage();
+  }
+
+  /** A thread that opens because of comments has them in its first post. Returns false if it must open without them. */
+  async #openWithComments(fields: PostFields, post: ThreadPost): Promise<boolean> {
+    if (!hasCommentsToTell(this.deps, this.job)) return false;
+    const { text, marker } = buildCommentsPost(this.job, this.wording);
+    try {
+      await this.lease.send(fields, {
+        ...post,
+        text: `${post.text}\n\n${text}`,
+        marker: { ...post.marker, ...marker },
+      });
+      return true;
+    } catch (error) {
+      if (isForumRefusal(error)) return false;
+      throw error;
+    }
   }
 
   async #respond(

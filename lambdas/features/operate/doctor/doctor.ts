@@ -1,3 +1,4 @@
+import { sendsLinks } from '../../../domain/account/periodic-tasks.ts';
 import { messageOf } from '../../../domain/errors.ts';
 import { exclusionsOf, KnownNames } from '../../../domain/rules/known-names.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
@@ -15,6 +16,7 @@ import { checkLinkInBio } from './link-in-bio.ts';
 import { runModeratorChecks } from './moderators.ts';
 import { checkPermissions } from './permissions.ts';
 import { checkPoller, checkPublishing } from './poller-and-publishing.ts';
+import { checkPrivateReplies } from './private-replies.ts';
 import { checkProfileField } from './profile-fields.ts';
 import { publishesUnseenReplies, warnOfUnseenReplies } from './replies.ts';
 import { runScheduleAndLikesChecks } from './schedule-and-likes.ts';
@@ -120,6 +122,7 @@ async function* runAccountChecks(deps: ClientDeps, account: Account, installed: 
     yield finding;
     if (finding.result === 'failed' && check !== 'permissions') return yield skippedAfter('container', name, check);
   }
+  if (sendsLinks(account)) yield runCheck('linkOnComment', name, () => checkPrivateReplies(instagram));
   yield runCheck('container', name, async () =>
     'reason' in installed ? unchecked(installed.reason) : installed.checkContainer(account),
   );
