@@ -150,6 +150,7 @@ export default {
   editsReset: 'Правки сброшены.',
   edited: 'Изменено: {parts}.',
   caption: 'подпись',
+  comment: 'комментарий',
   firstComment: 'первый комментарий',
   slides: 'слайды',
   time: 'время',
@@ -259,6 +260,15 @@ export default {
   collaboratorMayBeAccount: 'Если @{handle} — аккаунт, который публикует пост, приглашения не будет.',
   collaboratorRefused:
     'Instagram не принял @{handle} как соавтора, поэтому никто не приглашён. Возможно, имя неверное или аккаунт закрыт.',
+  commentRefused: 'Instagram не принял комментарий «{text}».',
+  commentUnconfirmed:
+    'Комментарий «{text}», возможно, не появился. Повторно он не отправляется, проверьте в приложении Instagram.',
+  commentNeedsLivePost: 'Комментарии есть только у поста, который опубликован в Instagram.',
+  commentIsEmpty: 'Комментарий пуст.',
+  noSuchComment:
+    'У меня нет комментария {number}. Возможно, он удалён или слишком старый. Посмотрите в приложении Instagram.',
+  commentIsHidden: 'Комментарий {number} скрыт.',
+  hidingRefused: 'Instagram не позволил скрыть комментарий {number}. Посмотрите в приложении Instagram.',
   commentMayBeMissing: 'Первого комментария может не быть.',
   linkNotWritten: 'Ссылка не добавлена в тему.',
   linkInReviewQueue: 'Ответ со ссылкой ждёт в очереди проверки на форуме.',
@@ -307,6 +317,11 @@ export default {
     'Instagram опубликовал пост без подписи. Отредактируйте пост в приложении Instagram и вставьте это:',
   warningPublishedTwice:
     'Пост вышел в Instagram дважды: одна из прошлых попыток всё же удалась. Удалите другую копию в приложении Instagram.',
+  commentsHeading: '**Новые комментарии в Instagram**',
+  commentNotShown: '(Этот я не могу здесь показать.)',
+  commentsLeftOut: 'Новых комментариев больше, чем здесь помещается. Это самые свежие.',
+  toAnswerComment:
+    'Чтобы ответить публично, напишите `{REPLY} {number}: Ваш текст`. Чтобы скрыть, напишите `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Посмотреть ту копию]({url})',
   seeOnInstagram: '[Посмотреть в Instagram]({url}).',
   pollApprove: '✅ Опубликовать',
@@ -356,6 +371,7 @@ export default {
   stateHeld:
     '**Я не знаю, попал ли пост в Instagram.** Пока модератор не ответит, другие посты в этом аккаунте не выйдут.',
   toStop: 'Чтобы остановить его, ответьте `{REJECT}`.',
+  toComment: 'Чтобы написать под ним, ответьте `{COMMENT} Ваш текст`.',
   toTakeDown: 'Чтобы убрать его, ответьте `{UNPUBLISH}`.',
   toRetry: 'Когда это исправят, ответьте `{RETRY}`. Чтобы отказаться от публикации, ответьте `{REJECT}`.',
   toAskAgain: 'Чтобы спросить снова, ответьте `{RETRY}`.',
@@ -379,6 +395,9 @@ export default {
   nothingDone: '**Ничего не сделано.**',
   nothingChanged: '**Ничего не изменено.**',
   alreadyDone: 'Это уже сделано.',
+  commentIsLive: 'Ваш текст опубликован в Instagram.',
+  commentFollows:
+    'Instagram пока не подтвердил ваш текст. Не отправляйте его снова. Я продолжу попытки и сообщу, если не получится.',
   tooLateToEdit: 'Пост уже вышел, поэтому редактировать его нельзя.',
   cannotEditNow: 'Сейчас его нельзя редактировать.',
   editsAreGone: 'Прежние правки сброшены.',
@@ -442,6 +461,8 @@ export default {
   badReplyCard: 'Чтобы изменить текст карточки, напишите в ответ «{CARD}», а затем новый текст.',
   badReplyFirstComment:
     'Чтобы изменить первый комментарий, напишите в ответ «{FIRST_COMMENT}», а затем новый текст в той же строке.',
+  badReplyComment:
+    'Напишите «{COMMENT} Ваш текст», «{REPLY} 3: Ваш текст» или «{HIDE_COMMENT} 3». На каждую команду один абзац, не больше десяти, и ничего другого в этом ответе.',
   badReplyHashtags: 'Чтобы добавить хештеги, напишите каждый со знаком #, например «{HASHTAGS} #дерево #ручнаяработа».',
   badReplyAlt: 'Чтобы описать изображение, укажите в ответе его номер и описание, например «{ALT} 2: Миска из ореха».',
   badReplyFit:
@@ -609,6 +630,9 @@ export default {
   alertStopTitle: 'Публикация в Instagram остановлена',
   alertStop:
     'Аккаунт {account} остановлен. Посты ждут и выйдут, когда он снова заработает. Сообщите администратору моста:',
+  alertLinksTitle: 'Instagram не даёт отправлять ссылки подписчикам',
+  alertLinks:
+    'Подписчики {account}, которые просят ссылку в комментарии, не получают её: Instagram отклоняет сообщение. Посты по-прежнему выходят. Я повторяю попытку каждый час. Сообщите тому, кто управляет мостом.',
   alertTokenTitle: 'Публикация в Instagram остановится',
   alertToken: 'Аккаунт {account} потеряет доступ к Instagram. Сообщите администратору моста:',
   reportTitle: 'Отчёт по Instagram за {month}',
