@@ -95,6 +95,8 @@ accounts:
     # The least time between two posts, and the most posts in 24 hours.
     minGap: 15m
     dailyLimit: 25
+    # Followers’ comments are passed to the moderators. The token needs instagram_manage_comments.
+    ${moderators ? '' : '# '}comments: true
 
 # The first rule that matches a post decides. Older posts go out only if you tag them or publish them by hand.
 rules:

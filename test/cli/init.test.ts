@@ -157,7 +157,11 @@ test('moderators are offered, and neither an open group nor a pasted key is take
 
   expect(read()).toMatchObject({
     warnings: [],
-    settings: { moderators: 'team', timeZone: expect.any(String), accounts: [{ rules: [{ approval: true }] }] },
+    settings: {
+      moderators: 'team',
+      timeZone: expect.any(String),
+      accounts: [{ comments: true, rules: [{ approval: true }] }],
+    },
   });
   expect(told.join()).toMatch(/Anyone can join "fans"/);
   expect(JSON.stringify(forum.requests)).not.toContain(pasted);
