@@ -184,13 +184,13 @@ describe('validation', () => {
     expect(statuses).toEqual([...Array(19).fill(200), 429]);
   });
 
-  it('lets only staff message a closed group, or a user who has turned messages off', async () => {
+  it('lets only staff message a user who has turned messages off, and not even staff a closed group', async () => {
     const { forum, message } = setUp({ moderator: false });
     forum.addUser({ username: 'quiet', allowsMessages: false });
-    for (const name of ['staff', 'quiet']) {
-      expect((await message({ target_recipients: name })).status).toBe(422);
-      expect(forum.messageAs('mia', { to: [name], title: 'Hello', raw: 'Hello from staff' }).number).toBe(1);
-    }
+    for (const name of ['staff', 'quiet']) expect((await message({ target_recipients: name })).status).toBe(422);
+    const fromStaff = (name) => forum.messageAs('mia', { to: [name], title: 'Hello', raw: `Hello to ${name}` });
+    expect(fromStaff('quiet').number).toBe(1);
+    expect(() => fromStaff('staff')).toThrow('cannot send');
   });
 
   it('holds a key to its scopes', async () => {

@@ -9,7 +9,7 @@ import { createHarness, type HarnessOptions, type TestHarness } from '../../harn
 async function setUp(options: HarnessOptions = {}) {
   const harness = await createHarness({ running: false, moderators: 'team', ...options });
   harness.forum.addUser({ username: 'bridge', moderator: true });
-  harness.forum.addGroup({ name: 'team', members: ['bridge', 'mia'], visibility: 'members' });
+  harness.forum.addGroup({ name: 'team', members: ['bridge', 'mia'], visibility: 'members', messageableBy: 'staff' });
   const { key } = harness.useKey({ username: 'bridge', scopes: ['global:read', 'topics:write', 'uploads:create'] });
   return Object.assign(harness, { key });
 }

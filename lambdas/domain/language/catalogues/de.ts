@@ -156,6 +156,7 @@ export default {
   editsReset: 'Bearbeitungen zurückgesetzt.',
   edited: 'Geändert: {parts}.',
   caption: 'Bildunterschrift',
+  comment: 'Kommentar',
   firstComment: 'erster Kommentar',
   slides: 'Slides',
   time: 'Zeitpunkt',
@@ -268,6 +269,15 @@ export default {
   collaboratorMayBeAccount: 'Falls @{handle} das Konto ist, das den Beitrag veröffentlicht, wird niemand eingeladen.',
   collaboratorRefused:
     'Instagram hat @{handle} als Collab-Partner abgelehnt, daher wird niemand eingeladen. Vielleicht ist der Benutzername falsch oder das Konto privat.',
+  commentRefused: 'Instagram hat den Kommentar „{text}“ nicht angenommen.',
+  commentUnconfirmed:
+    'Der Kommentar „{text}“ fehlt vielleicht. Er wird nicht noch einmal gesendet, bitte in der Instagram-App nachsehen.',
+  commentNeedsLivePost: 'Kommentare gibt es nur bei einem Beitrag, der auf Instagram ist.',
+  commentIsEmpty: 'Der Kommentar ist leer.',
+  noSuchComment:
+    'Ich habe keinen Kommentar {number}. Er ist vielleicht gelöscht oder zu alt. Bitte in der Instagram-App nachsehen.',
+  commentIsHidden: 'Kommentar {number} ist verborgen.',
+  hidingRefused: 'Instagram hat mich Kommentar {number} nicht verbergen lassen. Bitte in der Instagram-App nachsehen.',
   commentMayBeMissing: 'Der erste Kommentar fehlt vielleicht.',
   linkNotWritten: 'Der Link wurde nicht ins Thema gestellt.',
   linkInReviewQueue: 'Die Antwort mit dem Link liegt in der Überprüfungswarteschlange des Forums.',
@@ -317,6 +327,11 @@ export default {
     'Instagram hat den Beitrag ohne Bildunterschrift veröffentlicht. Bitte bearbeite ihn in der Instagram-App und füge das hier ein:',
   warningPublishedTwice:
     'Der Beitrag ist doppelt auf Instagram, weil ein früherer Versuch doch online ging. Bitte lösche die andere Kopie in der Instagram-App.',
+  commentsHeading: '**Neue Kommentare auf Instagram**',
+  commentNotShown: '(Diesen kann ich hier nicht zeigen.)',
+  commentsLeftOut: 'Es gibt mehr neue Kommentare, als hier Platz haben. Dies sind die neuesten.',
+  toAnswerComment:
+    'Um öffentlich zu antworten, schreib `{REPLY} {number}: Dein Text`. Um einen zu verbergen, schreib `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Diese Kopie ansehen]({url})',
   seeOnInstagram: '[Auf Instagram ansehen]({url}).',
   pollApprove: '✅ Veröffentlichen',
@@ -366,6 +381,7 @@ export default {
   stateHeld:
     '**Ich weiß nicht, ob der Beitrag bei Instagram angekommen ist.** Auf diesem Konto erscheint kein weiterer, bis ein Moderator antwortet.',
   toStop: 'Um ihn zu stoppen, antworte mit `{REJECT}`.',
+  toComment: 'Um darunter zu schreiben, antworte mit `{COMMENT} Dein Text`.',
   toTakeDown: 'Um ihn zu entfernen, antworte mit `{UNPUBLISH}`.',
   toRetry: 'Wenn das behoben ist, antworte mit `{RETRY}`. Um aufzugeben, antworte mit `{REJECT}`.',
   toAskAgain: 'Um erneut zu fragen, antworte mit `{RETRY}`.',
@@ -389,6 +405,9 @@ export default {
   nothingDone: '**Es wurde nichts ausgeführt.**',
   nothingChanged: '**Es wurde nichts geändert.**',
   alreadyDone: 'Das ist erledigt.',
+  commentIsLive: 'Dein Text steht auf Instagram.',
+  commentFollows:
+    'Instagram hat deinen Text noch nicht bestätigt. Bitte sende ihn nicht noch einmal. Ich versuche es weiter und melde mich, falls es nicht klappt.',
   tooLateToEdit: 'Er ist schon erschienen und kann nicht mehr bearbeitet werden.',
   cannotEditNow: 'Er kann jetzt nicht bearbeitet werden.',
   editsAreGone: 'Die früheren Bearbeitungen sind verworfen.',
@@ -456,6 +475,8 @@ export default {
   badReplyCard: 'Um den Text auf der Karte zu ändern, antworte mit „{CARD}“, gefolgt vom neuen Text.',
   badReplyFirstComment:
     'Um den ersten Kommentar zu ändern, antworte mit „{FIRST_COMMENT}“, gefolgt vom neuen Text in derselben Zeile.',
+  badReplyComment:
+    'Schreib „{COMMENT} Dein Text“, „{REPLY} 3: Dein Text“ oder „{HIDE_COMMENT} 3“. Nimm je einen Absatz, höchstens zehn, und schreib sonst nichts in diese Antwort.',
   badReplyHashtags: 'Um Hashtags hinzuzufügen, schreib jeden mit #-Zeichen, etwa „{HASHTAGS} #holz #handgemacht“.',
   badReplyAlt:
     'Um ein Bild zu beschreiben, antworte mit seiner Nummer und der Beschreibung, etwa „{ALT} 2: Eine Schale aus Nussbaumholz“.',
@@ -627,6 +648,9 @@ export default {
   alertStopTitle: 'Das Veröffentlichen auf Instagram ist gestoppt',
   alertStop:
     'Das Konto {account} ist gestoppt. Die Beiträge warten und erscheinen, sobald es wieder funktioniert. Bitte sag dem Betreiber der Bridge Bescheid:',
+  alertLinksTitle: 'Instagram lässt mich keine Links an Follower senden',
+  alertLinks:
+    'Follower von {account}, die per Kommentar um einen Link bitten, bekommen ihn nicht, weil Instagram die Nachricht ablehnt. Beiträge erscheinen weiterhin. Ich versuche es stündlich erneut. Bitte sag der Person Bescheid, die die Bridge betreibt.',
   alertTokenTitle: 'Das Veröffentlichen auf Instagram wird bald gestoppt',
   alertToken:
     'Das Konto {account} wird seinen Zugang zu Instagram verlieren. Bitte sag dem Betreiber der Bridge Bescheid:',

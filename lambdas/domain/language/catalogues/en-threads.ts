@@ -30,6 +30,11 @@ const PREVIEWS = {
     'Instagram published the post without its caption. Please edit the post in the Instagram app, and paste this:',
   warningPublishedTwice:
     'The post is on Instagram twice, because an earlier try went live after all. Please delete the other copy in the Instagram app.',
+  commentsHeading: '**New comments on Instagram**',
+  commentNotShown: '(I cannot show this one here.)',
+  commentsLeftOut: 'There are more new comments than fit here. These are the newest.',
+  toAnswerComment:
+    'To answer in public, reply `{REPLY} {number}: Your own words`. To hide one, reply `{HIDE_COMMENT} {number}`.',
   seeCopy: '[See that copy]({url})',
   seeOnInstagram: '[See it on Instagram]({url}).',
 } as const;
@@ -97,6 +102,7 @@ const STATES = {
   stateHeld:
     '**I cannot tell whether it reached Instagram.** No other post goes out on this account until a moderator answers.',
   toStop: 'To stop it, reply `{REJECT}`.',
+  toComment: 'To write under it, reply `{COMMENT} Your own words`.',
   toTakeDown: 'To take it down, reply `{UNPUBLISH}`.',
   toRetry: 'When that is fixed, reply `{RETRY}`. To give up, reply `{REJECT}`.',
   toAskAgain: 'To ask again, reply `{RETRY}`.',
@@ -125,6 +131,9 @@ const RESPONSES = {
   nothingDone: '**Nothing was done.**',
   nothingChanged: '**Nothing was changed.**',
   alreadyDone: 'That is done.',
+  commentIsLive: 'Your words are on Instagram.',
+  commentFollows:
+    'Instagram has not confirmed your words yet. Please do not send them again. I keep trying, and will say so if that fails.',
   tooLateToEdit: 'It has already gone out, so it cannot be edited.',
   cannotEditNow: 'It cannot be edited now.',
   editsAreGone: 'The earlier edits are gone.',

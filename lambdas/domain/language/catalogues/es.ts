@@ -155,6 +155,7 @@ export default {
   editsReset: 'Se deshicieron las ediciones.',
   edited: 'Cambios en: {parts}.',
   caption: 'pie de foto',
+  comment: 'comentario',
   firstComment: 'primer comentario',
   slides: 'diapositivas',
   time: 'hora',
@@ -266,6 +267,15 @@ export default {
   collaboratorMayBeAccount: 'Si @{handle} es la cuenta que hace la publicación, no se invita a nadie.',
   collaboratorRefused:
     'Instagram rechazó a @{handle} como colaborador, así que no se invita a nadie. Puede que el nombre de usuario sea incorrecto o la cuenta sea privada.',
+  commentRefused: 'Instagram no aceptó el comentario «{text}».',
+  commentUnconfirmed:
+    'Puede que falte el comentario «{text}». No se enviará de nuevo, así que compruébalo en la app de Instagram.',
+  commentNeedsLivePost: 'Solo una publicación que está en Instagram tiene comentarios.',
+  commentIsEmpty: 'El comentario está vacío.',
+  noSuchComment:
+    'No tengo el comentario {number}. Puede que se haya borrado o sea muy antiguo. Búscalo en la app de Instagram.',
+  commentIsHidden: 'El comentario {number} está oculto.',
+  hidingRefused: 'Instagram no me dejó ocultar el comentario {number}. Búscalo en la app de Instagram.',
   commentMayBeMissing: 'Puede que falte el primer comentario.',
   linkNotWritten: 'El enlace no se puso en el tema.',
   linkInReviewQueue: 'La respuesta con el enlace espera en la cola de revisión del foro.',
@@ -315,6 +325,11 @@ export default {
     'La publicación salió en Instagram sin su pie de foto. Edítala en la app de Instagram y pega esto:',
   warningPublishedTwice:
     'La publicación está dos veces en Instagram, porque un intento anterior sí se publicó. Elimina la otra copia en la app de Instagram.',
+  commentsHeading: '**Comentarios nuevos en Instagram**',
+  commentNotShown: '(Este no lo puedo mostrar aquí.)',
+  commentsLeftOut: 'Hay más comentarios nuevos de los que caben aquí. Estos son los más recientes.',
+  toAnswerComment:
+    'Para contestar en público, escribe `{REPLY} {number}: Tu texto`. Para ocultar uno, escribe `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Ver esa copia]({url})',
   seeOnInstagram: '[Ver en Instagram]({url}).',
   pollApprove: '✅ Publicar',
@@ -364,6 +379,7 @@ export default {
   stateHeld:
     '**No sé si llegó a Instagram.** No saldrá ninguna otra publicación en esta cuenta hasta que responda un moderador.',
   toStop: 'Para detenerla, responde `{REJECT}`.',
+  toComment: 'Para escribir debajo, responde `{COMMENT} Tu texto`.',
   toTakeDown: 'Para retirarla, responde `{UNPUBLISH}`.',
   toRetry: 'Cuando esté solucionado, responde `{RETRY}`. Para desistir, responde `{REJECT}`.',
   toAskAgain: 'Para volver a preguntar, responde `{RETRY}`.',
@@ -386,6 +402,9 @@ export default {
   nothingDone: '**No se hizo nada.**',
   nothingChanged: '**No se cambió nada.**',
   alreadyDone: 'Ya está hecho.',
+  commentIsLive: 'Tu texto ya está en Instagram.',
+  commentFollows:
+    'Instagram aún no ha confirmado tu texto. No lo envíes de nuevo. Seguiré intentándolo y avisaré si falla.',
   tooLateToEdit: 'Ya ha salido, así que no se puede editar.',
   cannotEditNow: 'Ahora no se puede editar.',
   editsAreGone: 'Se han descartado las ediciones anteriores.',
@@ -450,6 +469,8 @@ export default {
   badReplyCard: 'Para cambiar el texto de la tarjeta, responde «{CARD}» seguido del nuevo texto.',
   badReplyFirstComment:
     'Para cambiar el primer comentario, responde «{FIRST_COMMENT}» seguido del nuevo texto en la misma línea.',
+  badReplyComment:
+    'Escribe «{COMMENT} Tu texto», «{REPLY} 3: Tu texto» o «{HIDE_COMMENT} 3». Usa un párrafo para cada uno, hasta diez, y no escribas nada más en esa respuesta.',
   badReplyHashtags:
     'Para añadir hashtags, escribe cada uno con su signo #, por ejemplo «{HASHTAGS} #madera #hechoamano».',
   badReplyAlt:
@@ -615,6 +636,9 @@ export default {
   alertStopTitle: 'Las publicaciones en Instagram se han detenido',
   alertStop:
     'La cuenta {account} se ha detenido. Las publicaciones quedan en espera y saldrán cuando vuelva a funcionar. Avisa a quien administra el puente:',
+  alertLinksTitle: 'Instagram no me deja enviar enlaces a los seguidores',
+  alertLinks:
+    'Los seguidores de {account} que piden un enlace en un comentario no lo reciben, porque Instagram rechaza el mensaje. Las publicaciones siguen saliendo. Lo reintento cada hora. Avisa a quien administra el puente.',
   alertTokenTitle: 'Las publicaciones en Instagram se van a detener',
   alertToken: 'La cuenta {account} perderá su acceso a Instagram. Avisa a quien administra el puente:',
   reportTitle: 'Informe de Instagram de {month}',
