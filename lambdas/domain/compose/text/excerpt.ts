@@ -1,10 +1,9 @@
 import { findCorrection } from './corrections.ts';
 import { joinLines, type Line } from './line-builder.ts';
-import { canStopAfter, joinSentences, type Sentence, takeParagraphs, toSentences } from './sentences.ts';
+import { canStopAfter, joinSentences, OMISSION, type Sentence, takeParagraphs, toSentences } from './sentences.ts';
 import { shortenText } from './shorten.ts';
 
 const LENGTH = { max: 500, enough: 150, correction: 240 };
-const CUT = ' […]';
 
 function takeSentences(sentences: Sentence[]): Sentence[] {
   let end = 0;
@@ -24,7 +23,7 @@ export function extractExcerpt(lines: Line[]): string {
   const paragraphs = joinSentences(takeParagraphs(sentences, LENGTH.max));
   const run = paragraphs.length >= LENGTH.enough ? paragraphs : joinSentences(takeSentences(sentences));
   // Text without full stops, such as Thai, can only be cut between words.
-  const opening = run ? run + CUT : shortenText(text, LENGTH.max);
+  const opening = run ? `${run} ${OMISSION}` : shortenText(text, LENGTH.max);
   const correction = shortenText(findCorrection(lines)?.text ?? '', LENGTH.correction);
   return opening.includes(correction.replace(/…$/, '')) ? opening : `${opening}\n\n${correction}`;
 }

@@ -4,7 +4,7 @@ import type { PlainCode } from '../../language/reason.ts';
 import { isEmbedNotice, isLinkedTopicNotice, isNotification, readTableOfContents } from './boilerplate.ts';
 import type { DateWriter } from './dates.ts';
 import { expandEmoji } from './emoji-shortcodes.ts';
-import { joinLines, type Line, LineBuilder, type LineContext } from './line-builder.ts';
+import { joinLines, type Line, LineBuilder, type LineContext, type Removed } from './line-builder.ts';
 import { compileSelectors, isExcluded } from './parse-cooked-html.ts';
 import { ADDRESS_GAP, GAP, sanitizeLine, toShortAddress, writeAddress } from './sanitize.ts';
 
@@ -184,6 +184,10 @@ function readChildren(nodes: AnyNode[], reader: Reader, context: LineContext, fi
   }
 }
 
+const isCode = compileSelectors('pre, div.math');
+const insetOf = (element: Element): Removed['inset'] =>
+  isCode(element) ? 'code' : element.name === 'blockquote' ? 'quotation' : undefined;
+
 /** Returns whether the element is not part of the text, and records what stood there. */
 function skipElement(element: Element, reader: Reader, context: LineContext): boolean {
   const { builder } = reader;
@@ -204,7 +208,7 @@ function skipElement(element: Element, reader: Reader, context: LineContext): bo
     else if (needsEllipsis(element)) builder.write('…', context);
     // Struck-out text is usually followed by its correction, which the lead-in still introduces.
     else if (name ? name !== 'struckText' : element.name === 'img')
-      builder.markRemoved({ kind: 'other', address: address && toShortAddress(address) });
+      builder.markRemoved({ kind: 'other', address: address && toShortAddress(address), inset: insetOf(element) });
   } else return false;
   return true;
 }

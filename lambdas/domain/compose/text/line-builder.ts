@@ -18,6 +18,8 @@ export interface Removed {
   kind: 'media' | 'contents' | 'other';
   /** For a link preview: the link's address, if it is short. */
   address?: string | undefined;
+  /** For code, or a quotation that names no post. An author may write either as the end of a sentence. */
+  inset?: 'code' | 'quotation' | undefined;
 }
 
 export interface LineContext {

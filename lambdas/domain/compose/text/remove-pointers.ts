@@ -1,6 +1,7 @@
+import { findCorrection } from './corrections.ts';
 import { type Line, rewriteLines } from './line-builder.ts';
 import { ADDRESS_GAP, GAP } from './sanitize.ts';
-import { closeLeadIn, isLeadIn, POINTS, splitSentences } from './sentences.ts';
+import { closeLeadIn, isLeadIn, isListItem, OMISSION, POINTS, splitSentences } from './sentences.ts';
 
 const SHORT = 30;
 const LONGEST_POINTER = 70;
@@ -18,7 +19,7 @@ function keepWithoutAddress(sentence: string, isOpening: boolean): string {
   const words = [before, ...after].join('');
   if (!mayStateFact(words, isOpening) && !/[,;，；] ?\p{L}/u.test(words)) return '';
   const isAtEnd = !/[\p{L}\p{N}]/u.test(after.join(''));
-  return isAtEnd && isLeadIn(before) ? `${closeLeadIn(before)} ` : sentence.replaceAll(ADDRESS_GAP, '[…]');
+  return isAtEnd && isLeadIn(before) ? `${closeLeadIn(before)} ` : sentence.replaceAll(ADDRESS_GAP, OMISSION);
 }
 
 /** The clauses before the one that held the gap, if they state a fact: "Open day is 6 June, write to …". */
@@ -44,7 +45,7 @@ function removeSentencesWithGaps(text: string, isFirstLine: boolean, removed: st
       const hasOnlyAddresses = !sentence.includes(GAP);
       const facts = hasOnlyAddresses
         ? keepWithoutAddress(sentence, isOpening)
-        : keepFacts(sentence, isOpening).replaceAll(ADDRESS_GAP, '[…]');
+        : keepFacts(sentence, isOpening).replaceAll(ADDRESS_GAP, OMISSION);
       const prompt = isPrompt && !facts ? kept.pop() : '';
       if (!hasOnlyAddresses || !facts) removed.push(prompt + sentence.slice(facts.length).trim());
       if (facts) kept.push(facts);
@@ -53,14 +54,43 @@ function removeSentencesWithGaps(text: string, isFirstLine: boolean, removed: st
   return kept.join('').trim();
 }
 
-function removeLeadIn({ text, precedes }: Line, isFirstLine: boolean, removed: string[]): string {
+/** Thai and Lao end their sentences without a mark. */
+const OPEN_END = /(?:(?![\p{sc=Thai}\p{sc=Lao}])[\p{L}\p{M}\p{N},;，、،=→…–—-]|\.\.)$/u;
+
+/** Whether the line's last sentence has no end, because the block after it was its end. */
+const runsIntoBlock = (line: Line): boolean =>
+  line.precedes?.inset !== undefined &&
+  !line.isHeading &&
+  !isListItem(line) &&
+  !line.text.includes(' · ') &&
+  OPEN_END.test(line.text.slice(-3));
+
+/**
+ * Removes the line's last sentence, which leads into something that is left out. Where that could lose news, the sentence
+ * stays and shows its gap. News is told before a link or a quote, but a sentence before code is about that code.
+ */
+function removeLeadIn(line: Line, next: Line | undefined, isFirstLine: boolean, removed: string[]): string {
+  const { text, precedes } = line;
   const sentences = splitSentences(text);
   const leadIn = sentences.pop() ?? '';
   const isOpening = isFirstLine && sentences.length === 0;
-  if (mayStateFact(leadIn, isOpening))
-    return precedes?.address && /[:：]$/.test(text) ? `${text} ${precedes.address}` : closeLeadIn(text);
-  removed.push(leadIn);
-  return sentences.join('').trim();
+  const isContinued = runsIntoBlock(line) && /^\p{Ll}/u.test(next?.text ?? '');
+  const isCorrection =
+    sentences.length === 0 &&
+    findCorrection([
+      { ...line, text: closeLeadIn(text) },
+      { ...line, text: '' },
+    ]) !== undefined;
+  const mayBeNews =
+    precedes?.inset === 'code'
+      ? isOpening && (leadIn.length > SHORT || !isLeadIn(text))
+      : mayStateFact(leadIn, isOpening);
+  if (!mayBeNews && !isContinued && !isCorrection) {
+    removed.push(leadIn);
+    return sentences.join('').trim();
+  }
+  if (precedes?.kind !== 'other' || !(isLeadIn(text) || runsIntoBlock(line))) return closeLeadIn(text);
+  return `${text} ${precedes.address ?? OMISSION}`;
 }
 
 /** Removes the words that point to something that is left out. `removed` holds them, for a note. */
@@ -86,9 +116,12 @@ export function removePointers(all: Line[]): { lines: Line[]; removed: string[] 
       texts[index] = '';
     } else if (isLeadIn(line.text) && (precedes || !next)) {
       const isPointer = precedes?.kind === 'other' || (precedes && index > 0 && line.text.length < SHORT / 2);
-      texts[index] = isPointer ? removeLeadIn(line, index === 0, removed) : closeLeadIn(line.text);
-    } else if (precedes?.kind === 'other' && POINTS.test(splitSentences(line.text).at(-1) ?? ''))
-      texts[index] = removeLeadIn(line, index === 0, removed);
+      texts[index] = isPointer ? removeLeadIn(line, next, index === 0, removed) : closeLeadIn(line.text);
+    } else if (
+      runsIntoBlock(line) ||
+      (precedes?.kind === 'other' && POINTS.test(splitSentences(line.text).at(-1) ?? ''))
+    )
+      texts[index] = removeLeadIn(line, next, index === 0, removed);
     else if (texts[index + 1] === '' && line.text.length > SHORT && line.text.endsWith(','))
       texts[index] = closeLeadIn(line.text.slice(0, -1));
     if (texts[index]) next = line;

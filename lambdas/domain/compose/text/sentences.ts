@@ -50,11 +50,15 @@ export const joinSentences = (sentences: Sentence[]): string =>
   sentences.map(({ text, separator }, index) => (index === 0 ? text : separator + text)).join('');
 
 /** Whether text announces what follows it, with a colon or an arrow. */
-export const isLeadIn = (text: string): boolean => /[:：👇⬇↓⤵][\uFE0F\p{Emoji_Modifier}]?$/u.test(text.slice(-4));
+export const isLeadIn = (text: string): boolean =>
+  /(?:[:：][-–—]?|[👇⬇↓⤵][\uFE0F\p{Emoji_Modifier}]?)$/u.test(text.slice(-4));
+
+/** Stands where words were left out. */
+export const OMISSION = '[…]';
 
 /** Whether a text may not stop after this sentence. */
 export const needsSequel = ({ text, line }: Sentence): boolean =>
-  isLeadIn(text) || /[,،、，]$/.test(text) || (line.isHeading && !/[.!。！]$/.test(text));
+  isLeadIn(text) || text.endsWith(OMISSION) || /[,،、，]$/.test(text) || (line.isHeading && !/[.!。！]$/.test(text));
 
 export const isListItem = (line: Line | undefined): boolean => /^(?:[•○☑☐]|\d+\.) /.test(line?.text ?? '');
 
@@ -88,7 +92,8 @@ export function takeParagraphs(sentences: Sentence[], maxLength: number, maxLine
 
 /** Turns a lead-in into a sentence that stands alone. */
 export function closeLeadIn(text: string): string {
-  const open = text.slice(0, -12) + text.slice(-12).replace(/(?:[\s:：👇⬇↓⤵]|\uFE0F|\p{Emoji_Modifier})+$/u, '');
+  const open =
+    text.slice(0, -12) + text.slice(-12).replace(/(?:[:：][-–—]|[\s:：👇⬇↓⤵]|\uFE0F|\p{Emoji_Modifier})+$/u, '');
   if (!/[\p{L}\p{N})]$/u.test(open.slice(-2))) return open;
   return open + (/[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}]$/u.test(open.slice(-2)) ? '。' : '.');
 }

@@ -78,6 +78,59 @@ describe('the excerpt', () => {
   });
 });
 
+describe('a lead-in to a block that is left out', () => {
+  const CODE = '<pre><code>Segmentation fault</code></pre>';
+  const START = '<p>The lathe’s controller has new software.</p>';
+  const startText = 'The lathe’s controller has new software.';
+
+  it.each([
+    `<p>I get this error:</p>${CODE}`,
+    `<p>After I had removed version 2.1, which said something about a missing file, I am left with:</p>${CODE}`,
+    `<p>Here’s what happens</p>${CODE}`,
+    `<p>Please do this:-</p>${CODE}`,
+    `<p>It prints…</p>${CODE}`,
+    `<p>Two errors:</p><p>The first:</p>${CODE}<p>The second:</p>${CODE}`,
+    `<p>エラーは次の通り</p>${CODE}`,
+    '<p>The speed is</p><div class="math">v = 3</div>',
+    '<p>The manual says</p><blockquote>Unplug it.</blockquote>',
+    '<p>Jo wrote:</p><aside class="quote"><blockquote>Unplug it.</blockquote></aside>',
+    `<p>See this:</p>${PREVIEW}`,
+    '<p>The speeds:</p><details><table><tr><td>Oak</td><td>800</td></tr></table></details>',
+  ])('is left out too, at the end and in the middle: %s', (cooked) => {
+    const { caption, notes } = excerptOf(START + cooked);
+    expect(caption).toBe(startText);
+    expect(notes.join(' ')).toContain('Words that point');
+    expect(excerptOf(`${START}${cooked}<p>Can you help?</p>`).caption).toBe(`${startText}\n\nCan you help?`);
+  });
+
+  it.each([
+    [`<p>I get this error:</p>${CODE}<p>Can you help?</p>`, 'Can you help?'],
+    [`<p>The lathe has stopped with this error:</p>${CODE}`, 'The lathe has stopped with this error: […]'],
+    [`${START}<p>If you type</p>${CODE}<p>it stops.</p>`, `${startText}\n\nIf you type […]\n\nit stops.`],
+    [`${START}<p>Update: it is off again:</p>${CODE}`, `${startText}\n\nUpdate: it is off again: […]`],
+    [
+      `${START}<p>The course on 6 June is off:</p><blockquote>No teacher.</blockquote>`,
+      `${startText}\n\nThe course on 6 June is off: […]`,
+    ],
+  ])('shows its gap where it may be news: %s', (cooked, caption) => expect(excerptOf(cooked).caption).toBe(caption));
+
+  it.each([
+    [`<p>It works now.</p>${CODE}`, 'It works now.'],
+    [`<ul><li>Oak</li><li>Ash</li></ul>${CODE}`, '• Oak\n• Ash'],
+    [`<p>ใช้งานได้แล้ว</p>${CODE}`, 'ใช้งานได้แล้ว'],
+    [`<p>Good news for all</p>${PREVIEW}`, 'Good news for all'],
+  ])('is not seen in %s', (cooked, text) => expect(excerptOf(START + cooked).caption).toBe(`${startText}\n\n${text}`));
+
+  it.each([
+    `<p>Please do the following:-</p><p>${LONG}</p>`,
+    `<p>The course on 6 June is off:</p><blockquote>No teacher.</blockquote><p>${LONG}</p>`,
+    `<p>The speeds:</p><table><tr><th>Wood</th><th>Advice</th></tr><tr><td>Oak</td><td>${'slow '.repeat(90)}</td></tr></table>`,
+  ])('does not end a cut excerpt: %#', (cooked) => {
+    const opening = 'The racks in the yard are full again. '.repeat(5).trim();
+    expect(excerptOf(`<p>${opening}</p>${cooked}`).caption).toBe(`${opening} […]`);
+  });
+});
+
 describe('dates and events', () => {
   it.each([
     ['en_GB', 'Tuesday, 9 March 2027, 18:00–20:00 CET'],
