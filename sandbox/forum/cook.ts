@@ -19,7 +19,7 @@ const MENTION = /(?<![^\s\p{P}\p{S}])@(\w[\w.-]{0,58}[^\W_]|\w)(?![^\s\p{P}\p{S}
 
 /**
  * Turns Markdown into a post's HTML, as it is before post-processing. Comments and unknown tags are dropped.
- * Hashtags, link previews and the BBCode of dates, events and links are not supported.
+ * Hashtags, link previews and the BBCode of links are not supported.
  */
 export function cook(site: ForumState, raw: string): string {
   return serialise(

@@ -1,13 +1,17 @@
 import { nameToEmoji } from 'gemoji';
 import MarkdownIt, { type StateBlock, type StateInline } from 'markdown-it';
+import { type Attributes, dataAttributes, readAttributes } from './bbcode-attributes.ts';
+import { cookDateTag } from './local-dates.ts';
 import { escapeHtml } from './markup.ts';
 
-/** The HTML around the content of each BBCode block, given the value after its `=`. */
-const BLOCKS: Record<string, (value: string) => [open: string, close: string]> = {
+/** The HTML around the content of each BBCode block, given the value after its `=`, or its attributes. */
+const BLOCKS: Record<string, (value: string, attributes: Attributes) => [open: string, close: string] | undefined> = {
   grid: () => ['<div class="d-image-grid">', '</div>'],
   wrap: (name) => [`<div class="d-wrap" data-wrap="${name}">`, '</div>'],
   spoiler: () => ['<div class="spoiler">', '</div>'],
   poll: () => ['<div class="poll" data-poll-name="poll">', '</div>'],
+  event: (_, attributes) =>
+    attributes.start ? [`<div class="discourse-post-event"${dataAttributes(attributes)}>`, '</div>'] : undefined,
   details: (summary) => [`<details><summary>${summary}</summary>`, '</details>'],
   quote: (source) => {
     const [username] = source.split(',');
@@ -17,7 +21,7 @@ const BLOCKS: Record<string, (value: string) => [open: string, close: string]> =
 };
 /** A poll's options, such as `type=regular`, are skipped. */
 const OPENING_TAG = new RegExp(
-  `^\\[(${Object.keys(BLOCKS).join('|')})(?:=["“]?([^\\]]*?)["”]?|(?<=poll) [^\\]]*)?\\](.*)$`,
+  `^\\[(${Object.keys(BLOCKS).join('|')})(?:=["“]?([^\\]]*?)["”]?|(?<=poll|event)( (?:"[^"]*"|[^\\]"])*))?\\](.*)$`,
   'i',
 );
 const INLINE_TAG = /^\[(spoiler|[bius])\](.*?)\[\/\1\]/is;
@@ -32,7 +36,7 @@ function findClosingLine(state: StateBlock, tag: string, start: number, end: num
   for (let line = start; line < end; line++) {
     const text = lineAt(state, line).toLowerCase();
     const opening = OPENING_TAG.exec(text);
-    if (opening?.[1] === tag && !opening[3]) depth++;
+    if (opening?.[1] === tag && !opening[4]) depth++;
     if (text === `[/${tag}]` && --depth === 0) return line;
   }
   return undefined;
@@ -47,9 +51,9 @@ function markPollParts(inner: string): string {
 
 /** A block's tags are on lines of their own, or the whole block is on one line. */
 function parseBlock(state: StateBlock, start: number, end: number, silent: boolean): boolean {
-  const [, name = '', value = '', rest = ''] = OPENING_TAG.exec(lineAt(state, start)) ?? [];
+  const [, name = '', value = '', attributes = '', rest = ''] = OPENING_TAG.exec(lineAt(state, start)) ?? [];
   const tag = name.toLowerCase();
-  const [open, close] = BLOCKS[tag]?.(escapeHtml(value)) ?? [];
+  const [open, close] = BLOCKS[tag]?.(escapeHtml(value), readAttributes(attributes)) ?? [];
   if (!open || !close) return false;
   const closingTag = `[/${tag}]`;
   // A spoiler within one line is inline.
@@ -75,6 +79,14 @@ function parseInlineTag(state: StateInline, silent: boolean): boolean {
   return true;
 }
 
+function parseDate(state: StateInline, silent: boolean): boolean {
+  const date = silent ? undefined : cookDateTag(state.src.slice(state.pos, state.posMax));
+  if (!date) return false;
+  state.push('html_inline', '', 0).content = date.html;
+  state.pos += date.length;
+  return true;
+}
+
 /** An emoji code directly after a letter or a digit stays text. */
 function parseEmoji(state: StateInline, silent: boolean): boolean {
   const [code, name = ''] = EMOJI_CODE.exec(state.src.slice(state.pos, state.posMax)) ?? [];
@@ -89,6 +101,7 @@ function parseEmoji(state: StateInline, silent: boolean): boolean {
 const markdown = new MarkdownIt({ html: true, breaks: true, linkify: true, typographer: true });
 markdown.block.ruler.after('fence', 'bbcode', parseBlock, { alt: ['paragraph', 'reference', 'blockquote', 'list'] });
 markdown.inline.ruler.before('link', 'bbcode', parseInlineTag);
+markdown.inline.ruler.before('link', 'date', parseDate);
 markdown.inline.ruler.push('emoji', parseEmoji);
 markdown.renderer.rules.fence = (tokens, index) => {
   const { info = '', content = '' } = tokens[index] ?? {};

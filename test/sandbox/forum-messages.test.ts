@@ -272,6 +272,20 @@ describe('Markdown', () => {
     ['```text\n<b> [grid]\n```', '<pre data-code-wrap="text"><code class="lang-text">&lt;b&gt; [grid]\n</code></pre>'],
     ['a <b onclick="x()">b</b><script>x()</script>', '<p>a <b>b</b></p>'],
     ['[grid]\nnever closed', '<p>[grid]<br>\nnever closed</p>'],
+    [
+      '[event start="2027-03-09 18:00" name="Oak & [ash]" allowedGroups=staff]\nBring **gloves**\n[/event]',
+      '<div class="discourse-post-event" data-start="2027-03-09 18:00" data-name="Oak &amp; [ash]" data-allowed-groups="staff">\n<p>Bring <strong>gloves</strong></p>\n</div>',
+    ],
+    ['[event name=Walk]\n[/event]', '<p>[event name=Walk]<br>\n[/event]</p>'],
+    [
+      'On [date=2027-3-9 time=18:00:00 timezone="Europe/Berlin"].',
+      '<p>On <span class="discourse-local-date" data-date="2027-03-09" data-time="18:00:00" data-timezone="Europe/Berlin">2027-03-09T17:00:00Z</span>.</p>',
+    ],
+    [
+      '[date-range from=2027-03-09T18:00 to=2027-03-10 timezone=Nowhere]',
+      '<p><span class="discourse-local-date" data-date="2027-03-09" data-time="18:00" data-range="from">2027-03-09T18:00:00Z</span>→<span class="discourse-local-date" data-date="2027-03-10" data-range="to">2027-03-10T00:00:00Z</span></p>',
+    ],
+    ['`[date=2027-03-09]`', '<p><code>[date=2027-03-09]</code></p>'],
   ])('cooks %j', (raw, cooked) => {
     expect(cook(setUp().forum, raw)).toBe(cooked);
   });
