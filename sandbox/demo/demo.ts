@@ -3,7 +3,7 @@ import type { Environment } from '../../server/environment-secret-store.ts';
 import { type Post, type SandboxForum, startForum } from '../forum/forum.ts';
 import { type SandboxInstagram, startInstagram } from '../instagram/instagram.ts';
 import { findRepeat, writeTopic } from './member-post.ts';
-import { createSamples, DEMO_CATEGORIES } from './samples.ts';
+import { createSampleIn, createSamples, DEMO_CATEGORIES, type Sample } from './samples.ts';
 import { drawLogo, drawScene } from './scenes.ts';
 
 export interface Demo {
@@ -16,6 +16,8 @@ export interface Demo {
   voteAsModerator(postId: number, option: number): void;
   /** Call this after the bridge's first poll. Posts that exist before then count as old, and are not published. */
   writeSamples(): Promise<void>;
+  /** Writes a post in this language, which the bridge then asks the moderators about. */
+  writeSampleIn(language: string): Promise<void>;
   close(): Promise<void>;
 }
 
@@ -25,8 +27,8 @@ const GROUP = 'instagram';
 const BACKGROUND = '#12343b';
 const ACCOUNT = { id: '17841400000000001', username: 'sandbox_trail_club', token: 'EAAsandboxtoken' };
 
-async function writeSamples(forum: SandboxForum): Promise<void> {
-  for (const { pictures = {}, ...sample } of createSamples()) {
+async function writeSamples(forum: SandboxForum, samples: Sample[]): Promise<void> {
+  for (const { pictures = {}, ...sample } of samples) {
     const files = Object.entries(pictures).map(async ([description, scene]) => ({
       name: `${description}.jpg`,
       bytes: await drawScene(scene),
@@ -77,7 +79,8 @@ export async function startDemo(): Promise<Demo> {
       findRepeat(forum, (post) => post === forum.topics.get(topicId)?.posts.at(-1) && post.raw === text) ??
       forum.writeAs(MODERATOR, topicId, text),
     voteAsModerator: (postId, option) => forum.voteAs(MODERATOR, postId, option),
-    writeSamples: () => writeSamples(forum),
+    writeSamples: () => writeSamples(forum, createSamples()),
+    writeSampleIn: (language) => writeSamples(forum, [createSampleIn(language, 100 + forum.topics.size)]),
     close: async () => void (await Promise.all([site.close(), graph.close()])),
   };
 }

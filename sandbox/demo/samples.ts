@@ -16,9 +16,38 @@ export interface Sample extends Omit<DemoPost, 'files'> {
 }
 
 /** The markup of Discourse's events plugin, for a Saturday that is always still to come. */
-function trailDay(): string {
+export function sampleEvent(): string {
   const day = DateTime.utc().plus({ weeks: 1 }).set({ weekday: 6 }).toISODate();
-  return `<div class="discourse-post-event" data-start="${day}" data-all-day="true" data-location="The lower trailhead"></div>`;
+  return `[event start="${day}" allDay="true" location="The lower trailhead"]\n[/event]`;
+}
+
+export const SAMPLE_POLL =
+  '[poll]\n* The north ridge\n* The three lakes\n* The waterfall loop\n* The old mine trail\n[/poll]';
+
+/** A title and a text in each language that the bridge speaks. */
+const WORDS: Record<string, [title: string, text: string]> = {
+  ar: ['صباح هادئ عند البحيرة', 'انطلقنا باكرًا، وكانت البحيرة لنا وحدنا.'],
+  de: ['Ein stiller Morgen am See', 'Wir sind früh los und hatten den See für uns allein.'],
+  en: ['A quiet morning at the lake', 'We left early, and had the lake to ourselves.'],
+  es: ['Una mañana tranquila en el lago', 'Salimos temprano y tuvimos el lago para nosotros solos.'],
+  fa: ['صبحی آرام کنار دریاچه', 'زود راه افتادیم و دریاچه فقط مال ما بود.'],
+  fr: ['Un matin calme au bord du lac', 'Partis tôt, nous avions le lac pour nous seuls.'],
+  it: ['Una mattina tranquilla al lago', 'Siamo partiti presto e il lago era tutto per noi.'],
+  ja: ['湖畔の静かな朝', '早く出発したので、湖をひとり占めできました。'],
+  ko: ['호숫가의 고요한 아침', '일찍 출발한 덕분에 호수에 우리뿐이었어요.'],
+  nl: ['Een stille ochtend aan het meer', 'We vertrokken vroeg en hadden het meer voor onszelf.'],
+  pt: ['Uma manhã tranquila no lago', 'Saímos cedo e tivemos o lago só para nós.'],
+  ru: ['Тихое утро на озере', 'Мы вышли рано, и на озере не было никого, кроме нас.'],
+  zh: ['湖边宁静的早晨', '我们出发得早，湖边只有我们。'],
+};
+
+export const DEMO_LANGUAGES = Object.keys(WORDS);
+
+/** A post that needs an approval. Each `seed` gives another picture. */
+export function createSampleIn(language: string, seed: number): Sample {
+  const [title = '', text = ''] = WORDS[language] ?? [];
+  const pictures = { [title]: { seed, light: 'dawn', hasLake: true } } as const;
+  return { title, text, category: 'photos', username: 'sample_hiker', pictures };
 }
 
 /** Oldest first. */
@@ -37,7 +66,7 @@ export const createSamples = (): Sample[] => [
   },
   {
     title: 'Where shall we walk next month?',
-    text: '[poll]\n* The north ridge\n* The three lakes\n* The waterfall loop\n* The old mine trail\n[/poll]',
+    text: SAMPLE_POLL,
     category: 'showcase',
     username: 'sample_ranger',
   },
@@ -50,7 +79,7 @@ export const createSamples = (): Sample[] => [
   },
   {
     title: 'Trail day: help us repair the footbridge',
-    text: `We start at nine. Bring gloves, and we will bring the cake.\n\n${trailDay()}`,
+    text: `We start at nine. Bring gloves, and we will bring the cake.\n\n${sampleEvent()}`,
     category: 'showcase',
     username: 'sample_ranger',
   },

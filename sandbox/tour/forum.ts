@@ -8,10 +8,11 @@ import { createJobPresenter } from '../../lambdas/features/operate/job-view.ts';
 import type { Deps } from '../../lambdas/services/deps.ts';
 import type { Demo } from '../demo/demo.ts';
 import { type DemoFile, writeTopic } from '../demo/member-post.ts';
-import { DEMO_CATEGORIES } from '../demo/samples.ts';
+import { DEMO_CATEGORIES, SAMPLE_POLL, sampleEvent } from '../demo/samples.ts';
 import { drawScene, sceneFor } from '../demo/scenes.ts';
+import { threadAnchor } from './message-html.ts';
+import type { TourThread } from './messages.ts';
 
-const SHOWN = 12;
 const MAX_UPLOAD_MB = 100;
 const MAX_UPLOAD_BYTES = MAX_UPLOAD_MB * 2 ** 20;
 const TOO_LARGE = `The sandbox forum takes up to ${MAX_UPLOAD_MB} MB in a post. Choose fewer or smaller files.`;
@@ -23,10 +24,15 @@ const postSchema = z.object({
   sample: z.string().optional(),
 });
 
-export const composer = html`<form class="card composer" method="post" action="/sandbox/posts" enctype="multipart/form-data"
+export const composer =
+  (): Html => html`<form class="card composer" method="post" action="/sandbox/posts" enctype="multipart/form-data"
     data-done="Posted. The list below shows what becomes of it.">
   <label>Title <input name="title" required maxlength="255" placeholder="What I saw today" dir="auto"></label>
   <label>Text <textarea name="text" rows="3" maxlength="32000" dir="auto" placeholder="Markdown works. Text alone becomes a card."></textarea></label>
+  <div class="suggestions">
+    <button type="button" data-insert="${sampleEvent()}">Add an event</button>
+    <button type="button" data-insert="${SAMPLE_POLL}">Add a poll</button>
+  </div>
   <label>Category <select name="category">
     ${Object.entries(DEMO_CATEGORIES).map(([slug, label]) => html`<option value="${slug}">${label}</option>`)}
   </select></label>
@@ -34,18 +40,17 @@ export const composer = html`<form class="card composer" method="post" action="/
     accept="image/jpeg,image/png,image/webp,image/avif,image/gif,video/mp4,video/quicktime"
     data-max-bytes="${MAX_UPLOAD_BYTES}" data-too-large="${TOO_LARGE}"></label>
   <label class="inline"><input type="checkbox" name="sample"> Add a sample picture</label>
-  <button class="primary">Post to the forum</button>
+  <button type="submit" class="primary">Post to the forum</button>
   <output></output>
 </form>`;
 
-/** The newest topics, each with what the bridge did and what it left out. */
-export async function topicList(deps: Deps, { forum }: Demo): Promise<Html> {
+/** The topics, newest first, each with what the bridge did and what it left out. */
+export async function topicList(deps: Deps, { forum }: Demo, threads: TourThread[]): Promise<Html> {
   const accountId = deps.settings.accounts[0]?.id ?? '';
   const reached = (await readCursor(deps.ledger))?.feed.scannedTo ?? 0;
   const posts = forum.posts
     .all()
     .filter(({ topic }) => topic.category)
-    .slice(-SHOWN)
     .reverse();
   const jobs = await Promise.all(posts.map(({ id }) => deps.ledger.newestJob(accountId, id)));
   const present = await createJobPresenter(
@@ -53,9 +58,12 @@ export async function topicList(deps: Deps, { forum }: Demo): Promise<Html> {
     jobs.flatMap((job) => job ?? []),
   );
 
+  const topicsByJob = new Map(threads.map(({ job, topic }) => [job?.id, topic]));
+
   const rows = posts.map(({ id, topic }, index) => {
     const job = jobs[index];
     const view = job && present(job);
+    const thread = job && topicsByJob.get(job.id);
     const unselected = !forum.isPublic(id)
       ? 'It is private, so it never goes out.'
       : id > reached
@@ -64,7 +72,7 @@ export async function topicList(deps: Deps, { forum }: Demo): Promise<Html> {
     return html`<li id="post-${id}"><span dir="auto">${topic.title}</span>${view ? stateBadge(view.state) : ''}
       <small>${view?.reason ?? unselected}
         ${view?.state === 'published' ? html`<a href="#media-${view.mediaId}">See it</a>` : ''}
-        ${view?.state === 'review' ? html`<a href="#review">Read the message</a>` : ''}</small>
+        ${thread ? html`<a href="#${threadAnchor(thread)}">Read the message</a>` : ''}</small>
       ${view?.notes.map((note) => html`<small class="note">${note}</small>`)}</li>`;
   });
   return html`<ul class="card rows" id="posts" data-live>${rows}</ul>`;

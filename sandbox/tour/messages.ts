@@ -1,84 +1,75 @@
-import { nameToEmoji } from 'gemoji';
+import { textContent } from 'domutils';
 import { Hono } from 'hono';
-import { html, raw } from 'hono/html';
+import { html } from 'hono/html';
 import { getMimeType } from 'hono/utils/mime';
 import { fileResponse } from '../../console/file-response.ts';
 import { type Html, stateBadge } from '../../console/layout.ts';
+import { isIn, type Job } from '../../lambdas/domain/job/job.ts';
+import { loadWording } from '../../lambdas/domain/language/load-wording.ts';
+import { describeStateToModerators } from '../../lambdas/features/conversations/state-text.ts';
 import { THREAD_TOPIC_ITEM } from '../../lambdas/features/conversations/thread-item.ts';
+import { accountOfJob } from '../../lambdas/features/operate/find-accounts.ts';
 import type { Deps } from '../../lambdas/services/deps.ts';
-import { DEMO_BOT, type Demo } from '../demo/demo.ts';
-import type { Post, Topic } from '../forum/forum.ts';
+import type { Demo } from '../demo/demo.ts';
+import { cook, selectFrom } from '../forum/cook.ts';
+import { PostRefusedError, type Topic } from '../forum/forum.ts';
+import { messageHtml, threadAnchor } from './message-html.ts';
 
-const SHOWN = 12;
-const SUGGESTIONS = ['approve this', 'slides: 2, 1', 'caption: What a view!', 'reject this'];
-
-/** The sandboxes have no pages of their own, so their addresses become places on this page. */
-function localAddress({ settings }: Deps, { forum, instagram }: Demo, address: string): string {
-  const published = settings.accounts
-    .flatMap(({ id }) => instagram.feed(id))
-    .find(({ permalink }) => permalink === address);
-  if (published) return `#media-${published.id}`;
-  if (!address.startsWith(`${forum.baseUrl}/`) && !address.startsWith('/')) return address;
-  const upload = /\/([0-9a-f]{40})\.\w+$/.exec(address)?.[1];
-  const postId = /\/p\/(\d+)$/.exec(address)?.[1];
-  return upload ? `/sandbox/uploads/${upload}` : postId ? `#post-${postId}` : '#forum';
+/** A personal message of the bridge. An alert or a response to a mention is about no job. */
+export interface TourThread {
+  topic: Topic;
+  job: Job | undefined;
 }
 
-/** The forum has sanitised the HTML, and has escaped every `<` that does not open a tag. */
-function message(deps: Deps, demo: Demo, { id, user, cooked, votes = {} }: Post): Html {
-  const body = cooked
-    .replace(/<div class="poll".*?<\/div>/s, (poll) => {
-      const buttons = [...poll.matchAll(/<li[^>]*>(.*?)<\/li>/g)].map(
-        ([, label], index) =>
-          `<button type="button" data-vote="/sandbox/votes/${id}/${index}" aria-pressed="${Object.values(votes).includes(index)}">${label}</button>`,
-      );
-      return `<p class="suggestions">${buttons.join('')}</p>`;
-    })
-    .replace(
-      /<img [^>]*class="emoji" alt=":([\w+-]+):"[^>]*>/g,
-      (image, name: string) => (Object.hasOwn(nameToEmoji, name) && nameToEmoji[name]) || image,
-    )
-    .replace(
-      /<div class="video-placeholder-container" data-video-src=("[^"]*")><\/div>/g,
-      '<video src=$1 controls playsinline></video>',
-    )
-    .replace(
-      /(<(?:a|img|video)\b[^>]*? (?:href|src)=")([^"]*)/g,
-      (_, start: string, address: string) => start + localAddress(deps, demo, address),
-    );
-  const isBot = user.username === DEMO_BOT;
-  return html`<div class="message ${isBot ? 'from-bridge' : 'from-you'}" id="message-${id}">
-    <p class="author">${isBot ? DEMO_BOT : 'You, the moderator'}</p>${raw(body)}</div>`;
+async function findJob({ ledger }: Deps, topicId: number): Promise<Job | undefined> {
+  const jobId = (await ledger.store(THREAD_TOPIC_ITEM).get(String(topicId)))?.jobId;
+  return jobId === undefined ? undefined : ledger.jobs.get(jobId);
 }
 
-async function thread(deps: Deps, demo: Demo, { id, title, posts, createdAt }: Topic): Promise<Html> {
-  const jobId = (await deps.ledger.store(THREAD_TOPIC_ITEM).get(String(id)))?.jobId;
-  const job = jobId === undefined ? undefined : await deps.ledger.jobs.get(jobId);
-  return html`<details class="card thread" id="thread-${id}-${createdAt}" open>
-    <summary><span dir="auto">${title}</span>
-      <span id="state-${id}" data-live><span id="badge-${id}">${job ? stateBadge(job.status.state) : ''}</span></span></summary>
-    <div class="messages" id="messages-${id}" tabindex="0" data-live>${posts.map((post) => message(deps, demo, post))}</div>
-    <form class="composer" method="post" action="/sandbox/messages/${id}" data-done="Sent.">
-      <div class="suggestions">${SUGGESTIONS.map((text) => html`<button type="button" data-suggestion>${text}</button>`)}</div>
-      <textarea name="text" rows="2" required maxlength="32000" dir="auto" aria-label="Your reply" placeholder="Choose a reply above, or write one"></textarea>
-      <button class="primary">Reply</button>
+/** The personal messages that the sandbox forum holds, newest first. */
+export function listThreads(deps: Deps, { forum }: Demo): Promise<TourThread[]> {
+  const topics = [...forum.topics.values()].filter(({ category }) => !category).reverse();
+  return Promise.all(topics.map(async (topic) => ({ topic, job: await findJob(deps, topic.id) })));
+}
+
+/** The replies that the bridge would teach for this job now. */
+async function suggestReplies(deps: Deps, { forum }: Demo, job: Job): Promise<string[]> {
+  const wording = await loadWording(forum.locale);
+  const { replies = '' } = await describeStateToModerators(deps, accountOfJob(deps.settings, job), job, wording);
+  return selectFrom(cook(forum, replies), 'code').map((code) => textContent(code));
+}
+
+async function threadHtml(deps: Deps, demo: Demo, { topic, job }: TourThread): Promise<Html> {
+  const { id, title, posts } = topic;
+  const suggestions = job ? await suggestReplies(deps, demo, job) : [];
+  return html`<details class="card thread" id="${threadAnchor(topic)}" open>
+    <summary><span dir="auto">${title}</span>${job ? stateBadge(job.status.state) : ''}</summary>
+    <div class="messages" id="messages-${id}">${posts.map((post) => messageHtml(deps, demo, post))}</div>
+    <form class="composer in-a-row" id="reply-${id}" method="post" action="/sandbox/messages/${id}" data-done="Sent.">
+      <div class="suggestions" id="suggestions-${id}" dir="auto" data-live>${suggestions.map(
+        (text) => html`<button type="button" data-insert="${text}">${text}</button>`,
+      )}</div>
+      <textarea name="text" rows="2" required maxlength="32000" dir="auto" aria-label="Your reply" placeholder="Your reply"></textarea>
+      <button type="submit" class="primary">Reply</button>
       <output></output>
     </form>
   </details>`;
 }
 
-/** The personal messages that the bridge has sent to the moderators, as the sandbox forum holds them. */
-export async function threadList(deps: Deps, demo: Demo): Promise<Html> {
-  const topics = [...demo.forum.topics.values()]
-    .filter(({ category }) => !category)
-    .slice(-SHOWN)
-    .reverse();
-  const threads = await Promise.all(topics.map((topic) => thread(deps, demo, topic)));
+export async function threadList(deps: Deps, demo: Demo, threads: TourThread[]): Promise<Html> {
+  const shown = await Promise.all(threads.map((thread) => threadHtml(deps, demo, thread)));
   const empty = html`<p class="card muted" id="no-threads">The bridge is writing its first message…</p>`;
-  return html`<div id="threads" data-live>${threads.length > 0 ? threads : empty}</div>`;
+  return html`<div id="threads" data-live>${shown.length > 0 ? shown : empty}</div>`;
 }
 
-export const messageRoutes = (demo: Demo): Hono =>
+/** The forum's own words, and a way round them. */
+async function explainRefusal(deps: Deps, topicId: number, { message }: PostRefusedError): Promise<string> {
+  const job = await findJob(deps, topicId);
+  const advice = job && isIn(job, 'review', 'held') ? ' To decide, tap an answer in the poll above.' : '';
+  return `The forum refused this: ${message.replace(/(?<![.?])$/, '.')}${advice}`;
+}
+
+export const messageRoutes = (deps: Deps, demo: Demo): Hono =>
   new Hono()
     .get('/sandbox/uploads/:sha1', (context) => {
       const upload = demo.forum.uploads.get(context.req.param('sha1'));
@@ -93,6 +84,12 @@ export const messageRoutes = (demo: Demo): Hono =>
     })
     .post('/sandbox/messages/:topicId', async (context) => {
       const text = String((await context.req.formData()).get('text') ?? '');
-      demo.replyAsModerator(Number(context.req.param('topicId')), text.replaceAll('\r\n', '\n').trimEnd());
+      const topicId = Number(context.req.param('topicId'));
+      try {
+        demo.replyAsModerator(topicId, text.replaceAll('\r\n', '\n').trimEnd());
+      } catch (error) {
+        if (!(error instanceof PostRefusedError)) throw error;
+        return context.text(await explainRefusal(deps, topicId, error), 422);
+      }
       return context.redirect('/#review', 303);
     });

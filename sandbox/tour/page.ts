@@ -7,12 +7,13 @@ import { PostRefusedError } from '../forum/post-validation.ts';
 import type { SandboxInstagram } from '../instagram/instagram.ts';
 import { feedList, feedRoutes } from './feed.ts';
 import { composer, composerRoutes, topicList } from './forum.ts';
+import { languageForm, languageRoutes } from './language.ts';
 import { sandboxLayout } from './layout.ts';
-import { messageRoutes, threadList } from './messages.ts';
+import { listThreads, messageRoutes, threadList } from './messages.ts';
 
 const introduction = html`<div class="introduction">
-    <h1>This bridge publishes the Discourse posts that you choose to Instagram, as photos, carousels, cards and reels.</h1>
-    <p class="muted">The bridge here is the real one. The forum and Instagram are sandboxes, so nothing leaves this machine.</p>
+    <h1>This bridge publishes the Discourse posts that you choose to Instagram.</h1>
+    <p class="muted">They become photos, carousels, cards and reels. The bridge is real. The forum and Instagram are sandboxes, so nothing leaves this machine.</p>
   </div>
   <nav class="steps" aria-label="Parts of this page">
     <a href="#forum">Forum</a><a href="#review">Review</a><a href="#instagram">Instagram</a>
@@ -22,10 +23,11 @@ const step = (id: string, heading: string, hint: string, content: Html) =>
   html`<section id="${id}"><h2>${heading}</h2><p class="hint muted">${hint}</p>${content}</section>`;
 
 async function tour(deps: Deps, demo: Demo): Promise<Html> {
-  const [topics, threads] = await Promise.all([topicList(deps, demo), threadList(deps, demo)]);
+  const threads = await listThreads(deps, demo);
+  const [topics, messages] = await Promise.all([topicList(deps, demo, threads), threadList(deps, demo, threads)]);
   return html`${introduction}<div class="tour">
-    ${step('forum', 'Post on the forum', 'The category decides what happens.', html`${composer}${topics}`)}
-    ${step('review', 'Answer as the moderator', 'The bridge asks in a forum message.', threads)}
+    ${step('forum', 'Post on the forum', 'The category decides what happens.', html`${composer()}${topics}`)}
+    ${step('review', 'Answer as the moderator', 'The bridge asks in a forum message. One tap decides.', html`${languageForm(demo)}${messages}`)}
     ${step('instagram', 'See it on Instagram', 'A photo takes seconds, and a video half a minute.', feedList(deps, demo.instagram))}
   </div>`;
 }
@@ -39,7 +41,8 @@ function tourRoutes(deps: Deps, demo: Demo): Hono {
     })
     .get('/', async (context) => context.html(sandboxLayout('Sandbox', await tour(deps, demo))))
     .route('/', composerRoutes(demo))
-    .route('/', messageRoutes(demo));
+    .route('/', languageRoutes(deps, demo))
+    .route('/', messageRoutes(deps, demo));
 }
 
 /** The tour of a demo, or only the sandbox Instagram of a rehearsal. */

@@ -1,6 +1,8 @@
 import { tmpdir } from 'node:os';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
+import { loadWording, TRANSLATIONS } from '../../lambdas/domain/language/load-wording.ts';
+import { DEMO_LANGUAGES } from '../../sandbox/demo/samples.ts';
 import { spawnCli } from '../cli/cli-harness.ts';
 import { createMp4 } from '../features/publish/mp4.ts';
 import { hasBrowser, useBrowser, visit } from './browser.ts';
@@ -26,6 +28,25 @@ async function post(page, fields) {
   await postButton(page).click();
   await page.locator('#forum output:not(:empty)').waitFor();
 }
+
+const threadOf = (page, title) => page.locator('.thread', { has: page.locator('> summary', { hasText: title }) });
+const suggestionsOf = (thread) => thread.locator('.suggestions button').allTextContents();
+const topOf = async (locator) => (await locator.boundingBox()).y;
+
+async function reply(thread, text) {
+  await thread.getByLabel('Your reply').fill(text);
+  await thread.getByRole('button', { name: 'Reply' }).click();
+}
+
+/** Whether all of the element is on the screen, with nothing over it and no box that cuts it off. */
+const isInView = (locator) =>
+  locator.evaluate((element) => {
+    const { left, width, top, bottom } = element.getBoundingClientRect();
+    return [top + 2, bottom - 2].every((y) => element.contains(document.elementFromPoint(left + width / 2, y)));
+  });
+
+const WIDTHS = [1280, 360];
+const soon = { timeout: 60_000 };
 
 // The tests share one demo, and the last one stops it.
 describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
@@ -58,13 +79,10 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     expect(await page.locator('#feed .post').count()).toBe(4);
     expect(await row(page, 'Budget for').textContent()).toContain('private');
 
-    async function reply(text) {
-      await thread.getByLabel('Your reply').fill(text);
-      await thread.getByRole('button', { name: 'Reply' }).click();
-    }
-    await reply('approve');
-    await thread.getByText('Body is too short').waitFor();
-    await reply('caption: Our <b>own</b> words');
+    expect(await isInView(thread.locator('blockquote'))).toBe(true);
+    expect(await isInView(thread.locator('.poll'))).toBe(true);
+
+    await reply(thread, 'caption: Our <b>own</b> words');
     await thread.locator('.from-bridge', { hasText: 'Our <b>own</b> words' }).waitFor();
     await thread.getByRole('button', { name: 'approve this' }).click();
     await thread.getByRole('button', { name: 'Reply' }).dblclick();
@@ -73,15 +91,111 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     expect(await thread.locator('.from-you').count()).toBe(2);
   });
 
-  test('an MP4 plays in its review message, and becomes a reel', async () => {
+  test('an MP4 plays in its review message', async () => {
     const page = await open();
     await post(page, { title: 'A short film', category: 'photos', files: [file('Film.MP4', await createMp4())] });
     await page.waitForFunction(() => document.querySelector('.thread video')?.videoWidth > 0);
     const thread = page.locator('.thread', { hasText: 'A short film' });
     await thread.getByRole('button', { name: 'approve this' }).click();
     await thread.getByRole('button', { name: 'Reply' }).click();
-    await feedPost(page, 'A short film').getByText('Reel', { exact: true }).waitFor();
-    await page.waitForFunction(() => document.querySelector('#feed video').videoWidth > 0);
+    await thread.getByText('Approved by').waitFor();
+  });
+
+  test.each(WIDTHS)('at %i px a link leads to its own thread, where one tap decides', async (width) => {
+    const [wanted, newer] = [`Wanted at ${width}`, `Newer at ${width}`];
+    const page = await open(width);
+    const files = await Promise.all(
+      [0, 1, 2, 3, 4, 5].map(async (n) => file(`${n}.jpg`, await picture(400, 500, width / 10 + n).toBuffer())),
+    );
+    await post(page, { title: wanted, text: 'Six views of the hut.', category: 'photos', files });
+    const [thread, other] = [threadOf(page, wanted), threadOf(page, newer)];
+    await thread.waitFor();
+    await sendForm({ title: newer, text: `The hut has ${width} shingles.`, category: 'photos' });
+    await other.waitFor();
+
+    await thread.locator('> summary').click();
+    await row(page, wanted).getByRole('link', { name: 'Read the message' }).click();
+    for (const part of ['> summary', '.thumbnails', 'blockquote', '.poll'])
+      await expect.poll(() => isInView(thread.locator(part)), { ...soon, message: part }).toBe(true);
+    expect(await page.evaluate(() => document.documentElement.scrollWidth)).toBe(width);
+
+    await reply(thread, 'ok');
+    await thread.getByText(/Body is too short \(minimum is 10 characters\)\. .* the poll above/).waitFor();
+    const field = thread.getByLabel('Your reply');
+    await thread.getByRole('button', { name: 'approve this' }).click();
+    expect(await field.inputValue()).toBe('ok\napprove this');
+    await field.clear();
+    for (const name of ['reject this', 'caption:']) await thread.getByRole('button', { name }).click();
+    expect(await field.inputValue()).toBe('caption: ');
+
+    await thread.getByRole('button', { name: '✅ Publish it' }).click();
+    await other.getByRole('button', { name: 'Do not publish it' }).click();
+    await feedPost(page, wanted).waitFor();
+    await expect.poll(() => suggestionsOf(thread), soon).toContain('unpublish this');
+    expect(await suggestionsOf(thread)).not.toContain('approve this');
+    await expect.poll(() => suggestionsOf(other), soon).toEqual(['retry this']);
+    await reply(other, 'ok');
+    expect(await other.locator('output.error').textContent()).not.toContain('poll');
+  });
+
+  test.each([
+    [1280, 'Add an event', /📅 Saturday.*\n📍 The lower trailhead/],
+    [360, 'Add a poll', /○ The north ridge/],
+  ])('at %i px “%s” keeps the text, and both are cooked as on Discourse', async (width, name, added) => {
+    const page = await open(width);
+    await fillIn(page, { title: name, text: 'Book by [date=2031-03-09 time=18:00:00 timezone="UTC"].' });
+    await page.getByRole('button', { name }).click();
+    await postButton(page).click();
+    const caption = await feedPost(page, name).locator('.caption').textContent();
+    expect(caption).toMatch(added);
+    expect(caption).toMatch(/Book by Sunday, March 9, 2031, 6:00\sPM/);
+  });
+
+  test('the bridge asks in the chosen language, and understands the replies that are suggested in it', async () => {
+    const page = await open(360);
+    expect(DEMO_LANGUAGES).toEqual(Object.keys(TRANSLATIONS));
+    async function choose(label) {
+      await page.getByLabel('The forum’s language').selectOption({ label });
+      await page.getByRole('button', { name: 'Try this language' }).click();
+    }
+    await choose('日本語');
+    const thread = threadOf(page, '湖畔の静かな朝');
+    const { say } = await loadWording('ja');
+    await thread.getByRole('button', { name: say('pollApprove') }).waitFor();
+    await thread
+      .locator('.suggestions')
+      .getByRole('button', { name: say('APPROVE') })
+      .click();
+    await thread.getByRole('button', { name: 'Reply' }).click();
+    await feedPost(page, '湖畔の静かな朝').waitFor();
+    await choose('English');
+    await threadOf(page, 'A quiet morning').getByRole('button', { name: '✅ Publish it' }).waitFor();
+  });
+
+  test('a thirteenth thread removes and moves nothing, and “open its message” leads to that message', async () => {
+    const pages = await Promise.all(WIDTHS.map((width) => open(width)));
+    const fields = pages.map((page) => threadOf(page, 'My first night').getByLabel('Your reply'));
+    for (const field of fields) await field.fill('A draft');
+    // Safari does not keep the scroll position by itself.
+    for (const page of pages) await page.evaluate(() => document.body.style.setProperty('overflow-anchor', 'none'));
+    const tops = await Promise.all(fields.map(topOf));
+    for (let count = (await pages[0].locator('.thread').count()) + 1; count <= 13; count++)
+      await sendForm({ title: `Thread ${count}.`, text: `It is number ${count}.`, category: 'photos' });
+    for (const [index, page] of pages.entries()) {
+      await page.locator('.thread').nth(12).waitFor();
+      expect(Math.abs((await topOf(fields[index])) - tops[index])).toBeLessThan(2);
+      await page.keyboard.type(' goes on');
+      expect(await fields[index].inputValue()).toBe('A draft goes on');
+    }
+
+    await reply(threadOf(pages[0], 'My first night'), '@bridge show the queue');
+    for (const page of pages) {
+      const link = page.locator('.message li', { hasText: 'A quiet morning' }).getByText('open its message');
+      await link.waitFor({ state: 'attached' });
+      await page.reload();
+      await link.click();
+      await expect.poll(() => isInView(threadOf(page, 'A quiet morning').locator('.poll')), soon).toBe(true);
+    }
   });
 
   test('a double click makes one post, and text alone becomes a card without its Markdown or spoilers', async () => {
@@ -143,6 +257,13 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     ).toBe(2);
     await carousel.getByRole('button', { name: 'Previous slide' }).click();
     await carousel.getByText('2 of 3').waitFor();
+  });
+
+  // The sandbox takes half a minute for a video. The tests above have used that time.
+  test('the approved MP4 has become a reel', async () => {
+    const page = await open();
+    await feedPost(page, 'A short film').getByText('Reel', { exact: true }).waitFor();
+    await page.waitForFunction(() => document.querySelector('#feed video').videoWidth > 0);
   });
 
   test('22 more posts all go out, and the page says when the program has stopped', async () => {

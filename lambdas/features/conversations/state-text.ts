@@ -39,7 +39,7 @@ export function describeExpectedTime(
 
 export interface StateText {
   summary: string;
-  /** What can be replied in the job's own thread. */
+  /** What can be replied in the job's own thread. Each reply is set as code. */
   replies?: string | undefined;
 }
 
@@ -110,7 +110,7 @@ class StateWriter {
     const copies = (await findLiveCopies(deps, job)).map((copy) =>
       sentences(say({ code: 'stateMayRepeat', post: postLink(deps, copy) }), this.link(copy)),
     );
-    return { summary: [summary, ...copies].join('\n\n') };
+    return { summary: [summary, ...copies].join('\n\n'), replies: say('repliesShort') };
   }
 
   async waiting(job: Job): Promise<StateText> {

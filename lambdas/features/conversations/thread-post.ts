@@ -94,7 +94,7 @@ function listChoices(
     poll,
     typed,
     summary,
-    instead: isFirstPreview ? `${say('repliesHeading')}\n\n${typed}` : say('repliesShort'),
+    instead: isFirstPreview ? `${say('repliesHeading')}\n\n${typed}` : replies,
   };
 }
 

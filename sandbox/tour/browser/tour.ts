@@ -7,9 +7,27 @@ const DOUBLE_CLICK_MS = 800;
 
 let latestRefresh = 0;
 
-function scrollToMessage(element: Element): void {
-  const message = element.matches('.message') ? element : element.querySelector('.message:last-child');
-  if (message instanceof HTMLElement) message.parentElement?.scrollTo({ top: message.offsetTop });
+/** The field in which the visitor is writing, if it is in view. */
+function findFieldInUse(): Element | undefined {
+  const field = document.activeElement;
+  if (!field?.matches('textarea, input')) return undefined;
+  const { top, bottom } = field.getBoundingClientRect();
+  return bottom > 0 && top < innerHeight ? field : undefined;
+}
+
+/** The field in use stays where it is on the screen. A thread that arrives above it is folded, to move little else. */
+function show(page: Document): void {
+  const field = findFieldInUse();
+  const top = field?.getBoundingClientRect().top ?? 0;
+  const onAdded = (element: Element) => {
+    if (element.matches('.thread') && field?.closest('.thread')) element.removeAttribute('open');
+  };
+  for (const fresh of page.querySelectorAll('[data-live]')) {
+    const list = document.getElementById(fresh.id);
+    if (list) patch(list, fresh, { keeps: 'form', onAdded });
+  }
+  const moved = field ? field.getBoundingClientRect().top - top : 0;
+  if (moved !== 0) scrollBy(0, moved);
 }
 
 async function refresh(): Promise<void> {
@@ -20,10 +38,7 @@ async function refresh(): Promise<void> {
   if (thisRefresh !== latestRefresh) return;
   document.getElementById('stopped')?.toggleAttribute('hidden', text !== undefined);
   for (const form of document.forms) form.inert = text === undefined;
-  for (const fresh of parsePage(text ?? '').querySelectorAll('[data-live]')) {
-    const list = document.getElementById(fresh.id);
-    if (list) patch(list, fresh, { keeps: 'form', onAdded: scrollToMessage });
-  }
+  show(parsePage(text ?? ''));
 }
 
 function showResult(form: HTMLFormElement, textContent = '', isError = false): void {
@@ -46,7 +61,7 @@ document.addEventListener('submit', async (event) => {
   const form = event.target;
   if (!(form instanceof HTMLFormElement)) return;
   event.preventDefault();
-  const button = form.querySelector('.primary');
+  const button = form.querySelector('[type=submit]');
   button?.toggleAttribute('disabled', true);
   showResult(form);
   const doubleClickEnded = new Promise((resolve) => setTimeout(resolve, DOUBLE_CLICK_MS));
@@ -57,11 +72,33 @@ document.addEventListener('submit', async (event) => {
 
 const positionOf = (slides: Element) => Math.round(slides.scrollLeft / slides.clientWidth);
 
+/** Adds the button's text on a line of its own. In a reply, it replaces a suggestion to which nothing was added. */
+function insert(button: HTMLElement, text: string): void {
+  const field = button.closest('form')?.querySelector('textarea');
+  if (!field) return;
+  const isUntouched = button.closest('.thread') && field.value === field.dataset.suggested;
+  const typed = isUntouched ? '' : field.value.trimEnd();
+  const added = text.endsWith(':') ? `${text} ` : text;
+  field.value = typed ? `${typed}\n${added}` : added;
+  field.dataset.suggested = added;
+  field.focus();
+  field.scrollTop = field.scrollHeight;
+}
+
+/** Unfolds a thread, and brings its newest message into view. */
+function openThread(thread: HTMLDetailsElement): void {
+  thread.open = true;
+  thread.scrollIntoView();
+  thread.querySelector('.message:last-child')?.scrollIntoView({ block: 'nearest' });
+}
+
 document.addEventListener('click', ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
   if (target.dataset.vote) void fetch(target.dataset.vote, { method: 'POST' }).then(refresh, refresh);
-  const field = target.matches('[data-suggestion]') && target.closest('form')?.querySelector('textarea');
-  if (field) field.value = target.textContent;
+  if (target.dataset.insert) insert(target, target.dataset.insert);
+  const linked = document.getElementById(target.closest('a')?.hash.slice(1) ?? '');
+  // The browser first follows the link itself.
+  if (linked instanceof HTMLDetailsElement) setTimeout(() => openThread(linked));
   const slides = target.matches('.carousel .arrow') && target.parentElement?.querySelector('.slides');
   if (slides) slides.scrollTo({ left: (positionOf(slides) + Number(target.dataset.step)) * slides.clientWidth });
 });
@@ -78,7 +115,6 @@ function showPosition({ target: slides }: Event): void {
 // This event does not bubble.
 document.addEventListener('scroll', showPosition, true);
 
-for (const messages of document.querySelectorAll('.messages')) scrollToMessage(messages);
 remember(document);
 while (true) {
   await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
