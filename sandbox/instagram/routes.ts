@@ -1,10 +1,12 @@
 import type { GraphContext } from './auth.ts';
+import * as comments from './comments.ts';
 import { createContainer, readContainer } from './containers.ts';
 import { SandboxGraphError } from './graph-errors.ts';
 import { fieldsOf } from './graph-protocol.ts';
 import * as identity from './identity.ts';
 import type { Host } from './model.ts';
 import * as posts from './posts.ts';
+import { sendPrivateReply } from './private-replies.ts';
 import { publishContainer, readPublishingLimit } from './publishing.ts';
 
 type RouteResult = object | 'dropped';
@@ -28,8 +30,12 @@ const SHARED: Routes = {
   'POST /:id/media': createContainer,
   'POST /:id/media_publish': publishContainer,
   'GET /:id/content_publishing_limit': readPublishingLimit,
-  'GET /:id/comments': posts.listComments,
-  'POST /:id/comments': posts.createComment,
+  'GET /:id/comments': comments.listComments,
+  'POST /:id/comments': comments.createComment,
+  'GET /:id/replies': comments.listReplies,
+  'POST /:id/replies': comments.createReply,
+  'POST /:id/messages': sendPrivateReply,
+  'POST /:id': comments.hideComment,
   'GET /:id/insights': posts.getInsights,
 };
 

@@ -153,6 +153,7 @@ export default {
   editsReset: 'As edições foram desfeitas.',
   edited: 'Alterações em: {parts}.',
   caption: 'legenda',
+  comment: 'comentário',
   firstComment: 'primeiro comentário',
   slides: 'slides',
   time: 'hora',
@@ -259,6 +260,15 @@ export default {
   collaboratorIsAccount: '@{handle} é a conta que faz a publicação, por isso ninguém é convidado.',
   collaboratorRefused:
     'O Instagram recusou @{handle} como colaborador, por isso ninguém é convidado. O nome de usuário pode estar errado ou a conta pode ser privada.',
+  commentRefused: 'O Instagram não aceitou o comentário “{text}”.',
+  commentUnconfirmed:
+    'O comentário “{text}” pode estar faltando. Ele não será enviado de novo, então confira no app do Instagram.',
+  commentNeedsLivePost: 'Só um post que está no Instagram tem comentários.',
+  commentIsEmpty: 'O comentário está vazio.',
+  noSuchComment:
+    'Não tenho o comentário {number}. Ele pode ter sido excluído ou ser antigo demais. Confira no app do Instagram.',
+  commentIsHidden: 'O comentário {number} está oculto.',
+  hidingRefused: 'O Instagram não me deixou ocultar o comentário {number}. Confira no app do Instagram.',
   commentMayBeMissing: 'Pode faltar o primeiro comentário.',
   linkNotWritten: 'O link não foi colocado no tópico.',
   linkInReviewQueue: 'A resposta com o link aguarda na fila de revisão do fórum.',
@@ -306,6 +316,11 @@ export default {
   warningCaptionMissing: 'A publicação saiu no Instagram sem a legenda. Edite-a no app do Instagram e cole isto:',
   warningPublishedTwice:
     'A publicação está duas vezes no Instagram, porque uma tentativa anterior afinal funcionou. Apague a outra cópia no app do Instagram.',
+  commentsHeading: '**Novos comentários no Instagram**',
+  commentNotShown: '(Não posso mostrar este aqui.)',
+  commentsLeftOut: 'Há mais comentários novos do que cabem aqui. Estes são os mais recentes.',
+  toAnswerComment:
+    'Para responder em público, escreva `{REPLY} {number}: Seu texto`. Para ocultar um, escreva `{HIDE_COMMENT} {number}`.',
   seeCopy: '[Ver essa cópia]({url})',
   seeOnInstagram: '[Ver no Instagram]({url}).',
   pollApprove: '✅ Publicar',
@@ -348,6 +363,7 @@ export default {
   stateRejectedBy: '**Rejeitada por {name}.** Não irá para o Instagram.',
   stateHeld: '**Não sei se chegou ao Instagram.** Nada mais será publicado nesta conta até um moderador responder.',
   toStop: 'Para impedir que saia, responda `{REJECT}`.',
+  toComment: 'Para escrever abaixo dele, responda `{COMMENT} Seu texto`.',
   toTakeDown: 'Para retirá-la, responda `{UNPUBLISH}`.',
   toRetry: 'Quando isso estiver resolvido, responda `{RETRY}`. Para desistir, responda `{REJECT}`.',
   toAskAgain: 'Para pedir de novo, responda `{RETRY}`.',
@@ -371,6 +387,9 @@ export default {
   nothingDone: '**Nada foi feito.**',
   nothingChanged: '**Nada foi alterado.**',
   alreadyDone: 'Já está feito.',
+  commentIsLive: 'Seu texto está no Instagram.',
+  commentFollows:
+    'O Instagram ainda não confirmou seu texto. Não o envie de novo. Vou continuar tentando e aviso se não der certo.',
   tooLateToEdit: 'Já foi publicada, por isso não pode ser editada.',
   cannotEditNow: 'Não pode ser editada agora.',
   editsAreGone: 'As edições anteriores foram descartadas.',
@@ -435,6 +454,8 @@ export default {
   badReplyCard: 'Para alterar o texto do cartão, responda “{CARD}” seguido do novo texto.',
   badReplyFirstComment:
     'Para alterar o primeiro comentário, responda “{FIRST_COMMENT}” seguido do novo texto, na mesma linha.',
+  badReplyComment:
+    'Escreva “{COMMENT} Seu texto”, “{REPLY} 3: Seu texto” ou “{HIDE_COMMENT} 3”. Use um parágrafo para cada um, até dez, e não escreva mais nada nessa resposta.',
   badReplyHashtags:
     'Para adicionar hashtags, escreva cada uma com o sinal #, como em “{HASHTAGS} #madeira #artesanato”.',
   badReplyAlt:
@@ -601,6 +622,9 @@ export default {
   alertStopTitle: 'As publicações no Instagram pararam',
   alertStop:
     'A conta {account} parou. As publicações ficam à espera e saem quando ela voltar a funcionar. Avise quem administra a ponte:',
+  alertLinksTitle: 'O Instagram não me deixa enviar links aos seguidores',
+  alertLinks:
+    'Os seguidores de {account} que pedem um link em um comentário não o recebem, porque o Instagram recusa a mensagem. Os posts continuam saindo. Tento de novo a cada hora. Avise quem administra a ponte.',
   alertTokenTitle: 'As publicações no Instagram vão parar',
   alertToken: 'A conta {account} vai perder o acesso ao Instagram. Avise quem administra a ponte:',
   reportTitle: 'Relatório do Instagram de {month}',
