@@ -1,7 +1,9 @@
+import { randomUUID } from 'node:crypto';
 import type { SettingsInput } from '../../lambdas/domain/settings/schema.ts';
 import type { Environment } from '../../server/environment-secret-store.ts';
 import { type Post, type SandboxForum, startForum } from '../forum/forum.ts';
 import { type SandboxInstagram, startInstagram } from '../instagram/instagram.ts';
+import { commentWebhook } from '../instagram/webhook.ts';
 import { findRepeat, writeTopic } from './member-post.ts';
 import { createSampleIn, createSamples, DEMO_CATEGORIES, type Sample } from './samples.ts';
 import { drawLogo, drawScene } from './scenes.ts';
@@ -14,6 +16,8 @@ export interface Demo {
   /** Throws `PostRefusedError` where Discourse would refuse the reply. */
   replyAsModerator(topicId: number, text: string): Post;
   voteAsModerator(postId: number, option: number): void;
+  /** Returns the signed request with which Meta tells of the comment. */
+  commentAsFollower(mediaId: string, text: string): ReturnType<typeof commentWebhook>;
   /** Call this after the bridge's first poll. Posts that exist before then count as old, and are not published. */
   writeSamples(): Promise<void>;
   /** Writes a post in this language, which the bridge then asks the moderators about. */
@@ -23,6 +27,7 @@ export interface Demo {
 
 export const DEMO_BOT = 'bridge';
 const MODERATOR = 'moderator';
+const FOLLOWER = 'sample_follower';
 const GROUP = 'instagram';
 const BACKGROUND = '#12343b';
 const ACCOUNT = { id: '17841400000000001', username: 'sandbox_trail_club', token: 'EAAsandboxtoken' };
@@ -39,6 +44,7 @@ async function writeSamples(forum: SandboxForum, samples: Sample[]): Promise<voi
 
 /** A sandbox forum and a sandbox Instagram, and the settings that join them. */
 export async function startDemo(): Promise<Demo> {
+  const appSecret = randomUUID();
   const [site, graph] = await Promise.all([
     startForum({ title: 'Sandbox Trail Club', logRequests: false }),
     startInstagram({ logCalls: false }),
@@ -67,18 +73,22 @@ export async function startDemo(): Promise<Demo> {
         requestsPerMinute: 6000,
       },
       moderators: GROUP,
-      accounts: { main: { id: ACCOUNT.id, graphUrl: graph.url, minGap: '0s', dailyLimit: 1000 } },
+      accounts: { main: { id: ACCOUNT.id, graphUrl: graph.url, minGap: '0s', dailyLimit: 1000, comments: true } },
       rules: [
         { categories: ['showcase'], delay: '0s' },
         { categories: ['photos'], delay: '0s', approval: true },
       ],
       brand: { background: BACKGROUND, color: '#ffffff' },
     },
-    secrets: { INSTAGRAM_TOKEN_MAIN: ACCOUNT.token, DISCOURSE_API_KEY: key },
+    secrets: { INSTAGRAM_TOKEN_MAIN: ACCOUNT.token, DISCOURSE_API_KEY: key, META_APP_SECRET: appSecret },
     replyAsModerator: (topicId, text) =>
       findRepeat(forum, (post) => post === forum.topics.get(topicId)?.posts.at(-1) && post.raw === text) ??
       forum.writeAs(MODERATOR, topicId, text),
     voteAsModerator: (postId, option) => forum.voteAs(MODERATOR, postId, option),
+    commentAsFollower(mediaId, text) {
+      const comment = instagram.addComment(mediaId, { text, username: FOLLOWER });
+      return commentWebhook({ appSecret, accountId: ACCOUNT.id, mediaId, comment, sentAt: forum.now() });
+    },
     writeSamples: () => writeSamples(forum, createSamples()),
     writeSampleIn: (language) => writeSamples(forum, [createSampleIn(language, 100 + forum.topics.size)]),
     close: async () => void (await Promise.all([site.close(), graph.close()])),

@@ -4,11 +4,11 @@ import { fileResponse } from '../../console/file-response.ts';
 import type { Html } from '../../console/layout.ts';
 import type { Deps } from '../../lambdas/services/deps.ts';
 import type { SandboxInstagram } from '../instagram/instagram.ts';
-import type { InstagramPost } from '../instagram/model.ts';
+import type { InstagramComment, InstagramPost } from '../instagram/model.ts';
 
 const SHOWN = 50;
 
-const livePosts = ({ settings }: Deps, instagram: SandboxInstagram): InstagramPost[] =>
+export const livePosts = ({ settings }: Deps, instagram: SandboxInstagram): InstagramPost[] =>
   settings.accounts
     .flatMap(({ id }) => instagram.feed(id))
     .filter(({ deleted }) => !deleted)
@@ -18,7 +18,10 @@ const carouselControls = (count: number) => html`<span class="count"><span class
   <button class="arrow" data-step="-1" aria-label="Previous slide" disabled>‹</button>
   <button class="arrow" data-step="1" aria-label="Next slide">›</button>`;
 
-function article({ id, type, timestamp, slides, caption, comments }: InstagramPost): Html {
+const commentHtml = ({ from, text }: InstagramComment) =>
+  html`<p class="comment"><strong>${from.username}</strong> <bdi>${text}</bdi></p>`;
+
+function article({ id, type, timestamp, slides, caption, comments }: InstagramPost, footer: Html | undefined): Html {
   const media = slides.map(({ kind, alt, width, height }, index) => {
     // Each run starts with the same ids. The time keeps a browser from showing an earlier run's picture.
     const address = `/sandbox/media/${id}/${index}?at=${timestamp}`;
@@ -33,15 +36,16 @@ function article({ id, type, timestamp, slides, caption, comments }: InstagramPo
       ${type === 'VIDEO' ? html`<span class="count">Reel</span>` : ''}
     </div>
     <p class="caption" dir="auto">${caption ?? ''}</p>
-    ${comments.map(({ text }) => html`<p class="caption muted" dir="auto">${text}</p>`)}
+    ${comments.filter(({ hidden }) => !hidden).map(commentHtml)}
+    ${footer}
   </article>`;
 }
 
 /** What the sandbox Instagram itself shows, not what the ledger believes. */
-export function feedList(deps: Deps, instagram: SandboxInstagram): Html {
+export function feedList(deps: Deps, instagram: SandboxInstagram, footerOf?: (post: InstagramPost) => Html): Html {
   const posts = livePosts(deps, instagram).slice(0, SHOWN);
   const empty = html`<p class="muted" id="no-posts">No posts yet.</p>`;
-  return html`<div class="feed" id="feed" data-live>${posts.length > 0 ? posts.map(article) : empty}</div>`;
+  return html`<div class="feed" id="feed" data-live>${posts.length > 0 ? posts.map((post) => article(post, footerOf?.(post))) : empty}</div>`;
 }
 
 export const feedRoutes = (deps: Deps, instagram: SandboxInstagram): Hono =>

@@ -5,6 +5,7 @@ import type { Deps } from '../../lambdas/services/deps.ts';
 import type { Demo } from '../demo/demo.ts';
 import { PostRefusedError } from '../forum/post-validation.ts';
 import type { SandboxInstagram } from '../instagram/instagram.ts';
+import { commentForm, commentRoutes } from './comments.ts';
 import { feedList, feedRoutes } from './feed.ts';
 import { composer, composerRoutes, topicList } from './forum.ts';
 import { languageForm, languageRoutes } from './language.ts';
@@ -25,10 +26,11 @@ const step = (id: string, heading: string, hint: string, content: Html) =>
 async function tour(deps: Deps, demo: Demo): Promise<Html> {
   const threads = await listThreads(deps, demo);
   const [topics, messages] = await Promise.all([topicList(deps, demo, threads), threadList(deps, demo, threads)]);
+  const feed = feedList(deps, demo.instagram, (post) => commentForm(deps, post, threads));
   return html`${introduction}<div class="tour">
     ${step('forum', 'Post on the forum', 'The category decides what happens.', html`${composer()}${topics}`)}
     ${step('review', 'Answer as the moderator', 'The bridge asks in a forum message. One tap decides.', html`${languageForm(demo)}${messages}`)}
-    ${step('instagram', 'See it on Instagram', 'A photo takes seconds, and a video half a minute.', feedList(deps, demo.instagram))}
+    ${step('instagram', 'See it on Instagram', 'A video takes half a minute. Comments reach the moderator.', feed)}
   </div>`;
 }
 
@@ -41,6 +43,7 @@ function tourRoutes(deps: Deps, demo: Demo): Hono {
     })
     .get('/', async (context) => context.html(sandboxLayout('Sandbox', await tour(deps, demo))))
     .route('/', composerRoutes(demo))
+    .route('/', commentRoutes(deps, demo))
     .route('/', languageRoutes(deps, demo))
     .route('/', messageRoutes(deps, demo));
 }

@@ -35,7 +35,7 @@ const topOf = async (locator) => (await locator.boundingBox()).y;
 
 async function reply(thread, text) {
   await thread.getByLabel('Your reply').fill(text);
-  await thread.getByRole('button', { name: 'Reply' }).click();
+  await thread.getByRole('button', { name: 'Reply', exact: true }).click();
 }
 
 /** Whether all of the element is on the screen, with nothing over it and no box that cuts it off. */
@@ -85,7 +85,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     await reply(thread, 'caption: Our <b>own</b> words');
     await thread.locator('.from-bridge', { hasText: 'Our <b>own</b> words' }).waitFor();
     await thread.getByRole('button', { name: 'approve this' }).click();
-    await thread.getByRole('button', { name: 'Reply' }).dblclick();
+    await thread.getByRole('button', { name: 'Reply', exact: true }).dblclick();
     await thread.locator('a[href^="#media-"]').first().click();
     expect(await page.locator('.post:target .caption').textContent()).toBe('Our <b>own</b> words');
     expect(await thread.locator('.from-you').count()).toBe(2);
@@ -97,7 +97,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     await page.waitForFunction(() => document.querySelector('.thread video')?.videoWidth > 0);
     const thread = page.locator('.thread', { hasText: 'A short film' });
     await thread.getByRole('button', { name: 'approve this' }).click();
-    await thread.getByRole('button', { name: 'Reply' }).click();
+    await thread.getByRole('button', { name: 'Reply', exact: true }).click();
     await thread.getByText('Approved by').waitFor();
   });
 
@@ -151,6 +151,26 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     expect(caption).toMatch(/Book by Sunday, March 9, 2031, 6:00\sPM/);
   });
 
+  test.each([
+    [1280, 'Sunrise from the north ridge'],
+    [360, 'Trail day'],
+  ])('at %i px a follower’s comment reaches the moderator, whose answer goes back', async (width, title) => {
+    const page = await open(width);
+    const [live, thread] = [feedPost(page, title), threadOf(page, title)];
+    await live.getByLabel('Comment as a follower').fill('Is it <b>far</b>?');
+    await live.getByRole('button', { name: 'Send' }).click();
+    await live.getByRole('link', { name: 'Answer as the moderator' }).click();
+    await expect.poll(() => isInView(thread.getByText('Is it <b>far</b>?')), soon).toBe(true);
+    await thread.getByRole('button', { name: /^reply 1:/ }).click();
+    await page.keyboard.type('About two hours.');
+    expect(await thread.getByLabel('Your reply').inputValue()).toBe('reply 1: About two hours.');
+    await thread.getByRole('button', { name: 'Reply', exact: true }).click();
+    await live.locator('.comment', { hasText: 'About two hours.' }).waitFor();
+    await live.getByLabel('Comment as a follower').fill('Thank you');
+    await live.getByRole('button', { name: 'Send' }).click();
+    await live.getByText('once an hour').waitFor();
+  });
+
   test('the bridge asks in the chosen language, and understands the replies that are suggested in it', async () => {
     const page = await open(360);
     expect(DEMO_LANGUAGES).toEqual(Object.keys(TRANSLATIONS));
@@ -166,7 +186,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
       .locator('.suggestions')
       .getByRole('button', { name: say('APPROVE') })
       .click();
-    await thread.getByRole('button', { name: 'Reply' }).click();
+    await thread.getByRole('button', { name: 'Reply', exact: true }).click();
     await feedPost(page, '湖畔の静かな朝').waitFor();
     await choose('English');
     await threadOf(page, 'A quiet morning').getByRole('button', { name: '✅ Publish it' }).waitFor();

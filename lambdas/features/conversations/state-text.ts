@@ -88,7 +88,10 @@ class StateWriter {
     const { publication, removal } = job.status;
     if (!removal) {
       const summary = [sentences(say('stateLive'), this.link(job)), ...describeNotes(publication.notes, this.wording)];
-      return { summary: summary.join('\n\n'), replies: sentences(say('toComment'), say('toTakeDown')) };
+      const number =
+        job.commentLog?.toldAt && job.comments?.find(({ isUntold, isHidden }) => !isUntold && !isHidden)?.number;
+      const toAnswer = number ? say({ code: 'toAnswerComment', number }) : undefined;
+      return { summary: summary.join('\n\n'), replies: sentences(toAnswer, say('toComment'), say('toTakeDown')) };
     }
     if (removal.deletes && !removal.isRefused)
       return { summary: sentences(say('stateDeleting'), this.tell(removal.cause)) };

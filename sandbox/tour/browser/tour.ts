@@ -82,6 +82,9 @@ function insert(button: HTMLElement, text: string): void {
   field.value = typed ? `${typed}\n${added}` : added;
   field.dataset.suggested = added;
   field.focus();
+  // What follows a label is an example, which typing replaces.
+  const example = (button.closest('.thread') && /[:：] ?(.*)$/.exec(added)?.[1]) || '';
+  field.setSelectionRange(field.value.length - example.length, field.value.length);
   field.scrollTop = field.scrollHeight;
 }
 
