@@ -7,6 +7,7 @@ export {
   chooseScenario,
   hasAllFormats,
   hasExclusions,
+  hasFollowers,
   hasLinkPage,
   hasModerators,
   hasTaps,

@@ -20,6 +20,7 @@ export interface Draft {
     | 'resume'
     | 'contest'
     | 'queue'
+    | 'comment'
     | 'talk'
     | 'typo';
   text: string;

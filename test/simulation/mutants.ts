@@ -12,6 +12,7 @@ import {
   withResponseText,
   withStory,
 } from './altered-ports.ts';
+import { COMMENT_MUTANTS } from './comment-mutants.ts';
 import { SENTENCES } from './forum-commands.ts';
 import { jobIn } from './recording.ts';
 import { BOT, GROUP } from './scenario.ts';
@@ -25,6 +26,8 @@ interface Ports {
 export type Mutant = (ports: Ports & { isReader?: boolean; earlier: Responses }) => Partial<Ports>;
 
 export const MUTANTS = {
+  ...COMMENT_MUTANTS,
+
   /** The worker believes that it has written its intent, but the job stays as it was. */
   intent: ({ table }) => ({
     table: withJobs(table, (job) =>

@@ -3,6 +3,7 @@ import { closedGate } from '../../lambdas/domain/account/gates.ts';
 import { dueAt } from '../../lambdas/domain/job/due.ts';
 import { isIn, type Job } from '../../lambdas/domain/job/job.ts';
 import { noticeDueAt } from '../../lambdas/domain/job/notice.ts';
+import { outboxDueTimes } from '../../lambdas/domain/job/outbox.ts';
 import type { Account } from '../../lambdas/domain/settings/schema.ts';
 import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import { isInPublishingQueue } from '../../lambdas/services/ledger/index-keys.ts';
@@ -34,6 +35,7 @@ function isRoutine(world: World, account: Account, job: Job): boolean {
     );
   if (!isIn(job, 'published')) return false;
   const { followUps, publication, removal, missingSince, isKept } = job.status;
+  if (outboxDueTimes(publication.outbox).length > 0) return false;
   const { story, notes = [] } = publication;
   const isStoryOpen =
     story?.state === 'pending' || (story && !story.mediaId && !notes.some((note) => note.code === 'storyUnconfirmed'));
@@ -54,6 +56,7 @@ function nextDue(world: World, polledAt: number): number {
     if (holder && !isIn(holder, 'held', 'publishing')) next = Math.min(next, holder.leasedUntil ?? 0);
     if (state.ledgerRestore?.isHandled === false) next = 0;
     if (state.stop) next = Math.min(next, state.checkAt);
+    if (now() < world.followers.activeUntil(world)) next = Math.min(next, state.commentScan?.dueAt ?? 0);
     next = Math.min(next, nextPickAt(world, account, polledAt));
 
     let opensAt: number | undefined;

@@ -1,5 +1,6 @@
 import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import type { InstagramPost } from '../../sandbox/instagram/model.ts';
+import { scheduleFollowers } from './followers.ts';
 import { changeRandomly, RETRACTIONS } from './forum-actions.ts';
 import { maybeDisturbQueue } from './long-queue.ts';
 import { labelsOf } from './media.ts';
@@ -16,6 +17,7 @@ export function schedulePostPublishEvents(world: World, workers: Workers, post: 
   const { random, instagram, histories, trace } = world;
   trace?.(`INSTAGRAM shows ${post.id}: ${JSON.stringify(labelsOf(post))}`);
   if (world.scenario.queueLength > 0) maybeDisturbQueue(world, workers);
+  scheduleFollowers(world, workers, post);
   if (!world.isFaultPhase) return;
   const history = histories.find(({ contentId }) => contentId === labelsOf(post)[0]?.contentId);
   const maybe = (probability: number, action: () => void) => {

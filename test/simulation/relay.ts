@@ -16,7 +16,7 @@ const LATENCY = 200;
 /** A job makes many relay calls for each queue message, so each call gets a delivery fault less often. */
 const FAULT_RATE_FACTOR = 0.25;
 /** Meta accepts no idempotency key, so the bridge cannot be protected if the network repeats these after the relay. */
-const UNREPEATABLE = /^POST \S+\/(?:media_publish|comments)$/;
+const UNREPEATABLE = /^POST \S+\/(?:media_publish|comments|replies)$/;
 
 function relayDepsOf({ instance, cached }: WarmInstance): RelayDeps {
   const { world } = instance;

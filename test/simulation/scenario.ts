@@ -41,6 +41,9 @@ export function rareEventOf(
 /** In these runs people decide by the polls. */
 export const hasTaps = (seed: number): boolean => seed % 5 < 2 && (hasModerators(seed) || asksConsent(seed));
 
+/** These runs have moderators, `comments` and `linkOnComment`. */
+export const hasFollowers = (seed: number): boolean => seed % 18 === 15 || seed % 36 === 24;
+
 export const hasLinkPage = (seed: number): boolean => seed % 13 === 4;
 /** In these runs, authors consent in their profile. */
 export const needsConsent = (seed: number): boolean => seed % 17 === 8 && !asksConsent(seed) && !hasTimedRules(seed);
@@ -107,6 +110,7 @@ export function chooseScenario(random: Random, seed: number) {
       ...(random.happens(0.2) && { relayUrl: RELAY_URL }),
       ...(!isTimed && random.happens(0.04) && { hours: { from: '12:20', to: '12:05' } }),
       ...(queueLength > 0 && chooseStrictLimits(random)),
+      comments: hasFollowers(seed),
       ...(hasLinkPage(seed) && { linkInBio: { category: 'lounge' } }),
     };
     const isWholeForum = !hasExclusions(seed) && random.happens(0.1);
@@ -121,6 +125,7 @@ export function chooseScenario(random: Random, seed: number) {
       writeBack: hasKey ? random.pick('off', 'reply', 'reply', 'whisper') : 'off',
       onRemoved: random.pick('notify', 'delete', 'delete', 'ignore'),
       ...(random.happens(0.4) && { firstComment: 'More about {{ title }} on the forum.' }),
+      ...(hasFollowers(seed) && { linkOnComment: 'link' }),
       ...(allFormats && { story: random.happens(0.85), collaborate: random.happens(0.7) }),
       ...(isTimed && chooseTiming(random)),
       ...(hasExclusions(seed) && { exclude: { tags: [EXCLUDED_TAG], users: [EXCLUDED_USER] } }),

@@ -13,6 +13,7 @@ import { type Violation, violationsIn } from './checks/violations.ts';
 import { planClockJump } from './clock-jump.ts';
 import { runContestCommand } from './contest.ts';
 import { planExclusions } from './exclusions.ts';
+import { configureCommentFaults, isOwnWords } from './followers.ts';
 import { changeForum, openSelectedTopic, openTopic, randomForumAction } from './forum-actions.ts';
 import { planRestore } from './forum-restore.ts';
 import { configureInstagram } from './instagram-faults.ts';
@@ -65,6 +66,10 @@ export const emptyTotals = () => ({
   refusals: 0,
   objections: 0,
   comments: 0,
+  followersComments: 0,
+  peoplesComments: 0,
+  replies: 0,
+  privateReplies: 0,
   writeBacks: 0,
   alerts: 0,
   deletions: 0,
@@ -145,6 +150,7 @@ function count(world: World, violations: Violation[]): Totals {
   const postsOf = ({ id }: Account) => instagram.feed(id).filter(({ containerId }) => containerId);
   const posts = accounts.flatMap(postsOf);
   const stories = accounts.flatMap(({ id }) => instagram.stories(id));
+  const ownWords = posts.flatMap(({ comments }) => comments).filter(({ text }) => isOwnWords(text));
   const written = writtenByBridge(world);
   // A job that has both a lease and an intent is being reconciled.
   const reconciled = jobWrites.filter(({ job }) => isIn(job, 'publishing') && job.leasedUntil !== undefined);
@@ -183,6 +189,10 @@ function count(world: World, violations: Violation[]): Totals {
     agreements: recording.answers.filter(({ kind }) => kind === 'yes').length,
     refusals: recording.answers.filter(({ kind }) => kind === 'no').length,
     comments: posts.flatMap(firstCommentsOn).length,
+    followersComments: world.followers.comments.length,
+    peoplesComments: ownWords.filter(({ parentId }) => !parentId).length,
+    replies: ownWords.filter(({ parentId }) => parentId).length,
+    privateReplies: accounts.flatMap(({ id }) => instagram.account(id).privateReplies).length,
     writeBacks: written.filter(({ topic, number }) => topic.category && number > 1).length,
     alerts: written.filter(({ topic, number }) => !topic.category && number === 1).length,
     deletions: recording.deletedAt.size,
@@ -209,6 +219,7 @@ export async function simulate(seed: number, { trace, mutant }: Options = {}): P
   trace?.(JSON.stringify(world.scenario));
 
   configureInstagram(world);
+  configureCommentFaults(world);
   world.instagram.onPublish = (post) => schedulePostPublishEvents(world, workers, post);
   for (let left = random.between(0, 2); left > 0; left--) {
     clock.at(START - random.between(5 * MINUTE, 20 * HOUR), () =>

@@ -10,6 +10,7 @@ import { memorySecretStore } from '../services/ledger/memory-secret-store.ts';
 import { MemoryTable } from '../services/ledger/memory-table.ts';
 import { CATEGORIES } from './categories.ts';
 import type { ClockJump } from './clock-jump.ts';
+import { Followers } from './followers.ts';
 import type { PostHistory } from './ground-truth.ts';
 import { inspect, inspectVideo } from './media.ts';
 import { Random } from './random.ts';
@@ -40,6 +41,7 @@ export const HOOK_SECRET = secret('hook');
 export class World {
   readonly random: Random;
   readonly scenario: Scenario;
+  readonly followers: Followers;
   readonly clock = new VirtualClock(START - DAY);
   readonly now = this.clock.now;
   readonly recording = new Recording();
@@ -86,6 +88,7 @@ export class World {
   ) {
     this.random = new Random(seed);
     this.scenario = chooseScenario(this.random, seed);
+    this.followers = new Followers(new Random(-seed));
     this.deployedSettings = this.scenario.settings;
     this.forum = this.#openForum();
     const { host, hasAppSecret } = this.scenario;

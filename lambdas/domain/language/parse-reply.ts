@@ -229,6 +229,8 @@ function readEdit(label: Label, following: string[], reader: LineReader): LineMe
 /** A caption may hold a sentence such as "Reject fast fashion", so only the closest near misses count here. */
 function looksLikeCommandInCaption(line: string, reader: LineReader): boolean {
   const label = readLabel(line, reader);
+  // "Reply: by Friday" names no comment.
+  if (label?.code === 'REPLY') return label.slide !== undefined;
   // "Fit: regular" describes a shirt.
   if (label) return label.code !== 'FIT' || typeof parseEdit(label, label.value, reader) !== 'string';
   const meaning = readLine(line, reader);

@@ -128,7 +128,7 @@ export class LinkSender {
     return !('reason' in visible) && !visible.isPrivate && isSamePost(job, visible.post, visible.topic.title);
   }
 
-  /** After `refused`, Meta certainly sent nothing, and this scan sends no more. */
+  /** After `refused`, certainly nothing was sent, and this scan sends no more. */
   async #call(route: MessageRoute, job: PublishedJob, commentId: string, deadline: number) {
     const { deps, account } = this;
     const { url, publicUrl = url } = deps.settings.forum;
@@ -140,8 +140,8 @@ export class LinkSender {
     if (error instanceof GraphError && isAboutRecipient(error.info)) return 'spent';
     // During an outage each further call would use up a follower's one link.
     this.#left = 0;
-    if (!(error instanceof GraphError)) return 'spent';
-    if (isTurnedAway(error.info)) return 'refused';
+    // Any other error, such as a passed deadline, comes before the request leaves.
+    if (!(error instanceof GraphError) || isTurnedAway(error.info)) return 'refused';
     if (!isWriteRefused(error.info)) return 'spent';
     const now = deps.clock.now();
     await deps.ledger.changeAccount(account.id, (state) => ({

@@ -3,6 +3,7 @@ import { approval } from './approval.ts';
 import { chosen, exclusions } from './choices.ts';
 import { collaborators } from './collaborators.ts';
 import { authority, repeatedCommands, responses } from './commands.ts';
+import { ownComments, passedOnComments, privateReplies } from './comments.ts';
 import { consent, questions } from './consent.ts';
 import { contests } from './contests.ts';
 import { deletions } from './deletions.ts';
@@ -42,6 +43,9 @@ const FOR_EACH_ACCOUNT: Record<string, Check> = {
   jobOutcomes,
   holds,
   followUps,
+  ownComments,
+  passedOnComments,
+  privateReplies,
   deletions,
   approval,
   shown,
