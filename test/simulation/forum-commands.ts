@@ -21,6 +21,7 @@ export interface Draft {
     | 'resume'
     | 'contest'
     | 'queue'
+    | 'comment'
     | 'talk'
     | 'typo';
   text: string;

@@ -45,6 +45,9 @@ const timeZoneOf = (seed: number): string => TIME_ZONES[(seed % 19) % TIME_ZONES
 /** In these runs people decide by the polls. */
 export const hasTaps = (seed: number): boolean => seed % 5 < 2 && (hasModerators(seed) || asksConsent(seed));
 
+/** These runs have moderators, `comments` and `linkOnComment`. */
+export const hasFollowers = (seed: number): boolean => seed % 18 === 15 || seed % 36 === 24;
+
 export const hasLinkPage = (seed: number): boolean => seed % 13 === 4;
 /** In these runs, authors consent in their profile. */
 export const needsConsent = (seed: number): boolean => seed % 17 === 8 && !asksConsent(seed) && !hasTimedRules(seed);
@@ -114,6 +117,7 @@ export function chooseScenario(random: Random, seed: number) {
           hours: { from: localTime(START + 20 * MINUTE, timeZone), to: localTime(START + 5 * MINUTE, timeZone) },
         }),
       ...(queueLength > 0 && chooseStrictLimits(random)),
+      comments: hasFollowers(seed),
       ...(hasLinkPage(seed) && { linkInBio: { category: 'lounge' } }),
     };
     const isWholeForum = !hasExclusions(seed) && random.happens(0.1);
@@ -128,6 +132,7 @@ export function chooseScenario(random: Random, seed: number) {
       writeBack: hasKey ? random.pick('off', 'reply', 'reply', 'whisper') : 'off',
       onRemoved: random.pick('notify', 'delete', 'delete', 'ignore'),
       ...(random.happens(0.4) && { firstComment: 'More about {{ title }} on the forum.' }),
+      ...(hasFollowers(seed) && { linkOnComment: 'link' }),
       ...(allFormats && { story: random.happens(0.85), collaborate: random.happens(0.7) }),
       ...(isTimed && chooseTiming(random, timeZone)),
       ...(hasExclusions(seed) && { exclude: { tags: [EXCLUDED_TAG], users: [EXCLUDED_USER] } }),

@@ -39,7 +39,7 @@ export function describeExpectedTime(
 
 export interface StateText {
   summary: string;
-  /** What can be replied in the job's own thread. */
+  /** What can be replied in the job's own thread. Each reply is set as code. */
   replies?: string | undefined;
 }
 
@@ -88,7 +88,10 @@ class StateWriter {
     const { publication, removal } = job.status;
     if (!removal) {
       const summary = [sentences(say('stateLive'), this.link(job)), ...describeNotes(publication.notes, this.wording)];
-      return { summary: summary.join('\n\n'), replies: sentences(say('toComment'), say('toTakeDown')) };
+      const number =
+        job.commentLog?.toldAt && job.comments?.find(({ isUntold, isHidden }) => !isUntold && !isHidden)?.number;
+      const toAnswer = number ? say({ code: 'toAnswerComment', number }) : undefined;
+      return { summary: summary.join('\n\n'), replies: sentences(toAnswer, say('toComment'), say('toTakeDown')) };
     }
     if (removal.deletes && !removal.isRefused)
       return { summary: sentences(say('stateDeleting'), this.tell(removal.cause)) };
@@ -110,7 +113,7 @@ class StateWriter {
     const copies = (await findLiveCopies(deps, job)).map((copy) =>
       sentences(say({ code: 'stateMayRepeat', post: postLink(deps, copy) }), this.link(copy)),
     );
-    return { summary: [summary, ...copies].join('\n\n') };
+    return { summary: [summary, ...copies].join('\n\n'), replies: say('repliesShort') };
   }
 
   async waiting(job: Job): Promise<StateText> {
