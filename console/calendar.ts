@@ -1,10 +1,14 @@
 import { html } from 'hono/html';
 import type { Calendar, FreeTimeSlot } from '../lambdas/features/operate/calendar.ts';
 import type { JobView } from '../lambdas/features/operate/job-view.ts';
+import { titleOf } from './job-card.ts';
 import type { Html } from './layout.ts';
 
-const entry = ({ id, title, postId, expectedIfResumedAt }: JobView, when: string) =>
-  html`<a class="entry" href="/jobs/${id}"><b>${when}</b><span><bdi>${title || `Post ${postId}`}</bdi>${expectedIfResumedAt ? ' (if resumed now)' : ''}</span></a>`;
+function entry(view: JobView, when: string): Html {
+  const note = view.expectedIfResumedAt ? ' (if resumed now)' : '';
+  const badge = view.state === 'review' ? html` <span class="badge review">needs approval</span>` : '';
+  return html`<a class="entry" id="entry-${view.id}" href="/jobs/${view.id}"><b>${when}</b><span><bdi>${titleOf(view)}</bdi>${note}${badge}</span></a>`;
+}
 
 function freeEntry({ at, rule, pickAt }: FreeTimeSlot): Html {
   const picked =
@@ -12,8 +16,8 @@ function freeEntry({ at, rule, pickAt }: FreeTimeSlot): Html {
   return html`<p class="entry muted"><b>${at.toFormat('HH:mm')}</b><span>${pickAt ? 'The most-liked post in' : 'A free time slot for'} <bdi>${rule}</bdi>${picked}</span></p>`;
 }
 
-function entriesOf({ posts, freeTimeSlots }: Calendar['days'][number]): Html[] {
-  const entries = [...posts, ...freeTimeSlots]
+function entriesOf({ posts, unapproved, freeTimeSlots }: Calendar['days'][number]): Html[] {
+  const entries = [...posts, ...unapproved, ...freeTimeSlots]
     .sort((a, b) => a.at.toMillis() - b.at.toMillis())
     .map((each) => ('view' in each ? entry(each.view, each.at.toFormat('HH:mm')) : freeEntry(each)));
   return entries.length > 0 ? entries : [html`<p class="muted">Nothing.</p>`];

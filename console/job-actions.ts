@@ -1,10 +1,11 @@
 import * as z from 'zod';
 import { InvalidStateError, messageOf } from '../lambdas/domain/errors.ts';
 import type { Actor } from '../lambdas/domain/job/actor.ts';
+import { describeState } from '../lambdas/domain/job/describe-state.ts';
 import { isIn, type Job } from '../lambdas/domain/job/job.ts';
 import { postChangeOf } from '../lambdas/domain/job/post-change.ts';
 import { describeReason } from '../lambdas/domain/language/reason.ts';
-import { createPostChangedError } from '../lambdas/domain/refusals.ts';
+import { createPostChangedError, createStateError } from '../lambdas/domain/refusals.ts';
 import { MINUTE } from '../lambdas/domain/time.ts';
 import * as decisions from '../lambdas/features/operate/decisions.ts';
 import { editJob } from '../lambdas/features/operate/edit-job.ts';
@@ -13,10 +14,10 @@ import { refreshReview } from '../lambdas/features/operate/refresh-job.ts';
 import { resolveNotPublished, resolvePublished } from '../lambdas/features/operate/resolve.ts';
 import { undoResolution } from '../lambdas/features/operate/undo-resolution.ts';
 import { unpublishEverywhere } from '../lambdas/features/operate/unpublish-everywhere.ts';
+import { type ListState, listStateOf } from '../lambdas/services/ledger/index-keys.ts';
 import type { ConsoleDeps } from './deps.ts';
 import { editFields, toEditRequest } from './job-editor.ts';
 import type { DrawSlide } from './slide-cache.ts';
-import { LeftOutError } from './slide-cache.ts';
 import { zoneOf } from './time.ts';
 
 export const actionFields = editFields.extend({
@@ -27,8 +28,17 @@ export const actionFields = editFields.extend({
   permalink: z.string().trim().optional(),
 });
 
-/** Returns the result as a sentence. */
-type Action = (job: Job, fields: z.infer<typeof actionFields>) => Promise<string>;
+export interface ActionResult {
+  /** The job as the action left it. */
+  job: Job;
+  /** Uses the word on the button. */
+  message: string;
+}
+
+type Fields = z.infer<typeof actionFields>;
+type Action = (job: Job, fields: Fields) => Promise<ActionResult>;
+
+const saying = (message: string) => (job: Job) => ({ job, message });
 
 const ACTOR: Actor = { via: 'console', name: process.env.USER ?? process.env.USERNAME };
 const TIME_TO_UNDO = 2 * MINUTE;
@@ -40,47 +50,66 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
     const { content } = job;
     if (!isIn(job, 'review') || !content) return;
     try {
-      // All pictures are drawn together, so the first one shows whether the post can go out.
-      await draw(content, 0);
+      for (const index of content.slides.keys()) await draw(content, index);
     } catch (error) {
-      if (error instanceof LeftOutError) return;
       const current = await refreshReview(deps, job);
       if (current !== job) throw createPostChangedError(isIn(current, 'review') ? undefined : current.reason);
       throw new InvalidStateError(`It cannot be approved, because a slide cannot be drawn. ${messageOf(error)}`);
     }
   }
 
+  /** A waiting job loses its chosen time, so the person must have been asked about that very time. */
+  async function retry(job: Job, { chosenTime }: Fields): Promise<Job> {
+    if (isIn(job, 'waiting') && job.edits?.at !== undefined && job.edits.at !== chosenTime)
+      throw new InvalidStateError('Nothing was changed, because someone has just chosen a time for this post.');
+    return decisions.retry(deps, job, ACTOR);
+  }
+
+  /** The same two operations answer for a held post and for a post that is still up, with other effects. */
+  function requireListState(job: Job, state: ListState): Job {
+    if (listStateOf(job) !== state) throw createStateError(describeState(job));
+    return job;
+  }
+
   return {
     async approve(job, shown) {
       await requireDrawable(job);
-      await decisions.approve(deps, job, { ...shown, drawingHash: shown.drawingHash || undefined }, ACTOR);
-      return 'Approved.';
+      const version = { ...shown, drawingHash: shown.drawingHash || undefined };
+      return decisions.approve(deps, job, version, ACTOR).then(saying('Approved.'));
     },
-    reject: (job) => decisions.reject(deps, job, ACTOR).then(() => 'Rejected.'),
-    retry: (job) => decisions.retry(deps, job, ACTOR).then(() => 'It will be tried at its next turn.'),
+    reject: (job) => decisions.reject(deps, job, ACTOR).then(saying('Rejected.')),
+    dismiss: (job) => decisions.reject(deps, job, ACTOR).then(saying('Dismissed.')),
+    retry: (job, fields) => retry(job, fields).then(saying('It will be retried at its next turn.')),
+    skip: (job, fields) => retry(job, fields).then(saying('The wait is skipped.')),
     async edit(job, fields) {
       const edited = await editJob(deps, job, toEditRequest(fields, zoneOf(settings, job.accountId)), ACTOR, fields);
-      return postChangeOf(edited) ? 'Saved. The post has changed on the forum too, as shown above.' : 'Saved.';
+      const change = postChangeOf(edited) ? ' The post has changed on the forum too, as shown above.' : '';
+      return { job: edited, message: `Saved.${change}` };
     },
-    reset: (job, { key }) => editJob(deps, job, { reset: true }, ACTOR, { key }).then(() => 'The edits are reset.'),
-    published: (job, { permalink }) =>
-      resolvePublished(deps, job, permalink || undefined, ACTOR).then(({ reason }) => describeReason(reason)),
-    async 'not-published'(job) {
-      const next = await resolveNotPublished(deps, job, ACTOR, TIME_TO_UNDO);
-      return isIn(next, 'waiting')
-        ? `${describeReason(next.reason)} You have two minutes to undo this before it is sent.`
-        : describeReason(next.reason);
-    },
-    undo: (job) => undoResolution(deps, job, ACTOR).then(() => 'Undone.'),
+    reset: (job, { key }) => editJob(deps, job, { reset: true }, ACTOR, { key }).then(saying('All edits are reset.')),
+    published: async (job, { permalink }) =>
+      resolvePublished(deps, requireListState(job, 'held'), permalink || undefined, ACTOR).then(
+        saying('Recorded as live.'),
+      ),
+    'not-published': async (job) =>
+      resolveNotPublished(deps, requireListState(job, 'held'), ACTOR, TIME_TO_UNDO).then(
+        saying('Recorded as not live. You have two minutes to undo this before it is published.'),
+      ),
+    leave: async (job) =>
+      resolvePublished(deps, requireListState(job, 'overstaying'), undefined, ACTOR).then(saying('Left up.')),
+    deleted: async (job) =>
+      resolveNotPublished(deps, requireListState(job, 'overstaying'), ACTOR).then(saying('Recorded as deleted.')),
+    undo: (job) => undoResolution(deps, job, ACTOR).then(saying('Undone.')),
     async unpublish(job) {
       const { results, failures } = await unpublishEverywhere(deps, job, ACTOR);
       const line = (each: Job, text: string) => `Account "${accountOfJob(settings, each).name}": ${text}`;
-      const message = [
+      const lines = [
         ...results.map((each) => line(each, describeReason(each.reason))),
         ...failures.map((each) => line(each.job, messageOf(each.error))),
-      ].join('\n');
-      if (failures.length > 0 || results.some((each) => isIn(each, 'published'))) throw new InvalidStateError(message);
-      return message;
+      ];
+      if (failures.length > 0 || results.some((each) => isIn(each, 'published')))
+        throw new InvalidStateError(lines.join('\n'));
+      return { job: results[0] ?? job, message: ['Deleted.', ...(lines.length > 1 ? lines : [])].join('\n') };
     },
   };
 }

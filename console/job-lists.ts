@@ -1,15 +1,18 @@
 import { html } from 'hono/html';
 import { readCalendar } from '../lambdas/features/operate/calendar.ts';
+import { listComing } from '../lambdas/features/operate/coming-jobs.ts';
 import { oneAccount } from '../lambdas/features/operate/find-accounts.ts';
+import { toView } from '../lambdas/features/operate/job-view.ts';
 import { type AccountStatus, readStatus } from '../lambdas/features/operate/status.ts';
 import type { Deps } from '../lambdas/services/deps.ts';
 import { type ListState, listStateOf, statePartition } from '../lambdas/services/ledger/index-keys.ts';
 import { accountCard } from './account-card.ts';
 import { calendarPart } from './calendar.ts';
 import type { ConsoleDeps } from './deps.ts';
-import { jobCards } from './job-card.ts';
+import { jobCard, jobCards } from './job-card.ts';
 import type { Html, HtmlPage } from './layout.ts';
 import { type ListQuery, listAddress, listQuery } from './list-query.ts';
+import { profileGrid } from './profile-grid.ts';
 import { isSearch, searchForm, searchResults } from './search.ts';
 import { time, zoneOf } from './time.ts';
 
@@ -19,6 +22,7 @@ const TABS = {
   attention: { label: 'Needs you', states: ['held', 'overstaying', 'review', 'failed'], empty: 'Nothing needs you.' },
   coming: { label: 'Coming', states: ['publishing', 'waiting'], empty: 'Nothing is waiting.' },
   week: { label: 'Week', states: [], empty: '' },
+  grid: { label: 'Grid', states: [], empty: 'No post is live or coming.' },
   out: { label: 'Went out', states: ['published'], empty: 'Nothing has gone out yet.' },
   left: { label: 'Left out', states: ['skipped', 'removed'], empty: 'Nothing was skipped or removed.' },
 } as const;
@@ -28,12 +32,23 @@ type Tab = keyof typeof TABS;
 const countIn = (tab: Tab, { jobs }: AccountStatus) =>
   TABS[tab].states.reduce<number>((sum, state) => sum + (jobs[state] ?? 0), 0);
 
+const nextPageLink = (account: AccountStatus, state: ListState, query: ListQuery) =>
+  html`<p class="more" id="more-${state}" data-part><a href="${listAddress({ ...query, account: account.id, state })}">Next page of ${account.jobs[state]} ${state} →</a></p>`;
+
+async function waitingCards(deps: Deps, account: AccountStatus, { page = 0 }: ListQuery): Promise<Html[]> {
+  const coming = await listComing(deps, oneAccount(deps.settings, account.id), page, PAGE);
+  const cards = coming.map(({ job, wait }) => jobCard(deps, job, toView(deps, job, wait)));
+  const hasMore = (account.jobs.waiting ?? 0) > (page + 1) * PAGE;
+  return hasMore ? [...cards, nextPageLink(account, 'waiting', { tab: 'coming', page: page + 1 })] : cards;
+}
+
 async function cardsInState(
   deps: Deps,
   account: AccountStatus,
   state: ListState,
   query: ListQuery & { tab: Tab },
 ): Promise<Html[]> {
+  if (state === 'waiting') return waitingCards(deps, account, query);
   const after = query.after && query.order !== undefined ? { pk: `job#${query.after}`, order: query.order } : undefined;
   const descending = query.tab === 'out' || query.tab === 'left';
   const entries = await deps.ledger.list(statePartition(account.id, state), { limit: PAGE + 1, descending, after });
@@ -44,8 +59,7 @@ async function cardsInState(
   const cards = await jobCards(deps, jobs);
   const last = shown.at(-1);
   if (!last || entries.length <= PAGE) return cards;
-  const next = listAddress({ tab: query.tab, account: account.id, state, after: last.id, order: last.order });
-  return [...cards, html`<p class="more"><a href="${next}">Next page of ${account.jobs[state]} ${state} →</a></p>`];
+  return [...cards, nextPageLink(account, state, { tab: query.tab, after: last.id, order: last.order })];
 }
 
 /** Every page of the console has these parts, which its script looks for. */
@@ -58,6 +72,7 @@ async function tabContent(deps: Deps, account: AccountStatus, query: ListQuery &
   const { tab, week = 0 } = query;
   if (tab === 'week')
     return [calendarPart(await readCalendar(deps, oneAccount(deps.settings, account.id), week), account.id, week)];
+  if (tab === 'grid') return profileGrid(deps, oneAccount(deps.settings, account.id));
   if (tab === 'out' && isSearch(query)) return searchResults(deps, account.id, query);
   const states = query.state ? [query.state] : TABS[tab].states;
   const cards = (await Promise.all(states.map((state) => cardsInState(deps, account, state, query)))).flat();
@@ -82,7 +97,7 @@ export async function listPage(deps: ConsoleDeps, query: ListQuery): Promise<Htm
     .unwrap()
     .options.map(
       (name) =>
-        html`<a href="${listAddress({ tab: name, account: account.id })}" aria-current="${name === tab ? 'page' : 'false'}">${TABS[name].label} <b>${name === 'week' ? '' : countIn(name, account)}</b></a>`,
+        html`<a href="${listAddress({ tab: name, account: account.id })}" aria-current="${name === tab ? 'page' : 'false'}">${TABS[name].label} <b>${TABS[name].states.length === 0 ? '' : countIn(name, account)}</b></a>`,
     );
   const top = html`<p class="muted">${deps.settings.forum.url}. Times are in ${zone}.</p>
     <div id="status" data-part>
@@ -93,5 +108,9 @@ export async function listPage(deps: ConsoleDeps, query: ListQuery): Promise<Htm
     <nav class="tabs" id="tabs" data-part tabindex="-1">${tabs}</nav>
     ${tab === 'out' ? searchForm(account.id, query) : ''}`;
   const body = consoleBody(top, cards.length > 0 ? cards : html`<p class="muted" id="empty">${TABS[tab].empty}</p>`);
-  return { title: TABS[tab].label, body, address: listAddress({ ...query, tab, account: account.id }) };
+  return {
+    title: TABS[tab].label,
+    body,
+    address: listAddress({ ...(!isSearch(query) && query), tab, account: account.id }),
+  };
 }

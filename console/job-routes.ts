@@ -1,24 +1,28 @@
 import { type Context, Hono } from 'hono';
 import { html } from 'hono/html';
 import { LRUCache } from 'lru-cache';
-import { messageOf, PostChangedError, VersionConflictError } from '../lambdas/domain/errors.ts';
+import { BridgeError, messageOf, PostChangedError, VersionConflictError } from '../lambdas/domain/errors.ts';
 import type { Content } from '../lambdas/domain/job/content.ts';
-import type { Job } from '../lambdas/domain/job/job.ts';
+import { isIn, type Job } from '../lambdas/domain/job/job.ts';
 import { NoUsablePictureError } from '../lambdas/domain/job/unusable-uploads.ts';
 import { describeReason, textReason } from '../lambdas/domain/language/reason.ts';
 import { hasFailedWithUploads } from '../lambdas/features/operate/check-card.ts';
 import { accountOfJob } from '../lambdas/features/operate/find-accounts.ts';
 import { pause, resume } from '../lambdas/features/operate/pause.ts';
+import { readStatus } from '../lambdas/features/operate/status.ts';
 import { composeJob } from '../lambdas/features/preview/compose-job.ts';
+import { withComposedPost } from '../lambdas/features/preview/update-job-content.ts';
+import { accountCard, stateOfAccount } from './account-card.ts';
 import type { ConsoleDeps } from './deps.ts';
 import { fileResponse } from './file-response.ts';
 import { actionFields, createActions } from './job-actions.ts';
-import { contentPart, jobCards } from './job-card.ts';
+import { contentPart, jobCards, stateOfJob, titleOf } from './job-card.ts';
 import { jobEditor } from './job-editor.ts';
 import { consoleBody, listPage } from './job-lists.ts';
 import { layout } from './layout.ts';
-import { listQuery } from './list-query.ts';
-import { createSlideCache, type DrawSlide, LeftOutError } from './slide-cache.ts';
+import { listAddress, listQuery } from './list-query.ts';
+import { tilePicture } from './profile-grid.ts';
+import { createSlideCache, type DrawSlide } from './slide-cache.ts';
 import { zoneOf } from './time.ts';
 
 const CACHED_POSTS = 30;
@@ -41,8 +45,11 @@ function addPageRoutes(app: Hono, deps: ConsoleDeps, hasSandbox: boolean): void 
   app.get('/:id', async (context) => {
     const job = await ledger.jobs.get(context.req.param('id'));
     if (!job) return context.notFound();
-    const back = html`<p class="more"><a href="/jobs?tab=week&account=${job.accountId}">← The week</a></p>`;
-    return context.html(layout({ title: job.title, body: consoleBody(back, await jobCards(deps, [job])) }, hasSandbox));
+    const link = (tab: 'week' | 'grid', label: string) =>
+      html`<a href="${listAddress({ tab, account: job.accountId })}">${label}</a>`;
+    const back = html`<p class="more">${link('week', '← The week')} · ${link('grid', 'The grid')}</p>`;
+    const body = consoleBody(back, await jobCards(deps, [job]));
+    return context.html(layout({ title: titleOf(job), body }, hasSandbox));
   });
 
   app.get('/:id/card', async (context) => {
@@ -62,33 +69,53 @@ function addPreviewRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
       (error: unknown) => error instanceof NoUsablePictureError,
     );
 
-  // Both parts show what would go out now, so they read the forum.
-  app.get('/:id/:part{draft|editor}', async (context) => {
-    const job = await ledger.jobs.get(context.req.param('id'));
-    if (!job) return context.notFound();
+  /** Reads the forum, to show what would go out now. */
+  async function composeDraft(job: Job) {
     const found = await composeJob(deps, accountOfJob(settings, job), job).catch((error: unknown) => ({
       reason: textReason(describeError(deps, error)),
     }));
-    if ('reason' in found) return context.html(html`<p class="muted">No preview. ${describeReason(found.reason)}</p>`);
-    for (const content of [found.unedited, found.content]) drafts.set(content.key, content);
+    if (!('reason' in found)) for (const content of [found.unedited, found.content]) drafts.set(content.key, content);
+    return found;
+  }
+
+  const noPreview = (why: string) => html`<p class="muted">No preview. ${why}</p>`;
+
+  app.get('/:id/:part{draft|editor}', async (context) => {
+    const job = await ledger.jobs.get(context.req.param('id'));
+    if (!job) return context.notFound();
+    const [found, zone] = [await composeDraft(job), zoneOf(settings, job.accountId)];
+    if ('reason' in found) return context.html(noPreview(describeReason(found.reason)));
     if (context.req.param('part') === 'editor')
-      return context.html(jobEditor(job, found, zoneOf(settings, job.accountId), await offersCard(job, found.content)));
-    const { title } = found.topic;
-    const renamed = title === job.title ? '' : html`<p>Its title is now “<bdi>${title}</bdi>”.</p>`;
-    return context.html(html`${renamed}${contentPart(job, found.content, zoneOf(settings, job.accountId))}`);
+      return context.html(jobEditor(job, found, zone, await offersCard(job, found.content)));
+    const current = withComposedPost(job, found);
+    const isRenamed = current.title !== job.title && !current.postBeforeChange;
+    const renamed = isRenamed ? html`<p>Its title is now “<bdi>${current.title}</bdi>”.</p>` : '';
+    return context.html(html`${renamed}${contentPart(current, found.content, zone)}`);
+  });
+
+  app.get('/:id/tile', async (context) => {
+    const job = await ledger.jobs.get(context.req.param('id'));
+    if (!job) return context.notFound();
+    const found = isIn(job, 'waiting') ? await composeDraft(job) : job;
+    const picture =
+      'content' in found && found.content && (await tilePicture(job, found.content, draw).catch(() => undefined));
+    return context.html(picture || html`<p dir="auto">${titleOf(job)}</p>${noPreview('')}`);
   });
 
   app.get('/:id/slides/:key/:slide', async (context) => {
     const { id, key, slide } = context.req.param();
     const content = [(await ledger.jobs.get(id))?.content, drafts.get(key)].find((each) => each?.key === key);
-    if (!content) return context.notFound();
+    if (!content) return context.text('This preview is out of date.', 404);
     try {
-      const file = await draw(content, Number(slide));
+      const drawn = await draw(content, Number(slide));
+      if (drawn.kind === 'none') return context.notFound();
+      if (drawn.kind === 'leftOut') return context.text(describeError(deps, drawn.why), 410);
       const type = content.slides[Number(slide)]?.kind === 'video' ? 'video/mp4' : 'image/jpeg';
-      return file ? fileResponse(file, type, context.req.header('range')) : context.notFound();
+      return fileResponse(drawn.file, type, context.req.header('range'), drawn.isFinal);
     } catch (error) {
-      if (error instanceof LeftOutError) return context.text(describeError(deps, error), 410);
-      return context.text(`There is no preview. ${describeError(deps, error)}`, 422);
+      const mayPass = error instanceof BridgeError && error.kind !== 'permanent';
+      const text = `There is no preview${mayPass ? ' yet' : ''}. ${describeError(deps, error)}`;
+      return context.text(text, mayPass ? 503 : 422);
     }
   });
 }
@@ -102,7 +129,13 @@ function addActionRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
     if (!account) return context.notFound();
     const isPause = context.req.param('action') === 'pause';
     await (isPause ? pause : resume)(deps, account);
-    return wantsJson(context) ? context.json({ message: isPause ? 'Paused.' : 'Resumed.' }) : goBack(context);
+    const status = wantsJson(context) && (await readStatus(deps)).accounts.find(({ id }) => id === account.id);
+    if (!status) return goBack(context);
+    return context.json({
+      message: isPause ? 'Paused.' : 'Resumed.',
+      state: stateOfAccount(isPause ? 'paused' : 'open'),
+      card: String(await accountCard(status, false, zoneOf(settings, account.id))),
+    });
   });
 
   app.post('/:id/:action', async (context) => {
@@ -118,7 +151,7 @@ function addActionRoutes(app: Hono, deps: ConsoleDeps, draw: DrawSlide): void {
     });
     if (!wantsJson(context)) return acting.then(() => goBack(context));
     const { status, ...result } = await acting.then(
-      (message) => ({ status: 200 as const, message }),
+      ({ job: left, message }) => ({ status: 200 as const, message, state: stateOfJob(left) }),
       (error: unknown) => ({
         status: 409 as const,
         message: describeError(deps, error),

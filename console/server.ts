@@ -58,11 +58,14 @@ function createConsoleApp({ deps, sandbox }: ServerOptions): Hono {
   app.route('/jobs', consoleRoutes(deps, hasSandbox));
   if (sandbox) app.route('/', sandbox);
   app.get('/', (context) => context.redirect('/jobs'));
-  app.onError((error, context) => {
-    const reason = deps.telemetry.redactor.clean(messageOf(error));
-    const body = html`<div class="console"><p class="card attention">${reason}</p><a href="/jobs">Back to the console</a></div>`;
-    return context.html(layout({ title: 'Not done', body }, hasSandbox), 409);
-  });
+  const errorPage = (title: string, reason: string) => {
+    const body = html`<div class="console"><p class="card attention">${reason}</p><p class="more"><a href="/jobs">Back to the console</a></p></div>`;
+    return layout({ title, body }, hasSandbox);
+  };
+  app.notFound((context) => context.html(errorPage('Not found', 'The console has no page at this address.'), 404));
+  app.onError((error, context) =>
+    context.html(errorPage('Not done', deps.telemetry.redactor.clean(messageOf(error))), 409),
+  );
   return app;
 }
 

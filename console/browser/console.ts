@@ -1,5 +1,5 @@
 import { ignoreClicksBriefly, loadDrafts, read, refresh, showResult, update } from './cards.ts';
-import { changedFields, showCounts } from './editor.ts';
+import { changedFields, closeEditor, showCounts } from './editor.ts';
 import { parsePage, remember } from './patch.ts';
 import './slide-errors.ts';
 
@@ -8,7 +8,6 @@ import './slide-errors.ts';
 const REFRESH_MS = 5000;
 const OFFLINE = 'The console does not respond. Check that it is still running.';
 
-let isSending = false;
 let actionCount = 0;
 
 const editorForm = (part: Element) => part.querySelector('.editor form');
@@ -31,23 +30,30 @@ async function loadEditor(editor: HTMLElement, typed: { name: string; value: str
   showCounts(holder);
 }
 
+interface ActionResponse {
+  message: string;
+  /** The state that a successful action left. The bridge may have moved on since. */
+  state?: string;
+  /** The part as it is now. */
+  card: string;
+  hasChanged?: boolean;
+}
+
 async function send(part: HTMLElement, form: HTMLFormElement, address: string): Promise<void> {
   const fields = [...form.querySelectorAll<HTMLInputElement>('[type=hidden]'), ...changedFields(form)];
   const body = new URLSearchParams(Object.fromEntries(fields.map(({ name, value }) => [name, value])));
   const response = await fetch(address, { method: 'POST', body, headers: { accept: 'application/json' } });
-  const { message, card, hasChanged }: { message: string; card?: string; hasChanged?: boolean } = await response.json();
-  const editor = part.querySelector<HTMLElement>('.editor');
-  const typed = response.ok && editor?.contains(form) ? [] : changedFields(editorForm(part));
-  if (card && (response.ok || hasChanged || changedFields(part).length === 0)) {
-    editor?.remove();
-    update(part, parsePage(card).getElementById(part.id), true);
-    if (editor && typed.length > 0) {
-      part.querySelector('.editor')?.remove();
-      part.querySelector('footer')?.before(editor);
-      await loadEditor(editor, typed);
-    }
+  const { message, state, card, hasChanged }: ActionResponse = await response.json();
+  const editor = part.querySelector<HTMLDetailsElement>('.editor:has(form)');
+  if (response.ok) {
+    form.reset();
+    form.closest('.danger')?.removeAttribute('open');
+    if (editor) closeEditor(editor);
   }
-  showResult(part, message, !response.ok).focus();
+  part.querySelector('.result')?.remove();
+  update(part, parsePage(card).getElementById(part.id));
+  if (editor && hasChanged) await loadEditor(editor, changedFields(editor));
+  (!response.ok || state === part.dataset.state ? showResult(part, message, !response.ok) : part).focus();
 }
 
 document.addEventListener('submit', async (event) => {
@@ -56,21 +62,18 @@ document.addEventListener('submit', async (event) => {
   const part = form.closest<HTMLElement>('[data-part]');
   if (!part) return;
   event.preventDefault();
-  if (isSending) return;
+  if (part.ariaBusy) return;
   if (editorForm(part) !== form && changedFields(editorForm(part)).length > 0) {
     showResult(part, 'Save or cancel your edits first.', true).focus();
     return;
   }
-  isSending = true;
-  actionCount++;
   part.ariaBusy = 'true';
   await send(part, form, submitter?.getAttribute('formaction') ?? form.action).catch(() =>
     showResult(part, OFFLINE, true).focus(),
   );
   actionCount++;
   part.ariaBusy = null;
-  isSending = false;
-  ignoreClicksBriefly();
+  ignoreClicksBriefly(part);
   await refreshPage().catch(() => {});
 });
 
@@ -85,20 +88,20 @@ document.addEventListener('keydown', (event) => {
 document.addEventListener(
   'toggle',
   ({ target }) => {
-    if (!(target instanceof HTMLElement)) return;
+    if (!(target instanceof HTMLDetailsElement)) return;
+    if (target.matches('.editor:not([open])') && changedFields(target).length === 0) closeEditor(target);
     if (target.matches('.editor[open]') && !target.querySelector('form')) void loadEditor(target);
-    if (target.matches('.danger')) ignoreClicksBriefly();
+    if (target.matches('.danger')) ignoreClicksBriefly(target);
   },
   true,
 );
 
 remember(document);
-await loadDrafts();
+void loadDrafts();
 
 while (document.getElementById('cards')) {
   await new Promise((resolve) => setTimeout(resolve, REFRESH_MS));
-  // A search reads hundreds of jobs, so it is not repeated in the background.
-  if (document.hidden || isSending || document.getElementById('found')) continue;
+  if (document.hidden) continue;
   const isOnline = await refreshPage().then(
     () => true,
     () => false,

@@ -34,6 +34,12 @@ export function showCounts(form: Element): void {
   }
 }
 
+/** The form is loaded anew each time, so that it shows the post as it is then. */
+export function closeEditor(editor: HTMLDetailsElement): void {
+  editor.open = false;
+  editor.lastElementChild?.replaceChildren();
+}
+
 function update(editor: Element): void {
   showCounts(editor);
   const slides = editor.querySelector<Field>('[name=slides]');
@@ -50,8 +56,8 @@ document.addEventListener('click', ({ target }) => {
   const editor = target.closest<HTMLDetailsElement>('.editor');
   if (!editor) return;
   if (target.matches('[data-cancel]')) {
-    editor.open = false;
-    editor.lastElementChild?.replaceChildren();
+    closeEditor(editor);
+    editor.closest('[data-part]')?.querySelector('.result.error')?.remove();
     editor.querySelector('summary')?.focus();
   }
   const row = target.dataset.move && target.closest('li');

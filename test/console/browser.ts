@@ -60,6 +60,11 @@ export async function press(scope, name) {
     .click();
 }
 
+export const picturesLoad = (page) =>
+  page.waitForFunction(() => document.querySelector('.strip img')?.naturalWidth > 0);
+export const titlesOn = (page) => page.locator('h3').allTextContents();
+export const cardOf = (page, title) =>
+  page.locator('.job', { has: page.getByRole('heading', { name: title, exact: true }) });
 export const resultOf = (scope, text) => scope.locator('.result', { hasText: text }).waitFor();
 
 /** Moves the page's clock forward until the page has updated itself to show `locator`. */

@@ -7,20 +7,20 @@ import { lightboxImage, videoPlaceholder } from '../../sandbox/forum/forum.ts';
 import { createMp4, sampleVideo } from '../features/publish/mp4.ts';
 import {
   appearsByItself,
+  cardOf,
   expectFitForPhone,
   hasBrowser,
   openConsole,
+  picturesLoad,
   press,
   resultOf,
+  titlesOn,
   useBrowser,
   visit,
 } from './browser.ts';
 
 useBrowser();
 
-const picturesLoad = (page) => page.waitForFunction(() => document.querySelector('.strip img')?.naturalWidth > 0);
-const titlesOn = (page) => page.locator('h3').allTextContents();
-const cardOf = (page, title) => page.locator('.job', { has: page.getByRole('heading', { name: title, exact: true }) });
 const approval = { rules: [{ categories: ['showcase'], approval: true }] };
 
 async function photo(harness, background, width = 400, height = 300) {
@@ -63,7 +63,8 @@ describe.skipIf(!hasBrowser)('approving in a browser', () => {
     expect(harness.feed()).toHaveLength(1);
     await appearsByItself(cardOf(page, 'A newer post'));
     await appearsByItself(page.locator('.job header .badge.published'));
-    expect(await page.locator(':focus').textContent()).toBe('Approved.');
+    expect(await page.locator('.result').count()).toBe(0);
+    expect(await page.locator(':focus h3').textContent()).toBe(title);
   });
 
   test('a double click approves one post, and does not undo a pause', async () => {
@@ -348,7 +349,8 @@ describe.skipIf(!hasBrowser)('published posts in a browser', () => {
     const job = await harness.job(post);
     for (let postId = 9001; postId < 9200; postId++) {
       const at = harness.clock.now() + DAY + postId;
-      const status = { ...job.status, publication: { ...job.status.publication, at, permalink: undefined } };
+      const intent = { ...job.status.publication.intent, caption: 'Other' };
+      const status = { ...job.status, publication: { intent, at } };
       const other = { postId, topicId: postId, title: 'Other', username: 'bob', status, content: undefined };
       const history = [{ at, state: 'published', reason: { code: 'published' } }];
       await harness.deps.ledger.jobs.save({ ...job, ...other, id: `${job.accountId}-${postId}`, version: 0, history });
@@ -359,7 +361,7 @@ describe.skipIf(!hasBrowser)('published posts in a browser', () => {
       await Promise.all([page.waitForEvent('load'), page.getByRole('button', { name: 'Search' }).click()]);
       return titlesOn(page);
     }
-    const box = 'Member, title, code or link';
+    const box = 'Member, words, code or link';
     for (const text of ['@Alice', ' dawn  CAFE ', `p${post.id}`, `${job.status.publication.permalink}?igsh=1`])
       expect(await search(box, text)).toEqual(['Café at dawn']);
     expect(await search(box, 'dusk')).toEqual([]);
@@ -396,12 +398,13 @@ describe.skipIf(!hasBrowser)('a held or stopped account in a browser', () => {
     expect(await page.getByRole('button', { name: 'Pause' }).isEnabled()).toBe(true);
     await page.getByPlaceholder('Its link').press('Enter');
     await expectFitForPhone(page);
-    for (const [answer, result] of [
-      ['Not live', 'Instagram does not confirm this.'],
-      ['It is live', 'found it on Instagram'],
+    for (const [answer, result, reason] of [
+      ['Not live', 'Recorded as not live.', 'Instagram does not confirm this.'],
+      ['It is live', 'Recorded as live.', 'found it on Instagram'],
     ]) {
       await press(page, answer);
       await resultOf(page, result);
+      expect(await page.locator('.reason').textContent()).toContain(reason);
       await harness.minute();
       await press(page, 'Undo my answer');
       await resultOf(page, 'Undone.');

@@ -1,6 +1,6 @@
 import { hashBareCaption, hashCaption } from '../job/caption-hash.ts';
 import { intentOf, type Job, publicationOf } from '../job/job.ts';
-import type { Publication } from '../job/publication.ts';
+import { latestTimeOf, type Publication } from '../job/publication.ts';
 import { DAY, HOUR } from '../time.ts';
 import { type AccountState, mayTakeSlot } from './account-state.ts';
 import { returnTimeSlot } from './time-slots.ts';
@@ -13,7 +13,8 @@ function earliestMonthEnd(time: number): number {
 }
 
 /** Applies a publication that the account has not counted before to its gap, its quota and its stop. */
-function countPublication(state: AccountState, { at, intent }: Publication): AccountState {
+function countPublication(state: AccountState, publication: Publication): AccountState {
+  const [at, { intent }] = [latestTimeOf(publication), publication];
   // The call that published the post may also have returned a spam block. That stop must stay.
   const endsStop = (state.stop?.renewedAt ?? state.stop?.since ?? 0) < intent.at;
   return {
@@ -28,7 +29,7 @@ function countPublication(state: AccountState, { at, intent }: Publication): Acc
 
 /** Lists and counts a new publication. For a listed publication, it drops the caption's hashes once the media id is known. */
 function recordPublication(state: AccountState, job: Job, publication: Publication, now: number): AccountState {
-  const { at, mediaId, intent } = publication;
+  const [at, { mediaId, intent }] = [latestTimeOf(publication), publication];
   const listed = state.recent.find(({ containerId }) => containerId === intent.containerId);
   const entry = {
     containerId: intent.containerId,

@@ -29,8 +29,10 @@ const storySchema = z.discriminatedUnion('state', [
 
 export const publicationSchema = z.object({
   intent: intentSchema,
-  /** The latest time at which the post can have gone live. */
+  /** When the post went live. Without `latestAt`, it cannot have been later. */
   at: z.number(),
+  /** For a post that a person found: the latest time at which it can have gone live. */
+  latestAt: z.number().optional(),
   mediaId: z.string().optional(),
   permalink: z.string().optional(),
   /** Set if an earlier try got no clear response. That try may yet turn out to be live. */
@@ -71,6 +73,9 @@ export type Publication = z.infer<typeof publicationSchema>;
 export type Story = z.infer<typeof storySchema>;
 export type Containers = z.infer<typeof containersSchema>;
 export type Removal = z.infer<typeof removalSchema>;
+
+/** For the gates and other checks, which must not assume too early a time. */
+export const latestTimeOf = ({ at, latestAt = at }: Publication): number => Math.max(at, latestAt);
 
 /** The part of an intent that says what is published. */
 export const describeForIntent = (content: Content): Omit<Intent, 'containerId' | 'at' | 'deadline'> => ({

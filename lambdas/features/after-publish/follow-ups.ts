@@ -1,5 +1,6 @@
 import { isSameCaption } from '../../domain/job/caption-hash.ts';
 import type { FollowUp } from '../../domain/job/job.ts';
+import { latestTimeOf } from '../../domain/job/publication.ts';
 import { INSTAGRAM_CLOCK_SKEW, matchListedPosts, TIMESTAMP_ROUNDING } from '../../domain/job/publish-outcome.ts';
 import { CONSISTENCY_WINDOW } from '../../domain/job/publish-transitions.ts';
 import { addWarning } from '../../domain/job/warning.ts';
@@ -26,7 +27,7 @@ const STEPS: Record<FollowUp, Step> = {
   async mediaId(context) {
     const { deps, account, job } = context;
     const { publication } = job.status;
-    const { intent, at } = publication;
+    const [at, { intent }] = [latestTimeOf(publication), publication];
     if (publication.mediaId) return true;
     const { evidence, isAnotherInFlight } = await fetchPublishEvidence(deps, account, job, intent);
     const { sure, possible } = matchListedPosts(intent, evidence, at);
@@ -43,7 +44,8 @@ const STEPS: Record<FollowUp, Step> = {
     const mayBelongToAnotherJob =
       isAnotherInFlight && evidence.askedAt < at + CONSISTENCY_WINDOW + INSTAGRAM_CLOCK_SKEW;
     if (!post || mayBelongToAnotherJob || !(await deps.ledger.claim(post.id, job.id))) return false;
-    context.change({ publication: { ...publication, mediaId: post.id } });
+    const wentLiveAt = publication.latestAt === undefined ? at : Math.min(at, Math.max(intent.at, post.at));
+    context.change({ publication: { ...publication, mediaId: post.id, at: wentLiveAt } });
     if (!post.caption) context.job = addWarning(context.job, { code: 'captionMissing' }, context.now);
     await context.save();
     await syncAccountWithJob(deps, context.job);

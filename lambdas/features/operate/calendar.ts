@@ -8,7 +8,7 @@ import type { Account } from '../../domain/settings/schema.ts';
 import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import type { Deps } from '../../services/deps.ts';
 import { statePartition } from '../../services/ledger/index-keys.ts';
-import { expectedTimeOf, type JobView, presentJobs } from './job-view.ts';
+import { expectedTimeOf, type JobView, presentJobs, toView } from './job-view.ts';
 
 const MAX_READ = 500;
 
@@ -21,8 +21,14 @@ export interface FreeTimeSlot {
   pickAt: DateTime | undefined;
 }
 
+interface DatedPost {
+  at: DateTime;
+  view: JobView;
+}
+
 export interface Calendar {
-  days: { start: DateTime; posts: { at: DateTime; view: JobView }[]; freeTimeSlots: FreeTimeSlot[] }[];
+  /** `unapproved` are the posts in review for which a person has chosen a time. */
+  days: { start: DateTime; posts: DatedPost[]; unapproved: DatedPost[]; freeTimeSlots: FreeTimeSlot[] }[];
   /** Waiting posts whose time depends on a person, or on the fix of an error. */
   undated: JobView[];
   /** How many posts are expected after these days. */
@@ -57,6 +63,19 @@ async function findFreeTimeSlots(
   return free;
 }
 
+/** The newest changes are read first, and choosing a time is a change. */
+async function findUnapproved(deps: Deps, account: Account, zone: string): Promise<DatedPost[]> {
+  const { ledger, clock } = deps;
+  const entries = await ledger.list(statePartition(account.id, 'review'), { limit: MAX_READ, descending: true });
+  const jobs = await Promise.all(entries.map(({ id }) => ledger.jobs.get(id)));
+  return jobs.flatMap((job) => {
+    const at = job?.status.state === 'review' && job.edits?.at;
+    return at && at >= clock.now()
+      ? [{ at: DateTime.fromMillis(at, { zone }), view: toView(deps, job, undefined) }]
+      : [];
+  });
+}
+
 /** Seven days of expected posts and free time slots, in the account's time zone. Week 0 starts today. */
 export async function readCalendar(deps: Deps, account: Account, week = 0): Promise<Calendar> {
   const zone = timeZoneOf(deps.settings, account);
@@ -74,14 +93,20 @@ export async function readCalendar(deps: Deps, account: Account, week = 0): Prom
     .sort((a, b) => a.at.toMillis() - b.at.toMillis());
   const first = DateTime.fromMillis(deps.clock.now(), { zone }).startOf('day').plus({ weeks: week });
   const free = await findFreeTimeSlots(deps, account, dated, first);
+  const unapproved = await findUnapproved(deps, account, zone);
   return {
     days: Array.from({ length: 7 }, (_, days) => {
       const start = first.plus({ days });
       const isThatDay = ({ at }: { at: DateTime }) => at.hasSame(start, 'day');
-      return { start, posts: dated.filter(isThatDay), freeTimeSlots: free.filter(isThatDay) };
+      return {
+        start,
+        posts: dated.filter(isThatDay),
+        unapproved: unapproved.filter(isThatDay),
+        freeTimeSlots: free.filter(isThatDay),
+      };
     }),
     undated: views.filter((view) => !expectedTimeOf(view)),
-    later: dated.filter(({ at }) => at >= first.plus({ weeks: 1 })).length,
+    later: [...dated, ...unapproved].filter(({ at }) => at >= first.plus({ weeks: 1 })).length,
     isComplete: entries.length <= MAX_READ,
   };
 }

@@ -1,6 +1,7 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { type ExpectedTurn, forecast } from '../../domain/account/forecast.ts';
 import { closedGate } from '../../domain/account/gates.ts';
+import type { QueuedJob } from '../../domain/account/time-slot-plan.ts';
 import { findSchedule, nextFreeTimeSlot } from '../../domain/account/time-slots.ts';
 import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
 import { awaitsGates, scheduleOf } from '../../domain/job/queue-position.ts';
@@ -76,8 +77,12 @@ function explainWait(
   return isRunning ? { ...wait, expectedAt: turn.at } : { ...wait, expectedIfResumedAt: turn.at };
 }
 
-/** By job id, for those of `jobs` that are waiting. */
-export async function explainWaits(deps: Deps, jobs: Job[]): Promise<Map<string, WaitExplanation>> {
+/** By job id, for those of `jobs` that are waiting. A caller that has read one account's queue passes it as `knownQueue`. */
+export async function explainWaits(
+  deps: Deps,
+  jobs: Job[],
+  knownQueue?: QueuedJob[],
+): Promise<Map<string, WaitExplanation>> {
   const { ledger, settings, clock } = deps;
   const waiting = jobs.filter((job) => isIn(job, 'waiting'));
   const waits = new Map<string, WaitExplanation>(waiting.map(({ id }) => [id, { reason: { code: 'stranded' } }]));
@@ -86,7 +91,7 @@ export async function explainWaits(deps: Deps, jobs: Job[]): Promise<Map<string,
     if (!waiting.some(isOwn)) continue;
     const [state, queue] = await Promise.all([
       ledger.account(account.id),
-      readQueue(deps, account.id, jobs.filter(isOwn)),
+      knownQueue ?? readQueue(deps, account.id, jobs.filter(isOwn)),
     ]);
     const slotHolder = state.slot && (await ledger.jobs.get(state.slot.job));
     const snapshot = { account, state, slotHolder, now: clock.now() };

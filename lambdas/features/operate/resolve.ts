@@ -4,6 +4,7 @@ import { requireState } from '../../domain/job/describe-state.ts';
 import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
 import { decidePublishOutcome } from '../../domain/job/publish-outcome.ts';
 import {
+  CONSISTENCY_WINDOW,
   cancelRemoval,
   clearUnclearIntent,
   markPublished,
@@ -41,7 +42,9 @@ export async function resolvePublished(
   if (permalink && !/^https?:$/.test(URL.parse(permalink)?.protocol ?? '')) {
     throw new InvalidRequestError({ code: 'notAPermalink' });
   }
-  const published = markPublished(job, job.status.intent, { permalink }, { code: 'foundLive' }, now);
+  const { intent } = job.status;
+  const found = { permalink, at: intent.at, latestAt: Math.min(now, intent.deadline + CONSISTENCY_WINDOW) };
+  const published = markPublished(job, intent, found, { code: 'foundLive' }, now);
   return saveAndReleaseSlot(deps, attributeTo(actor, published, now));
 }
 

@@ -1,5 +1,6 @@
 import { BridgeError } from '../../domain/errors.ts';
 import { isIn, type Job, type JobIn, jobId, publicationOf } from '../../domain/job/job.ts';
+import { latestTimeOf } from '../../domain/job/publication.ts';
 import { defer, requestReview, skipPermanently } from '../../domain/job/transitions.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import { copyGroupKey, findDuplicates, toCopyEntry } from '../../domain/rules/moved-copies.ts';
@@ -18,7 +19,7 @@ function isApprovedDespite({ review, history }: Job, duplicate: Job | undefined)
   const reviewIndex = history.findLastIndex(({ state }) => state === 'review');
   const approvedAt = reviewIndex < 0 ? 0 : (history[reviewIndex + 1]?.at ?? 0);
   const publication = duplicate && publicationOf(duplicate);
-  return !publication || publication.at <= approvedAt;
+  return !publication || latestTimeOf(publication) <= approvedAt;
 }
 
 function deferToDuplicate(job: JobIn<'waiting'>, duplicate: Job, isSure: boolean, now: number): Job {

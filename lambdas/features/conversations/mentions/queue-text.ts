@@ -4,8 +4,8 @@ import type { Account } from '../../../domain/settings/schema.ts';
 import type { Deps } from '../../../services/deps.ts';
 import { inlineText, sayInMarkdown } from '../../../services/discourse/markdown.ts';
 import { type ListState, statePartition } from '../../../services/ledger/index-keys.ts';
-import { explainWaits } from '../../operate/explain-waits.ts';
-import { expectedTimeOf, type JobView, presentJobs } from '../../operate/job-view.ts';
+import { listFirstComing } from '../../operate/coming-jobs.ts';
+import { toView } from '../../operate/job-view.ts';
 import { describeExpectedTime, postLink } from '../state-text.ts';
 import { THREAD_ITEM } from '../thread-item.ts';
 
@@ -31,16 +31,31 @@ async function describeList(
   state: ListState,
   heading: PlainCode,
   wording: Wording,
-  toLines: (jobs: Job[]) => Promise<string[]>,
+  lines: string[],
 ): Promise<string[]> {
-  const { ledger } = deps;
-  const range = statePartition(account.id, state);
-  const entries = await ledger.list(range, { limit: MAX_LISTED });
-  const jobs = (await Promise.all(entries.map(({ id }) => ledger.jobs.get(id)))).filter((job) => job !== undefined);
-  if (jobs.length === 0) return [];
-  const more = entries.length < MAX_LISTED ? 0 : (await ledger.count(range)) - MAX_LISTED;
-  const lines = [...(await toLines(jobs)), ...(more > 0 ? [wording.say({ code: 'queueMore', count: more })] : [])];
-  return [`**${wording.say(heading)}**\n\n${lines.map((line) => `- ${line}`).join('\n')}`];
+  if (lines.length === 0) return [];
+  const more =
+    lines.length < MAX_LISTED ? 0 : (await deps.ledger.count(statePartition(account.id, state))) - MAX_LISTED;
+  const all = [...lines, ...(more > 0 ? [wording.say({ code: 'queueMore', count: more })] : [])];
+  return [`**${wording.say(heading)}**\n\n${all.map((line) => `- ${line}`).join('\n')}`];
+}
+
+async function describeWithThreads(
+  deps: Deps,
+  account: Account,
+  state: ListState,
+  wording: Wording,
+): Promise<string[]> {
+  const entries = await deps.ledger.list(statePartition(account.id, state), { limit: MAX_LISTED });
+  const jobs = (await Promise.all(entries.map(({ id }) => deps.ledger.jobs.get(id)))).filter(
+    (job) => job !== undefined,
+  );
+  return Promise.all(
+    jobs.map(async (job) => {
+      const url = await findThreadUrl(deps, job);
+      return url ? `${postLink(deps, job)}: ${wording.say({ code: 'queueOpenThread', url })}` : postLink(deps, job);
+    }),
+  );
 }
 
 async function describeAccountQueue(deps: Deps, account: Account, wording: Wording): Promise<string> {
@@ -49,24 +64,16 @@ async function describeAccountQueue(deps: Deps, account: Account, wording: Wordi
   if (pausedAt !== undefined) parts.push(wording.say('queuePaused'));
   else if (stop) parts.push(sayInMarkdown(wording, { code: 'queueStopped', why: inlineText(stop.reason) }));
 
-  const coming = await describeList(deps, account, 'waiting', 'queueComing', wording, async (jobs) => {
-    const views = await presentJobs(deps, jobs);
-    const waits = views.every(expectedTimeOf) ? undefined : await explainWaits(deps, jobs);
-    const whyOf = ({ id }: JobView) => inlineText(wording.say(waits?.get(id)?.reason ?? 'turn'));
-    const timeOf = (view: JobView) => expectedTimeOf(view) ?? 'unknown';
-    return views
-      .toSorted((a, b) => timeOf(a).localeCompare(timeOf(b)))
-      .map((view) => `${postLink(deps, view)}: ${describeExpectedTime(deps, account, view, wording) ?? whyOf(view)}`);
+  const lines = (await listFirstComing(deps, account, MAX_LISTED)).map(({ job, wait }) => {
+    const when = describeExpectedTime(deps, account, toView(deps, job, wait), wording);
+    return `${postLink(deps, job)}: ${when ?? inlineText(wording.say(wait?.reason ?? 'turn'))}`;
   });
+  const coming = await describeList(deps, account, 'waiting', 'queueComing', wording, lines);
   parts.push(...(coming.length > 0 ? coming : [wording.say('queueEmpty')]));
-  const withThread = async (job: Job) => {
-    const url = await findThreadUrl(deps, job);
-    return url ? `${postLink(deps, job)}: ${wording.say({ code: 'queueOpenThread', url })}` : postLink(deps, job);
-  };
-  for (const [state, heading] of NEEDS_A_PERSON)
-    parts.push(
-      ...(await describeList(deps, account, state, heading, wording, (jobs) => Promise.all(jobs.map(withThread)))),
-    );
+  for (const [state, heading] of NEEDS_A_PERSON) {
+    const listed = await describeWithThreads(deps, account, state, wording);
+    parts.push(...(await describeList(deps, account, state, heading, wording, listed)));
+  }
   return parts.join('\n\n');
 }
 
