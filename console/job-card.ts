@@ -5,6 +5,7 @@ import { isIn, type Job } from '../lambdas/domain/job/job.ts';
 import { describePostChange } from '../lambdas/domain/job/post-change.ts';
 import type { ShownPart } from '../lambdas/domain/job/shown.ts';
 import { listShownParts, shownVersionOf } from '../lambdas/domain/job/shown.ts';
+import { hasOpenChange } from '../lambdas/domain/job/warning.ts';
 import { isoTime } from '../lambdas/domain/language/format-time.ts';
 import { describeReason } from '../lambdas/domain/language/reason.ts';
 import {
@@ -74,6 +75,7 @@ function buttons(job: Job): Html[] {
   const link = html`<input type="url" name="permalink" placeholder="Its link (optional)" aria-label="The post’s link on Instagram">`;
   const byState: Partial<Record<ListState, Html[]>> = {
     published: [
+      ...(hasOpenChange(job) ? [button('published', 'Leave it as it is')] : []),
       html`<details class="danger"><summary>Take it down</summary>${button('unpublish', 'Delete it from every account for good')}</details>`,
     ],
     overstaying: [

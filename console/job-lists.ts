@@ -1,6 +1,7 @@
 import { html } from 'hono/html';
 import { readCalendar } from '../lambdas/features/operate/calendar.ts';
 import { oneAccount } from '../lambdas/features/operate/find-accounts.ts';
+import { listChangedJobs } from '../lambdas/features/operate/recent-warnings.ts';
 import { type AccountStatus, readStatus } from '../lambdas/features/operate/status.ts';
 import type { Deps } from '../lambdas/services/deps.ts';
 import { type ListState, listStateOf, statePartition } from '../lambdas/services/ledger/index-keys.ts';
@@ -25,8 +26,8 @@ const TABS = {
 
 type Tab = keyof typeof TABS;
 
-const countIn = (tab: Tab, { jobs }: AccountStatus) =>
-  TABS[tab].states.reduce<number>((sum, state) => sum + (jobs[state] ?? 0), 0);
+const countIn = (tab: Tab, { jobs, changed }: AccountStatus) =>
+  TABS[tab].states.reduce<number>((sum, state) => sum + (jobs[state] ?? 0), tab === 'attention' ? changed : 0);
 
 async function cardsInState(
   deps: Deps,
@@ -61,6 +62,8 @@ async function tabContent(deps: Deps, account: AccountStatus, query: ListQuery &
   if (tab === 'out' && isSearch(query)) return searchResults(deps, account.id, query);
   const states = query.state ? [query.state] : TABS[tab].states;
   const cards = (await Promise.all(states.map((state) => cardsInState(deps, account, state, query)))).flat();
+  if (tab === 'attention' && !query.state)
+    cards.push(...(await jobCards(deps, await listChangedJobs(deps, account.id))));
   // If a later page has been emptied, the first page is shown.
   return cards.length === 0 && query.state ? tabContent(deps, account, { tab }) : cards;
 }

@@ -6,6 +6,7 @@ import { isIn, stepDueAt } from './domain/job/job.ts';
 import { noticeDueAt } from './domain/job/notice.ts';
 import type { Account } from './domain/settings/schema.ts';
 import { SECOND } from './domain/time.ts';
+import { correctDeadLinks } from './features/after-publish/correct-dead-links.ts';
 import { storeComments } from './features/after-publish/read-engagement.ts';
 import { notifyOfStop, notifyOfTokenProblem } from './features/conversations/alerts.ts';
 import { handleRestore } from './features/conversations/handle-restore.ts';
@@ -15,6 +16,7 @@ import { readInboxIfDue } from './features/conversations/read-inbox.ts';
 import { handleWebhookEvent } from './features/discover/webhook-events.ts';
 import { handleTestUpload } from './features/operate/doctor/test-upload.ts';
 import { registerAccount } from './features/operate/move-jobs.ts';
+import { checkApproval } from './features/publish/check-approval.ts';
 import { hasCome, processJob } from './features/publish/process-job.ts';
 import { checkAccount } from './features/token/check-account.ts';
 import type { PublisherDeps } from './services/deps.ts';
@@ -40,6 +42,7 @@ async function handleJob(deps: PublisherDeps, account: Account, id: string): Pro
     if (job.consent && job.lacksConsent && isIn(job, 'waiting') && hasCome(deps, stepDueAt(job)))
       job = await talkToAuthor(deps, account, job, { tellsNews: false });
     job = await processJob(deps, account, job, listenBeforePublishing);
+    if (job.leasedUntil === undefined && hasCome(deps, job.deadLinks?.dueAt)) job = await correctDeadLinks(deps, job);
     if (job.leasedUntil === undefined && hasCome(deps, authorNoticeDueAt(job)))
       job = await talkToAuthor(deps, account, job, { tellsNews: true });
     if (job.leasedUntil === undefined && hasCome(deps, noticeDueAt(job))) await notifyOfJob(deps, account, job);
@@ -87,6 +90,7 @@ async function route(deps: PublisherDeps, message: Message): Promise<void> {
   if (message.kind === 'linkPage') return handleLinkPage(deps, account);
   if (message.kind === 'report') return handleReport(deps, account);
   if (message.kind === 'restore') return handleRestore(deps, account);
+  if (message.kind === 'approval') return checkApproval(deps, account, message.id);
   if (message.kind === 'trial') return handleTestUpload(deps, account, message.id);
   if (message.kind === 'job') await handleJob(deps, account, message.id);
   else if (message.kind === 'thread') await handleThread(deps, account, message.id, message.withAuthor);

@@ -8,6 +8,8 @@ import { commentSchema } from '../domain/job/engagement.ts';
 export const messageSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('job'), accountId: z.string(), id: z.string() }),
   z.object({ kind: z.enum(['account', 'linkPage', 'report', 'restore']), accountId: z.string() }),
+  // An approved job that waits is to be compared with its approval.
+  z.object({ kind: z.literal('approval'), accountId: z.string(), id: z.string() }),
   z.object({ kind: z.literal('trial'), accountId: z.string(), id: z.string() }),
   // A job's thread has a new reply, or the bot has new mentions.
   z.object({ kind: z.literal('thread'), accountId: z.string(), id: z.string(), withAuthor: z.boolean().optional() }),

@@ -6,6 +6,13 @@ import { backoff, HOUR, MINUTE } from '../time.ts';
 import { tokenExpirySchema } from './token-expiry.ts';
 import { tokenRefreshSchema } from './token-refresh-state.ts';
 
+/** A walk through one of the account's lists of jobs. While it is under way, `after` is the last entry that it took. */
+const roundSchema = z.object({
+  dueAt: z.number(),
+  startedAt: z.number(),
+  after: z.object({ pk: z.string(), order: z.number(), version: z.number() }).optional(),
+});
+
 /** What the ledger knows of one Instagram account. */
 export const accountStateSchema = z.object({
   id: z.string(),
@@ -66,7 +73,7 @@ export const accountStateSchema = z.object({
     }),
   ),
   /** The jobs that lately got a warning, for `status` and the alarm. */
-  warnedJobs: z.array(z.object({ id: z.string(), at: z.number() })).optional(),
+  warnedJobs: z.array(z.object({ id: z.string(), at: z.number(), isChange: z.boolean().optional() })).optional(),
   /** Counts decisions and publications. A copy outside the ledger shows when the ledger has gone back. */
   changeCount: z.number().optional(),
   /** The last time that the ledger was found to be behind. Until `isHandled`, people have yet to be told. */
@@ -88,6 +95,12 @@ export const accountStateSchema = z.object({
   linkPage: z.object({ checkedAt: z.number(), notBefore: z.number(), dueAt: z.number() }).optional(),
   /** When the monthly report is next sent. Without this time, the bridge asks the forum whether it was sent. */
   reportDueAt: z.number().optional(),
+  /** The round that checks the live posts which have no due time of their own any more. */
+  oldPostsRound: roundSchema.optional(),
+  /** The round that compares waiting posts with their approvals. It rests while it finds none and `changeCount` stays. */
+  approvalsRound: roundSchema
+    .extend({ read: z.number(), mayRest: z.boolean(), changeCount: z.number().optional() })
+    .optional(),
   /** When the token is next checked. */
   checkAt: z.number(),
   tokenRefresh: tokenRefreshSchema.optional(),

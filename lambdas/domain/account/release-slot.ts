@@ -3,6 +3,7 @@ import { intentOf, type Job, publicationOf } from '../job/job.ts';
 import type { Publication } from '../job/publication.ts';
 import { DAY, HOUR } from '../time.ts';
 import { type AccountState, mayTakeSlot } from './account-state.ts';
+import { OWN_CHECKS_FOR } from './periodic-tasks.ts';
 import { returnTimeSlot } from './time-slots.ts';
 import { recordWarning } from './warned-jobs.ts';
 
@@ -21,7 +22,10 @@ function countPublication(state: AccountState, { at, intent }: Publication): Acc
     lastPublishedAt: Math.max(at, state.lastPublishedAt ?? 0),
     quota: state.quota && { ...state.quota, used: state.quota.used + 1 },
     failedJobIds: [],
-    ...(state.lastPublishedAt === undefined && { reportDueAt: earliestMonthEnd(at) }),
+    ...(state.lastPublishedAt === undefined && {
+      reportDueAt: earliestMonthEnd(at),
+      oldPostsRound: { startedAt: at, dueAt: at + OWN_CHECKS_FOR },
+    }),
     ...(endsStop && { stop: undefined, consecutiveStops: 0 }),
   };
 }

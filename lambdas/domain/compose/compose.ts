@@ -35,6 +35,8 @@ export interface ComposeInput {
   handle: string | undefined;
 }
 
+type PostInput = Pick<ComposeInput, 'settings' | 'account' | 'post' | 'topic' | 'site'>;
+
 /** `body` is a hash of the post's text and uploads. It does not depend on the post's id or topic. */
 export type Composition = { content: Content; body: string; uploads: string[] } | { reason: Reason };
 
@@ -80,16 +82,15 @@ function noteCaptionProblems(
 }
 
 /** The locale of dates and letter forms. `language: en` leaves these to the forum, so that approved posts keep their keys. */
-const chooseLocale = ({ settings: { language }, site }: ComposeInput): string | undefined =>
+const chooseLocale = ({ settings: { language }, site }: PostInput): string | undefined =>
   language === undefined || language === 'en' ? site.locale : language.replace('-', '_');
 
 /** A forum that serves a translated text also translates the HTML title, but not the plain one. */
-const chooseTitle = ({ post, topic }: ComposeInput): string =>
+const chooseTitle = ({ post, topic }: PostInput): string =>
   post.isLocalized && topic.htmlTitle ? textContent(parseCooked(topic.htmlTitle).nodes) : topic.title;
 
-/** Builds the caption, slides and first comment. Throws a permanent `BridgeError` if a person must fix something. */
-export function compose(input: ComposeInput): Composition {
-  const { settings, account, post, isPrivate, rule, site, wording } = input;
+function readPost(input: PostInput) {
+  const { settings, account, post, site } = input;
   const locale = chooseLocale(input);
   const cooked = parseCooked(post.cooked);
   const title = toPlainTitle(chooseTitle(input));
@@ -99,7 +100,17 @@ export function compose(input: ComposeInput): Composition {
     eventPicture: words.event && post.event?.picture,
     isFromEmail: post.isFromEmail,
   });
+  const files = [...uploads.photos, ...uploads.videos].map((each) => each.fingerprint);
+  return { locale, cooked, title, words, uploads, files };
+}
 
+/** The fingerprints of all the post's pictures and videos. */
+export const listUploads = (input: PostInput): string[] => readPost(input).files;
+
+/** Builds the caption, slides and first comment. Throws a permanent `BridgeError` if a person must fix something. */
+export function compose(input: ComposeInput): Composition {
+  const { account, post, isPrivate, rule, site, wording } = input;
+  const { locale, cooked, title, words, uploads, files } = readPost(input);
   const variables = toVariables(input, title, words);
   const { text, author, forum, instagram, code } = variables;
   const chosen = chooseSlides(uploads, rule, { title, author, forum }, words);
@@ -129,7 +140,6 @@ export function compose(input: ComposeInput): Composition {
     isPrivate,
     notes,
   };
-  const files = [...uploads.photos, ...uploads.videos].map((each) => each.fingerprint);
   return {
     content: { ...content, key: contentKey(account.id, post.id, content) },
     body: hashOf(text, files),

@@ -46,6 +46,8 @@ export const contentSchema = z.object({
   drawingHash: z.string().optional(),
   /** Hashes the post and the settings from which the content was composed. */
   inputHash: z.string().optional(),
+  /** Hashes the rule's part of those settings, to tell who has changed an approved post. */
+  ruleHash: z.string().optional(),
   /** The fingerprint of the post from which the content was composed. */
   postFingerprint: z.string().optional(),
   /** Only for edited content, whose `key` also covers the forum post: the key of what shows on Instagram. */

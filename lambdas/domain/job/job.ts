@@ -5,6 +5,7 @@ import { actorSchema } from './actor.ts';
 import { contentSchema } from './content.ts';
 import { commentSchema, insightsSchema } from './engagement.ts';
 import {
+  baselineSchema,
   consentSchema,
   editsSchema,
   jobScheduleSchema,
@@ -77,7 +78,7 @@ const status = z.discriminatedUnion('state', [
     replyTry: z.object({ at: z.number(), after: z.number() }).optional(),
     /** When the post is next checked on the forum and on Instagram. */
     checkAt: z.number().optional(),
-    /** When a webhook last asked for an early check. */
+    /** When a check was last asked for: by a webhook, by a new tag, or by the round of old posts. */
     webhookCheckAt: z.number().optional(),
     /** When the forum first failed to show the post. A second check confirms the removal. */
     missingSince: z.number().optional(),
@@ -134,6 +135,14 @@ export const jobSchema = z.object({
   /** For a job that a person looks at: its post now, and before a change that nobody has approved yet. */
   post: postSummarySchema.optional(),
   postBeforeChange: postSummarySchema.optional(),
+  /** From the intent on: what a later version of the forum post is compared with. */
+  baseline: baselineSchema.optional(),
+  /** The author was anonymised after the post went out under their name. */
+  isAnonymised: z.boolean().optional(),
+  /** The bridge's replies may still link to publications that are off Instagram. The replies have ids above `after`. */
+  deadLinks: z.object({ after: z.number(), since: z.number(), dueAt: z.number() }).optional(),
+  /** A moderator asked for the post again, so it may be the same as a publication that is off Instagram. */
+  mayRepeatRemoved: z.boolean().optional(),
   warnings: z.array(warningSchema).optional(),
   /** The number of the last warning that people were told. */
   warnedTo: z.number().optional(),

@@ -37,6 +37,7 @@ function noticeOfState({ status, reason, review, content, edits, lacksConsent, d
         publication.permalink,
         removal?.deletes,
         removal?.isRefused,
+        ...(removal?.withdrawn ?? []),
         ...(publication.notes ?? []).map(keyOfReason),
       );
     }

@@ -64,6 +64,33 @@ export const postSummarySchema = z.object({
 
 export type PostSummary = z.infer<typeof postSummarySchema>;
 
+/** A live post's forum post as it went out, or as it was when the moderators were last told of a change. */
+export const baselineSchema = z.object({
+  at: z.number(),
+  title: z.string(),
+  /** The Markdown, without its pictures. */
+  text: z.string(),
+  uploads: z.array(z.string()),
+  authorId: z.number().optional(),
+  username: z.string(),
+});
+
+export type Baseline = z.infer<typeof baselineSchema>;
+
+/** Before and after. `removed` and `added` are sentences. */
+const postChangeSchema = z.object({
+  oldTitle: z.string().optional(),
+  newTitle: z.string(),
+  removed: z.array(z.string()),
+  added: z.array(z.string()),
+  haveUploadsChanged: z.boolean(),
+  author: z.object({ before: z.string(), after: z.string() }).optional(),
+  /** The usernames of those who edited the post, if the forum shows them. */
+  editors: z.array(z.string()).optional(),
+});
+
+export type PostChange = z.infer<typeof postChangeSchema>;
+
 const version = { key: z.string(), drawingHash: z.string().optional() };
 
 /** The last question for the author. `at` is when it got this state. */
@@ -103,6 +130,9 @@ export const warningSchema = z.discriminatedUnion('code', [
   z.object({ ...stamp, code: z.literal('authorWrote'), messageId: z.string(), text: z.string() }),
   z.object({ ...stamp, code: z.literal('captionMissing') }),
   z.object({ ...stamp, code: z.literal('publishedTwice'), permalink: z.string().optional() }),
+  z.object({ ...stamp, code: z.literal('postChanged'), change: postChangeSchema }),
+  /** `url` is that of the bridge's reply, which links to a post that is off Instagram. */
+  z.object({ ...stamp, code: z.literal('deadLink'), url: z.string() }),
 ]);
 
 export type Warning = z.infer<typeof warningSchema>;

@@ -1,18 +1,22 @@
 import type { Post, Topic } from '../forum.ts';
 import { ENGLISH_WORDING } from '../language/reason.ts';
 import type { Job } from './job.ts';
-import type { PostSummary } from './parts.ts';
+import type { PostChange, PostSummary } from './parts.ts';
 import { fingerprintPost } from './source.ts';
 
 /** Authors add news at the start or the end, so a long post loses its middle. */
 const KEPT_AT_EACH_END = 2000;
-const MAX_SHOWN_LINES = 5;
-const MAX_SHOWN_LENGTH = 300;
+export const MAX_SHOWN_LINES = 5;
+export const MAX_SHOWN_LENGTH = 300;
 const PICTURE = /!\[[^\]\n]{0,500}\]\([^)\n]{0,2000}\)/g;
 
+export const textOf = ({ raw = '' }: Post): string => raw.replace(PICTURE, '');
+
+export const splitSentences = (text: string): string[] => text.split(/\n|(?<=[.!?。！？])\s+/);
+
 export function summarizePost(post: Post, topic: Pick<Topic, 'title'>, uploads: string[]): PostSummary {
-  const characters = [...(post.raw ?? '').replace(PICTURE, '')];
-  const sentences = characters.join('').split(/\n|(?<=[.!?。！？])\s+/);
+  const characters = [...textOf(post)];
+  const sentences = splitSentences(characters.join(''));
   let start = 0;
   const lines = sentences.flatMap((sentence) => {
     const [from, line] = [start, sentence.trim()];
@@ -32,14 +36,6 @@ export function withPostSummary<J extends Job>(job: J, post: PostSummary): J {
   return { ...job, post, postBeforeChange: before && before.fingerprint !== post.fingerprint ? before : undefined };
 }
 
-export interface PostChange {
-  oldTitle: string | undefined;
-  newTitle: string;
-  removed: string[];
-  added: string[];
-  haveUploadsChanged: boolean;
-}
-
 export function postChangeOf({ post, postBeforeChange: before }: Job): PostChange | undefined {
   if (!post || !before) return undefined;
   const onlyIn = (one: PostSummary, other: PostSummary) =>
@@ -55,8 +51,10 @@ export function postChangeOf({ post, postBeforeChange: before }: Job): PostChang
 
 /** Each entry is a label, and text of the author that belongs under it. */
 export function describePostChange(change: PostChange, { say } = ENGLISH_WORDING): { label: string; quote?: string }[] {
-  const { oldTitle, newTitle, removed, added, haveUploadsChanged } = change;
+  const { oldTitle, newTitle, removed, added, haveUploadsChanged, author, editors = [] } = change;
   return [
+    editors.length > 0 && { label: say({ code: 'editedBy', names: editors.join(', ') }) },
+    author !== undefined && { label: say({ code: 'authorChanged', ...author }) },
     oldTitle !== undefined && { label: say('titleWas'), quote: oldTitle },
     oldTitle !== undefined && { label: say('titleIs'), quote: newTitle },
     removed.length > 0 && { label: say('linesRemoved'), quote: removed.join('\n') },

@@ -37,6 +37,8 @@ export const publicationSchema = z.object({
   firstTryAt: z.number().optional(),
   /** When the post was found to be off Instagram. */
   goneAt: z.number().optional(),
+  /** What has left the forum post, and may stay on Instagram by a person's decision. */
+  keptDespite: z.array(z.string()).optional(),
   story: storySchema.optional(),
   /** What did not go as the preview showed. The job's thread tells these notes. */
   notes: z.array(reasonSchema).optional(),
@@ -63,6 +65,8 @@ export const removalSchema = z.object({
   /** True if the bridge deletes the post. Otherwise a person decides. */
   deletes: z.boolean(),
   isRefused: z.boolean().optional(),
+  /** Set if the post is still on the forum: the uploads, or the author's name, that have left it. */
+  withdrawn: z.array(z.string()).optional(),
   since: z.number(),
 });
 
@@ -88,3 +92,7 @@ export function isRepeatOf({ intent }: Publication, content: Content, postUpdate
   if (intent.inputHash === undefined) return visibleKey === undefined && postUpdatedAt <= intent.at;
   return intent.inputHash === inputHash;
 }
+
+/** The publications that new content must differ from. */
+export const listUnrepeatable = (publications: Publication[], mayRepeatRemoved = false): Publication[] =>
+  publications.filter(({ goneAt }) => !(mayRepeatRemoved && goneAt));

@@ -66,6 +66,8 @@ export function markPublished(job: Job, intent: Intent, found: Partial<Publicati
     lastIntent: undefined,
     unclearSince: undefined,
     sharedFailureAt: undefined,
+    mayRepeatRemoved: undefined,
+    isAnonymised: undefined,
     attempts: 0,
   };
   const engagement = { insights: undefined, comments: undefined, engagementReadAt: undefined };
@@ -106,6 +108,12 @@ export const updatePublished = (
   status: { ...job.status, ...change },
 });
 
+/** Asks for a check of the forum post at this time or sooner. */
+export function requestCheck(job: JobIn<'published'>, at: number): JobIn<'published'> {
+  const { checkAt = at, dueAt = at } = job.status;
+  return updatePublished(job, { checkAt: Math.min(checkAt, at), dueAt: Math.min(dueAt, at), webhookCheckAt: at });
+}
+
 /** Adds a note that shows with the job, and that is also told in the job's thread. */
 export function addPublicationNote(job: JobIn<'published'>, note: Reason): JobIn<'published'> {
   const { content, status } = job;
@@ -144,13 +152,39 @@ export const cancelRemoval = (job: JobIn<'published'>, reason: Reason, now: numb
     now,
   );
 
-/** The stored comments are deleted together with the post. */
+/** A person leaves the post up. If only a picture or a name has left the forum, the post's own removal still counts. */
+export function keepOnInstagram(job: JobIn<'published'>, now: number): JobIn<'published'> {
+  const { removal, publication } = job.status;
+  const kept = cancelRemoval(job, { code: 'kept' }, now);
+  if (!removal) return kept;
+  if (!removal.withdrawn) return updatePublished(kept, { isKept: true });
+  const keptDespite = [...(publication.keptDespite ?? []), ...removal.withdrawn];
+  return updatePublished(kept, { publication: { ...publication, keptDespite } });
+}
+
+/** A reply with the link may be on its way to the forum for this long. */
+export const REPLY_SHOWS_WITHIN = 3 * MINUTE;
+
+function findDeadLinks({ status, ruleSnapshot, previousPublications, postId }: JobIn<'published'>, now: number) {
+  const { replyTry } = status;
+  if ((ruleSnapshot?.writeBack ?? 'off') === 'off') return undefined;
+  const after = replyTry && previousPublications.length === 0 ? replyTry.after : postId;
+  return { after, since: now, dueAt: Math.max(now, (replyTry?.at ?? 0) + REPLY_SHOWS_WITHIN) };
+}
+
+/** The stored comments and words are deleted together with the post. */
 export function markRemoved(published: JobIn<'published'>, reason: Reason, now: number): Job {
   const all = [...published.previousPublications, published.status.publication];
   const job = all.some(({ story }) => mayBeLive(story, now))
     ? addPublicationNote(published, { code: 'storyMayRemain' })
     : published;
   const gone = (publication: Publication) => ({ ...publication, goneAt: publication.goneAt ?? now });
-  const rest = { ...job, previousPublications: job.previousPublications.map(gone), comments: undefined };
+  const rest = {
+    ...job,
+    previousPublications: job.previousPublications.map(gone),
+    comments: undefined,
+    baseline: undefined,
+    deadLinks: findDeadLinks(job, now),
+  };
   return changeStatus(rest, { state: 'removed', publication: gone(job.status.publication) }, reason, now);
 }

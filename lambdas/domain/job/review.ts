@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { reasonSchema } from '../language/reason.ts';
 import { ruleNameSchema } from '../rules/known-names.ts';
 import { DAY } from '../time.ts';
 import { actorSchema } from './actor.ts';
@@ -9,13 +10,12 @@ const reviewReason = z.discriminatedUnion('code', [
       'approvalRule',
       'stale',
       'late',
-      'changedAfterApproval',
-      'drawingChanged',
       'changedAfterChoice',
       'changedAfterEdit',
       'editedAfterApproval',
       'approvalCancelled',
       'mentioned',
+      'askedAgain',
       'taggedAgain',
       'sameIdAndPictures',
       'authorWrote',
@@ -24,6 +24,11 @@ const reviewReason = z.discriminatedUnion('code', [
       'timeRemoved',
       'timePassed',
     ]),
+  }),
+  /** `details` say who changed what. */
+  z.object({
+    code: z.enum(['changedAfterApproval', 'drawingChanged']),
+    details: z.array(reasonSchema).exactOptional(),
   }),
   z.object({ code: z.enum(['manyTagged', 'exclusionRemoved']), tag: z.string() }),
   ruleNameSchema.extend({ code: z.literal('exclusionUnreadable') }),

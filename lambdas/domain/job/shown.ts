@@ -2,7 +2,7 @@ import * as z from 'zod';
 import type { Card, Content, Slide } from './content.ts';
 import type { Job } from './job.ts';
 import { isIn } from './job.ts';
-import type { PostChange } from './post-change.ts';
+import type { PostChange } from './parts.ts';
 import { postChangeOf } from './post-change.ts';
 
 /** What a person is shown of a job, and how an approval or an edit names it. Every front end uses both. */

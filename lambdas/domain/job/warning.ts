@@ -2,6 +2,7 @@ import { ENGLISH_WORDING } from '../language/reason.ts';
 import type { Job } from './job.ts';
 import { publicationOf } from './job.ts';
 import type { NewWarning, Warning } from './parts.ts';
+import { describePostChange } from './post-change.ts';
 
 const MAX_WARNINGS = 5;
 
@@ -9,6 +10,21 @@ export const lastWarningNumber = ({ warnings }: Job): number => warnings?.at(-1)
 
 export const warningsAfter = ({ warnings = [] }: Job, number = 0): Warning[] =>
   warnings.filter((warning) => warning.number > number);
+
+/** The job's last warning, unless a moderator has acted on the job since. */
+export function findOpenWarning({ warnings, history, username, status }: Job): Warning | undefined {
+  const warning = warnings?.at(-1);
+  if (!warning || (warning.code === 'postChanged' && status.state !== 'published')) return undefined;
+  // The author may be a moderator. Only passing on the author's words is no act.
+  const acts = history.filter(({ at, by }) => at > warning.at && by);
+  const isAnswered = acts.some(({ by, reason }) =>
+    warning.code === 'postChanged' ? reason.code !== 'wroteToBridge' : by?.name !== username,
+  );
+  return isAnswered ? undefined : warning;
+}
+
+/** Whether the post has changed on the forum while it is live, and nobody has acted on that. */
+export const hasOpenChange = (job: Job): boolean => findOpenWarning(job)?.code === 'postChanged';
 
 export function addWarning<J extends Job>(job: J, warning: NewWarning, now: number): J {
   const added = { ...warning, number: lastWarningNumber(job) + 1, at: now };
@@ -19,9 +35,18 @@ export function addWarning<J extends Job>(job: J, warning: NewWarning, now: numb
 export function describeWarning(
   job: Job,
   warning: Warning,
-  { say } = ENGLISH_WORDING,
+  wording = ENGLISH_WORDING,
 ): { text: string; quote?: string; link?: string } {
+  const { say } = wording;
   switch (warning.code) {
+    case 'postChanged': {
+      const lines = describePostChange(warning.change, wording).map(({ label, quote }) =>
+        quote ? `${label} ${quote}` : label,
+      );
+      return { text: say('warningPostChanged'), quote: lines.join('\n') };
+    }
+    case 'deadLink':
+      return { text: say('warningDeadLink'), link: warning.url };
     case 'authorWrote':
       return { text: say({ code: 'warningAuthorWrote', username: job.username }), quote: warning.text };
     case 'captionMissing':

@@ -69,10 +69,17 @@ const REVIEWS = {
   changedAfterApproval: 'The post was changed after it was approved.',
   drawingChanged:
     'The pictures would now look different from those that were approved, because the fit, colours, logo or fonts have changed.',
+  editedBy: 'Edited by {names}.',
+  authorChanged: 'The author was {before}, and is now {after}.',
+  templateChanged: 'Whoever runs the bridge changed the template, or what goes into a post.',
+  surroundingsChanged: 'The topic’s tags, category or date, the author’s profile or the forum’s name has changed.',
+  ownLookChanged: 'That change came from whoever runs the bridge.',
+  forumLookChanged: 'That change came from the forum’s admins.',
   changedAfterChoice: 'The post was changed after it was chosen for Instagram.',
   changedAfterEdit: 'The forum post was changed after it was edited for Instagram. The edits are kept.',
   editedAfterApproval: 'It was edited after it was approved.',
   approvalCancelled: 'Its earlier approval no longer counts.',
+  askedAgain: 'A moderator asked to publish it again.',
   mentioned: 'A moderator suggested it for Instagram.',
   taggedAgain: 'The post was rejected, and has been tagged again since.',
   sameIdAndPictures:
@@ -194,6 +201,9 @@ const REMOVALS = {
   consentUnreadable: 'The author’s consent can no longer be read.',
   leftForum: 'The post is no longer on the forum.',
   idTaken: 'Another post now has its id, as happens when the forum is restored from a backup.',
+  authorAnonymised: 'The author’s account has been anonymised.',
+  pictureRemoved: 'A picture or video that is on Instagram has been removed from the forum post.',
+  pictureIsBack: 'The picture or video is back in the forum post.',
   backOnForum: 'The post is back on the forum.',
   causeUnsure: 'The cause may be the forum or the settings, and not the post.',
   mayBeRestore:

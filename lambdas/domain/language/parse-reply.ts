@@ -11,7 +11,7 @@ import { type CommandCode, listForms, listWords } from './vocabulary.ts';
 
 export type { ReplyEdits };
 
-export type Decision = 'approve' | 'reject' | 'retry' | 'unpublish' | 'live' | 'notLive';
+export type Decision = 'approve' | 'reject' | 'retry' | 'unpublish' | 'again' | 'live' | 'notLive';
 
 /**
  * A reply that edits never also decides. A `mention` holds only a command for the bot as a whole. An `other` reply has a
@@ -48,6 +48,7 @@ type Meaning = Command | 'agreement';
 const TAUGHT: [Command, CommandCode][] = [
   ['approve', 'APPROVE'],
   ['retry', 'RETRY'],
+  ['again', 'PUBLISH_AGAIN'],
   ['unpublish', 'UNPUBLISH'],
   ['reject', 'REJECT'],
   ['notLive', 'NOT_LIVE'],
@@ -65,6 +66,7 @@ const listPhrases = (postId: number, wording: Wording): [string, Meaning][] => {
     ...VERBS.flatMap((verb) =>
       withMeaning(verb, [`${verb} this post`, ...[verb, ...listWords(wording, verb)].flatMap(withCode)]),
     ),
+    ...withMeaning('again', ['publish it again', 'publish this again', 'republish', 'republish this']),
     ...withMeaning('live', ['it’s live']),
     ...withMeaning('notLive', ['it’s not live', 'it isn’t live']),
     ...withMeaning('reset', ['reset']),
@@ -84,6 +86,7 @@ const NEAR_MISSES: Record<Command, Other> = {
   reject: unclear('badReplyReject'),
   retry: unclear('badReplyRetry'),
   unpublish: unclear('badReplyUnpublish'),
+  again: unclear('badReplyPublishAgain'),
   live: unclear('badReplyLive'),
   notLive: unclear('badReplyLive'),
   reset: unclearEdit('badReplyReset'),
@@ -167,7 +170,7 @@ function readLine(text: string, reader: LineReader): LineMeaning {
       : { kind: 'decision', decision: command };
   }
   const meant = command ?? findMistypedCommand(words, reader.wording);
-  const nearMiss = explainNearMiss(words, isAddressed) ?? (meant && NEAR_MISSES[meant]);
+  const nearMiss = (meant !== 'again' && explainNearMiss(words, isAddressed)) || (meant && NEAR_MISSES[meant]);
   if (nearMiss?.problem) return nearMiss;
   return isAddressed ? unclear('badReplyNotUnderstood') : { kind: 'other' };
 }

@@ -3,8 +3,9 @@ import type { Reason } from '../../domain/language/reason.ts';
 import { withDetails } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { MINUTE } from '../../domain/time.ts';
+import { checkForChanges, followAuthor } from './check-for-changes.ts';
 import { countDeletion, findReasonNotToDelete } from './deletion-guards.ts';
-import { findMissingSource } from './missing-source.ts';
+import { findMissingSource, type MissingSource, readSource } from './missing-source.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
 
 /** A post counts as removed only when two checks, at least this far apart, find it missing. */
@@ -13,25 +14,32 @@ export const CONFIRM_REMOVAL_AFTER = 10 * MINUTE;
 /** If no rule says `delete` any more, posts that were published under such a rule are not deleted either. */
 export const allowsDeleting = ({ rules }: Account): boolean => rules.some((rule) => rule.onRemoved === 'delete');
 
-/** Checks that the forum still shows a published post. If two checks find it missing, applies `onRemoved`. */
+/** Checks a live post's forum post: that it is still there, and that it is as it went out. */
 export async function checkSourcePost(context: PublishedJobContext): Promise<void> {
   const { deps, account, job, now } = context;
-  const { missingSince, wasUnsure, removal, isKept } = job.status;
-  const onRemoved = job.ruleSnapshot?.onRemoved ?? 'notify';
-  if (onRemoved === 'ignore' || isKept || removal?.by === 'person') return;
+  const { removal, isKept } = job.status;
+  if (removal?.by === 'person') return;
+  const source = await readSource(deps, account, job);
+  const mayAskToRemove = job.ruleSnapshot?.onRemoved !== 'ignore' && !isKept;
+  const missing = mayAskToRemove ? await findMissingSource(deps, job, source) : undefined;
+  if (!('reason' in source)) await followAuthor(context, source.post);
+  if (missing) return applyOnRemoved(context, missing);
 
-  const missing = await findMissingSource(deps, account, job);
-  if (!missing) {
-    context.change({ missingSince: undefined });
-    if (removal) context.job = cancelRemoval(context.job, { code: 'backOnForum' }, now);
-    return;
-  }
+  context.change({ missingSince: undefined });
+  if (removal && !removal.withdrawn) context.job = cancelRemoval(context.job, { code: 'backOnForum' }, now);
+  if (!('reason' in source)) await checkForChanges(context, source, mayAskToRemove);
+}
+
+/** Acts once two checks have found the post missing. */
+async function applyOnRemoved(context: PublishedJobContext, missing: MissingSource): Promise<void> {
+  const { account, job, now } = context;
+  const { missingSince, wasUnsure, removal } = job.status;
   // A definite result after an unsure result restarts the waiting time.
   const since = missingSince === undefined || (wasUnsure && !missing.isUnsure) ? now : missingSince;
   context.change({ missingSince: since, wasUnsure: missing.isUnsure });
-  if (removal || now < since + CONFIRM_REMOVAL_AFTER) return;
+  if ((removal && !removal.withdrawn) || now < since + CONFIRM_REMOVAL_AFTER) return;
 
-  const mayDelete = onRemoved === 'delete' && allowsDeleting(account);
+  const mayDelete = job.ruleSnapshot?.onRemoved === 'delete' && allowsDeleting(account);
   const reasonNotToDelete = mayDelete ? await findReasonNotToDelete(context, missing) : undefined;
   const deletes = mayDelete && !reasonNotToDelete;
   if (deletes) await countDeletion(context);

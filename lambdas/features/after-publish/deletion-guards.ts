@@ -1,4 +1,4 @@
-import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
+import { isIn, type Job, type JobIn, removalOf } from '../../domain/job/job.ts';
 import { isSamePost } from '../../domain/job/source.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
@@ -10,7 +10,7 @@ import { Forum } from '../../services/discourse/forum.ts';
 import { categoryResponse, feedResponse } from '../../services/discourse/responses.ts';
 import { statePartition } from '../../services/ledger/index-keys.ts';
 import { readCursor } from '../discover/cursor/cursor-item.ts';
-import { findMissingSource, type MissingSource } from './missing-source.ts';
+import { findMissingSource, type MissingSource, readSource } from './missing-source.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
 
 /** The checks before the bridge deletes a post by itself. Each returns a reason to ask a person instead, or undefined. */
@@ -61,12 +61,16 @@ async function checkForMassDeletion(deps: Deps, account: Account, job: Job): Pro
   const since = clock.now() - MASS_DELETION_WINDOW;
   const gone = new Set([job.id, ...deletions.filter(({ at }) => at > since).map((deletion) => deletion.job)]);
   const removals = { ...statePartition(account.id, 'overstaying'), from: since };
-  for (const { id } of await ledger.list(removals, { limit: MASS_DELETION_COUNT })) gone.add(id);
+  for (const { id } of await ledger.list(removals, { limit: RECENT_POSTS_TO_CHECK })) {
+    const other = await ledger.jobs.get(id);
+    // A post that has only lost a picture is still on the forum.
+    if (!(other && removalOf(other)?.withdrawn)) gone.add(id);
+  }
   const newest = { limit: RECENT_POSTS_TO_CHECK, descending: true };
   for (const { id } of await ledger.list(statePartition(account.id, 'published'), newest)) {
     const other = gone.size < MASS_DELETION_COUNT && !gone.has(id) ? await ledger.jobs.get(id) : undefined;
-    if (other && isIn(other, 'published') && !other.status.isKept && (await findMissingSource(deps, account, other)))
-      gone.add(id);
+    if (!other || !isIn(other, 'published') || other.status.isKept) continue;
+    if (await findMissingSource(deps, other, await readSource(deps, account, other))) gone.add(id);
   }
   return gone.size >= MASS_DELETION_COUNT ? { code: 'manyGone' } : undefined;
 }

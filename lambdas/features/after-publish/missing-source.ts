@@ -7,7 +7,7 @@ import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { fetchConsent } from '../../services/discourse/members.ts';
-import { readVisiblePost } from '../../services/discourse/visibility.ts';
+import { readVisiblePost, type VisiblePost } from '../../services/discourse/visibility.ts';
 import { hasRefused } from '../../services/ledger/member.ts';
 
 /** Checks that a published post is still on the forum, and that its author still consents if the rule needs consent. */
@@ -20,21 +20,31 @@ export interface MissingSource {
 
 const CONSENT_WITHDRAWN: MissingSource = { reason: { code: 'consentWithdrawn' }, isUnsure: false };
 
-/** Returns undefined if the post is still there. Throws on an outage or a bad API key. */
-export async function findMissingSource(deps: Deps, account: Account, job: Job): Promise<MissingSource | undefined> {
-  const { postId, content, ruleSnapshot } = job;
-  const forum = new Forum(deps);
-  const visible = await readVisiblePost(forum, account, postId);
+/** Returns the job's forum post, or why it is missing. Throws on an outage or a bad API key. */
+export async function readSource(deps: Deps, account: Account, job: Job): Promise<VisiblePost | MissingSource> {
+  const { postId, content } = job;
+  const visible = await readVisiblePost(new Forum(deps), account, postId);
   if ('reason' in visible) {
     const mayReadIt = content?.isPrivate ? visible.wasKeyRefused : !visible.loginRequired;
     return { reason: visible.reason, isUnsure: visible.isIneligible ? false : !mayReadIt };
   }
   if (!isSamePost(job, visible.post, visible.topic.title))
     return { reason: withDetails({ code: 'leftForum' }, { code: 'idTaken' }), isUnsure: true };
+  return visible;
+}
+
+/** Returns undefined if the post is still there, with its author's consent. */
+export async function findMissingSource(
+  deps: Deps,
+  job: Job,
+  visible: VisiblePost | MissingSource,
+): Promise<MissingSource | undefined> {
+  if ('reason' in visible) return visible;
+  const { postId, ruleSnapshot } = job;
   const mayBeRefused = job.consent !== undefined || anyRuleAsksConsent(deps.settings);
   if (mayBeRefused && hasRefused(await deps.ledger.authorOf(visible.post), postId)) return CONSENT_WITHDRAWN;
   if (!ruleSnapshot?.needsConsent || !deps.settings.forum.userFields.consent) return undefined;
-  const consents = await fetchConsent(forum, visible.post.username);
+  const consents = await fetchConsent(new Forum(deps), visible.post.username);
   if (consents) return undefined;
   return consents === false ? CONSENT_WITHDRAWN : { reason: { code: 'consentUnreadable' }, isUnsure: true };
 }

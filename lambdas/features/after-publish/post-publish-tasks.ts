@@ -1,3 +1,4 @@
+import { OWN_CHECKS_FOR } from '../../domain/account/periodic-tasks.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
 import {
   hasUnrepeatableSteps,
@@ -15,21 +16,19 @@ import { runFollowUps } from './follow-ups.ts';
 import { type PublishedJob, PublishedJobContext } from './published-job-context.ts';
 import { readEngagement } from './read-engagement.ts';
 
-/** An older post is checked only when a webhook names it. */
-const CHECK_FOR = 30 * DAY;
 /** A story goes out at most this long after a pause has ended. */
 const STORY_RETRY_WITHIN = 15 * MINUTE;
 
 /** Each wait is as long as the post's age, up to three days. That makes 18 checks if no problem is found. */
 function nextCheck({ status }: PublishedJob, now: number): number | undefined {
   const { publication, removal, missingSince } = status;
-  if (removal) return nextCheckAt(removal.since, now, 5 * MINUTE, DAY);
-  if (missingSince !== undefined) {
+  if (missingSince !== undefined && (!removal || removal.withdrawn)) {
     const confirmAt = missingSince + CONFIRM_REMOVAL_AFTER + 2 * SECOND;
     return now < confirmAt ? confirmAt : nextCheckAt(confirmAt, now, MINUTE, DAY);
   }
+  if (removal) return nextCheckAt(removal.since, now, 5 * MINUTE, DAY);
   const next = nextCheckAt(publication.at, now, 16 * MINUTE, 3 * DAY);
-  return next < publication.at + CHECK_FOR ? next : undefined;
+  return next < publication.at + OWN_CHECKS_FOR ? next : undefined;
 }
 
 /** When the follow-ups and the story are next tried, if any are left. */
@@ -41,6 +40,9 @@ function retryTimes({ status: { followUps, publication } }: PublishedJob, now: n
     ...(story?.state === 'pending' ? [story.notBefore > now ? story.notBefore : after(STORY_RETRY_WITHIN)] : []),
   ];
 }
+
+const earliest = (...times: (number | undefined)[]) =>
+  times.filter((time) => time !== undefined).sort((a, b) => a - b)[0];
 
 /** Does what is due for a published job: its follow-ups, its story, and its checks on the forum and on Instagram. */
 export async function runPostPublishTasks(
@@ -64,15 +66,15 @@ export async function runPostPublishTasks(
     const isChecked = await context.runTask('checkForum', () => checkSourcePost(context).then(() => true));
     if (!context.job.status.removal) await readEngagement(context);
     job = (await context.runTask('takeDown', () => deleteFromInstagram(context))) ?? context.job;
-    checkAt = nextCheck(context.job, context.now);
-    // Retry a failed check that a webhook asked for, because an old post has no other check scheduled.
-    if (!isChecked && checkAt === undefined && context.now < (published.status.webhookCheckAt ?? 0) + DAY)
-      checkAt = context.now + HOUR;
+    // A check that was asked for is tried again, because the next one may be a week away.
+    const { webhookCheckAt: askedAt = 0 } = published.status;
+    if (!isChecked && context.now < askedAt + DAY)
+      context.checkAgainAt(nextCheckAt(askedAt, context.now, 5 * MINUTE, 6 * HOUR));
+    checkAt = earliest(nextCheck(context.job, context.now), context.earlyCheckAt);
   }
 
   if (isIn(job, 'published')) {
-    const times = [checkAt, ...retryTimes(job, context.now)].filter((time) => time !== undefined);
-    job = updatePublished(job, { checkAt, dueAt: times.length > 0 ? Math.min(...times) : undefined });
+    job = updatePublished(job, { checkAt, dueAt: earliest(checkAt, ...retryTimes(job, context.now)) });
   }
   const saved = await (job.history === published.history
     ? deps.ledger.jobs.save(await listUnderAuthor(deps, job))

@@ -11,6 +11,8 @@ export type PublishedJob = JobIn<'published'>;
 /** Holds a published job and its dependencies while the post-publish tasks change the job. */
 export class PublishedJobContext<D extends Deps = Deps> {
   readonly instagram: Instagram;
+  /** Set by a task that needs the next check sooner than it would come. */
+  earlyCheckAt: number | undefined;
 
   constructor(
     readonly deps: D,
@@ -26,6 +28,10 @@ export class PublishedJobContext<D extends Deps = Deps> {
 
   change(status: Partial<PublishedJob['status']>): void {
     this.job = updatePublished(this.job, status);
+  }
+
+  checkAgainAt(time: number): void {
+    this.earlyCheckAt = Math.min(time, this.earlyCheckAt ?? time);
   }
 
   addNote(note: Reason): void {

@@ -2,11 +2,12 @@ import * as z from 'zod';
 import { BridgeError } from '../../domain/errors.ts';
 import type { Post } from '../../domain/forum.ts';
 import { hashOf } from '../../domain/hash.ts';
+import { REPLY_SHOWS_WITHIN } from '../../domain/job/publish-transitions.ts';
 import { isSamePost } from '../../domain/job/source.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import { describeReason, withDetails } from '../../domain/language/reason.ts';
 import { alertGroups } from '../../domain/settings/alert-groups.ts';
-import { MINUTE, SECOND } from '../../domain/time.ts';
+import { SECOND } from '../../domain/time.ts';
 import { NotAccessible } from '../../services/discourse/client.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { isOwnPublicPost, markAsOwn } from '../../services/discourse/own-posts.ts';
@@ -19,7 +20,6 @@ import type { PublishedJobContext } from './published-job-context.ts';
  * A reply is sent within this time after the attempt is saved, or not at all. So the next attempt will see the reply.
  */
 const REPLY_WITHIN = 30 * SECOND;
-const RETRY_AFTER = 3 * MINUTE;
 const enqueuedResponse = z.object({ action: z.literal('enqueued') });
 /** Tells people if the forum made a public reply in place of a whisper. */
 async function checkWhisper(context: PublishedJobContext, forum: Forum, reply: Post | undefined): Promise<void> {
@@ -52,7 +52,7 @@ export async function writeBack(context: PublishedJobContext): Promise<boolean> 
   const { permalink } = publication;
   const mode = job.ruleSnapshot?.writeBack;
   if (removal || !account.rules.some((rule) => rule.writeBack !== 'off')) return true;
-  if (!permalink || (replyTry && context.now < replyTry.at + RETRY_AFTER)) return false;
+  if (!permalink || (replyTry && context.now < replyTry.at + REPLY_SHOWS_WITHIN)) return false;
 
   const forum = new Forum(deps);
   const post = await forum.post(job.postId, 'bridge');

@@ -113,7 +113,7 @@ export async function sendWarnings(deps: Deps, account: Account, job: Job): Prom
   const warnings = warningsAfter(job, job.warnedTo);
   if (warnings.length === 0) return true;
   const write = (wording: Wording) =>
-    writeJobAlert(deps, account, job, wording, 'alertWarning', describeWarnings(job, warnings, wording));
+    writeJobAlert(deps, account, job, wording, 'alertWarning', describeWarnings(job, warnings, wording, true));
   return notify(deps, hashOf(job.id, 'warning', warnings.at(-1)?.at), write, () => findJobAlertRecipients(deps));
 }
 

@@ -1,5 +1,5 @@
 import type { Job } from '../../domain/job/job.ts';
-import type { Warning } from '../../domain/job/parts.ts';
+import type { PostChange, Warning } from '../../domain/job/parts.ts';
 import { describePostChange } from '../../domain/job/post-change.ts';
 import type { ShownPart } from '../../domain/job/shown.ts';
 import { describeWarning } from '../../domain/job/warning.ts';
@@ -24,12 +24,23 @@ export const describeNotes = (notes: Reason[] = [], { say }: Wording): string[] 
     ? [`${say('notesLabel')}\n\n${notes.map((note) => `- ${inlineText(say(withoutErrors(note)))}`).join('\n')}`]
     : [];
 
-export const describeWarnings = (job: Job, warnings: Warning[], wording: Wording): string[] =>
+const describeChange = (change: PostChange, wording: Wording): string[] =>
+  describePostChange(change, wording).map(({ label, quote }) =>
+    quote ? `${label}\n\n${quotedText(quote, wording.language)}` : inlineText(label),
+  );
+
+/** `isAlert` is for a group that may not be allowed to read a private post. */
+export const describeWarnings = (job: Job, warnings: Warning[], wording: Wording, isAlert = false): string[] =>
   warnings.map((warning) => {
     const { text, quote, link } = describeWarning(job, warning, wording);
+    if (warning.code === 'postChanged') {
+      const change = isAlert && job.content?.isPrivate ? [] : describeChange(warning.change, wording);
+      return [`**${inlineText(text)}**`, ...change].join('\n\n');
+    }
     const quoted =
       quote && (warning.code === 'captionMissing' ? codeBlock(quote) : quotedText(quote, wording.language));
-    const copy = link && wording.say({ code: 'seeCopy', url: linkTarget(link) });
+    const copy =
+      link && wording.say({ code: warning.code === 'deadLink' ? 'seeReply' : 'seeCopy', url: linkTarget(link) });
     return [`**${inlineText(text)}**`, quoted, copy].filter(Boolean).join('\n\n');
   });
 
@@ -37,12 +48,7 @@ function describePart(part: ShownPart, pictures: Thread['pictures'], wording: Wo
   const { say, language } = wording;
   switch (part.kind) {
     case 'change':
-      return [
-        say('changeLabel'),
-        ...describePostChange(part.change, wording).map(({ label, quote }) =>
-          quote ? `${label}\n\n${quotedText(quote, wording.language)}` : label,
-        ),
-      ];
+      return [say('changeLabel'), ...describeChange(part.change, wording)];
     case 'slides':
       return (pictures?.markdown ?? []).map((picture, index) =>
         part.hasNumbers

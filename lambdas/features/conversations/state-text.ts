@@ -1,5 +1,6 @@
 import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
 import { approve } from '../../domain/job/transitions.ts';
+import { hasOpenChange } from '../../domain/job/warning.ts';
 import { formatLongTime } from '../../domain/language/format-time.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import { isSameReason, type Wording } from '../../domain/language/reason.ts';
@@ -65,6 +66,13 @@ class StateWriter {
     return publication.permalink && this.say({ code: 'seeOnInstagram', url: linkTarget(publication.permalink) });
   }
 
+  /** For a post that is to be published again. */
+  earlierPost({ previousPublications }: Job): string[] {
+    const live = previousPublications.findLast(({ goneAt }) => !goneAt);
+    const link = live?.permalink && this.say({ code: 'seeOnInstagram', url: linkTarget(live.permalink) });
+    return live ? [sentences(this.say('earlierPostStays'), link)] : [];
+  }
+
   async timing(job: Job, condition: '' | 'IfApproved'): Promise<string> {
     const { deps, account, say } = this;
     if (job.lacksConsent) {
@@ -88,10 +96,14 @@ class StateWriter {
     const { publication, removal } = job.status;
     if (!removal) {
       const summary = [sentences(say('stateLive'), this.link(job)), ...describeNotes(publication.notes, this.wording)];
-      return { summary: summary.join('\n\n'), replies: say('toTakeDown') };
+      return { summary: summary.join('\n\n'), replies: say(hasOpenChange(job) ? 'toAnswerChange' : 'toTakeDown') };
     }
     if (removal.deletes && !removal.isRefused)
       return { summary: sentences(say('stateDeleting'), this.tell(removal.cause)) };
+    if (removal.withdrawn) {
+      const summary = sentences(say('stateAsksTakeDown'), this.tell(removal.cause), this.link(job));
+      return { summary, replies: `${say('toDecideRemoval')}\n\n${say('toPublishAgain')}` };
+    }
     const problem = removal.isRefused
       ? say(publication.goneAt ? 'stateStoryNotDeleted' : 'stateNotDeleted')
       : this.tell(removal.cause);
@@ -110,7 +122,7 @@ class StateWriter {
     const copies = (await findLiveCopies(deps, job)).map((copy) =>
       sentences(say({ code: 'stateMayRepeat', post: postLink(deps, copy) }), this.link(copy)),
     );
-    return { summary: [summary, ...copies].join('\n\n') };
+    return { summary: [summary, ...this.earlierPost(job), ...copies].join('\n\n') };
   }
 
   async waiting(job: Job): Promise<StateText> {
@@ -122,7 +134,10 @@ class StateWriter {
       consent?.answer?.agrees && !lacksConsent && say({ code: 'stateAgreed', username: inlineText(username) }),
       review.state === 'needed' && !lacksConsent ? say('statePreviewFollows') : await this.timing(job, ''),
     );
-    return { summary, replies: say('toStop') };
+    return {
+      summary: [summary, ...(review.state === 'needed' ? this.earlierPost(job) : [])].join('\n\n'),
+      replies: say('toStop'),
+    };
   }
 
   skipped({ status, reason, history }: JobIn<'skipped'>): StateText {
@@ -156,5 +171,8 @@ export async function describeStateToModerators(
   if (status.state === 'held') return { summary: say('stateHeld'), replies: say('toResolve') };
   if (status.state !== 'removed') return { summary: say('stateSent') };
   const mayStoryRemain = status.publication.notes?.some(({ code }) => code === 'storyMayRemain');
-  return { summary: sentences(say('stateRemoved'), mayStoryRemain && say('storyMayRemain')) };
+  return {
+    summary: sentences(say('stateRemoved'), mayStoryRemain && say('storyMayRemain')),
+    replies: say('toPublishAgain'),
+  };
 }

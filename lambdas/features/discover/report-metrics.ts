@@ -1,5 +1,6 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { describeTokenProblem } from '../../domain/account/token-expiry.ts';
+import { alertGroups } from '../../domain/settings/alert-groups.ts';
 import { SECOND } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { type ListState, statePartition } from '../../services/ledger/index-keys.ts';
@@ -41,8 +42,10 @@ export async function reportMetrics(
   telemetry.metric('Backlog', await count('waiting'));
   telemetry.metric('InReview', await count('review'));
   const isRecent = (time = 0) => time > clock.now() - ALARM_FOR;
+  // An author's edit is no matter for the admin while a group on the forum hears of it.
+  const hasGroupToTell = alertGroups(deps.settings).length > 0;
   const warned = accounts.flatMap(({ warnedJobs = [], ledgerRestore }) => [
-    ...warnedJobs.map(({ at }) => at),
+    ...warnedJobs.filter(({ isChange }) => !(isChange && hasGroupToTell)).map(({ at }) => at),
     ledgerRestore?.noticedAt,
   ]);
   telemetry.metric('HeldOrFailed', (await count('held', 'failed')) + warned.filter(isRecent).length);

@@ -1,7 +1,7 @@
 import { INSIGHTS, type Insights } from '../../domain/job/engagement.ts';
 import { isIn, type Job, publicationOf, removalOf, type State } from '../../domain/job/job.ts';
 import type { Warning } from '../../domain/job/parts.ts';
-import { describeWarning } from '../../domain/job/warning.ts';
+import { describeWarning, hasOpenChange } from '../../domain/job/warning.ts';
 import { isoTime } from '../../domain/language/format-time.ts';
 import type { ReasonCode } from '../../domain/language/reason.ts';
 import { describeReason } from '../../domain/language/reason.ts';
@@ -38,6 +38,8 @@ export interface JobView {
   drawingHash: string | null;
   /** The post is published, and should be off Instagram. */
   overstays: boolean;
+  /** The post is published, has changed on the forum, and nobody has acted on that. `warnings` has the change. */
+  changed: boolean;
   /** For a job in review: the posts on Instagram that may be the same post. */
   mayRepeat: { postId: number; title: string; permalink: string | null }[];
   insights: Insights | null;
@@ -77,6 +79,7 @@ export function toView({ settings }: Deps, job: Job, wait: WaitExplanation | und
     contentKey: job.content?.key ?? null,
     drawingHash: job.content?.drawingHash ?? null,
     overstays: removalOf(job) !== undefined,
+    changed: hasOpenChange(job),
     mayRepeat: copies.map((copy) => ({
       postId: copy.postId,
       title: copy.title,

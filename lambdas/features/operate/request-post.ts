@@ -9,7 +9,7 @@ import { applyEdits, changesContent } from '../../domain/job/edits.ts';
 import { isIn, type Job, type JobIn, jobId, publicationOf } from '../../domain/job/job.ts';
 import { noticeOf } from '../../domain/job/notice.ts';
 import { summarizePost, withPostSummary } from '../../domain/job/post-change.ts';
-import { isRepeatOf } from '../../domain/job/publication.ts';
+import { isRepeatOf, listUnrepeatable } from '../../domain/job/publication.ts';
 import { type ReviewReason, reviewFor } from '../../domain/job/review.ts';
 import { fingerprintPost, isSamePost, sourceOf } from '../../domain/job/source.ts';
 import { createJob, reopen, turnOf } from '../../domain/job/transitions.ts';
@@ -70,8 +70,8 @@ function requireRestartable(
   }
 }
 
-function refuseRepeat(job: Job, content: Content, post: Post): void {
-  const publications = [publicationOf(job) ?? [], job.previousPublications].flat();
+function refuseRepeat(job: Job, content: Content, post: Post, mayRepeatRemoved?: boolean): void {
+  const publications = listUnrepeatable([publicationOf(job) ?? [], job.previousPublications].flat(), mayRepeatRemoved);
   if (publications.some((each) => isRepeatOf(each, content, post.updatedAt))) {
     throw createStateError({ code: 'requestIsRepeat', postId: post.id });
   }
@@ -131,7 +131,9 @@ export async function requestPost(
   if (existing && hasActedOn(actor, existing)) return existing;
   if (existing) requireRestartable(existing, again);
   const content = current.content && existing ? applyEdits(current.content, existing, fingerprint) : current.content;
-  if (existing && content) refuseRepeat(existing, content, post);
+  // A suggestion always gets a new approval, so a person sees that it is the same post.
+  const mayRepeatRemoved = (isSuggestion && (again || existing?.mayRepeatRemoved)) || undefined;
+  if (existing && content) refuseRepeat(existing, content, post, mayRepeatRemoved);
   // After a crash, the account may not have counted the job's publication yet.
   if (existing && publicationOf(existing)) await syncAccountWithJob(deps, existing);
 
@@ -144,6 +146,7 @@ export async function requestPost(
     review: chooseReview(existing, current, content, options),
     edits: chooseEdits(existing, fingerprint, at),
     keepsExclusions: isSuggestion,
+    mayRepeatRemoved,
     ...seenPost(existing, current),
     likes: (existing && keptLikes) ?? { count: post.likes, at: now },
     schedule: scheduleOfPost(current, Math.min(existing?.schedule?.readyAt ?? now, now)),

@@ -4,13 +4,13 @@ import { requireState } from '../../domain/job/describe-state.ts';
 import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
 import { decidePublishOutcome } from '../../domain/job/publish-outcome.ts';
 import {
-  cancelRemoval,
   clearUnclearIntent,
+  keepOnInstagram,
   markPublished,
   markRemoved,
-  updatePublished,
 } from '../../domain/job/publish-transitions.ts';
 import { startWaiting } from '../../domain/job/transitions.ts';
+import { hasOpenChange } from '../../domain/job/warning.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import { withDetails } from '../../domain/language/reason.ts';
 import { createStateError, InvalidRequestError } from '../../domain/refusals.ts';
@@ -33,10 +33,8 @@ export async function resolvePublished(
   actor: Actor,
 ): Promise<Job> {
   const now = deps.clock.now();
-  if (isIn(job, 'published') && job.status.removal) {
-    const kept = updatePublished(cancelRemoval(job, { code: 'kept' }, now), { isKept: true });
-    return saveJob(deps, attributeTo(actor, kept, now));
-  }
+  if (isIn(job, 'published') && (job.status.removal || hasOpenChange(job)))
+    return saveJob(deps, attributeTo(actor, keepOnInstagram(job, now), now));
   requireState(job, 'resolved', 'held');
   if (permalink && !/^https?:$/.test(URL.parse(permalink)?.protocol ?? '')) {
     throw new InvalidRequestError({ code: 'notAPermalink' });

@@ -13,7 +13,7 @@ import { readCursor } from '../discover/cursor/cursor-item.ts';
 import { IMPORTS_ITEM, MAX_IMPORTS } from '../discover/imports-item.ts';
 import { forumProblems } from './forum-status.ts';
 import { describeStrandedJobs } from './move-jobs.ts';
-import { describeRecentWarnings } from './recent-warnings.ts';
+import { describeRecentWarnings, listChangedJobs } from './recent-warnings.ts';
 import { describeStuckJobs } from './stuck-jobs.ts';
 import { describeUnansweredJobs } from './unanswered-jobs.ts';
 
@@ -37,6 +37,8 @@ export interface AccountStatus {
   quota: { used: number; total: number; at: string | null } | null;
   /** Posts that should be off Instagram count as `overstaying`, and not as `published`. */
   jobs: Partial<Record<ListState, number>>;
+  /** How many of the published posts have changed on the forum, and wait for a person. */
+  changed: number;
   /** Posts that a rule matches, and that have no job because they look imported. `postIds` has the first ten. */
   imports: { count: number; postIds: number[] };
   /** Features that are turned off, and posts that were passed over. They need no action. */
@@ -69,7 +71,8 @@ const describeMissingFeatures = ({ forbidden = {}, commentsHiddenAt }: AccountSt
   ...(commentsHiddenAt === undefined ? [] : [COMMENTS_HIDDEN]),
 ];
 
-async function accountStatus({ ledger, clock, settings }: Deps, account: Account): Promise<AccountStatus> {
+async function accountStatus(deps: Deps, account: Account): Promise<AccountStatus> {
+  const { ledger, clock, settings } = deps;
   const state = await ledger.account(account.id);
   const counts = await Promise.all(
     LIST_STATES.map(async (each) => [each, await ledger.count(statePartition(account.id, each))] as const),
@@ -90,6 +93,7 @@ async function accountStatus({ ledger, clock, settings }: Deps, account: Account
     dailyLimit: account.dailyLimit,
     quota: state.quota ? { ...state.quota, at: isoTime(state.quota.at) } : null,
     jobs: Object.fromEntries(counts),
+    changed: (await listChangedJobs(deps, account.id)).length,
     imports: { count: imports.length, postIds: imports.slice(0, LISTED_IMPORTS) },
     notes: [...describeMissingFeatures(state), ...(imports.length > 0 ? [describeImports(imports)] : [])],
     tokenTrouble: describeTokenProblem(state, now) ?? null,

@@ -58,11 +58,12 @@ export function loadComposer() {
   return composer;
 }
 
+const listRuleInputs = (rule: Rule) => [rule.caption, rule.firstComment, rule.maxPhotos, rule.cover, rule.withoutPhoto];
+
 /** Hashes all that a person can change to get other words or slides. How we compose them, and in which language, is left out. */
 function hashInput({ settings, rule, post, topic, site, category, handle }: ComposeInput): string {
   const { url, publicUrl = url, mediaHosts } = settings.forum;
   const byAuthor = [fingerprintPost(post, topic), post.username, post.name, handle];
-  const byRule = [rule.caption, rule.firstComment, rule.maxPhotos, rule.cover, rule.withoutPhoto];
   // These count only when they are set, so that stored hashes keep their meaning.
   const optional = [
     rule.collaborate && 'collaborate',
@@ -70,7 +71,7 @@ function hashInput({ settings, rule, post, topic, site, category, handle }: Comp
     // The date of a recurring event moves on without an edit.
     post.event?.recurrence && post.event.startsAt,
   ].filter(Boolean);
-  return hashOf(byAuthor, byRule, [topic.tags, category, site.title, publicUrl, mediaHosts], ...optional);
+  return hashOf(byAuthor, listRuleInputs(rule), [topic.tags, category, site.title, publicUrl, mediaHosts], ...optional);
 }
 
 /** A story goes out only while its post is as it was published. So a post that went out in English stays English until then. */
@@ -159,6 +160,13 @@ export async function composePost(
     notes: [...composition.content.notes, ...(isUnreadable ? [{ code: 'handleUnreadable' } as const] : [])],
     // Stored hashes lack the handle of a hidden profile. With that handle, a published post would look changed.
     inputHash: hashInput(isProfileHidden ? { ...input, handle: undefined } : input),
+    ruleHash: hashOf(
+      listRuleInputs(rule),
+      rule.collaborate,
+      rule.story,
+      deps.settings.language,
+      deps.settings.messages,
+    ),
     postFingerprint: fingerprintPost(post, topic),
   };
   return {

@@ -6,8 +6,9 @@ import { hasAgreed } from '../../domain/job/consent.ts';
 import { type Content, isSameVersion } from '../../domain/job/content.ts';
 import { hasHeard, raiseDoubt, stopForAuthorWords } from '../../domain/job/doubt.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
+import { baselineOf } from '../../domain/job/live-change.ts';
 import { deadlineAfterCheck, isRecentCheck } from '../../domain/job/privacy-check.ts';
-import { describeForIntent, type Intent, isRepeatOf } from '../../domain/job/publication.ts';
+import { describeForIntent, type Intent, isRepeatOf, listUnrepeatable } from '../../domain/job/publication.ts';
 import { markPublished, recordIntent } from '../../domain/job/publish-transitions.ts';
 import { awaitsGates, scheduleOf } from '../../domain/job/queue-position.ts';
 import {
@@ -40,6 +41,7 @@ import { compareChangeCount, countChange } from '../queue/change-count.ts';
 import { saveJob } from '../queue/save-job.ts';
 import { findTimeSlotObstacle } from '../queue/scheduled-queue.ts';
 import { awaitAnswer } from './await-answer.ts';
+import { withCauses } from './check-approval.ts';
 import { consentCheckDelay } from './consent-check-delay.ts';
 import { ContainerUploader, type PreparedContainer } from './container-uploader.ts';
 import { handleFailure } from './handle-failure.ts';
@@ -124,7 +126,8 @@ export class PublishAttempt {
     this.#job = withComposedPost(withDrawingHashes(this.#job, this.deps.renderer), current);
     this.#job = withRuleSchedule(this.#job, current, this.#now);
 
-    if (this.#job.previousPublications.some((publication) => isRepeatOf(publication, content, post.updatedAt))) {
+    const earlier = listUnrepeatable(this.#job.previousPublications, this.#job.mayRepeatRemoved);
+    if (earlier.some((publication) => isRepeatOf(publication, content, post.updatedAt))) {
       return skipPermanently(this.#job, { code: 'publishedBefore' }, this.#now);
     }
     const adopted = await this.#adoptAfterRestore();
@@ -135,7 +138,7 @@ export class PublishAttempt {
     if (doubted) return doubted;
     requirePictureOrChosenCard(content);
     const reviewReason = await this.#findReviewReason(current);
-    if (reviewReason) return this.#requestReview(reviewReason, current);
+    if (reviewReason) return this.#requestReview(await withCauses(this.deps, reviewReason, leased, current), current);
     if (this.#job.lacksConsent) return this.#awaitAnswer(current);
     if (!isIn(this.#job, 'waiting') || !awaitsGates(leased)) {
       const review = withoutNeededReview(this.#job.review);
@@ -168,7 +171,8 @@ export class PublishAttempt {
     if (asCopy) return asCopy;
     const obstacle = await this.#claimSlot(quota);
     if (obstacle) return deferToAccount(this.#job, obstacle, this.#now);
-    return recordIntent(this.#job, this.#createIntent(current, container.id));
+    const baseline = baselineOf(current.post, current.topic, current.uploads, current.readAt);
+    return recordIntent({ ...this.#job, baseline }, this.#createIntent(current, container.id));
   }
 
   #adoptAfterRestore(): Promise<Job | undefined> {

@@ -2,7 +2,7 @@ import type { AccountState } from '../../domain/account/account-state.ts';
 import { idleTimeSince } from '../../domain/account/idle-time.ts';
 import { missedTimeSince } from '../../domain/account/missed-time-slots.ts';
 import { findSchedule } from '../../domain/account/time-slots.ts';
-import { isEventOver } from '../../domain/job/content.ts';
+import { type Content, isEventOver } from '../../domain/job/content.ts';
 import type { Job } from '../../domain/job/job.ts';
 import { scheduleOf } from '../../domain/job/queue-position.ts';
 import type { ReviewReason } from '../../domain/job/review.ts';
@@ -28,6 +28,15 @@ export function isStale(job: Job, rule: Rule, account: Account, state: AccountSt
   return idleTimeSince(account, state, since, now) > rule.maxWait;
 }
 
+export function findChangeAfterApproval(
+  { review, edits, postBeforeChange }: Job,
+  content: Content,
+): ReviewReason | undefined {
+  if (review.state !== 'approved') return undefined;
+  if (review.contentKey !== content.key || (edits && postBeforeChange)) return { code: 'changedAfterApproval' };
+  return review.drawingHash === content.drawingHash ? undefined : { code: 'drawingChanged' };
+}
+
 /** Why a person must see the post before it is published, or undefined if nobody has to. */
 export function findReviewReason(
   job: Job,
@@ -38,11 +47,10 @@ export function findReviewReason(
 ): ReviewReason | undefined {
   const { review, source, edits } = job;
   const isOver = isEventOver(content, now);
-  if (review.state === 'approved') {
-    if (review.contentKey !== content.key || (edits && job.postBeforeChange)) return { code: 'changedAfterApproval' };
-    if (review.drawingHash !== content.drawingHash) return { code: 'drawingChanged' };
-    return isOver && !review.isAfterEvent ? { code: 'eventOver' } : undefined;
-  }
+  if (review.state === 'approved')
+    return (
+      findChangeAfterApproval(job, content) ?? (isOver && !review.isAfterEvent ? { code: 'eventOver' } : undefined)
+    );
   const lasting = lastingReason(review);
   // The event has got a new date.
   if (lasting) return lasting.code === 'eventOver' && !isOver ? { code: 'changedAfterChoice' } : lasting;

@@ -1,6 +1,11 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { availableCapacity } from '../../domain/account/gates.ts';
-import { isLinkPageDue, isReportDue } from '../../domain/account/periodic-tasks.ts';
+import {
+  isApprovalsRoundDue,
+  isLinkPageDue,
+  isOldPostsRoundDue,
+  isReportDue,
+} from '../../domain/account/periodic-tasks.ts';
 import { dueAt } from '../../domain/job/due.ts';
 import { awaitsGates, holdsTurn, isChosenTimePosition } from '../../domain/job/queue-position.ts';
 import type { Account } from '../../domain/settings/schema.ts';
@@ -10,6 +15,7 @@ import { maintenanceQueue } from '../../services/ledger/index-keys.ts';
 import { enqueueJob } from '../../services/queue.ts';
 import { compareChangeCount } from './change-count.ts';
 import { listNextJobs } from './publishing-queue.ts';
+import { stepThroughApprovals, stepThroughOldPosts } from './rounds.ts';
 import { readTimeSlotPlan, releaseFromUnknownSchedules } from './scheduled-queue.ts';
 
 /** Each maintenance job makes requests to the forum or Instagram. */
@@ -75,5 +81,7 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
   // Maintenance goes first, because a job whose timer has just run out may be the next to publish.
   await dispatchMaintenance(deps, accountId);
   await dispatchPublishing(deps, account, state, isFullCheck);
+  if (isOldPostsRoundDue(state, now)) await stepThroughOldPosts(deps, state);
+  if (isApprovalsRoundDue(state, now)) await stepThroughApprovals(deps, state);
   return state;
 }

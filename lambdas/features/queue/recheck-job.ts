@@ -1,5 +1,5 @@
 import { isIn } from '../../domain/job/job.ts';
-import { updatePublished } from '../../domain/job/publish-transitions.ts';
+import { requestCheck } from '../../domain/job/publish-transitions.ts';
 import { makeReviewDue } from '../../domain/job/transitions.ts';
 import type { Deps } from '../../services/deps.ts';
 import { enqueueJob } from '../../services/queue.ts';
@@ -20,7 +20,7 @@ export async function recheckPost({ ledger, queue, clock, settings }: Deps, post
     if (!stored || !(isIn(stored, 'published', 'review') || (isIn(stored, 'skipped') && stored.status.recheck)))
       continue;
     const dueJob = await ledger.jobs.change(stored, (job) => {
-      if (isIn(job, 'published')) return updatePublished(job, { checkAt: now, dueAt: now, webhookCheckAt: now });
+      if (isIn(job, 'published')) return requestCheck(job, now);
       if (isIn(job, 'skipped') && job.status.recheck) return { ...job, status: { ...job.status, dueAt: now } };
       return isIn(job, 'review') && !job.leasedUntil ? makeReviewDue(job, now) : job;
     });

@@ -1,4 +1,4 @@
-import { TRANSLATED_PUBLIC } from '../../domain/language/catalogues/public.ts';
+import { PUBLIC, TRANSLATED_PUBLIC } from '../../domain/language/catalogues/public.ts';
 
 /** Begins the bridge's posts in public topics, where readers do not see it. It stays when the key's user changes. */
 const MARKER = '<!-- ig-bridge -->';
@@ -8,8 +8,9 @@ const UNMARKED =
   /^<p>(?:This post is now on Instagram:|These are the posts that we have shared on Instagram, newest first\.)/;
 
 /** A topic's posts come without their Markdown, and so without the marker. There the words show a translated post. */
-const TRANSLATED_OPENINGS = Object.values(TRANSLATED_PUBLIC).flatMap((words) => [
+const TRANSLATED_OPENINGS = [PUBLIC, ...Object.values(TRANSLATED_PUBLIC)].flatMap((words) => [
   `<p>${words.nowOnInstagram}`,
+  `<p>${words.noLongerOnInstagram}`,
   `<p>${words.linkPageIntroduction}`,
 ]);
 

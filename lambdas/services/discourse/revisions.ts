@@ -1,4 +1,5 @@
 import * as z from 'zod';
+import { toServiceError } from '../../domain/errors.ts';
 import type { Post } from '../../domain/forum.ts';
 import { normalizeName } from '../../domain/settings/values.ts';
 import { NotAccessible } from './client.ts';
@@ -62,4 +63,14 @@ export async function fetchRevisions(
     name = String(revision.previous);
   }
   return undefined;
+}
+
+/** Who has changed a post's title or text since a time. Empty if the forum does not say, or cannot be read now. */
+export async function fetchEditors(forum: Forum, post: Post, since: number): Promise<string[]> {
+  const revisions = await fetchRevisions(forum, post, ({ at }) => at <= since).catch(toServiceError);
+  if (!Array.isArray(revisions)) return [];
+  // A quick edit makes no revision. It joins the post as it was written, or the last revision.
+  if (revisions.length === 0) return [post.username];
+  const edits = revisions.filter(({ at, changesText }, index) => changesText && (at > since || index === 0));
+  return [...new Set(edits.map(({ username }) => username))];
 }

@@ -55,11 +55,19 @@ export default {
   changedAfterApproval: 'Der Beitrag wurde nach der Freigabe geändert.',
   drawingChanged:
     'Die Bilder sähen jetzt anders aus als die freigegebenen, weil sich Einpassung, Farben, Logo oder Schriften geändert haben.',
+  editedBy: 'Bearbeitet von {names}.',
+  authorChanged: 'Der Autor war {before} und ist jetzt {after}.',
+  templateChanged: 'Wer die Bridge betreibt, hat die Vorlage oder den Umfang eines Beitrags geändert.',
+  surroundingsChanged:
+    'Schlagwörter, Kategorie oder Datum des Themas, das Profil des Autors oder der Name des Forums haben sich geändert.',
+  ownLookChanged: 'Diese Änderung stammt von der Person, die die Bridge betreibt.',
+  forumLookChanged: 'Diese Änderung stammt von den Admins des Forums.',
   changedAfterChoice: 'Der Beitrag wurde geändert, nachdem er für Instagram ausgewählt wurde.',
   changedAfterEdit:
     'Der Forumsbeitrag wurde geändert, nachdem er für Instagram bearbeitet wurde. Die Bearbeitungen bleiben erhalten.',
   editedAfterApproval: 'Er wurde nach der Freigabe bearbeitet.',
   approvalCancelled: 'Die frühere Freigabe gilt nicht mehr.',
+  askedAgain: 'Ein Moderator möchte ihn erneut veröffentlichen.',
   mentioned: 'Ein Moderator hat ihn für Instagram vorgeschlagen.',
   taggedAgain: 'Der Beitrag wurde abgelehnt und hat seitdem das Schlagwort erneut bekommen.',
   sameIdAndPictures:
@@ -171,6 +179,9 @@ export default {
   leftForum: 'Der Beitrag ist nicht mehr im Forum.',
   idTaken:
     'Ein anderer Beitrag hat jetzt seine ID. Das kommt vor, wenn das Forum aus einem Backup wiederhergestellt wird.',
+  authorAnonymised: 'Das Konto des Autors wurde anonymisiert.',
+  pictureRemoved: 'Ein Bild oder Video, das auf Instagram steht, wurde aus dem Forenbeitrag entfernt.',
+  pictureIsBack: 'Das Bild oder Video ist wieder im Forenbeitrag.',
   backOnForum: 'Der Beitrag ist wieder im Forum.',
   causeUnsure: 'Es kann am Forum oder an den Einstellungen liegen statt am Beitrag.',
   mayBeRestore:
@@ -312,11 +323,15 @@ export default {
     'Das Forum ließ mich [diesen Beitrag]({url}) hier nicht zeigen, vielleicht wegen eines gesperrten Worts. Ohne Vorschau ist keine Freigabe möglich. Bitte ändere ihn mit `{CAPTION}`, antworte mit `{REJECT}` oder frag den Betreiber der Bridge.',
   warningRefused: 'Es gibt dazu auch eine Warnung, die der Betreiber der Bridge lesen kann.',
   warningAuthorWrote: 'Der Autor, {username}, hat der Bridge geschrieben:',
+  warningPostChanged: 'Der Beitrag wurde im Forum geändert. Instagram zeigt noch die frühere Fassung.',
+  warningDeadLink:
+    'Ich konnte meine Antwort im Thema nicht korrigieren. Sie verlinkt den gelöschten Instagram-Beitrag. Bitte lösche diese Antwort.',
   warningCaptionMissing:
     'Instagram hat den Beitrag ohne Bildunterschrift veröffentlicht. Bitte bearbeite ihn in der Instagram-App und füge das hier ein:',
   warningPublishedTwice:
     'Der Beitrag ist doppelt auf Instagram, weil ein früherer Versuch doch online ging. Bitte lösche die andere Kopie in der Instagram-App.',
   seeCopy: '[Diese Kopie ansehen]({url})',
+  seeReply: '[Thema öffnen]({url})',
   seeOnInstagram: '[Auf Instagram ansehen]({url}).',
   pollApprove: '✅ Veröffentlichen',
   pollReject: '❌ Nicht veröffentlichen',
@@ -341,6 +356,8 @@ export default {
   askingInMessage: 'Ich bitte in einer persönlichen Nachricht darum.',
   stateReview: '**Der Beitrag braucht die Freigabe eines Moderators.**',
   stateMayRepeat: '**Er wiederholt vielleicht einen Beitrag, der schon online ist:** {post}.',
+  earlierPostStays:
+    '**Der frühere Beitrag ist noch auf Instagram und bleibt dort.** Um ihn zu ersetzen, antworte erst mit `{UNPUBLISH}` und dann mit `{PUBLISH_AGAIN}`.',
   stateApproved: '**Freigegeben.**',
   stateApprovedBy: '**Freigegeben von {name}.**',
   stateAgreed: '**{username} hat zugestimmt.**',
@@ -349,6 +366,7 @@ export default {
   stateLive: '**Der Beitrag ist auf Instagram.**',
   stateDeleting: '**Der Beitrag wird von Instagram entfernt.**',
   stateOverstaying: '**Der Beitrag sollte von Instagram entfernt werden, ist aber noch dort.**',
+  stateAsksTakeDown: '**Soll er von Instagram entfernt werden?**',
   stateNotDeleted: 'Instagram ließ mich ihn nicht löschen. Bitte lösche ihn in der Instagram-App.',
   stateStoryNotDeleted: 'Instagram ließ mich seine Story nicht löschen. Bitte lösche sie in der Instagram-App.',
   stateRemoved: '**Der Beitrag wurde von Instagram entfernt.**',
@@ -363,6 +381,13 @@ export default {
   toRetry: 'Wenn das behoben ist, antworte mit `{RETRY}`. Um aufzugeben, antworte mit `{REJECT}`.',
   toAskAgain: 'Um erneut zu fragen, antworte mit `{RETRY}`.',
   toBringBack: 'Um ihn zurückzuholen, antworte mit `{RETRY}`.',
+  toAnswerChange: `- \`{COMMENT} Dein Text\` schreibt einen Kommentar darunter.
+- \`{PUBLISH_AGAIN}\` zeigt einen neuen Beitrag zur Freigabe.
+- \`{UNPUBLISH}\` löscht ihn von Instagram.
+- \`{LIVE}\` lässt ihn, wie er ist.`,
+  toPublishAgain: 'Für eine neue Vorschau zur Freigabe antworte mit `{PUBLISH_AGAIN}`.',
+  toCorrect:
+    'Um ihn zu korrigieren, antworte mit `{UNPUBLISH}`, dann mit `{CAPTION}` und deinem Text, und dann mit `{PUBLISH_AGAIN}`.',
   toDecideRemoval:
     '- `{UNPUBLISH}` löscht ihn von Instagram.\n- `{NOT_LIVE}` sagt mir, dass du ihn selbst gelöscht hast.\n- `{LIVE}` lässt ihn online.',
   toResolve:
@@ -371,6 +396,8 @@ export default {
   cannotReject: 'Er kann jetzt nicht abgelehnt werden.',
   nothingToRetry: 'Es gibt gerade nichts erneut zu versuchen.',
   cannotTakeDown: 'Er kann jetzt nicht entfernt werden.',
+  sameAsLive: 'Der neue Beitrag wäre derselbe wie der auf Instagram.',
+  cannotPublishAgain: 'Er kann jetzt nicht erneut veröffentlicht werden.',
   onlyForHeld: 'Diese Antwort gilt nur für Beiträge, bei denen unklar ist, ob sie erschienen sind.',
   notApproved: '**Noch nicht freigegeben.**',
   notApprovedAfterFailedEdit:
@@ -442,6 +469,7 @@ export default {
   badReplyReject: 'Um diesen Beitrag abzulehnen, antworte nur mit „{REJECT}“.',
   badReplyRetry: 'Um es mit diesem Beitrag erneut zu versuchen, antworte nur mit „{RETRY}“.',
   badReplyUnpublish: 'Um diesen Beitrag von Instagram zu entfernen, antworte nur mit „{UNPUBLISH}“.',
+  badReplyPublishAgain: 'Um diesen Beitrag erneut zu veröffentlichen, antworte nur mit „{PUBLISH_AGAIN}“.',
   badReplyLive: 'Antworte nur mit „{LIVE}“, wenn der Beitrag auf Instagram ist, oder mit „{NOT_LIVE}“, wenn nicht.',
   badReplyReset: 'Um alle Bearbeitungen rückgängig zu machen, antworte nur mit „{RESET}“.',
   badReplyNoStory: 'Um die Story wegzulassen, antworte nur mit „{NO_STORY}“.',

@@ -4,6 +4,7 @@ export const REPLY_PROBLEMS = {
   badReplyReject: 'To reject this post, reply with only “{REJECT}”.',
   badReplyRetry: 'To retry this post, reply with only “{RETRY}”.',
   badReplyUnpublish: 'To unpublish this post, reply with only “{UNPUBLISH}”.',
+  badReplyPublishAgain: 'To publish this post again, reply with only “{PUBLISH_AGAIN}”.',
   badReplyLive: 'Reply with only “{LIVE}” if the post is on Instagram, or “{NOT_LIVE}” if it is not.',
   badReplyReset: 'To undo all edits, reply with only “{RESET}”.',
   badReplyNoStory: 'To leave out the story, reply with only “{NO_STORY}”.',

@@ -26,11 +26,15 @@ const PREVIEWS = {
     'The forum did not let me show [this post]({url}) here, perhaps because of a blocked word. It cannot be approved without a preview, so please change it with `{CAPTION}`, reply `{REJECT}`, or ask whoever runs the bridge.',
   warningRefused: 'There is also a warning about it, which whoever runs the bridge can read.',
   warningAuthorWrote: 'The author, {username}, wrote to the bridge:',
+  warningPostChanged: 'The post has changed on the forum. Instagram still shows the earlier version.',
+  warningDeadLink:
+    'I could not correct my reply in the topic, which links to the deleted Instagram post. Please delete that reply.',
   warningCaptionMissing:
     'Instagram published the post without its caption. Please edit the post in the Instagram app, and paste this:',
   warningPublishedTwice:
     'The post is on Instagram twice, because an earlier try went live after all. Please delete the other copy in the Instagram app.',
   seeCopy: '[See that copy]({url})',
+  seeReply: '[Open the topic]({url})',
   seeOnInstagram: '[See it on Instagram]({url}).',
 } as const;
 
@@ -73,6 +77,8 @@ const STATES = {
   askingInMessage: 'I ask for that in a personal message.',
   stateReview: '**It needs a moderator’s approval.**',
   stateMayRepeat: '**It may repeat a post that is already live:** {post}.',
+  earlierPostStays:
+    '**The earlier post is still on Instagram, and stays there.** To replace it, reply `{UNPUBLISH}` first, and then `{PUBLISH_AGAIN}`.',
   stateApproved: '**Approved.**',
   stateApprovedBy: '**Approved by {name}.**',
   stateAgreed: '**{username} has agreed.**',
@@ -81,6 +87,7 @@ const STATES = {
   stateLive: '**It is on Instagram.**',
   stateDeleting: '**It is being taken off Instagram.**',
   stateOverstaying: '**It should come off Instagram, and is still there.**',
+  stateAsksTakeDown: '**Should it come off Instagram?**',
   stateNotDeleted: 'Instagram did not let me delete it, so please delete it in the Instagram app.',
   stateStoryNotDeleted: 'Instagram did not let me delete its story, so please delete it in the Instagram app.',
   stateRemoved: '**It has been taken off Instagram.**',
@@ -95,6 +102,12 @@ const STATES = {
   toRetry: 'When that is fixed, reply `{RETRY}`. To give up, reply `{REJECT}`.',
   toAskAgain: 'To ask again, reply `{RETRY}`.',
   toBringBack: 'To bring it back, reply `{RETRY}`.',
+  toAnswerChange: `- \`{COMMENT} Your own words\` writes a comment under it.
+- \`{PUBLISH_AGAIN}\` shows a new post for approval.
+- \`{UNPUBLISH}\` deletes it from Instagram.
+- \`{LIVE}\` leaves it as it is.`,
+  toPublishAgain: 'To get a new preview for approval, reply `{PUBLISH_AGAIN}`.',
+  toCorrect: 'To correct it, reply `{UNPUBLISH}`, then `{CAPTION}` with your own words, and then `{PUBLISH_AGAIN}`.',
   toDecideRemoval: `- \`{UNPUBLISH}\` deletes it from Instagram.
 - \`{NOT_LIVE}\` tells me that you have deleted it yourself.
 - \`{LIVE}\` leaves it up.`,
@@ -109,6 +122,8 @@ const RESPONSES = {
   cannotReject: 'It cannot be rejected now.',
   nothingToRetry: 'There is nothing to retry now.',
   cannotTakeDown: 'It cannot be taken down now.',
+  sameAsLive: 'The new post would be the same as the one on Instagram.',
+  cannotPublishAgain: 'It cannot be published again now.',
   onlyForHeld: 'That reply is only for a post whose outcome is unknown.',
   notApproved: '**Not approved yet.**',
   notApprovedAfterFailedEdit:

@@ -56,10 +56,18 @@ export default {
   changedAfterApproval: 'La publicación cambió después de aprobarse.',
   drawingChanged:
     'Las imágenes se verían distintas de las aprobadas, porque han cambiado el encuadre, los colores, el logo o las fuentes.',
+  editedBy: 'Editado por {names}.',
+  authorChanged: 'El autor era {before} y ahora es {after}.',
+  templateChanged: 'Quien administra el puente cambió la plantilla o lo que incluye una publicación.',
+  surroundingsChanged:
+    'Cambiaron las etiquetas, la categoría o la fecha del tema, el perfil del autor o el nombre del foro.',
+  ownLookChanged: 'Ese cambio lo hizo quien administra el puente.',
+  forumLookChanged: 'Ese cambio lo hicieron los administradores del foro.',
   changedAfterChoice: 'La publicación cambió después de ser elegida para Instagram.',
   changedAfterEdit: 'La publicación del foro cambió después de editarse para Instagram. Las ediciones se conservan.',
   editedAfterApproval: 'Se editó después de aprobarse.',
   approvalCancelled: 'La aprobación anterior ya no cuenta.',
+  askedAgain: 'Un moderador pidió publicarla de nuevo.',
   mentioned: 'Un moderador la propuso para Instagram.',
   taggedAgain: 'La publicación se rechazó y después se volvió a etiquetar.',
   sameIdAndPictures:
@@ -169,6 +177,9 @@ export default {
   consentUnreadable: 'Ya no se puede leer el consentimiento del autor.',
   leftForum: 'La publicación ya no está en el foro.',
   idTaken: 'Otra publicación tiene ahora su ID, como ocurre al restaurar el foro desde una copia de seguridad.',
+  authorAnonymised: 'La cuenta del autor se ha anonimizado.',
+  pictureRemoved: 'Se quitó del mensaje del foro una imagen o un vídeo que está en Instagram.',
+  pictureIsBack: 'La imagen o el vídeo vuelve a estar en el mensaje del foro.',
   backOnForum: 'La publicación vuelve a estar en el foro.',
   causeUnsure: 'La causa puede estar en el foro o en los ajustes, y no en la publicación.',
   mayBeRestore:
@@ -310,11 +321,15 @@ export default {
     'El foro no me dejó mostrar [esta publicación]({url}) aquí, quizá por una palabra bloqueada. No se puede aprobar sin vista previa, así que cámbiala con `{CAPTION}`, responde `{REJECT}` o consulta a quien administra el puente.',
   warningRefused: 'También hay una advertencia sobre ella, que puede leer quien administra el puente.',
   warningAuthorWrote: '{username}, que creó la publicación, escribió al puente:',
+  warningPostChanged: 'La publicación ha cambiado en el foro. Instagram aún muestra la versión anterior.',
+  warningDeadLink:
+    'No pude corregir mi respuesta en el tema, que enlaza a la publicación eliminada de Instagram. Elimina esa respuesta, por favor.',
   warningCaptionMissing:
     'La publicación salió en Instagram sin su pie de foto. Edítala en la app de Instagram y pega esto:',
   warningPublishedTwice:
     'La publicación está dos veces en Instagram, porque un intento anterior sí se publicó. Elimina la otra copia en la app de Instagram.',
   seeCopy: '[Ver esa copia]({url})',
+  seeReply: '[Abrir el tema]({url})',
   seeOnInstagram: '[Ver en Instagram]({url}).',
   pollApprove: '✅ Publicar',
   pollReject: '❌ No publicar',
@@ -339,6 +354,8 @@ export default {
   askingInMessage: 'Se lo pido en un mensaje personal.',
   stateReview: '**Necesita la aprobación de un moderador.**',
   stateMayRepeat: '**Puede que repita una publicación que ya está en Instagram:** {post}.',
+  earlierPostStays:
+    '**La publicación anterior sigue en Instagram y se queda allí.** Para sustituirla, responde primero `{UNPUBLISH}` y luego `{PUBLISH_AGAIN}`.',
   stateApproved: '**Aprobada.**',
   stateApprovedBy: '**Aprobada por {name}.**',
   stateAgreed: '**{username} ha aceptado.**',
@@ -347,6 +364,7 @@ export default {
   stateLive: '**Está en Instagram.**',
   stateDeleting: '**Se está retirando de Instagram.**',
   stateOverstaying: '**Debería retirarse de Instagram, pero sigue ahí.**',
+  stateAsksTakeDown: '**¿Hay que retirarla de Instagram?**',
   stateNotDeleted: 'Instagram no me dejó eliminarla, así que elimínala en la app de Instagram.',
   stateStoryNotDeleted: 'Instagram no me dejó eliminar su historia, así que elimínala en la app de Instagram.',
   stateRemoved: '**Se ha retirado de Instagram.**',
@@ -361,6 +379,12 @@ export default {
   toRetry: 'Cuando esté solucionado, responde `{RETRY}`. Para desistir, responde `{REJECT}`.',
   toAskAgain: 'Para volver a preguntar, responde `{RETRY}`.',
   toBringBack: 'Para recuperarla, responde `{RETRY}`.',
+  toAnswerChange: `- \`{COMMENT} Tu texto\` escribe un comentario debajo.
+- \`{PUBLISH_AGAIN}\` muestra una nueva publicación para aprobarla.
+- \`{UNPUBLISH}\` la elimina de Instagram.
+- \`{LIVE}\` la deja como está.`,
+  toPublishAgain: 'Para ver una nueva vista previa y aprobarla, responde `{PUBLISH_AGAIN}`.',
+  toCorrect: 'Para corregirla, responde `{UNPUBLISH}`, luego `{CAPTION}` con tu texto y después `{PUBLISH_AGAIN}`.',
   toDecideRemoval:
     '- `{UNPUBLISH}` la elimina de Instagram.\n- `{NOT_LIVE}` me indica que ya la eliminaste tú.\n- `{LIVE}` la deja publicada.',
   toResolve:
@@ -369,6 +393,8 @@ export default {
   cannotReject: 'Ahora no se puede rechazar.',
   nothingToRetry: 'Ahora no hay nada que reintentar.',
   cannotTakeDown: 'Ahora no se puede retirar.',
+  sameAsLive: 'La nueva publicación sería igual a la que está en Instagram.',
+  cannotPublishAgain: 'Ahora no se puede publicar de nuevo.',
   onlyForHeld: 'Esa respuesta solo sirve para una publicación cuyo resultado se desconoce.',
   notApproved: '**Aún no está aprobada.**',
   notApprovedAfterFailedEdit:
@@ -436,6 +462,7 @@ export default {
   badReplyReject: 'Para rechazar esta publicación, responde solo «{REJECT}».',
   badReplyRetry: 'Para reintentar esta publicación, responde solo «{RETRY}».',
   badReplyUnpublish: 'Para retirar esta publicación, responde solo «{UNPUBLISH}».',
+  badReplyPublishAgain: 'Para publicarla de nuevo, responde solo «{PUBLISH_AGAIN}».',
   badReplyLive: 'Responde solo «{LIVE}» si la publicación está en Instagram, o «{NOT_LIVE}» si no está.',
   badReplyReset: 'Para deshacer todas las ediciones, responde solo «{RESET}».',
   badReplyNoStory: 'Para omitir la historia, responde solo «{NO_STORY}».',

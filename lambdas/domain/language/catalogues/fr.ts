@@ -55,11 +55,19 @@ export default {
   changedAfterApproval: 'Le message a été modifié après son approbation.',
   drawingChanged:
     'Les images seraient différentes de celles approuvées, car le cadrage, les couleurs, le logo ou les polices ont changé.',
+  editedBy: 'Modifié par {names}.',
+  authorChanged: 'L’auteur était {before}, c’est maintenant {after}.',
+  templateChanged: 'La personne qui gère la passerelle a changé le modèle ou ce que contient une publication.',
+  surroundingsChanged:
+    'Les étiquettes, la catégorie ou la date du sujet, le profil de l’auteur ou le nom du forum ont changé.',
+  ownLookChanged: 'Ce changement vient de la personne qui gère la passerelle.',
+  forumLookChanged: 'Ce changement vient des administrateurs du forum.',
   changedAfterChoice: 'Le message a été modifié après avoir été choisi pour Instagram.',
   changedAfterEdit:
     'Le message du forum a changé après avoir été modifié pour Instagram. Les modifications sont conservées.',
   editedAfterApproval: 'Il a été modifié après son approbation.',
   approvalCancelled: 'Son approbation précédente ne compte plus.',
+  askedAgain: 'Un modérateur a demandé de le publier à nouveau.',
   mentioned: 'Un modérateur l’a proposé pour Instagram.',
   taggedAgain: 'Le message a été rejeté, puis étiqueté de nouveau.',
   sameIdAndPictures:
@@ -171,6 +179,9 @@ export default {
   leftForum: 'Le message n’est plus sur le forum.',
   idTaken:
     'Un autre message a désormais son identifiant, comme cela arrive quand le forum est restauré depuis une sauvegarde.',
+  authorAnonymised: 'Le compte de l’auteur a été anonymisé.',
+  pictureRemoved: 'Une image ou une vidéo présente sur Instagram a été retirée du message du forum.',
+  pictureIsBack: 'L’image ou la vidéo est de retour dans le message du forum.',
   backOnForum: 'Le message est de retour sur le forum.',
   causeUnsure: 'La cause est peut-être le forum ou les paramètres, et non le message.',
   mayBeRestore:
@@ -310,11 +321,15 @@ export default {
     'Le forum ne m’a pas laissé afficher [ce message]({url}) ici, peut-être à cause d’un mot bloqué. Sans aperçu, il ne peut pas être approuvé. Modifiez-le avec `{CAPTION}`, répondez `{REJECT}` ou contactez le responsable de la passerelle.',
   warningRefused: 'Il fait aussi l’objet d’un avertissement, que le responsable de la passerelle peut lire.',
   warningAuthorWrote: 'L’auteur, {username}, a écrit à la passerelle :',
+  warningPostChanged: 'Le message a changé sur le forum. Instagram montre encore l’ancienne version.',
+  warningDeadLink:
+    'Je n’ai pas pu corriger ma réponse dans le sujet, qui renvoie à la publication Instagram supprimée. Merci de supprimer cette réponse.',
   warningCaptionMissing:
     'Instagram a publié le message sans sa légende. Modifiez-le dans l’application Instagram et collez ceci :',
   warningPublishedTwice:
     'Le message est en double sur Instagram, car une tentative précédente a finalement abouti. Supprimez l’autre copie dans l’application Instagram.',
   seeCopy: '[Voir cette copie]({url})',
+  seeReply: '[Ouvrir le sujet]({url})',
   seeOnInstagram: '[Voir sur Instagram]({url}).',
   pollApprove: '✅ Publier',
   pollReject: '❌ Ne pas publier',
@@ -340,6 +355,8 @@ export default {
   askingInMessage: 'Je le lui demande par message privé.',
   stateReview: '**Il doit être approuvé par un modérateur.**',
   stateMayRepeat: '**Il fait peut-être doublon avec un message déjà en ligne :** {post}.',
+  earlierPostStays:
+    '**La publication précédente est toujours sur Instagram et y reste.** Pour la remplacer, répondez d’abord `{UNPUBLISH}`, puis `{PUBLISH_AGAIN}`.',
   stateApproved: '**Approuvé.**',
   stateApprovedBy: '**Approuvé par {name}.**',
   stateAgreed: '**{username} a donné son accord.**',
@@ -348,6 +365,7 @@ export default {
   stateLive: '**Il est sur Instagram.**',
   stateDeleting: '**Son retrait d’Instagram est en cours.**',
   stateOverstaying: '**Il devrait être retiré d’Instagram, mais y est encore.**',
+  stateAsksTakeDown: '**Faut-il le retirer d’Instagram ?**',
   stateNotDeleted: 'Instagram ne m’a pas laissé le supprimer. Supprimez-le dans l’application Instagram.',
   stateStoryNotDeleted: 'Instagram ne m’a pas laissé supprimer sa story. Supprimez-la dans l’application Instagram.',
   stateRemoved: '**Il a été retiré d’Instagram.**',
@@ -362,6 +380,12 @@ export default {
   toRetry: 'Une fois le problème réglé, répondez `{RETRY}`. Pour abandonner, répondez `{REJECT}`.',
   toAskAgain: 'Pour redemander, répondez `{RETRY}`.',
   toBringBack: 'Pour le rétablir, répondez `{RETRY}`.',
+  toAnswerChange: `- \`{COMMENT} Votre texte\` écrit un commentaire dessous.
+- \`{PUBLISH_AGAIN}\` montre une nouvelle publication à approuver.
+- \`{UNPUBLISH}\` le supprime d’Instagram.
+- \`{LIVE}\` le laisse tel quel.`,
+  toPublishAgain: 'Pour obtenir un nouvel aperçu à approuver, répondez `{PUBLISH_AGAIN}`.',
+  toCorrect: 'Pour le corriger, répondez `{UNPUBLISH}`, puis `{CAPTION}` avec votre texte, puis `{PUBLISH_AGAIN}`.',
   toDecideRemoval:
     '- `{UNPUBLISH}` le supprime d’Instagram.\n- `{NOT_LIVE}` m’indique que vous l’avez supprimé vous-même.\n- `{LIVE}` le laisse en ligne.',
   toResolve:
@@ -370,6 +394,8 @@ export default {
   cannotReject: 'Il ne peut pas être rejeté maintenant.',
   nothingToRetry: 'Il n’y a rien à réessayer pour l’instant.',
   cannotTakeDown: 'Il ne peut pas être retiré maintenant.',
+  sameAsLive: 'La nouvelle publication serait identique à celle qui est sur Instagram.',
+  cannotPublishAgain: 'Il ne peut pas être publié à nouveau pour le moment.',
   onlyForHeld: 'Cette réponse ne vaut que pour un message dont on ignore s’il a été publié.',
   notApproved: '**Pas encore approuvé.**',
   notApprovedAfterFailedEdit:
@@ -439,6 +465,7 @@ export default {
   badReplyReject: 'Pour rejeter ce message, répondez uniquement « {REJECT} ».',
   badReplyRetry: 'Pour réessayer de publier ce message, répondez uniquement « {RETRY} ».',
   badReplyUnpublish: 'Pour retirer ce message d’Instagram, répondez uniquement « {UNPUBLISH} ».',
+  badReplyPublishAgain: 'Pour publier ce message à nouveau, répondez uniquement « {PUBLISH_AGAIN} ».',
   badReplyLive: 'Répondez uniquement « {LIVE} » si le message est sur Instagram, ou « {NOT_LIVE} » s’il n’y est pas.',
   badReplyReset: 'Pour annuler toutes les modifications, répondez uniquement « {RESET} ».',
   badReplyNoStory: 'Pour omettre la story, répondez uniquement « {NO_STORY} ».',

@@ -56,10 +56,18 @@ export default {
   changedAfterApproval: 'Il post è cambiato dopo l’approvazione.',
   drawingChanged:
     'Le immagini ora sarebbero diverse da quelle approvate, perché sono cambiati l’adattamento, i colori, il logo o i caratteri.',
+  editedBy: 'Modificato da {names}.',
+  authorChanged: 'L’autore era {before} e ora è {after}.',
+  templateChanged: 'Chi gestisce il bridge ha cambiato il modello o ciò che un post contiene.',
+  surroundingsChanged:
+    'Sono cambiati i tag, la categoria o la data dell’argomento, il profilo dell’autore o il nome del forum.',
+  ownLookChanged: 'La modifica viene da chi gestisce il bridge.',
+  forumLookChanged: 'La modifica viene dagli amministratori del forum.',
   changedAfterChoice: 'Il post è cambiato dopo essere stato scelto per Instagram.',
   changedAfterEdit: 'Il post del forum è cambiato dopo le modifiche per Instagram. Le modifiche restano.',
   editedAfterApproval: 'È stato modificato dopo l’approvazione.',
   approvalCancelled: 'L’approvazione precedente non vale più.',
+  askedAgain: 'Un moderatore ha chiesto di pubblicarlo di nuovo.',
   mentioned: 'Un moderatore lo ha proposto per Instagram.',
   taggedAgain: 'Il post è stato rifiutato e poi etichettato di nuovo.',
   sameIdAndPictures:
@@ -168,6 +176,9 @@ export default {
   consentUnreadable: 'Il consenso dell’autore non è più leggibile.',
   leftForum: 'Il post non è più sul forum.',
   idTaken: 'Ora un altro post ha il suo ID, come succede quando il forum viene ripristinato da un backup.',
+  authorAnonymised: 'L’account dell’autore è stato reso anonimo.',
+  pictureRemoved: 'Un’immagine o un video presente su Instagram è stato rimosso dal post del forum.',
+  pictureIsBack: 'L’immagine o il video è di nuovo nel post del forum.',
   backOnForum: 'Il post è di nuovo sul forum.',
   causeUnsure: 'La causa potrebbe essere il forum o le impostazioni, e non il post.',
   mayBeRestore: 'Il bridge non sa se il post è stato eliminato o è andato perso nel ripristino del forum da un backup.',
@@ -302,11 +313,15 @@ export default {
     'Il forum non mi ha permesso di mostrare qui [questo post]({url}), forse per una parola bloccata. Senza anteprima non si può approvare, quindi modificalo con `{CAPTION}`, rispondi `{REJECT}` o chiedi a chi gestisce il bridge.',
   warningRefused: 'C’è anche un avviso in merito, che può leggere chi gestisce il bridge.',
   warningAuthorWrote: '{username}, che ha creato il post, ha scritto al bridge:',
+  warningPostChanged: 'Il post è cambiato sul forum. Instagram mostra ancora la versione precedente.',
+  warningDeadLink:
+    'Non ho potuto correggere la mia risposta nell’argomento, che rimanda al post eliminato da Instagram. Per favore, elimina quella risposta.',
   warningCaptionMissing:
     'Instagram ha pubblicato il post senza didascalia. Modifica il post nell’app di Instagram e incolla questo:',
   warningPublishedTwice:
     'Il post è su Instagram due volte, perché un tentativo precedente alla fine è riuscito. Elimina l’altra copia nell’app di Instagram.',
   seeCopy: '[Vedi la copia]({url})',
+  seeReply: '[Apri l’argomento]({url})',
   seeOnInstagram: '[Vedi su Instagram]({url}).',
   pollApprove: '✅ Pubblica',
   pollReject: '❌ Non pubblicare',
@@ -331,6 +346,8 @@ export default {
   askingInMessage: 'Lo chiedo con un messaggio personale.',
   stateReview: '**Serve l’approvazione di un moderatore.**',
   stateMayRepeat: '**Potrebbe ripetere un post già pubblicato:** {post}.',
+  earlierPostStays:
+    '**Il post precedente è ancora su Instagram e ci resta.** Per sostituirlo, rispondi prima `{UNPUBLISH}` e poi `{PUBLISH_AGAIN}`.',
   stateApproved: '**Approvato.**',
   stateApprovedBy: '**Approvato da {name}.**',
   stateAgreed: '**{username} ha acconsentito.**',
@@ -339,6 +356,7 @@ export default {
   stateLive: '**È su Instagram.**',
   stateDeleting: '**È in corso la rimozione da Instagram.**',
   stateOverstaying: '**Va rimosso da Instagram, ma è ancora lì.**',
+  stateAsksTakeDown: '**Va rimosso da Instagram?**',
   stateNotDeleted: 'Instagram non mi ha permesso di eliminarlo, quindi eliminalo tu nell’app di Instagram.',
   stateStoryNotDeleted:
     'Instagram non mi ha permesso di eliminare la storia, quindi eliminala tu nell’app di Instagram.',
@@ -354,6 +372,12 @@ export default {
   toRetry: 'Risolto il problema, rispondi `{RETRY}`. Per rinunciare, rispondi `{REJECT}`.',
   toAskAgain: 'Per chiedere di nuovo, rispondi `{RETRY}`.',
   toBringBack: 'Per recuperarlo, rispondi `{RETRY}`.',
+  toAnswerChange: `- \`{COMMENT} Il tuo testo\` scrive un commento sotto il post.
+- \`{PUBLISH_AGAIN}\` mostra un nuovo post da approvare.
+- \`{UNPUBLISH}\` lo elimina da Instagram.
+- \`{LIVE}\` lo lascia com’è.`,
+  toPublishAgain: 'Per una nuova anteprima da approvare, rispondi `{PUBLISH_AGAIN}`.',
+  toCorrect: 'Per correggerlo, rispondi `{UNPUBLISH}`, poi `{CAPTION}` con il tuo testo e infine `{PUBLISH_AGAIN}`.',
   toDecideRemoval:
     '- `{UNPUBLISH}` lo elimina da Instagram.\n- `{NOT_LIVE}` mi dice che lo hai già eliminato tu.\n- `{LIVE}` lo lascia pubblicato.',
   toResolve:
@@ -362,6 +386,8 @@ export default {
   cannotReject: 'Ora non si può rifiutare.',
   nothingToRetry: 'Ora non c’è nulla da riprovare.',
   cannotTakeDown: 'Ora non si può rimuovere.',
+  sameAsLive: 'Il nuovo post sarebbe uguale a quello su Instagram.',
+  cannotPublishAgain: 'Ora non può essere pubblicato di nuovo.',
   onlyForHeld: 'Quella risposta vale solo per un post dall’esito sconosciuto.',
   notApproved: '**Non ancora approvato.**',
   notApprovedAfterFailedEdit:
@@ -431,6 +457,7 @@ export default {
   badReplyReject: 'Per rifiutare questo post, rispondi solo «{REJECT}».',
   badReplyRetry: 'Per riprovare a pubblicare questo post, rispondi solo «{RETRY}».',
   badReplyUnpublish: 'Per rimuovere questo post, rispondi solo «{UNPUBLISH}».',
+  badReplyPublishAgain: 'Per pubblicare di nuovo questo post, rispondi solo «{PUBLISH_AGAIN}».',
   badReplyLive: 'Rispondi solo «{LIVE}» se il post è su Instagram, oppure «{NOT_LIVE}» se non c’è.',
   badReplyReset: 'Per annullare tutte le modifiche, rispondi solo «{RESET}».',
   badReplyNoStory: 'Per omettere la storia, rispondi solo «{NO_STORY}».',

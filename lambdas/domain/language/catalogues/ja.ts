@@ -53,10 +53,17 @@ export default {
   late: '書かれてから1週間以上たって選ばれたため、内容が古いかもしれません。',
   changedAfterApproval: '承認後に投稿が変更されました。',
   drawingChanged: '画像の収め方、色、ロゴ、またはフォントが変わったため、画像が承認時とは異なる見た目になります。',
+  editedBy: '編集者: {names}。',
+  authorChanged: '投稿者が {before} から {after} に変わりました。',
+  templateChanged: 'ブリッジの管理者がテンプレートまたは投稿に含める内容を変更しました。',
+  surroundingsChanged: 'トピックのタグ、カテゴリ、日付、投稿者のプロフィール、フォーラム名のいずれかが変わりました。',
+  ownLookChanged: 'この変更はブリッジの管理者によるものです。',
+  forumLookChanged: 'この変更はフォーラムの管理者によるものです。',
   changedAfterChoice: 'Instagram用に選ばれた後、投稿が変更されました。',
   changedAfterEdit: 'Instagram用の編集後に、フォーラムの投稿が変更されました。編集内容は保持されています。',
   editedAfterApproval: '承認後に編集されました。',
   approvalCancelled: '以前の承認は無効になりました。',
+  askedAgain: 'モデレーターが再公開を依頼しました。',
   mentioned: 'モデレーターがInstagram用に推薦しました。',
   taggedAgain: '投稿は却下されましたが、その後再びタグが付けられました。',
   sameIdAndPictures: 'すでにInstagramにあるかもしれません。IDと画像が同じで、日付がより古い投稿が公開されています。',
@@ -160,6 +167,9 @@ export default {
   consentUnreadable: '投稿者の同意を読み込めなくなりました。',
   leftForum: '投稿はフォーラムからなくなりました。',
   idTaken: 'そのIDは別の投稿に使われています。フォーラムをバックアップから復元したときなどに起こります。',
+  authorAnonymised: '投稿者のアカウントが匿名化されました。',
+  pictureRemoved: 'Instagram に掲載中の画像または動画が、フォーラムの投稿から削除されました。',
+  pictureIsBack: '画像または動画がフォーラムの投稿に戻りました。',
   backOnForum: '投稿がフォーラムに戻りました。',
   causeUnsure: '原因は投稿ではなく、フォーラムや設定にあるかもしれません。',
   mayBeRestore:
@@ -289,11 +299,15 @@ export default {
     '禁止語句などが原因で、[この投稿]({url})をここに表示できませんでした。プレビューなしでは承認できないため、`{CAPTION}` で変更するか、`{REJECT}` と返信するか、ブリッジの管理者に相談してください。',
   warningRefused: 'この件には警告もあります。内容はブリッジの管理者が確認できます。',
   warningAuthorWrote: '投稿者の {username} さんからブリッジへのメッセージ：',
+  warningPostChanged: 'フォーラムで投稿が変更されました。Instagram には変更前の内容が表示されています。',
+  warningDeadLink:
+    '削除された Instagram 投稿にリンクしているトピック内の返信を修正できませんでした。その返信を削除してください。',
   warningCaptionMissing:
     'Instagramでキャプションなしで公開されました。Instagramアプリで投稿を編集し、以下を貼り付けてください：',
   warningPublishedTwice:
     '以前の試行も公開されていたため、投稿がInstagramで重複しています。Instagramアプリでもう一方を削除してください。',
   seeCopy: '[もう一方を見る]({url})',
+  seeReply: '[トピックを開く]({url})',
   seeOnInstagram: '[Instagramで見る]({url})。',
   pollApprove: '✅ 公開する',
   pollReject: '❌ 公開しない',
@@ -318,6 +332,8 @@ export default {
   askingInMessage: '同意は個人メッセージで依頼します。',
   stateReview: '**モデレーターの承認が必要です。**',
   stateMayRepeat: '**公開済みの投稿と重複するかもしれません：** {post}。',
+  earlierPostStays:
+    '**以前の投稿は Instagram に残ったままになります。** 置き換えるには、先に `{UNPUBLISH}`、次に `{PUBLISH_AGAIN}` と返信してください。',
   stateApproved: '**承認されました。**',
   stateApprovedBy: '**{name} さんが承認しました。**',
   stateAgreed: '**{username} さんが同意しました。**',
@@ -326,6 +342,7 @@ export default {
   stateLive: '**Instagramに公開されています。**',
   stateDeleting: '**Instagramから取り下げています。**',
   stateOverstaying: '**Instagramから取り下げる必要がありますが、まだ残っています。**',
+  stateAsksTakeDown: '**Instagram から削除しますか？**',
   stateNotDeleted: 'こちらからは削除できなかったため、Instagramアプリで削除してください。',
   stateStoryNotDeleted: 'こちらからはストーリーズを削除できなかったため、Instagramアプリで削除してください。',
   stateRemoved: '**Instagramから取り下げられました。**',
@@ -340,6 +357,12 @@ export default {
   toRetry: '解決したら `{RETRY}`、中止するなら `{REJECT}` と返信してください。',
   toAskAgain: 'もう一度依頼するには `{RETRY}` と返信してください。',
   toBringBack: '元に戻すには `{RETRY}` と返信してください。',
+  toAnswerChange: `- \`{COMMENT} 本文\` で投稿にコメントします。
+- \`{PUBLISH_AGAIN}\` で承認用の新しい投稿を表示します。
+- \`{UNPUBLISH}\` で Instagram から削除します。
+- \`{LIVE}\` でそのままにします。`,
+  toPublishAgain: '承認用の新しいプレビューを見るには `{PUBLISH_AGAIN}` と返信してください。',
+  toCorrect: '修正するには、`{UNPUBLISH}`、`{CAPTION}` と新しい本文、`{PUBLISH_AGAIN}` の順に返信してください。',
   toDecideRemoval:
     '- `{UNPUBLISH}` Instagramから削除します。\n- `{NOT_LIVE}` ご自身で削除済みであることを伝えます。\n- `{LIVE}` 公開したままにします。',
   toResolve:
@@ -348,6 +371,8 @@ export default {
   cannotReject: '現在は却下できません。',
   nothingToRetry: '現在、再試行するものはありません。',
   cannotTakeDown: '現在は取り下げられません。',
+  sameAsLive: '新しい投稿は Instagram に掲載中のものと同じになります。',
+  cannotPublishAgain: '今は再公開できません。',
   onlyForHeld: 'その返信は、公開されたか不明な投稿にのみ使えます。',
   notApproved: '**まだ承認されていません。**',
   notApprovedAfterFailedEdit: '**まだ承認されていません。** 直前の変更に失敗したためです。その変更なしで進めますか？',
@@ -416,6 +441,7 @@ export default {
   badReplyReject: 'この投稿を却下するには、「{REJECT}」とだけ返信してください。',
   badReplyRetry: 'この投稿を再試行するには、「{RETRY}」とだけ返信してください。',
   badReplyUnpublish: 'この投稿を取り下げるには、「{UNPUBLISH}」とだけ返信してください。',
+  badReplyPublishAgain: 'この投稿を再公開するには「{PUBLISH_AGAIN}」とだけ返信してください。',
   badReplyLive: '投稿がInstagramにある場合は「{LIVE}」、ない場合は「{NOT_LIVE}」とだけ返信してください。',
   badReplyReset: '編集をすべて元に戻すには、「{RESET}」とだけ返信してください。',
   badReplyNoStory: 'ストーリーズを省くには、「{NO_STORY}」とだけ返信してください。',

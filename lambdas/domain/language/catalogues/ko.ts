@@ -53,10 +53,17 @@ export default {
   late: '작성 후 일주일이 넘어서야 선택되어 지난 내용일 수 있습니다.',
   changedAfterApproval: '승인 후 게시물이 변경되었습니다.',
   drawingChanged: '맞춤 방식, 색상, 로고 또는 글꼴이 바뀌어 이미지가 승인 당시와 다르게 보이게 됩니다.',
+  editedBy: '수정한 사람: {names}.',
+  authorChanged: '작성자가 {before}에서 {after}(으)로 바뀌었습니다.',
+  templateChanged: '브리지 관리자가 템플릿 또는 게시물에 들어가는 내용을 바꿨습니다.',
+  surroundingsChanged: '주제의 태그, 카테고리, 날짜, 작성자 프로필 또는 포럼 이름이 바뀌었습니다.',
+  ownLookChanged: '브리지 관리자가 변경한 것입니다.',
+  forumLookChanged: '포럼 관리자가 변경한 것입니다.',
   changedAfterChoice: 'Instagram용으로 선택된 후 게시물이 변경되었습니다.',
   changedAfterEdit: 'Instagram용으로 수정한 후 포럼 게시물이 변경되었습니다. 수정 내용은 유지됩니다.',
   editedAfterApproval: '승인 후 수정되었습니다.',
   approvalCancelled: '이전 승인은 더 이상 유효하지 않습니다.',
+  askedAgain: '운영자가 다시 게시해 달라고 요청했습니다.',
   mentioned: '운영자가 Instagram용으로 추천했습니다.',
   taggedAgain: '게시물이 거부된 후 다시 태그가 지정되었습니다.',
   sameIdAndPictures:
@@ -161,6 +168,9 @@ export default {
   consentUnreadable: '작성자의 동의 여부를 더 이상 읽을 수 없습니다.',
   leftForum: '게시물이 더 이상 포럼에 없습니다.',
   idTaken: '그 ID를 다른 게시물이 쓰고 있습니다. 포럼을 백업에서 복원하면 생기는 일입니다.',
+  authorAnonymised: '작성자의 계정이 익명 처리되었습니다.',
+  pictureRemoved: 'Instagram에 있는 사진 또는 동영상이 포럼 게시물에서 삭제되었습니다.',
+  pictureIsBack: '사진 또는 동영상이 포럼 게시물에 다시 추가되었습니다.',
   backOnForum: '게시물이 포럼에 다시 나타났습니다.',
   causeUnsure: '게시물이 아니라 포럼이나 설정이 원인일 수 있습니다.',
   mayBeRestore: '게시물이 삭제된 것인지, 포럼을 백업에서 복원하며 유실된 것인지 브리지가 알 수 없습니다.',
@@ -288,11 +298,14 @@ export default {
     '포럼에서 [이 게시물]({url})의 표시를 허용하지 않았습니다. 차단된 단어 때문일 수 있습니다. 미리보기 없이는 승인할 수 없으니 `{CAPTION}` 명령으로 수정하거나, `{REJECT}` 답글을 남기거나, 브리지 관리자에게 문의해 주세요.',
   warningRefused: '관련 경고도 있으며, 브리지 관리자가 확인할 수 있습니다.',
   warningAuthorWrote: '작성자 {username} 님이 브리지에 보낸 글:',
+  warningPostChanged: '포럼에서 게시물이 바뀌었습니다. Instagram에는 아직 이전 버전이 표시됩니다.',
+  warningDeadLink: '삭제된 Instagram 게시물로 연결되는 주제 속 제 답글을 고치지 못했습니다. 그 답글을 삭제해 주세요.',
   warningCaptionMissing:
     'Instagram에 캡션 없이 게시되었습니다. Instagram 앱에서 게시물을 수정해 다음 내용을 붙여 넣어 주세요:',
   warningPublishedTwice:
     '이전 시도도 게시되어 Instagram에 같은 게시물이 두 개 있습니다. Instagram 앱에서 중복 게시물을 삭제해 주세요.',
   seeCopy: '[중복 게시물 보기]({url})',
+  seeReply: '[주제 열기]({url})',
   seeOnInstagram: '[Instagram에서 보기]({url}).',
   pollApprove: '✅ 게시하기',
   pollReject: '❌ 게시하지 않기',
@@ -317,6 +330,8 @@ export default {
   askingInMessage: '동의는 개인 메시지로 요청합니다.',
   stateReview: '**운영자의 승인이 필요합니다.**',
   stateMayRepeat: '**이미 게시된 게시물과 중복될 수 있습니다:** {post}.',
+  earlierPostStays:
+    '**이전 게시물은 Instagram에 그대로 남습니다.** 바꾸려면 먼저 `{UNPUBLISH}`, 그다음 `{PUBLISH_AGAIN}`(이)라고 답해 주세요.',
   stateApproved: '**승인되었습니다.**',
   stateApprovedBy: '**{name} 님이 승인했습니다.**',
   stateAgreed: '**{username} 님이 동의했습니다.**',
@@ -325,6 +340,7 @@ export default {
   stateLive: '**Instagram에 게시되었습니다.**',
   stateDeleting: '**Instagram에서 내리는 중입니다.**',
   stateOverstaying: '**Instagram에서 내려야 하지만 아직 남아 있습니다.**',
+  stateAsksTakeDown: '**Instagram에서 내릴까요?**',
   stateNotDeleted: 'Instagram이 삭제를 허용하지 않았습니다. Instagram 앱에서 삭제해 주세요.',
   stateStoryNotDeleted: 'Instagram이 스토리 삭제를 허용하지 않았습니다. Instagram 앱에서 스토리를 삭제해 주세요.',
   stateRemoved: '**Instagram에서 내려졌습니다.**',
@@ -339,6 +355,12 @@ export default {
   toRetry: '문제가 해결되면 `{RETRY}`, 그만두려면 `{REJECT}` 답글을 남겨 주세요.',
   toAskAgain: '다시 요청하려면 `{RETRY}` 답글을 남겨 주세요.',
   toBringBack: '되살리려면 `{RETRY}` 답글을 남겨 주세요.',
+  toAnswerChange: `- \`{COMMENT} 내용\`: 게시물에 댓글을 답니다.
+- \`{PUBLISH_AGAIN}\`: 승인할 새 게시물을 보여 줍니다.
+- \`{UNPUBLISH}\`: Instagram에서 삭제합니다.
+- \`{LIVE}\`: 그대로 둡니다.`,
+  toPublishAgain: '승인할 새 미리보기를 받으려면 `{PUBLISH_AGAIN}`(이)라고 답해 주세요.',
+  toCorrect: '고치려면 `{UNPUBLISH}`, `{CAPTION}`과 새 문구, `{PUBLISH_AGAIN}` 순서로 답해 주세요.',
   toDecideRemoval:
     '- `{UNPUBLISH}`: Instagram에서 삭제합니다.\n- `{NOT_LIVE}`: 직접 삭제했음을 알립니다.\n- `{LIVE}`: 그대로 둡니다.',
   toResolve:
@@ -347,6 +369,8 @@ export default {
   cannotReject: '지금은 거부할 수 없습니다.',
   nothingToRetry: '지금은 재시도할 것이 없습니다.',
   cannotTakeDown: '지금은 내릴 수 없습니다.',
+  sameAsLive: '새 게시물이 Instagram에 있는 것과 똑같습니다.',
+  cannotPublishAgain: '지금은 다시 게시할 수 없습니다.',
   onlyForHeld: '그 답글은 게시 여부를 알 수 없는 게시물에만 쓸 수 있습니다.',
   notApproved: '**아직 승인되지 않았습니다.**',
   notApprovedAfterFailedEdit:
@@ -412,6 +436,7 @@ export default {
   badReplyReject: '이 게시물을 거부하려면 다른 말 없이 “{REJECT}” 답글만 남겨 주세요.',
   badReplyRetry: '게시를 재시도하려면 다른 말 없이 “{RETRY}” 답글만 남겨 주세요.',
   badReplyUnpublish: '이 게시물을 내리려면 다른 말 없이 “{UNPUBLISH}” 답글만 남겨 주세요.',
+  badReplyPublishAgain: '이 게시물을 다시 게시하려면 “{PUBLISH_AGAIN}”(이)라고만 답해 주세요.',
   badReplyLive: '게시물이 Instagram에 있으면 “{LIVE}”, 없으면 “{NOT_LIVE}” 답글만 남겨 주세요.',
   badReplyReset: '수정 내용을 모두 되돌리려면 다른 말 없이 “{RESET}” 답글만 남겨 주세요.',
   badReplyNoStory: '스토리를 생략하려면 다른 말 없이 “{NO_STORY}” 답글만 남겨 주세요.',

@@ -56,11 +56,19 @@ export default {
   changedAfterApproval: 'Het bericht is na de goedkeuring gewijzigd.',
   drawingChanged:
     'De afbeeldingen zouden er nu anders uitzien dan bij de goedkeuring, omdat de uitsnede, de kleuren, het logo of de lettertypen zijn gewijzigd.',
+  editedBy: 'Bewerkt door {names}.',
+  authorChanged: 'De auteur was {before} en is nu {after}.',
+  templateChanged: 'De beheerder van de bridge heeft het sjabloon gewijzigd, of wat er in een bericht komt.',
+  surroundingsChanged:
+    'De tags, categorie of datum van het topic, het profiel van de auteur of de naam van het forum is gewijzigd.',
+  ownLookChanged: 'Die wijziging komt van de beheerder van de bridge.',
+  forumLookChanged: 'Die wijziging komt van de beheerders van het forum.',
   changedAfterChoice: 'Het bericht is gewijzigd nadat het voor Instagram was gekozen.',
   changedAfterEdit:
     'Het forumbericht is gewijzigd nadat het voor Instagram was bewerkt. De bewerkingen blijven behouden.',
   editedAfterApproval: 'Het is na de goedkeuring bewerkt.',
   approvalCancelled: 'De eerdere goedkeuring geldt niet meer.',
+  askedAgain: 'Een moderator heeft gevraagd het opnieuw te publiceren.',
   mentioned: 'Een moderator heeft het voorgesteld voor Instagram.',
   taggedAgain: 'Het bericht is afgewezen en daarna opnieuw getagd.',
   sameIdAndPictures:
@@ -170,6 +178,9 @@ export default {
   consentUnreadable: 'De toestemming van de auteur is niet meer te lezen.',
   leftForum: 'Het bericht staat niet meer op het forum.',
   idTaken: 'Een ander bericht heeft nu dit ID, zoals gebeurt als het forum vanuit een back-up wordt hersteld.',
+  authorAnonymised: 'Het account van de auteur is geanonimiseerd.',
+  pictureRemoved: 'Een afbeelding of video die op Instagram staat, is uit het forumbericht verwijderd.',
+  pictureIsBack: 'De afbeelding of video staat weer in het forumbericht.',
   backOnForum: 'Het bericht staat weer op het forum.',
   causeUnsure: 'Het kan aan het forum of de instellingen liggen, en niet aan het bericht.',
   mayBeRestore:
@@ -307,11 +318,15 @@ export default {
     'Het forum liet me [dit bericht]({url}) hier niet tonen, misschien door een geblokkeerd woord. Zonder voorbeeld kan het niet worden goedgekeurd. Wijzig het met `{CAPTION}`, antwoord met `{REJECT}` of vraag het de beheerder van de bridge.',
   warningRefused: 'Er is ook een waarschuwing over, die de beheerder van de bridge kan lezen.',
   warningAuthorWrote: 'De auteur, {username}, schreef aan de bridge:',
+  warningPostChanged: 'Het bericht is op het forum gewijzigd. Instagram toont nog de eerdere versie.',
+  warningDeadLink:
+    'Ik kon mijn antwoord in het topic niet verbeteren. Het linkt naar het verwijderde Instagram-bericht. Verwijder dat antwoord alsjeblieft.',
   warningCaptionMissing:
     'Instagram heeft het bericht zonder bijschrift gepubliceerd. Bewerk het in de Instagram-app en plak dit erin:',
   warningPublishedTwice:
     'Het bericht staat twee keer op Instagram, omdat een eerdere poging toch online kwam. Verwijder de andere kopie in de Instagram-app.',
   seeCopy: '[Bekijk die kopie]({url})',
+  seeReply: '[Open het topic]({url})',
   seeOnInstagram: '[Bekijk het op Instagram]({url}).',
   pollApprove: '✅ Publiceren',
   pollReject: '❌ Niet publiceren',
@@ -336,6 +351,8 @@ export default {
   askingInMessage: 'Ik vraag daarom in een persoonlijk bericht.',
   stateReview: '**Een moderator moet het goedkeuren.**',
   stateMayRepeat: '**Het herhaalt misschien een bericht dat al online staat:** {post}.',
+  earlierPostStays:
+    '**Het eerdere bericht staat nog op Instagram en blijft daar.** Antwoord eerst met `{UNPUBLISH}` en dan met `{PUBLISH_AGAIN}` om het te vervangen.',
   stateApproved: '**Goedgekeurd.**',
   stateApprovedBy: '**Goedgekeurd door {name}.**',
   stateAgreed: '**{username} heeft toestemming gegeven.**',
@@ -344,6 +361,7 @@ export default {
   stateLive: '**Het staat op Instagram.**',
   stateDeleting: '**Het wordt van Instagram gehaald.**',
   stateOverstaying: '**Het moet van Instagram af, maar staat er nog.**',
+  stateAsksTakeDown: '**Moet het van Instagram af?**',
   stateNotDeleted: 'Instagram liet me het niet verwijderen. Verwijder het in de Instagram-app.',
   stateStoryNotDeleted: 'Instagram liet me het verhaal niet verwijderen. Verwijder het in de Instagram-app.',
   stateRemoved: '**Het is van Instagram gehaald.**',
@@ -358,6 +376,13 @@ export default {
   toRetry: 'Antwoord met `{RETRY}` als dat is opgelost, of met `{REJECT}` om het op te geven.',
   toAskAgain: 'Antwoord met `{RETRY}` om het opnieuw te vragen.',
   toBringBack: 'Antwoord met `{RETRY}` om het terug te halen.',
+  toAnswerChange: `- \`{COMMENT} Je eigen tekst\` plaatst er een reactie onder.
+- \`{PUBLISH_AGAIN}\` toont een nieuw bericht ter goedkeuring.
+- \`{UNPUBLISH}\` verwijdert het van Instagram.
+- \`{LIVE}\` laat het zoals het is.`,
+  toPublishAgain: 'Antwoord met `{PUBLISH_AGAIN}` voor een nieuw voorbeeld ter goedkeuring.',
+  toCorrect:
+    'Antwoord met `{UNPUBLISH}`, dan met `{CAPTION}` en je eigen tekst, en dan met `{PUBLISH_AGAIN}` om het te verbeteren.',
   toDecideRemoval:
     '- `{UNPUBLISH}` verwijdert het van Instagram.\n- `{NOT_LIVE}` laat me weten dat je het zelf hebt verwijderd.\n- `{LIVE}` laat het staan.',
   toResolve:
@@ -366,6 +391,8 @@ export default {
   cannotReject: 'Het kan nu niet worden afgewezen.',
   nothingToRetry: 'Er is nu niets om opnieuw te proberen.',
   cannotTakeDown: 'Het kan nu niet worden weggehaald.',
+  sameAsLive: 'Het nieuwe bericht zou hetzelfde zijn als dat op Instagram.',
+  cannotPublishAgain: 'Het kan nu niet opnieuw worden gepubliceerd.',
   onlyForHeld: 'Dat antwoord is alleen voor een bericht waarvan de uitkomst onbekend is.',
   notApproved: '**Nog niet goedgekeurd.**',
   notApprovedAfterFailedEdit:
@@ -435,6 +462,7 @@ export default {
   badReplyReject: 'Antwoord met alleen “{REJECT}” om dit bericht af te wijzen.',
   badReplyRetry: 'Antwoord met alleen “{RETRY}” om dit bericht opnieuw te proberen.',
   badReplyUnpublish: 'Antwoord met alleen “{UNPUBLISH}” om dit bericht van Instagram te halen.',
+  badReplyPublishAgain: 'Antwoord met alleen “{PUBLISH_AGAIN}” om dit bericht opnieuw te publiceren.',
   badReplyLive:
     'Antwoord met alleen “{LIVE}” als het bericht op Instagram staat, of met “{NOT_LIVE}” als het er niet staat.',
   badReplyReset: 'Antwoord met alleen “{RESET}” om alle bewerkingen ongedaan te maken.',

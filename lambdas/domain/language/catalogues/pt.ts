@@ -57,10 +57,17 @@ export default {
   changedAfterApproval: 'A publicação foi alterada depois de aprovada.',
   drawingChanged:
     'As imagens ficariam diferentes das aprovadas, porque o enquadramento, as cores, o logotipo ou as fontes mudaram.',
+  editedBy: 'Editado por {names}.',
+  authorChanged: 'O autor era {before} e agora é {after}.',
+  templateChanged: 'Quem administra a ponte mudou o modelo ou o que entra em uma publicação.',
+  surroundingsChanged: 'As etiquetas, a categoria ou a data do tópico, o perfil do autor ou o nome do fórum mudaram.',
+  ownLookChanged: 'Essa mudança veio de quem administra a ponte.',
+  forumLookChanged: 'Essa mudança veio dos administradores do fórum.',
   changedAfterChoice: 'A publicação foi alterada depois de escolhida para o Instagram.',
   changedAfterEdit: 'A publicação do fórum foi alterada depois de editada para o Instagram. As edições foram mantidas.',
   editedAfterApproval: 'Foi editada depois de aprovada.',
   approvalCancelled: 'A aprovação anterior já não vale.',
+  askedAgain: 'Um moderador pediu para publicá-la de novo.',
   mentioned: 'Foi sugerida para o Instagram por um moderador.',
   taggedAgain: 'A publicação foi rejeitada e depois recebeu a etiqueta de novo.',
   sameIdAndPictures:
@@ -167,6 +174,9 @@ export default {
   consentUnreadable: 'Já não é possível ler o consentimento do autor.',
   leftForum: 'A publicação já não está no fórum.',
   idTaken: 'Outra publicação tem agora o seu ID, como acontece quando o fórum é restaurado de um backup.',
+  authorAnonymised: 'A conta do autor foi anonimizada.',
+  pictureRemoved: 'Uma imagem ou um vídeo que está no Instagram foi removido do post do fórum.',
+  pictureIsBack: 'A imagem ou o vídeo voltou ao post do fórum.',
   backOnForum: 'A publicação voltou ao fórum.',
   causeUnsure: 'A causa pode estar no fórum ou nas configurações, e não na publicação.',
   mayBeRestore:
@@ -303,10 +313,14 @@ export default {
     'O fórum não me deixou mostrar [esta publicação]({url}) aqui, talvez por causa de uma palavra bloqueada. Não pode ser aprovada sem prévia, por isso altere-a com `{CAPTION}`, responda `{REJECT}` ou fale com quem administra a ponte.',
   warningRefused: 'Há também um aviso sobre ela, que quem administra a ponte pode ler.',
   warningAuthorWrote: '{username}, que criou a publicação, escreveu à ponte:',
+  warningPostChanged: 'A publicação mudou no fórum. O Instagram ainda mostra a versão anterior.',
+  warningDeadLink:
+    'Não consegui corrigir minha resposta no tópico, que aponta para a publicação excluída do Instagram. Por favor, exclua essa resposta.',
   warningCaptionMissing: 'A publicação saiu no Instagram sem a legenda. Edite-a no app do Instagram e cole isto:',
   warningPublishedTwice:
     'A publicação está duas vezes no Instagram, porque uma tentativa anterior afinal funcionou. Apague a outra cópia no app do Instagram.',
   seeCopy: '[Ver essa cópia]({url})',
+  seeReply: '[Abrir o tópico]({url})',
   seeOnInstagram: '[Ver no Instagram]({url}).',
   pollApprove: '✅ Publicar',
   pollReject: '❌ Não publicar',
@@ -331,6 +345,8 @@ export default {
   askingInMessage: 'Faço o pedido por mensagem pessoal.',
   stateReview: '**Precisa da aprovação de um moderador.**',
   stateMayRepeat: '**Pode repetir uma publicação que já está no Instagram:** {post}.',
+  earlierPostStays:
+    '**A publicação anterior ainda está no Instagram e continua lá.** Para substituí-la, responda primeiro `{UNPUBLISH}` e depois `{PUBLISH_AGAIN}`.',
   stateApproved: '**Aprovada.**',
   stateApprovedBy: '**Aprovada por {name}.**',
   stateAgreed: '**{username} concordou.**',
@@ -339,6 +355,7 @@ export default {
   stateLive: '**Está no Instagram.**',
   stateDeleting: '**Está sendo retirada do Instagram.**',
   stateOverstaying: '**Deveria ser retirada do Instagram, mas continua lá.**',
+  stateAsksTakeDown: '**Ela deve sair do Instagram?**',
   stateNotDeleted: 'O Instagram não me deixou apagá-la, por isso apague-a no app do Instagram.',
   stateStoryNotDeleted: 'O Instagram não me deixou apagar o story, por isso apague-o no app do Instagram.',
   stateRemoved: '**Foi retirada do Instagram.**',
@@ -352,6 +369,13 @@ export default {
   toRetry: 'Quando isso estiver resolvido, responda `{RETRY}`. Para desistir, responda `{REJECT}`.',
   toAskAgain: 'Para pedir de novo, responda `{RETRY}`.',
   toBringBack: 'Para recuperá-la, responda `{RETRY}`.',
+  toAnswerChange: `- \`{COMMENT} Seu texto\` escreve um comentário nela.
+- \`{PUBLISH_AGAIN}\` mostra uma nova publicação para aprovação.
+- \`{UNPUBLISH}\` a exclui do Instagram.
+- \`{LIVE}\` a deixa como está.`,
+  toPublishAgain: 'Para receber uma nova prévia para aprovação, responda `{PUBLISH_AGAIN}`.',
+  toCorrect:
+    'Para corrigi-la, responda `{UNPUBLISH}`, depois `{CAPTION}` com o seu texto e, por fim, `{PUBLISH_AGAIN}`.',
   toDecideRemoval:
     '- `{UNPUBLISH}` apaga a publicação do Instagram.\n- `{NOT_LIVE}` indica que você já a apagou.\n- `{LIVE}` mantém a publicação no Instagram.',
   toResolve:
@@ -360,6 +384,8 @@ export default {
   cannotReject: 'Não pode ser rejeitada agora.',
   nothingToRetry: 'Não há nada para tentar de novo agora.',
   cannotTakeDown: 'Não pode ser retirada agora.',
+  sameAsLive: 'A nova publicação seria igual à que está no Instagram.',
+  cannotPublishAgain: 'Ela não pode ser publicada de novo agora.',
   onlyForHeld: 'Essa resposta só serve para uma publicação cujo resultado é desconhecido.',
   notApproved: '**Ainda não foi aprovada.**',
   notApprovedAfterFailedEdit:
@@ -428,6 +454,7 @@ export default {
   badReplyReject: 'Para rejeitar esta publicação, responda apenas “{REJECT}”.',
   badReplyRetry: 'Para tentar publicar de novo, responda apenas “{RETRY}”.',
   badReplyUnpublish: 'Para retirar esta publicação, responda apenas “{UNPUBLISH}”.',
+  badReplyPublishAgain: 'Para publicá-la de novo, responda apenas “{PUBLISH_AGAIN}”.',
   badReplyLive: 'Responda apenas “{LIVE}” se a publicação estiver no Instagram, ou “{NOT_LIVE}” se não estiver.',
   badReplyReset: 'Para desfazer todas as edições, responda apenas “{RESET}”.',
   badReplyNoStory: 'Para omitir o story, responda apenas “{NO_STORY}”.',

@@ -3,6 +3,7 @@ export const PUBLIC = {
   captionCredit: 'By {author}',
   /** The link follows these words. It is not a placeholder, because a retry finds the reply by its link. */
   nowOnInstagram: 'This post is now on Instagram:',
+  noLongerOnInstagram: 'This post is no longer on Instagram.',
   /** Discourse refuses a title of under 15 characters. */
   linkPageTitle: 'Links from our Instagram posts',
   linkPageIntroduction: 'These are the posts that we have shared on Instagram, newest first.',
@@ -19,6 +20,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   ar: {
     captionCredit: 'بقلم {author}',
     nowOnInstagram: 'هذا المنشور متاح الآن على إنستغرام:',
+    noLongerOnInstagram: 'لم يعد هذا المنشور على إنستغرام.',
     linkPageTitle: 'روابط منشوراتنا على إنستغرام',
     linkPageIntroduction: 'هذه هي المنشورات التي شاركناها على إنستغرام، بدءًا بالأحدث.',
     linkPageHint: 'اضغط على أي منشور لقراءته في المنتدى.',
@@ -28,6 +30,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   be: {
     captionCredit: 'Аўтар: {author}',
     nowOnInstagram: 'Гэты допіс цяпер у Instagram:',
+    noLongerOnInstagram: 'Гэтага допісу больш няма ў Instagram.',
     linkPageTitle: 'Спасылкі з нашых допісаў у Instagram',
     linkPageIntroduction: 'Гэта допісы, якімі мы падзяліліся ў Instagram, спачатку новыя.',
     linkPageHint: 'Націсніце на допіс, каб прачытаць яго на форуме.',
@@ -37,6 +40,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   bg: {
     captionCredit: 'От {author}',
     nowOnInstagram: 'Тази публикация вече е в Instagram:',
+    noLongerOnInstagram: 'Тази публикация вече не е в Instagram.',
     linkPageTitle: 'Връзки от публикациите ни в Instagram',
     linkPageIntroduction: 'Това са публикациите, които споделихме в Instagram, като най-новите са първи.',
     linkPageHint: 'Докоснете публикация, за да я прочетете във форума.',
@@ -46,6 +50,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   bs: {
     captionCredit: 'Autor: {author}',
     nowOnInstagram: 'Ova objava je sada na Instagramu:',
+    noLongerOnInstagram: 'Ova objava više nije na Instagramu.',
     linkPageTitle: 'Linkovi iz naših objava na Instagramu',
     linkPageIntroduction: 'Ovo su objave koje smo podijelili na Instagramu, počevši od najnovije.',
     linkPageHint: 'Dodirnite objavu da je pročitate na forumu.',
@@ -55,6 +60,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   ca: {
     captionCredit: 'Per {author}',
     nowOnInstagram: 'Aquesta publicació ja és a Instagram:',
+    noLongerOnInstagram: 'Aquesta publicació ja no és a Instagram.',
     linkPageTitle: 'Enllaços de les nostres publicacions a Instagram',
     linkPageIntroduction: 'Aquestes són les publicacions que hem compartit a Instagram, començant per la més recent.',
     linkPageHint: 'Toqueu-ne una per llegir-la al fòrum.',
@@ -64,6 +70,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   cs: {
     captionCredit: 'Autor: {author}',
     nowOnInstagram: 'Tento příspěvek je nyní na Instagramu:',
+    noLongerOnInstagram: 'Tento příspěvek už není na Instagramu.',
     linkPageTitle: 'Odkazy z našich příspěvků na Instagramu',
     linkPageIntroduction: 'Toto jsou příspěvky, které jsme sdíleli na Instagramu, od nejnovějšího.',
     linkPageHint: 'Klepnutím si příspěvek přečtete na fóru.',
@@ -73,6 +80,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   da: {
     captionCredit: 'Af {author}',
     nowOnInstagram: 'Dette indlæg er nu på Instagram:',
+    noLongerOnInstagram: 'Dette indlæg er ikke længere på Instagram.',
     linkPageTitle: 'Links fra vores opslag på Instagram',
     linkPageIntroduction: 'Her er de indlæg, vi har delt på Instagram, med de nyeste først.',
     linkPageHint: 'Tryk på et indlæg for at læse det i forummet.',
@@ -82,6 +90,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   de: {
     captionCredit: 'Von {author}',
     nowOnInstagram: 'Dieser Beitrag ist jetzt auf Instagram:',
+    noLongerOnInstagram: 'Dieser Beitrag ist nicht mehr auf Instagram.',
     linkPageTitle: 'Links zu unseren Instagram-Beiträgen',
     linkPageIntroduction: 'Diese Beiträge haben wir auf Instagram geteilt, die neuesten zuerst.',
     linkPageHint: 'Tippe auf einen Beitrag, um ihn im Forum zu lesen.',
@@ -91,6 +100,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   el: {
     captionCredit: 'Από {author}',
     nowOnInstagram: 'Αυτή η ανάρτηση είναι τώρα στο Instagram:',
+    noLongerOnInstagram: 'Αυτή η ανάρτηση δεν είναι πλέον στο Instagram.',
     linkPageTitle: 'Σύνδεσμοι από τις αναρτήσεις μας στο Instagram',
     linkPageIntroduction: 'Αυτές είναι οι αναρτήσεις που μοιραστήκαμε στο Instagram, με τις νεότερες πρώτες.',
     linkPageHint: 'Πατήστε μία για να τη διαβάσετε στο φόρουμ.',
@@ -100,6 +110,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   es: {
     captionCredit: 'Por {author}',
     nowOnInstagram: 'Esta publicación ya está en Instagram:',
+    noLongerOnInstagram: 'Esta publicación ya no está en Instagram.',
     linkPageTitle: 'Enlaces de nuestras publicaciones en Instagram',
     linkPageIntroduction:
       'Estas son las publicaciones que hemos compartido en Instagram, empezando por la más reciente.',
@@ -110,6 +121,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   et: {
     captionCredit: 'Autor: {author}',
     nowOnInstagram: 'See postitus on nüüd Instagramis:',
+    noLongerOnInstagram: 'See postitus ei ole enam Instagramis.',
     linkPageTitle: 'Meie Instagrami postituste lingid',
     linkPageIntroduction: 'Need on postitused, mida oleme Instagramis jaganud, uuemad eespool.',
     linkPageHint: 'Puuduta postitust, et seda foorumis lugeda.',
@@ -119,6 +131,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   fa: {
     captionCredit: 'از {author}',
     nowOnInstagram: 'این نوشته اکنون در اینستاگرام است:',
+    noLongerOnInstagram: 'این پست دیگر در اینستاگرام نیست.',
     linkPageTitle: 'پیوندهای پست‌های ما در اینستاگرام',
     linkPageIntroduction: 'این‌ها نوشته‌هایی هستند که در اینستاگرام به اشتراک گذاشته‌ایم، از جدید به قدیم.',
     linkPageHint: 'برای خواندن هر نوشته در انجمن، روی آن بزنید.',
@@ -128,6 +141,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   fi: {
     captionCredit: 'Tekijä: {author}',
     nowOnInstagram: 'Tämä viesti on nyt Instagramissa:',
+    noLongerOnInstagram: 'Tämä viesti ei ole enää Instagramissa.',
     linkPageTitle: 'Instagram-julkaisujemme linkit',
     linkPageIntroduction: 'Nämä viestit olemme jakaneet Instagramissa, uusimmat ensin.',
     linkPageHint: 'Napauta viestiä lukeaksesi sen foorumilla.',
@@ -137,6 +151,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   fr: {
     captionCredit: 'Par {author}',
     nowOnInstagram: 'Ce message est maintenant sur Instagram :',
+    noLongerOnInstagram: 'Ce message n’est plus sur Instagram.',
     linkPageTitle: 'Liens de nos publications Instagram',
     linkPageIntroduction: 'Voici les messages que nous avons partagés sur Instagram, du plus récent au plus ancien.',
     linkPageHint: 'Touchez un message pour le lire sur le forum.',
@@ -146,6 +161,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   gl: {
     captionCredit: 'Por {author}',
     nowOnInstagram: 'Esta publicación xa está en Instagram:',
+    noLongerOnInstagram: 'Esta publicación xa non está en Instagram.',
     linkPageTitle: 'Ligazóns das nosas publicacións en Instagram',
     linkPageIntroduction: 'Estas son as publicacións que compartimos en Instagram, comezando pola máis recente.',
     linkPageHint: 'Toca unha para lela no foro.',
@@ -155,6 +171,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   he: {
     captionCredit: 'מאת {author}',
     nowOnInstagram: 'הפוסט הזה נמצא עכשיו באינסטגרם:',
+    noLongerOnInstagram: 'הפוסט הזה כבר לא באינסטגרם.',
     linkPageTitle: 'קישורים מהפוסטים שלנו באינסטגרם',
     linkPageIntroduction: 'אלה הפוסטים ששיתפנו באינסטגרם, מהחדש לישן.',
     linkPageHint: 'הקישו על פוסט כדי לקרוא אותו בפורום.',
@@ -164,6 +181,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   hr: {
     captionCredit: 'Autor: {author}',
     nowOnInstagram: 'Ova je objava sada na Instagramu:',
+    noLongerOnInstagram: 'Ova objava više nije na Instagramu.',
     linkPageTitle: 'Poveznice iz naših objava na Instagramu',
     linkPageIntroduction: 'Ovo su objave koje smo podijelili na Instagramu, počevši od najnovije.',
     linkPageHint: 'Dodirnite objavu da biste je pročitali na forumu.',
@@ -173,6 +191,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   hu: {
     captionCredit: 'Szerző: {author}',
     nowOnInstagram: 'Ez a bejegyzés már az Instagramon is látható:',
+    noLongerOnInstagram: 'Ez a bejegyzés már nincs fent az Instagramon.',
     linkPageTitle: 'Instagram-bejegyzéseink hivatkozásai',
     linkPageIntroduction: 'Ezeket a bejegyzéseket osztottuk meg az Instagramon, a legújabbal kezdve.',
     linkPageHint: 'Koppintson egy bejegyzésre, hogy elolvassa a fórumon.',
@@ -182,6 +201,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   hy: {
     captionCredit: 'Հեղինակ՝ {author}',
     nowOnInstagram: 'Այս գրառումն այժմ Instagram-ում է՝',
+    noLongerOnInstagram: 'Այս գրառումն այլևս Instagram-ում չէ։',
     linkPageTitle: 'Instagram-ի մեր գրառումների հղումները',
     linkPageIntroduction: 'Սրանք այն գրառումներն են, որոնցով կիսվել ենք Instagram-ում՝ սկսած ամենանորից։',
     linkPageHint: 'Հպեք գրառմանը՝ այն ֆորումում կարդալու համար։',
@@ -191,6 +211,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   id: {
     captionCredit: 'Oleh {author}',
     nowOnInstagram: 'Postingan ini sekarang ada di Instagram:',
+    noLongerOnInstagram: 'Postingan ini sudah tidak ada di Instagram.',
     linkPageTitle: 'Tautan dari postingan Instagram kami',
     linkPageIntroduction: 'Inilah postingan yang telah kami bagikan di Instagram, mulai dari yang terbaru.',
     linkPageHint: 'Ketuk salah satu untuk membacanya di forum.',
@@ -200,6 +221,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   it: {
     captionCredit: 'Di {author}',
     nowOnInstagram: 'Questo messaggio è ora su Instagram:',
+    noLongerOnInstagram: 'Questo post non è più su Instagram.',
     linkPageTitle: 'Link dei nostri post su Instagram',
     linkPageIntroduction: 'Questi sono i messaggi che abbiamo condiviso su Instagram, a partire dal più recente.',
     linkPageHint: 'Toccane uno per leggerlo sul forum.',
@@ -209,6 +231,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   ja: {
     captionCredit: '投稿者：{author}',
     nowOnInstagram: 'この投稿をInstagramに掲載しました：',
+    noLongerOnInstagram: 'この投稿は Instagram での公開を終了しました。',
     linkPageTitle: 'Instagramに掲載した投稿のリンク集',
     linkPageIntroduction: 'Instagramで紹介した投稿を新しい順に並べています。',
     linkPageHint: 'タップするとフォーラムで読めます。',
@@ -218,6 +241,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   ko: {
     captionCredit: '작성자: {author}',
     nowOnInstagram: '이 게시물이 Instagram에 올라갔습니다:',
+    noLongerOnInstagram: '이 게시물은 더 이상 Instagram에 없습니다.',
     linkPageTitle: 'Instagram에 올린 게시물 링크 모음',
     linkPageIntroduction: 'Instagram에 공유한 게시물을 최신순으로 모았습니다.',
     linkPageHint: '게시물을 누르면 포럼에서 읽을 수 있습니다.',
@@ -227,6 +251,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   lt: {
     captionCredit: 'Autorius: {author}',
     nowOnInstagram: 'Šis įrašas jau yra „Instagram“:',
+    noLongerOnInstagram: 'Šio įrašo „Instagram“ nebėra.',
     linkPageTitle: 'Mūsų „Instagram“ įrašų nuorodos',
     linkPageIntroduction: 'Tai įrašai, kuriais pasidalijome „Instagram“, pradedant naujausiu.',
     linkPageHint: 'Palieskite įrašą, kad perskaitytumėte jį forume.',
@@ -236,6 +261,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   lv: {
     captionCredit: 'Autors: {author}',
     nowOnInstagram: 'Šis ieraksts tagad ir Instagram:',
+    noLongerOnInstagram: 'Šis ieraksts vairs nav pieejams Instagram.',
     linkPageTitle: 'Saites no mūsu Instagram ierakstiem',
     linkPageIntroduction: 'Šie ir ieraksti, ko esam kopīgojuši Instagram, sākot ar jaunāko.',
     linkPageHint: 'Pieskarieties ierakstam, lai to lasītu forumā.',
@@ -245,6 +271,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   nb: {
     captionCredit: 'Av {author}',
     nowOnInstagram: 'Dette innlegget er nå på Instagram:',
+    noLongerOnInstagram: 'Dette innlegget er ikke lenger på Instagram.',
     linkPageTitle: 'Lenker fra innleggene våre på Instagram',
     linkPageIntroduction: 'Dette er innleggene vi har delt på Instagram, med de nyeste først.',
     linkPageHint: 'Trykk på et innlegg for å lese det på forumet.',
@@ -254,6 +281,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   nl: {
     captionCredit: 'Door {author}',
     nowOnInstagram: 'Dit bericht staat nu op Instagram:',
+    noLongerOnInstagram: 'Dit bericht staat niet meer op Instagram.',
     linkPageTitle: 'Links bij onze berichten op Instagram',
     linkPageIntroduction: 'Dit zijn de berichten die we op Instagram hebben gedeeld, de nieuwste eerst.',
     linkPageHint: 'Tik op een bericht om het op het forum te lezen.',
@@ -263,6 +291,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   pl: {
     captionCredit: 'Autor: {author}',
     nowOnInstagram: 'Ten wpis jest już na Instagramie:',
+    noLongerOnInstagram: 'Tego wpisu nie ma już na Instagramie.',
     linkPageTitle: 'Linki z naszych postów na Instagramie',
     linkPageIntroduction: 'Oto wpisy, które udostępniliśmy na Instagramie, od najnowszego.',
     linkPageHint: 'Dotknij wpisu, aby przeczytać go na forum.',
@@ -272,6 +301,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   pt: {
     captionCredit: 'Por {author}',
     nowOnInstagram: 'Esta publicação já está no Instagram:',
+    noLongerOnInstagram: 'Esta publicação já não está no Instagram.',
     linkPageTitle: 'Ligações das nossas publicações no Instagram',
     linkPageIntroduction: 'Estas são as publicações que partilhámos no Instagram, a começar pela mais recente.',
     linkPageHint: 'Toque numa para a ler no fórum.',
@@ -281,6 +311,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   'pt-BR': {
     captionCredit: 'Por {author}',
     nowOnInstagram: 'Esta postagem já está no Instagram:',
+    noLongerOnInstagram: 'Esta publicação não está mais no Instagram.',
     linkPageTitle: 'Links das nossas postagens no Instagram',
     linkPageIntroduction: 'Estas são as postagens que compartilhamos no Instagram, começando pela mais recente.',
     linkPageHint: 'Toque em uma para ler no fórum.',
@@ -290,6 +321,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   ro: {
     captionCredit: 'De {author}',
     nowOnInstagram: 'Această postare este acum pe Instagram:',
+    noLongerOnInstagram: 'Această postare nu mai este pe Instagram.',
     linkPageTitle: 'Linkuri din postările noastre de pe Instagram',
     linkPageIntroduction: 'Acestea sunt postările pe care le-am distribuit pe Instagram, începând cu cea mai nouă.',
     linkPageHint: 'Atinge o postare pentru a o citi pe forum.',
@@ -299,6 +331,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   ru: {
     captionCredit: 'Автор: {author}',
     nowOnInstagram: 'Эта запись теперь в Instagram:',
+    noLongerOnInstagram: 'Этого поста больше нет в Instagram.',
     linkPageTitle: 'Ссылки из наших публикаций в Instagram',
     linkPageIntroduction: 'Это записи, которыми мы поделились в Instagram, сначала новые.',
     linkPageHint: 'Нажмите на запись, чтобы прочитать её на форуме.',
@@ -308,6 +341,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   sk: {
     captionCredit: 'Autor: {author}',
     nowOnInstagram: 'Tento príspevok je teraz na Instagrame:',
+    noLongerOnInstagram: 'Tento príspevok už nie je na Instagrame.',
     linkPageTitle: 'Odkazy z našich príspevkov na Instagrame',
     linkPageIntroduction: 'Toto sú príspevky, ktoré sme zdieľali na Instagrame, od najnovšieho.',
     linkPageHint: 'Ťuknutím si príspevok prečítate na fóre.',
@@ -317,6 +351,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   sl: {
     captionCredit: 'Avtor: {author}',
     nowOnInstagram: 'Ta prispevek je zdaj na Instagramu:',
+    noLongerOnInstagram: 'Te objave ni več na Instagramu.',
     linkPageTitle: 'Povezave iz naših objav na Instagramu',
     linkPageIntroduction: 'To so prispevki, ki smo jih delili na Instagramu, od najnovejšega naprej.',
     linkPageHint: 'Tapnite prispevek, da ga preberete na forumu.',
@@ -326,6 +361,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   sq: {
     captionCredit: 'Nga {author}',
     nowOnInstagram: 'Ky postim tani është në Instagram:',
+    noLongerOnInstagram: 'Ky postim nuk është më në Instagram.',
     linkPageTitle: 'Lidhje nga postimet tona në Instagram',
     linkPageIntroduction: 'Këto janë postimet që kemi ndarë në Instagram, duke nisur nga më i riu.',
     linkPageHint: 'Prekni njërin për ta lexuar në forum.',
@@ -335,6 +371,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   sr: {
     captionCredit: 'Autor: {author}',
     nowOnInstagram: 'Ova objava je sada na Instagramu:',
+    noLongerOnInstagram: 'Ova objava više nije na Instagramu.',
     linkPageTitle: 'Linkovi iz naših objava na Instagramu',
     linkPageIntroduction: 'Ovo su objave koje smo podelili na Instagramu, počev od najnovije.',
     linkPageHint: 'Dodirnite objavu da biste je pročitali na forumu.',
@@ -344,6 +381,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   sv: {
     captionCredit: 'Av {author}',
     nowOnInstagram: 'Det här inlägget finns nu på Instagram:',
+    noLongerOnInstagram: 'Det här inlägget finns inte längre på Instagram.',
     linkPageTitle: 'Länkar från våra inlägg på Instagram',
     linkPageIntroduction: 'Här är inläggen som vi har delat på Instagram, med de senaste först.',
     linkPageHint: 'Tryck på ett inlägg för att läsa det på forumet.',
@@ -353,6 +391,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   sw: {
     captionCredit: 'Na {author}',
     nowOnInstagram: 'Chapisho hili sasa liko kwenye Instagram:',
+    noLongerOnInstagram: 'Chapisho hili halipo tena kwenye Instagram.',
     linkPageTitle: 'Viungo vya machapisho yetu ya Instagram',
     linkPageIntroduction: 'Haya ni machapisho tuliyoshiriki kwenye Instagram, kuanzia jipya zaidi.',
     linkPageHint: 'Gusa moja ili ulisome kwenye jukwaa.',
@@ -362,6 +401,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   te: {
     captionCredit: 'రచన: {author}',
     nowOnInstagram: 'ఈ పోస్ట్ ఇప్పుడు Instagramలో ఉంది:',
+    noLongerOnInstagram: 'ఈ పోస్ట్ ఇకపై Instagramలో లేదు.',
     linkPageTitle: 'మా Instagram పోస్ట్‌ల లింకులు',
     linkPageIntroduction: 'ఇవి మేము Instagramలో పంచుకున్న పోస్ట్‌లు, కొత్తవి ముందుగా.',
     linkPageHint: 'ఫోరమ్‌లో చదవడానికి ఒక పోస్ట్‌ను నొక్కండి.',
@@ -371,6 +411,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   th: {
     captionCredit: 'โดย {author}',
     nowOnInstagram: 'โพสต์นี้อยู่บน Instagram แล้ว:',
+    noLongerOnInstagram: 'โพสต์นี้ไม่อยู่บน Instagram แล้ว',
     linkPageTitle: 'ลิงก์จากโพสต์ Instagram ของเรา',
     linkPageIntroduction: 'นี่คือโพสต์ที่เราแชร์บน Instagram เรียงจากใหม่ไปเก่า',
     linkPageHint: 'แตะโพสต์เพื่ออ่านในฟอรัม',
@@ -380,6 +421,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   tr: {
     captionCredit: 'Paylaşan: {author}',
     nowOnInstagram: 'Bu gönderi artık Instagram’da:',
+    noLongerOnInstagram: 'Bu gönderi artık Instagram’da değil.',
     linkPageTitle: 'Instagram gönderilerimizin bağlantıları',
     linkPageIntroduction: 'Instagram’da paylaştığımız gönderiler, en yeniden başlayarak burada.',
     linkPageHint: 'Forumda okumak için birine dokunun.',
@@ -389,6 +431,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   ug: {
     captionCredit: 'ئاپتور: {author}',
     nowOnInstagram: 'بۇ يازما ھازىر ئىنستاگرامدا:',
+    noLongerOnInstagram: 'بۇ يازما ئەمدى Instagram دا يوق.',
     linkPageTitle: 'ئىنستاگرامدىكى يازمىلىرىمىزنىڭ ئۇلانمىلىرى',
     linkPageIntroduction: 'بۇلار بىز ئىنستاگرامدا ھەمبەھىرلىگەن يازمىلار، ئەڭ يېڭىسى ئالدىدا.',
     linkPageHint: 'مۇنبەردە ئوقۇش ئۈچۈن بىرىنى چېكىڭ.',
@@ -398,6 +441,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   uk: {
     captionCredit: 'Автор: {author}',
     nowOnInstagram: 'Цей допис тепер в Instagram:',
+    noLongerOnInstagram: 'Цього допису більше немає в Instagram.',
     linkPageTitle: 'Посилання з наших дописів в Instagram',
     linkPageIntroduction: 'Це дописи, якими ми поділилися в Instagram, спочатку нові.',
     linkPageHint: 'Торкніться допису, щоб прочитати його на форумі.',
@@ -407,6 +451,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   ur: {
     captionCredit: 'از {author}',
     nowOnInstagram: 'یہ پوسٹ اب انسٹاگرام پر ہے:',
+    noLongerOnInstagram: 'یہ پوسٹ اب انسٹاگرام پر نہیں ہے۔',
     linkPageTitle: 'ہماری انسٹاگرام پوسٹس کے لنکس',
     linkPageIntroduction: 'یہ وہ پوسٹس ہیں جو ہم نے انسٹاگرام پر شیئر کی ہیں، تازہ ترین سب سے پہلے۔',
     linkPageHint: 'فورم پر پڑھنے کے لیے کسی پوسٹ پر ٹیپ کریں۔',
@@ -416,6 +461,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   vi: {
     captionCredit: 'Tác giả: {author}',
     nowOnInstagram: 'Bài viết này đã có trên Instagram:',
+    noLongerOnInstagram: 'Bài viết này không còn trên Instagram.',
     linkPageTitle: 'Liên kết từ các bài đăng Instagram của chúng tôi',
     linkPageIntroduction: 'Đây là những bài viết chúng tôi đã chia sẻ trên Instagram, mới nhất trước.',
     linkPageHint: 'Nhấn vào một bài để đọc trên diễn đàn.',
@@ -425,6 +471,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   zh: {
     captionCredit: '作者：{author}',
     nowOnInstagram: '此帖子已发布到 Instagram：',
+    noLongerOnInstagram: '这篇帖子已不在 Instagram 上。',
     linkPageTitle: '我们的 Instagram 帖子链接',
     linkPageIntroduction: '以下是我们在 Instagram 上分享过的帖子，最新的排在最前。',
     linkPageHint: '点按帖子即可在论坛阅读。',
@@ -434,6 +481,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   'zh-TW': {
     captionCredit: '作者：{author}',
     nowOnInstagram: '這篇貼文已發布到 Instagram：',
+    noLongerOnInstagram: '這篇貼文已不在 Instagram 上。',
     linkPageTitle: '我們的 Instagram 貼文連結',
     linkPageIntroduction: '以下是我們在 Instagram 上分享過的貼文，最新的排在最前面。',
     linkPageHint: '點一下貼文即可在論壇閱讀。',

@@ -55,10 +55,17 @@ export default {
   changedAfterApproval: 'Пост изменили после одобрения.',
   drawingChanged:
     'Изображения теперь будут отличаться от одобренных: изменились кадрирование, цвета, логотип или шрифты.',
+  editedBy: 'Кто изменил: {names}.',
+  authorChanged: 'Автором был {before}, теперь это {after}.',
+  templateChanged: 'Администратор моста изменил шаблон или состав публикации.',
+  surroundingsChanged: 'Изменились теги, категория или дата темы, профиль автора или название форума.',
+  ownLookChanged: 'Это изменение внёс администратор моста.',
+  forumLookChanged: 'Это изменение внесли администраторы форума.',
   changedAfterChoice: 'Пост изменили после того, как выбрали для Instagram.',
   changedAfterEdit: 'Пост на форуме изменили после правок для Instagram. Правки сохранены.',
   editedAfterApproval: 'Его отредактировали после одобрения.',
   approvalCancelled: 'Прежнее одобрение больше не действует.',
+  askedAgain: 'Модератор попросил опубликовать его снова.',
   mentioned: 'Модератор предложил его для Instagram.',
   taggedAgain: 'Пост отклонили, но затем снова пометили тегом.',
   sameIdAndPictures:
@@ -164,6 +171,9 @@ export default {
   consentUnreadable: 'Согласие автора больше не удаётся прочитать.',
   leftForum: 'Поста больше нет на форуме.',
   idTaken: 'Его ID теперь у другого поста: так бывает после восстановления форума из резервной копии.',
+  authorAnonymised: 'Учётная запись автора анонимизирована.',
+  pictureRemoved: 'Изображение или видео, которое есть в Instagram, удалено из поста на форуме.',
+  pictureIsBack: 'Изображение или видео снова есть в посте на форуме.',
   backOnForum: 'Пост снова на форуме.',
   causeUnsure: 'Причина может быть в форуме или настройках, а не в посте.',
   mayBeRestore: 'Мост не знает, удалён ли пост или потерян при восстановлении форума из резервной копии.',
@@ -302,11 +312,15 @@ export default {
     'Форум не дал мне показать здесь [этот пост]({url}), возможно, из-за запрещённого слова. Без предпросмотра одобрить его нельзя: измените его командой `{CAPTION}`, ответьте `{REJECT}` или обратитесь к администратору моста.',
   warningRefused: 'О нём также есть предупреждение, которое может прочитать администратор моста.',
   warningAuthorWrote: 'Автор, {username}, пишет мосту:',
+  warningPostChanged: 'Пост изменился на форуме. В Instagram осталась прежняя версия.',
+  warningDeadLink:
+    'Мне не удалось исправить свой ответ в теме со ссылкой на удалённый пост в Instagram. Пожалуйста, удалите этот ответ.',
   warningCaptionMissing:
     'Instagram опубликовал пост без подписи. Отредактируйте пост в приложении Instagram и вставьте это:',
   warningPublishedTwice:
     'Пост вышел в Instagram дважды: одна из прошлых попыток всё же удалась. Удалите другую копию в приложении Instagram.',
   seeCopy: '[Посмотреть ту копию]({url})',
+  seeReply: '[Открыть тему]({url})',
   seeOnInstagram: '[Посмотреть в Instagram]({url}).',
   pollApprove: '✅ Опубликовать',
   pollReject: '❌ Не публиковать',
@@ -331,6 +345,8 @@ export default {
   askingInMessage: 'Я запрашиваю его в личном сообщении.',
   stateReview: '**Нужно одобрение модератора.**',
   stateMayRepeat: '**Возможно, он повторяет уже опубликованный пост:** {post}.',
+  earlierPostStays:
+    '**Прежний пост всё ещё в Instagram и останется там.** Чтобы заменить его, сначала ответьте `{UNPUBLISH}`, а затем `{PUBLISH_AGAIN}`.',
   stateApproved: '**Одобрен.**',
   stateApprovedBy: '**Одобрен пользователем {name}.**',
   stateAgreed: '**Согласие от {username} получено.**',
@@ -339,6 +355,7 @@ export default {
   stateLive: '**Пост в Instagram.**',
   stateDeleting: '**Пост убирается из Instagram.**',
   stateOverstaying: '**Пост нужно убрать из Instagram, но он всё ещё там.**',
+  stateAsksTakeDown: '**Убрать его из Instagram?**',
   stateNotDeleted: 'Instagram не дал мне его удалить. Пожалуйста, удалите его в приложении Instagram.',
   stateStoryNotDeleted: 'Instagram не дал мне удалить его историю. Пожалуйста, удалите её в приложении Instagram.',
   stateRemoved: '**Пост убран из Instagram.**',
@@ -353,6 +370,13 @@ export default {
   toRetry: 'Когда это исправят, ответьте `{RETRY}`. Чтобы отказаться от публикации, ответьте `{REJECT}`.',
   toAskAgain: 'Чтобы спросить снова, ответьте `{RETRY}`.',
   toBringBack: 'Чтобы вернуть его, ответьте `{RETRY}`.',
+  toAnswerChange: `- \`{COMMENT} Ваш текст\` добавит комментарий под постом.
+- \`{PUBLISH_AGAIN}\` покажет новый пост для одобрения.
+- \`{UNPUBLISH}\` удалит его из Instagram.
+- \`{LIVE}\` оставит всё как есть.`,
+  toPublishAgain: 'Чтобы получить новый предпросмотр для одобрения, ответьте `{PUBLISH_AGAIN}`.',
+  toCorrect:
+    'Чтобы исправить его, ответьте `{UNPUBLISH}`, затем `{CAPTION}` со своим текстом, а затем `{PUBLISH_AGAIN}`.',
   toDecideRemoval:
     '- `{UNPUBLISH}` удаляет его из Instagram.\n- `{NOT_LIVE}` сообщает мне, что вы удалили его сами.\n- `{LIVE}` оставляет его.',
   toResolve:
@@ -361,6 +385,8 @@ export default {
   cannotReject: 'Сейчас его нельзя отклонить.',
   nothingToRetry: 'Сейчас нечего повторять.',
   cannotTakeDown: 'Сейчас его нельзя убрать.',
+  sameAsLive: 'Новый пост был бы таким же, как тот, что уже в Instagram.',
+  cannotPublishAgain: 'Сейчас его нельзя опубликовать снова.',
   onlyForHeld: 'Этот ответ — только для поста, о котором неизвестно, вышел ли он.',
   notApproved: '**Пока не одобрен.**',
   notApprovedAfterFailedEdit:
@@ -428,6 +454,7 @@ export default {
   badReplyReject: 'Чтобы отклонить этот пост, напишите в ответ только «{REJECT}».',
   badReplyRetry: 'Чтобы снова попробовать опубликовать этот пост, напишите в ответ только «{RETRY}».',
   badReplyUnpublish: 'Чтобы убрать этот пост из Instagram, напишите в ответ только «{UNPUBLISH}».',
+  badReplyPublishAgain: 'Чтобы опубликовать этот пост снова, ответьте только «{PUBLISH_AGAIN}».',
   badReplyLive: 'Напишите в ответ только «{LIVE}», если пост есть в Instagram, или «{NOT_LIVE}», если его там нет.',
   badReplyReset: 'Чтобы отменить все правки, напишите в ответ только «{RESET}».',
   badReplyNoStory: 'Чтобы убрать историю, напишите в ответ только «{NO_STORY}».',

@@ -51,7 +51,7 @@ export class ModeratorReplies {
     const answered = reading.replies.filter((reply) => reading.isNew(reply) && reading.hasResponse(reply));
     const last = answered.findLast((reply) => {
       const parsed = this.#parse(reply, postId);
-      return isNo(parsed) || (parsed.kind === 'decision' && parsed.decision === 'retry');
+      return isNo(parsed) || (parsed.kind === 'decision' && ['retry', 'again'].includes(parsed.decision));
     });
     const parsed = last && !isEdited(last) ? this.#parse(last, postId) : undefined;
     if (!last || parsed?.kind !== 'decision' || !isNo(parsed)) return;

@@ -4,6 +4,7 @@ import type { Actor } from '../../../domain/job/actor.ts';
 import { hasActedOn } from '../../../domain/job/actor.ts';
 import { isIn, type Job, removalOf, type State } from '../../../domain/job/job.ts';
 import { shownVersionOf } from '../../../domain/job/shown.ts';
+import { hasOpenChange } from '../../../domain/job/warning.ts';
 import { formatLongTime } from '../../../domain/language/format-time.ts';
 import type { Decision, ParsedReply, ReplyEdits } from '../../../domain/language/parse-reply.ts';
 import { parseTime } from '../../../domain/language/parse-time.ts';
@@ -16,6 +17,7 @@ import type { PublisherDeps } from '../../../services/deps.ts';
 import { inlineText } from '../../../services/discourse/markdown.ts';
 import { approve, reject, retry } from '../../operate/decisions.ts';
 import { editJob } from '../../operate/edit-job.ts';
+import { requestPost } from '../../operate/request-post.ts';
 import { resolveNotPublished, resolvePublished } from '../../operate/resolve.ts';
 import { unpublish } from '../../operate/unpublish.ts';
 import { actorOf } from '../authorize.ts';
@@ -54,6 +56,7 @@ const DECISIONS: Record<Decision, { states: State[]; refusal: PlainCode }> = {
     states: ['waiting', 'review', 'failed', 'skipped', 'published'],
     refusal: 'cannotTakeDown',
   },
+  again: { states: ['published', 'removed'], refusal: 'cannotPublishAgain' },
   live: { states: ['held'], refusal: 'onlyForHeld' },
   notLive: { states: ['held'], refusal: 'onlyForHeld' },
 };
@@ -64,6 +67,25 @@ export interface DecisionContext extends Pick<ReplyContext, 'deps' | 'account' |
   decidedAt: number;
   seen: ShownPreview | undefined;
   hasPreviews: boolean;
+}
+
+async function publishAgain({ deps, account, job, actor, wording: { say } }: DecisionContext): Promise<ReplyResult> {
+  // Starting the job again would cancel a deletion that is under way.
+  const removal = removalOf(job);
+  if (removal?.deletes && !removal.isRefused) return { lead: say('cannotPublishAgain'), show: 'state' };
+  const at = (job.edits?.at ?? 0) > deps.clock.now() ? job.edits?.at : undefined;
+  try {
+    await requestPost(deps, account, job.postId, actor, {
+      again: true,
+      at,
+      isSuggestion: true,
+      reviewReason: { code: 'askedAgain' },
+    });
+    return { lead: '', show: 'state' };
+  } catch (error) {
+    if (!(error instanceof InvalidStateError) || reasonOfError(error).code !== 'requestIsRepeat') throw error;
+    return { lead: `${say('nothingDone')} ${say('sameAsLive')} ${say('toCorrect')}`, show: 'nothing' };
+  }
 }
 
 async function decide(context: DecisionContext, decision: Decision): Promise<ReplyResult> {
@@ -77,7 +99,9 @@ async function decide(context: DecisionContext, decision: Decision): Promise<Rep
   } = context;
   const { states, refusal } = DECISIONS[decision];
   const answersRemoval = removalOf(job) !== undefined && (decision === 'live' || decision === 'notLive');
-  if (!isIn(job, ...states) && !answersRemoval) return { lead: say(refusal), show: 'state' };
+  const answersChange = decision === 'live' && hasOpenChange(job);
+  if (!isIn(job, ...states) && !answersRemoval && !answersChange) return { lead: say(refusal), show: 'state' };
+  if (decision === 'again') return publishAgain(context);
 
   if (decision === 'approve') {
     const version = seen && { ...seen, chosenTime: seen.chosenTime ?? 0, doubtCount: seen.doubtCount ?? 0 };
@@ -98,14 +122,18 @@ async function edit(
   edits: ReplyEdits,
 ): Promise<ReplyResult> {
   const { say, language } = wording;
-  if (!isIn(job, 'waiting', 'review', 'failed'))
-    return { lead: say(isIn(job, 'published') ? 'tooLateToEdit' : 'cannotEditNow'), show: 'state', isFailedEdit: true };
+  if (!isIn(job, 'waiting', 'review', 'failed', 'removed')) {
+    const lead = isIn(job, 'published') ? `${say('tooLateToEdit')} ${say('toCorrect')}` : say('cannotEditNow');
+    return { lead, show: 'state', isFailedEdit: true };
+  }
   const timeZone = timeZoneOf(deps.settings, account);
   const time = edits.at === undefined ? undefined : parseTime(edits.at, timeZone, reply.createdAt, wording);
   if (time && 'problem' in time)
     return { lead: `${say('nothingChanged')} ${inlineText(say(time.problem))}`, show: 'nothing', isFailedEdit: true };
 
-  const edited = await editJob(deps, job, { ...edits, at: time?.at }, actorOf(reply), previews.at(-1));
+  // A post that was taken down gets its next preview after `publish again`.
+  const shown = isIn(job, 'removed') ? undefined : previews.at(-1);
+  const edited = await editJob(deps, job, { ...edits, at: time?.at }, actorOf(reply), shown);
   const { reset, caption, slides, at: _, ...small } = edits;
   const hasAuthorChanged = edited.content?.postFingerprint !== job.content?.postFingerprint;
   const lead = [
