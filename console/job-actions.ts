@@ -65,7 +65,7 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
     return decisions.retry(deps, job, ACTOR);
   }
 
-  /** The same two operations answer for a held post and for a post that is still up, with other effects. */
+  /** The same two operations answer for posts in several states, with another effect in each. */
   function requireListState(job: Job, state: ListState): Job {
     if (listStateOf(job) !== state) throw createStateError(describeState(job));
     return job;
@@ -97,6 +97,8 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
       ),
     leave: async (job) =>
       resolvePublished(deps, requireListState(job, 'overstaying'), undefined, ACTOR).then(saying('Left up.')),
+    keep: async (job) =>
+      resolvePublished(deps, requireListState(job, 'published'), undefined, ACTOR).then(saying('Left as it is.')),
     deleted: async (job) =>
       resolveNotPublished(deps, requireListState(job, 'overstaying'), ACTOR).then(saying('Recorded as deleted.')),
     undo: (job) => undoResolution(deps, job, ACTOR).then(saying('Undone.')),

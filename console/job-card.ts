@@ -6,6 +6,7 @@ import { isIn, type Job } from '../lambdas/domain/job/job.ts';
 import { describePostChange } from '../lambdas/domain/job/post-change.ts';
 import type { ShownPart } from '../lambdas/domain/job/shown.ts';
 import { listShownParts, shownVersionOf } from '../lambdas/domain/job/shown.ts';
+import { hasOpenChange } from '../lambdas/domain/job/warning.ts';
 import { isoTime } from '../lambdas/domain/language/format-time.ts';
 import { describeReason } from '../lambdas/domain/language/reason.ts';
 import {
@@ -90,7 +91,10 @@ function buttons(job: Job, zone: string): Html[] {
           html`<p>The post then loses its chosen time, ${time(isoTime(chosenTime), zone)}.</p>${button('skip', 'Drop the time and skip the wait', '', key)}`,
         );
   const byState: Partial<Record<ListState, () => Html[]>> = {
-    published: () => [askFirst('down', 'Take it down', button('unpublish', 'Delete it from every account for good'))],
+    published: () => [
+      ...(hasOpenChange(job) ? [button('keep', 'Leave it as it is')] : []),
+      askFirst('down', 'Take it down', button('unpublish', 'Delete it from every account for good')),
+    ],
     overstaying: () => [
       button('unpublish', 'Delete it from Instagram', 'primary'),
       button('deleted', 'I have deleted it'),

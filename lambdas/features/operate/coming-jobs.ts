@@ -21,8 +21,12 @@ export interface ComingJob {
 const MAX_BATCHES = 5;
 const NO_TIME = Number.MAX_SAFE_INTEGER;
 
-async function readWaiting({ ledger }: Deps, entries: JobEntry[]): Promise<Job[]> {
-  const jobs = await Promise.all(entries.map(({ id }) => ledger.jobs.get(id)));
+/** The jobs that have been read, by id. One job can be in two ranges. */
+type Reads = Map<string, Promise<Job | undefined>>;
+
+async function readWaiting({ ledger }: Deps, entries: JobEntry[], reads: Reads = new Map()): Promise<Job[]> {
+  for (const { id } of entries) if (!reads.has(id)) reads.set(id, ledger.jobs.get(id));
+  const jobs = await Promise.all(entries.map(({ id }) => reads.get(id)));
   return jobs.flatMap((job) => (job && isIn(job, 'waiting') ? [job] : []));
 }
 
@@ -34,12 +38,17 @@ function sortByTime(jobs: Job[], waits: Map<string, WaitExplanation>): ComingJob
 }
 
 /** Reads the waiting jobs at the start of a range, until `count` of them wait only for their turn. */
-async function readStart(deps: Deps, range: Range, count: number): Promise<{ jobs: Job[]; isWhole: boolean }> {
+async function readStart(
+  deps: Deps,
+  range: Range,
+  count: number,
+  reads: Reads,
+): Promise<{ jobs: Job[]; isWhole: boolean }> {
   const jobs: Job[] = [];
   let after: JobEntry | undefined;
   for (let batch = 0; batch < MAX_BATCHES && toQueuedJobs(jobs).length < count; batch++) {
     const entries = await deps.ledger.list(range, { limit: count, after });
-    jobs.push(...(await readWaiting(deps, entries)));
+    jobs.push(...(await readWaiting(deps, entries, reads)));
     if (entries.length < count) return { jobs, isWhole: true };
     after = entries.at(-1);
   }
@@ -48,7 +57,8 @@ async function readStart(deps: Deps, range: Range, count: number): Promise<{ job
 
 /** The next jobs are at the start of one of the queue's indexes, so the cost does not grow with the queue. */
 export async function listFirstComing(deps: Deps, account: Account, count: number): Promise<ComingJob[]> {
-  const readStarts = (ranges: Range[]) => Promise.all(ranges.map((range) => readStart(deps, range, count)));
+  const reads: Reads = new Map();
+  const readStarts = (ranges: Range[]) => Promise.all(ranges.map((range) => readStart(deps, range, count, reads)));
   const waiting = statePartition(account.id, 'waiting');
   const starts = await readStarts([
     { ...waiting, to: END_OF_CHOSEN_TIMES - 1 },
@@ -59,7 +69,7 @@ export async function listFirstComing(deps: Deps, account: Account, count: numbe
     const schedules = schedulesOf(account).map(({ id }) => scheduledQueue(account.id, id));
     starts.push(...(await readStarts([publishingQueue(account.id), maintenanceQueue(account.id), ...schedules])));
   }
-  const jobs = [...new Map(starts.flatMap((start) => start.jobs).map((job) => [job.id, job])).values()];
+  const jobs = [...new Set(starts.flatMap((start) => start.jobs))];
   return sortByTime(jobs, await explainWaits(deps, jobs, toQueuedJobs(jobs))).slice(0, count);
 }
 
