@@ -137,6 +137,8 @@ export interface SettingsProps {
     firstComment?: ItemOf<SettingsInput['rules']>['firstComment'];
     /** Put the Instagram link in the topic. Default: off. */
     writeBack?: ItemOf<SettingsInput['rules']>['writeBack'];
+    /** A Liquid template for each tag. When a live post’s topic gets the tag, the bridge writes this comment once, and takes the post off the link page. */
+    whenTagged?: ItemOf<SettingsInput['rules']>['whenTagged'];
     /** What to do when a published post is deleted or hidden on the forum, or its author withdraws consent. Default: notify. */
     onRemoved?: ItemOf<SettingsInput['rules']>['onRemoved'];
   }>;

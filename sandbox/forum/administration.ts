@@ -71,6 +71,13 @@ export function renameUser(site: ForumState, from: string, to: string): void {
   }
 }
 
+/** As Discourse's UserAnonymizer: the user keeps their id and posts, gets a name such as anon123, and loses the profile. */
+export function anonymiseUser(site: ForumState, username: string): User {
+  const user = Object.assign(userNamed(site, username), { name: '', fields: {} });
+  renameUser(site, username, `anon${48_000_000 + user.id}`);
+  return user;
+}
+
 /** Creates the user, or updates an existing user with that name. */
 export function addUser(site: ForumState, { username, fields = {}, ...changes }: NewUser): User {
   for (const [field, value] of Object.entries(fields)) setUserField(site, username, field, value);

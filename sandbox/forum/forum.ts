@@ -47,6 +47,7 @@ export class SandboxForum extends ForumState {
   readonly restrictCategory = this.#bind(administration.restrictCategory);
   readonly muteCategory = this.#bind(administration.muteCategory);
   readonly renameCategory = this.#bind(administration.renameCategory);
+  readonly anonymiseUser = this.#bind(administration.anonymiseUser);
   readonly renameUser = this.#bind(administration.renameUser);
   readonly addUser = this.#bind(administration.addUser);
   readonly addUserField = this.#bind(administration.addUserField);

@@ -8,6 +8,7 @@ export {
   hasAllFormats,
   hasExclusions,
   hasLinkPage,
+  hasLiveChanges,
   hasModerators,
   hasTaps,
   needsConsent,

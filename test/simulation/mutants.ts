@@ -34,6 +34,21 @@ export const MUTANTS = {
     ),
   }),
 
+  /** A job forgets the words that the moderators were last told. */
+  baseline: ({ table }) => ({
+    table: withJobs(table, (job) => ({ ...job, baseline: job.baseline && { ...job.baseline, text: '' } })),
+  }),
+
+  /** The outbox forgets a tag's comment once the comment is live. */
+  tagKey: ({ table }) => ({
+    table: withJobs(table, (job) => {
+      if (!isIn(job, 'published')) return job;
+      const { publication } = job.status;
+      const outbox = publication.outbox?.filter(({ key, delivery }) => !key.startsWith('tag:') || 'dueAt' in delivery);
+      return { ...job, status: { ...job.status, publication: { ...publication, outbox } } };
+    }),
+  }),
+
   /** The account's slot always looks free. */
   slot: ({ table }) => ({
     table: {

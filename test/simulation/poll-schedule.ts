@@ -9,6 +9,7 @@ import { isInPublishingQueue } from '../../lambdas/services/ledger/index-keys.ts
 import type { Post } from '../../sandbox/forum/forum.ts';
 import { answerQuestions } from './author-actions.ts';
 import { historyOf, isGone } from './ground-truth.ts';
+import { awaitsCheck } from './live-changes.ts';
 import { approveSomeReviews, handlePendingDecisions } from './operator-actions.ts';
 import { recordForecasts } from './record-forecasts.ts';
 import { nextPickAt, timeSlotOpensAt } from './time-slot-polls.ts';
@@ -32,7 +33,7 @@ function isRoutine(world: World, account: Account, job: Job): boolean {
       (world.recording.jobWrites.findLast((write) => write.job.id === job.id)?.at ?? 0) >
         START + world.scenario.faultPhaseLength + HOUR
     );
-  if (!isIn(job, 'published')) return false;
+  if (!isIn(job, 'published') || awaitsCheck(world, job)) return false;
   const { followUps, publication, removal, missingSince, isKept } = job.status;
   const { story, notes = [] } = publication;
   const isStoryOpen =

@@ -41,6 +41,12 @@ export function rareEventOf(
 /** In these runs people decide by the polls. */
 export const hasTaps = (seed: number): boolean => seed % 5 < 2 && (hasModerators(seed) || asksConsent(seed));
 
+/** In these runs, authors edit and tag posts that are live. */
+export const hasLiveChanges = (seed: number): boolean =>
+  seed % 7 === 6 && !hasTimedRules(seed) && !['restore', 'weeks'].includes(rareEventOf(seed) ?? '');
+export const SOLD_TAG = 'sold';
+export const SOLD_COMMENT = 'Sold, thank you!';
+
 export const hasLinkPage = (seed: number): boolean => seed % 13 === 4;
 /** In these runs, authors consent in their profile. */
 export const needsConsent = (seed: number): boolean => seed % 17 === 8 && !asksConsent(seed) && !hasTimedRules(seed);
@@ -122,6 +128,7 @@ export function chooseScenario(random: Random, seed: number) {
       onRemoved: random.pick('notify', 'delete', 'delete', 'ignore'),
       ...(random.happens(0.4) && { firstComment: 'More about {{ title }} on the forum.' }),
       ...(allFormats && { story: random.happens(0.85), collaborate: random.happens(0.7) }),
+      ...(hasLiveChanges(seed) && { whenTagged: { [SOLD_TAG]: SOLD_COMMENT } }),
       ...(isTimed && chooseTiming(random)),
       ...(hasExclusions(seed) && { exclude: { tags: [EXCLUDED_TAG], users: [EXCLUDED_USER] } }),
       ...(needsConsent(seed) && { needsConsent: true, maxWait: random.pick('20m', '6h') }),

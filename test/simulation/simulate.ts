@@ -17,6 +17,7 @@ import { changeForum, openSelectedTopic, openTopic, randomForumAction } from './
 import { planRestore } from './forum-restore.ts';
 import { configureInstagram } from './instagram-faults.ts';
 import { planLedgerRestore } from './ledger-restore.ts';
+import { liveChangesIn, planLiveChanges } from './live-changes.ts';
 import { fillQueue } from './long-queue.ts';
 import { startModerating } from './moderator-actions.ts';
 import type { Mutant } from './mutants.ts';
@@ -68,6 +69,7 @@ export const emptyTotals = () => ({
   writeBacks: 0,
   alerts: 0,
   deletions: 0,
+  liveChanges: 0,
   forecasts: 0,
   timeSlots: 0,
   likedPosts: 0,
@@ -186,6 +188,7 @@ function count(world: World, violations: Violation[]): Totals {
     writeBacks: written.filter(({ topic, number }) => topic.category && number > 1).length,
     alerts: written.filter(({ topic, number }) => !topic.category && number === 1).length,
     deletions: recording.deletedAt.size,
+    liveChanges: liveChangesIn(world).length,
     forecasts: recording.forecasts.length,
     timeSlots: accounts.flatMap((each) =>
       each.rules[0]?.schedule ? [...assignTimeSlots(world, each, publicationsOf(world, each)).used] : [],
@@ -210,6 +213,7 @@ export async function simulate(seed: number, { trace, mutant }: Options = {}): P
 
   configureInstagram(world);
   world.instagram.onPublish = (post) => schedulePostPublishEvents(world, workers, post);
+  planLiveChanges(world, seed);
   for (let left = random.between(0, 2); left > 0; left--) {
     clock.at(START - random.between(5 * MINUTE, 20 * HOUR), () =>
       changeForum(world, 'history', () => openTopic(world)),

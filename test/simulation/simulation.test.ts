@@ -27,6 +27,7 @@ it('passes every check for the fixed seeds, which include crashes, unknown outco
   expect(totals.forumEdits).toBeGreaterThan(40);
   expect(totals.agreements).toBeGreaterThan(15);
   expect(totals.refusals).toBeGreaterThan(3);
+  expect(totals.liveChanges).toBeGreaterThan(40);
   expect(totals.timeSlots).toBeGreaterThan(40);
   expect(totals.likedPosts).toBeGreaterThan(3);
   expect(totals.picks).toBeGreaterThan(20);

@@ -107,6 +107,12 @@ function readPost(input: PostInput) {
 /** The fingerprints of all the post's pictures and videos. */
 export const listUploads = (input: PostInput): string[] => readPost(input).files;
 
+/** Renders one of `whenTagged`'s templates. */
+export function composeTagComment(input: ComposeInput, template: string): string {
+  const { title, words } = readPost(input);
+  return renderCaption('whenTagged', template, toVariables(input, title, words), input.wording).text;
+}
+
 /** Builds the caption, slides and first comment. Throws a permanent `BridgeError` if a person must fix something. */
 export function compose(input: ComposeInput): Composition {
   const { account, post, isPrivate, rule, site, wording } = input;

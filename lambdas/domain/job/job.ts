@@ -34,6 +34,8 @@ const ruleSnapshot = z.object({
   writeBack: z.enum(['off', 'reply', 'whisper']),
   onRemoved: z.enum(['notify', 'delete', 'ignore']),
   needsConsent: z.boolean(),
+  /** Finds the rule in today's settings, for `whenTagged`. */
+  ruleKey: z.string().optional(),
 });
 
 export const waitCauseSchema = z.enum([
@@ -84,6 +86,8 @@ const status = z.discriminatedUnion('state', [
     missingSince: z.number().optional(),
     /** The post may be missing only because of the forum's state or the bridge's settings. */
     wasUnsure: z.boolean().optional(),
+    /** The topic has a tag of its rule's `whenTagged`, so the link page leaves the post out. */
+    isTagged: z.boolean().optional(),
     removal: removalSchema.optional(),
     /** A person has decided that the post stays on Instagram, whatever the forum shows. */
     isKept: z.boolean().optional(),

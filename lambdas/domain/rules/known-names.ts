@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import type { Tagged } from '../forum.ts';
 import type { Account } from '../settings/schema.ts';
+import { watchedTagsOf } from './when-tagged.ts';
 
 /** A name in the rules that the bridge follows by id. */
 export const ruleNameSchema = z.object({ kind: z.enum(['tag', 'user', 'category']), name: z.string() });
@@ -51,9 +52,9 @@ export function exclusionsOf(accounts: Account[]): RuleName[] {
   ]);
 }
 
-/** The exclusions, and the tags that select posts. */
+/** The exclusions, the tags that select posts, and those of `whenTagged`. */
 export function followedNamesOf(accounts: Account[]): RuleName[] {
-  const tags = accounts.flatMap(({ rules }) => rules.flatMap((rule) => rule.tags));
+  const tags = accounts.flatMap(({ rules }) => rules.flatMap((rule) => [...rule.tags, ...watchedTagsOf(rule)]));
   return distinct([...exclusionsOf(accounts), ...tags.map((name) => ({ kind: 'tag', name }) as const)]);
 }
 

@@ -27,7 +27,7 @@ export interface Match {
 export type MatchResult = { matches: [Match, ...Match[]] } | { reason: Reason; isExcluded?: boolean };
 
 export const usesTags = ({ rules }: Account): boolean =>
-  rules.some(({ tags, exclude }) => tags.length + exclude.tags.length > 0);
+  rules.some(({ tags, exclude, whenTagged }) => tags.length + exclude.tags.length > 0 || whenTagged !== undefined);
 
 export const excludedTags = ({ rules }: Account, tags: string[] | undefined): string[] =>
   tags?.filter((name) => rules.some(({ exclude }) => exclude.tags.includes(name))) ?? [];

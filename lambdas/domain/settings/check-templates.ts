@@ -15,7 +15,13 @@ type TemplateIssue = Omit<SettingsIssue, 'path'>;
 
 /** Reads the rules in file order. The parsed settings group them by account, which loses their positions. */
 const templatesSchema = z.object({
-  rules: listOf(z.object({ caption: z.string().optional(), firstComment: z.string().optional() })),
+  rules: listOf(
+    z.object({
+      caption: z.string().optional(),
+      firstComment: z.string().optional(),
+      whenTagged: z.record(z.string(), z.string()).optional(),
+    }),
+  ),
 });
 
 const liquid = createLiquid();
@@ -96,9 +102,13 @@ export function checkTemplates(input: unknown): { errors: SettingsIssue[]; warni
   const errors: SettingsIssue[] = [];
   const warnings: SettingsIssue[] = [];
   for (const [index, rule] of templatesSchema.parse(input).rules.entries()) {
-    for (const name of ['caption', 'firstComment'] as const) {
-      const found = checkTemplate(rule[name] ?? '');
-      const addPath = (issue: TemplateIssue) => ({ ...issue, path: ['rules', index, name] });
+    const templates = [
+      ...(['caption', 'firstComment'] as const).map((name) => ({ path: [name], source: rule[name] })),
+      ...Object.entries(rule.whenTagged ?? {}).map(([tag, source]) => ({ path: ['whenTagged', tag], source })),
+    ];
+    for (const { path, source = '' } of templates) {
+      const found = checkTemplate(source);
+      const addPath = (issue: TemplateIssue) => ({ ...issue, path: ['rules', index, ...path] });
       errors.push(...found.errors.map(addPath));
       warnings.push(...found.warnings.map(addPath));
     }

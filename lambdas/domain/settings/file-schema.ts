@@ -175,6 +175,10 @@ export const rule = z.strictObject({
   writeBack: oneOf(['off', 'reply', 'whisper'])
     .default('off')
     .meta({ description: 'Put the Instagram link in the topic. Default: off.' }),
+  whenTagged: z.record(z.string(), template).optional().meta({
+    description:
+      'A Liquid template for each tag. When a live post’s topic gets the tag, the bridge writes this comment once, and takes the post off the link page.',
+  }),
   onRemoved: oneOf(['notify', 'delete', 'ignore']).default('notify').meta({
     description:
       'What to do when a published post is deleted or hidden on the forum, or its author withdraws consent. Default: notify.',

@@ -4,6 +4,7 @@ import { withDetails } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { MINUTE } from '../../domain/time.ts';
 import { checkForChanges, followAuthor } from './check-for-changes.ts';
+import { commentOnTags } from './comment-on-tags.ts';
 import { countDeletion, findReasonNotToDelete } from './deletion-guards.ts';
 import { findMissingSource, type MissingSource, readSource } from './missing-source.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
@@ -27,7 +28,9 @@ export async function checkSourcePost(context: PublishedJobContext): Promise<voi
 
   context.change({ missingSince: undefined });
   if (removal && !removal.withdrawn) context.job = cancelRemoval(context.job, { code: 'backOnForum' }, now);
-  if (!('reason' in source)) await checkForChanges(context, source, mayAskToRemove);
+  if ('reason' in source) return;
+  await checkForChanges(context, source, mayAskToRemove);
+  await commentOnTags(context, source);
 }
 
 /** Acts once two checks have found the post missing. */

@@ -21,6 +21,7 @@ import { reportMetrics } from './report-metrics.ts';
 import { leftoverRequests, requestsPerMinute, withLeftoverRequests } from './request-budget.ts';
 import { isRestoreAlarmOn } from './restore-notice.ts';
 import { sweep } from './sweep.ts';
+import { watchTags } from './watch-tags.ts';
 
 export interface PollOptions {
   /** Milliseconds until the function is stopped. */
@@ -122,6 +123,7 @@ async function discover(
       await withLeftoverRequests(run, dailyBudget, leftover, async () => {
         await pickTopPosts(run, parts);
         await sweep(run, parts);
+        if (willSweep) await watchTags(run);
         await sweepLikes(run, parts);
         if (willSweep) await recheckReplies(run, parts);
         await runRangeScans(run, parts);

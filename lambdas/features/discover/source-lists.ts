@@ -1,4 +1,4 @@
-import { coversCategory } from '../../domain/rules/rule-sources.ts';
+import { coversCategory, type RuleSource } from '../../domain/rules/rule-sources.ts';
 import { BadResponseError, NotAccessible } from '../../services/discourse/client.ts';
 import { resolveTag } from '../../services/discourse/resolve-names.ts';
 import type { TopicList } from '../../services/discourse/responses.ts';
@@ -25,7 +25,7 @@ function missingTagError(name: string): BadResponseError {
 }
 
 /** Follows the source's tag through renames and merges. Throws if the forum has shown the tag before, and does not now. */
-async function findTagLists(run: PollRun, { source, state }: SweepContext): Promise<SourceLists> {
+export async function findTagLists(run: PollRun, source: RuleSource, seenTopicIds: number[]): Promise<SourceLists> {
   const { forum, deps } = run;
   const names = await run.knownNames();
   const lookup = new TagLookup(forum, 'bridge');
@@ -41,7 +41,7 @@ async function findTagLists(run: PollRun, { source, state }: SweepContext): Prom
     firstPages.set(`/tag/${address}`, page);
     addresses.push(address);
   }
-  if (addresses.length === 0 && tagIds.length + state.seenTopicIds.length > 0) throw missingTagError(source.name);
+  if (addresses.length === 0 && tagIds.length + seenTopicIds.length > 0) throw missingTagError(source.name);
 
   const categories = await forum.categories();
   const muted = categories.all.filter(({ id }) => categories.isMuted(id));
@@ -66,7 +66,7 @@ async function findTagLists(run: PollRun, { source, state }: SweepContext): Prom
 /** Throws if the forum does not have the source's category. */
 export async function findSourceLists(run: PollRun, context: SweepContext): Promise<SourceLists> {
   const { kind, name } = context.source;
-  if (kind === 'tag') return findTagLists(run, context);
+  if (kind === 'tag') return findTagLists(run, context.source, context.state.seenTopicIds);
   const categories = await run.forum.categories();
   const category = categories.find(name);
   if (kind === 'category' && !category) throw new BadResponseError('transient', categories.problem(name));

@@ -47,7 +47,7 @@ export async function listLinks(
   entries: JobEntry[],
 ): Promise<{ links: Link[]; isComplete: boolean }> {
   const jobs = (await Promise.all(entries.map(({ id }) => deps.ledger.jobs.get(id))))
-    .flatMap((job) => (job && isIn(job, 'published') && !job.status.removal ? job : []))
+    .flatMap((job) => (job && isIn(job, 'published') && !job.status.removal && !job.status.isTagged ? job : []))
     .sort((a, b) => b.status.publication.at - a.status.publication.at);
   let requests = 0;
   const forum = new Forum(deps, () => requests++);

@@ -4,6 +4,7 @@ import type { Job } from '../../domain/job/job.ts';
 import { summarizePost, withPostSummary } from '../../domain/job/post-change.ts';
 import { scheduleFor } from '../../domain/job/schedule.ts';
 import { sourceOf } from '../../domain/job/source.ts';
+import { keyOfRule } from '../../domain/rules/when-tagged.ts';
 import type { ComposedPost } from './compose-post.ts';
 
 /** Release 0.1 stores no drawing hashes. Its approval and its containers were for the content that the job holds. */
@@ -56,7 +57,7 @@ export function withComposedPost<J extends Job>(stored: J, composed: ComposedPos
     source: { ...job.source, ...sourceOf(post) },
     content,
     likes,
-    ruleSnapshot: { writeBack: rule.writeBack, onRemoved: rule.onRemoved, needsConsent },
+    ruleSnapshot: { writeBack: rule.writeBack, onRemoved: rule.onRemoved, needsConsent, ruleKey: keyOfRule(rule) },
     lacksConsent: (needsAnswer && !isAgreed) || undefined,
   };
 }

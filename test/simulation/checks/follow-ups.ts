@@ -1,10 +1,10 @@
 import type { InstagramPost } from '../../../sandbox/instagram/model.ts';
-import { BOT } from '../scenario.ts';
+import { BOT, SOLD_COMMENT } from '../scenario.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 
 export const firstCommentsOn = ({ comments, accountId }: InstagramPost) =>
-  comments.filter(({ from }) => from.id === accountId);
+  comments.filter(({ from, text }) => from.id === accountId && text !== SOLD_COMMENT);
 
 export const writtenByBridge = ({ allPosts }: World) =>
   allPosts().filter(({ user }) => user.username === 'system' || user.username === BOT);

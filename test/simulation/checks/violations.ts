@@ -15,6 +15,7 @@ import { intents } from './intents.ts';
 import { jobOutcomes } from './job-outcomes.ts';
 import { emptyTimeSlots, likeCounts, likedHistory, mostLiked } from './likes.ts';
 import { linkPageContents, linkPagePrivacy } from './link-page.ts';
+import { liveEdits, tagComments } from './live-changes.ts';
 import { lostPosts, secondChances } from './lost-posts.ts';
 import { objections } from './objections.ts';
 import { operatorEdits } from './operator-edits.ts';
@@ -43,6 +44,8 @@ const FOR_EACH_ACCOUNT: Record<string, Check> = {
   holds,
   followUps,
   deletions,
+  liveEdits,
+  tagComments,
   approval,
   shown,
   chosen,

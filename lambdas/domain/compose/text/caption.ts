@@ -15,7 +15,7 @@ export const DEFAULT_CAPTION = `{{ title }}
 {{ credit }}{% if instagram %} ({{ instagram }}){% endif %}
 {{ url | default: code }}`;
 
-type Setting = 'caption' | 'firstComment';
+type Setting = 'caption' | 'firstComment' | 'whenTagged';
 type Caption = ReturnType<typeof limitTags>;
 
 const liquid = createLiquid();
@@ -103,7 +103,7 @@ export function renderCaption(
     const cause = `The rule’s ${setting} is over ${CAPTION.length} characters even without the post’s text.`;
     throw new BridgeError('permanent', `${cause} Shorten the template, and retry.`);
   }
-  const part: Reason = { code: setting };
+  const part: Reason = { code: setting === 'caption' ? 'caption' : 'firstComment' };
   const notes = (['hashtags', 'mentions'] as const)
     .filter((kind) => caption[kind] > CAPTION[kind])
     .map((kind): Reason => ({ code: `${kind}Cut`, limit: CAPTION[kind], count: caption[kind], part }));
