@@ -1,5 +1,6 @@
 import { OWN_CHECKS_FOR } from '../../domain/account/periodic-tasks.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
+import { outboxDueTimes } from '../../domain/job/outbox.ts';
 import {
   hasUnrepeatableSteps,
   updatePublished,
@@ -15,6 +16,7 @@ import { deleteFromInstagram } from './delete-from-instagram.ts';
 import { runFollowUps } from './follow-ups.ts';
 import { type PublishedJob, PublishedJobContext } from './published-job-context.ts';
 import { readEngagement } from './read-engagement.ts';
+import { sendOutbox } from './send-outbox.ts';
 
 /** A story goes out at most this long after a pause has ended. */
 const STORY_RETRY_WITHIN = 15 * MINUTE;
@@ -31,12 +33,13 @@ function nextCheck({ status }: PublishedJob, now: number): number | undefined {
   return next < publication.at + OWN_CHECKS_FOR ? next : undefined;
 }
 
-/** When the follow-ups and the story are next tried, if any are left. */
+/** When the follow-ups, the outbox and the story are next tried, if any are left. */
 function retryTimes({ status: { followUps, publication } }: PublishedJob, now: number): number[] {
   const { at, story } = publication;
   const after = (longest: number) => nextCheckAt(at, now, 10 * SECOND, longest);
   return [
     ...(followUps.length > 0 ? [after(6 * HOUR)] : []),
+    ...outboxDueTimes(publication.outbox),
     ...(story?.state === 'pending' ? [story.notBefore > now ? story.notBefore : after(STORY_RETRY_WITHIN)] : []),
   ];
 }
@@ -59,6 +62,7 @@ export async function runPostPublishTasks(
   const context = new PublishedJobContext(deps, account, mayBeDone ? withoutStepsThatMayBeDone(published) : published);
   await runFollowUps(context);
   await context.runTask('story', () => publishStory(context));
+  await sendOutbox(context);
 
   let job: Job = context.job;
   let { checkAt } = published.status;
