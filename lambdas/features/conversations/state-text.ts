@@ -96,7 +96,8 @@ class StateWriter {
     const { publication, removal } = job.status;
     if (!removal) {
       const summary = [sentences(say('stateLive'), this.link(job)), ...describeNotes(publication.notes, this.wording)];
-      return { summary: summary.join('\n\n'), replies: say(hasOpenChange(job) ? 'toAnswerChange' : 'toTakeDown') };
+      const replies = hasOpenChange(job) ? say('toAnswerChange') : sentences(say('toComment'), say('toTakeDown'));
+      return { summary: summary.join('\n\n'), replies };
     }
     if (removal.deletes && !removal.isRefused)
       return { summary: sentences(say('stateDeleting'), this.tell(removal.cause)) };
