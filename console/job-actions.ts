@@ -1,16 +1,19 @@
 import * as z from 'zod';
 import { InvalidStateError, messageOf } from '../lambdas/domain/errors.ts';
+import { hashOf } from '../lambdas/domain/hash.ts';
 import type { Actor } from '../lambdas/domain/job/actor.ts';
 import { describeState } from '../lambdas/domain/job/describe-state.ts';
-import { isIn, type Job } from '../lambdas/domain/job/job.ts';
+import { isIn, type Job, publicationOf } from '../lambdas/domain/job/job.ts';
 import { postChangeOf } from '../lambdas/domain/job/post-change.ts';
 import { describeReason } from '../lambdas/domain/language/reason.ts';
 import { createPostChangedError, createStateError } from '../lambdas/domain/refusals.ts';
 import { MINUTE } from '../lambdas/domain/time.ts';
+import { type CommentResult, hideComment, replyToComment, writeComment } from '../lambdas/features/operate/comments.ts';
 import * as decisions from '../lambdas/features/operate/decisions.ts';
 import { editJob } from '../lambdas/features/operate/edit-job.ts';
 import { accountOfJob } from '../lambdas/features/operate/find-accounts.ts';
 import { refreshReview } from '../lambdas/features/operate/refresh-job.ts';
+import { requestPost } from '../lambdas/features/operate/request-post.ts';
 import { resolveNotPublished, resolvePublished } from '../lambdas/features/operate/resolve.ts';
 import { undoResolution } from '../lambdas/features/operate/undo-resolution.ts';
 import { unpublishEverywhere } from '../lambdas/features/operate/unpublish-everywhere.ts';
@@ -25,6 +28,9 @@ export const actionFields = editFields.extend({
   drawingHash: z.string().optional(),
   chosenTime: z.coerce.number().optional(),
   doubtCount: z.coerce.number().optional(),
+  text: z.string().default(''),
+  commentId: z.string().optional(),
+  commentNumber: z.coerce.number().default(0),
   permalink: z.string().trim().optional(),
 });
 
@@ -42,6 +48,29 @@ const saying = (message: string) => (job: Job) => ({ job, message });
 
 const ACTOR: Actor = { via: 'console', name: process.env.USER ?? process.env.USERNAME };
 const TIME_TO_UNDO = 2 * MINUTE;
+
+const choiceOf = ({ commentId, commentNumber }: Fields) => ({ id: commentId, number: commentNumber });
+
+/** The same words in the same place are sent once, however often the form is sent, unless Instagram has refused them. */
+function writerOf(job: Job, { commentId, text }: Fields): Actor {
+  const words = `console:${hashOf(commentId, text.trim())}`;
+  const refusals = publicationOf(job)?.outbox?.filter(
+    ({ by, delivery }) => by?.commandId?.startsWith(words) && delivery.state === 'refused',
+  );
+  return { ...ACTOR, commandId: `${words}:${refusals?.length ?? 0}` };
+}
+
+function describeDelivery({ job, state }: CommentResult): ActionResult {
+  if (state === 'refused') throw new InvalidStateError('Not sent. Instagram refused it.');
+  if (state === 'unconfirmed')
+    throw new InvalidStateError('Sent, but it may be missing. Look at the post on Instagram.');
+  const messages = {
+    live: 'Sent.',
+    sent: 'Sent. Instagram has not confirmed it yet, so the bridge will check.',
+    pending: 'Not sent yet. The bridge will send it as soon as it can.',
+  };
+  return { job, message: messages[state] };
+}
 
 export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string, Action> {
   const { settings } = deps;
@@ -101,6 +130,26 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
       resolvePublished(deps, requireListState(job, 'published'), undefined, ACTOR).then(saying('Left as it is.')),
     deleted: async (job) =>
       resolveNotPublished(deps, requireListState(job, 'overstaying'), ACTOR).then(saying('Recorded as deleted.')),
+    async again(job) {
+      const options = { again: true, isSuggestion: true, reviewReason: { code: 'askedAgain' } } as const;
+      return requestPost(
+        deps,
+        accountOfJob(settings, job),
+        requireListState(job, 'published').postId,
+        ACTOR,
+        options,
+      ).then(
+        saying('It will be published again once you approve its new preview. The earlier post stays on Instagram.'),
+      );
+    },
+    comment: (job, fields) =>
+      writeComment(deps, accountOfJob(settings, job), job, fields.text, writerOf(job, fields)).then(describeDelivery),
+    reply: (job, fields) =>
+      replyToComment(deps, accountOfJob(settings, job), job, choiceOf(fields), fields.text, writerOf(job, fields)).then(
+        describeDelivery,
+      ),
+    hide: (job, fields) =>
+      hideComment(deps, accountOfJob(settings, job), job, choiceOf(fields)).then(saying('Hidden.')),
     undo: (job) => undoResolution(deps, job, ACTOR).then(saying('Undone.')),
     async unpublish(job) {
       const { results, failures } = await unpublishEverywhere(deps, job, ACTOR);

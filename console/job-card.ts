@@ -2,11 +2,11 @@ import { html } from 'hono/html';
 import { hashOf } from '../lambdas/domain/hash.ts';
 import { describeActor } from '../lambdas/domain/job/actor.ts';
 import type { Content } from '../lambdas/domain/job/content.ts';
-import { isIn, type Job } from '../lambdas/domain/job/job.ts';
+import { isIn, type Job, publicationOf } from '../lambdas/domain/job/job.ts';
 import { describePostChange } from '../lambdas/domain/job/post-change.ts';
 import type { ShownPart } from '../lambdas/domain/job/shown.ts';
 import { listShownParts, shownVersionOf } from '../lambdas/domain/job/shown.ts';
-import { hasOpenChange } from '../lambdas/domain/job/warning.ts';
+import { hasOpenChange, lastWarningNumber } from '../lambdas/domain/job/warning.ts';
 import { isoTime } from '../lambdas/domain/language/format-time.ts';
 import { describeReason } from '../lambdas/domain/language/reason.ts';
 import {
@@ -18,6 +18,7 @@ import {
 import { canUndoResolution } from '../lambdas/features/operate/undo-resolution.ts';
 import type { Deps } from '../lambdas/services/deps.ts';
 import { type ListState, listStateOf } from '../lambdas/services/ledger/index-keys.ts';
+import { commentsPart } from './comments.ts';
 import { type Html, stateBadge } from './layout.ts';
 import { coverIndex, storyIndex } from './slide-cache.ts';
 import { time, zoneOf } from './time.ts';
@@ -26,7 +27,15 @@ export const titleOf = ({ title, postId }: Pick<Job, 'title' | 'postId'>): strin
 
 /** Names the state that a button's result belongs to. Routine work on the job, such as a check, does not change it. */
 export const stateOfJob = (job: Job): string =>
-  hashOf(listStateOf(job), job.history.at(-1)?.at, job.history.length, job.content?.key, job.doubtCount);
+  hashOf(
+    listStateOf(job),
+    job.history.at(-1)?.at,
+    job.history.length,
+    job.content?.key,
+    job.doubtCount,
+    lastWarningNumber(job),
+    publicationOf(job)?.outbox?.map(({ delivery }) => delivery.state),
+  );
 
 export const slideAddress = (job: Job, { key, drawingHash = '' }: Content, index: number): string =>
   `/jobs/${job.id}/slides/${key}/${index}?drawing=${drawingHash}`;
@@ -92,7 +101,7 @@ function buttons(job: Job, zone: string): Html[] {
         );
   const byState: Partial<Record<ListState, () => Html[]>> = {
     published: () => [
-      ...(hasOpenChange(job) ? [button('keep', 'Leave it as it is')] : []),
+      ...(hasOpenChange(job) ? [button('keep', 'Leave it as it is'), button('again', 'Publish again')] : []),
       askFirst('down', 'Take it down', button('unpublish', 'Delete it from every account for good')),
     ],
     overstaying: () => [
@@ -122,12 +131,14 @@ export function jobCard({ settings }: Deps, job: Job, view: JobView): Html {
   const [forumUrl, zone] = [settings.forum.url, zoneOf(settings, job.accountId)];
   // The stored content of these jobs is that of their last attempt, if they have had one.
   const needsDraft = isIn(job, 'waiting', 'failed');
+  // Once a person has acted on a change, Instagram may no longer show what the warning says.
+  const warnings = view.warnings.filter(({ code }) => code !== 'postChanged' || view.changed);
   return html`<article class="card job" id="job-${job.id}" data-part data-state="${stateOfJob(job)}" data-card="/jobs/${job.id}/card" tabindex="-1">
     <header><h3 dir="auto">${titleOf(job)}</h3>${stateBadge(view.overstays ? 'still up' : labelOfState(view.state, view.reasonCode))}</header>
     <p class="muted links"><a href="${forumUrl}/p/${job.postId}" rel="noreferrer">Post P${job.postId}</a> by <bdi>${job.username}</bdi>
       ${view.permalink && !isIn(job, 'removed') ? html` · <a href="${view.permalink}" rel="noreferrer">See it on Instagram</a>` : ''}</p>
     <p class="reason">${view.reason} ${describeTime(job, view, zone)}</p>
-    ${view.warnings.map(({ text, quote, link }) => html`<div class="warning"><b>${text}</b>${quotation(quote)}${link ? html`<a href="${link}" rel="noreferrer">See that copy</a>` : ''}</div>`)}
+    ${warnings.map(({ text, quote, link }) => html`<div class="warning"><b>${text}</b>${quotation(quote)}${link ? html`<a href="${link}" rel="noreferrer">See that copy</a>` : ''}</div>`)}
     ${view.mayRepeat.map(({ postId, title, permalink }) => html`<p class="reason"><b>It may repeat a post that is already live:</b> <a href="${permalink ?? `${forumUrl}/p/${postId}`}" rel="noreferrer" dir="auto">${title || `Post ${postId}`}</a></p>`)}
     ${
       needsDraft
@@ -135,7 +146,7 @@ export function jobCard({ settings }: Deps, job: Job, view: JobView): Html {
         : html`<div class="content" id="content-${job.id}">${job.content && contentPart(job, job.content, zone)}</div>`
     }
     ${view.insights ? html`<p>${formatInsights(view.insights)}</p>` : ''}
-    ${view.comments.length > 0 ? html`<details id="comments-${job.id}"><summary>Comments (${view.comments.length})</summary><ol>${view.comments.map(({ username, text }) => html`<li><bdi><b>${username}</b></bdi> <bdi>${text}</bdi></li>`)}</ol></details>` : ''}
+    ${commentsPart(job, zone)}
     ${isIn(job, 'waiting', 'review', 'failed') ? html`<details class="editor" id="editor-${job.id}" data-editor="/jobs/${job.id}/editor"><summary>Edit or schedule</summary><div></div></details>` : ''}
     <details id="history-${job.id}"><summary>History</summary><ol>
       ${job.history.map(({ at, state, reason, by }) => html`<li>${time(isoTime(at), zone)} ${stateBadge(labelOfState(state, reason.code))} ${describeReason(reason)} ${by ? `(${describeActor(by)})` : ''}</li>`)}

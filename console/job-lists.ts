@@ -84,7 +84,7 @@ async function tabContent(deps: Deps, account: AccountStatus, query: ListQuery &
 }
 
 export async function listPage(deps: ConsoleDeps, query: ListQuery): Promise<HtmlPage> {
-  const { accounts, attention, cursor, backfill } = await readStatus(deps);
+  const { accounts, attention, cursor, backfill } = await readStatus(deps, { describesChanges: false });
   if (deps.isRunning?.() === false)
     attention.unshift('The bridge is not running on this ledger. Nothing goes out until you start it.');
   const account =

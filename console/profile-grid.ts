@@ -41,7 +41,7 @@ async function readSentTiles({ ledger }: Deps, accountId: string): Promise<Tile[
 }
 
 function showTile({ job, at, isLive }: Tile, zone: string): Html {
-  const when = DateTime.fromMillis(at, { zone, locale: 'en-GB' }).toFormat('d LLL, HH:mm');
+  const when = DateTime.fromMillis(at, { zone, locale: 'en-US' }).toFormat('d LLL, HH:mm');
   return html`<a class="tile" id="tile-${job.id}" href="/jobs/${job.id}" aria-label="${titleOf(job)}, ${isLive ? 'live since' : 'expected'} ${when}">
     <div id="picture-${job.id}" data-load="/jobs/${job.id}/tile?version=${job.version}"><p dir="auto">${titleOf(job)}</p></div>
     ${isLive ? '' : html`<span class="when">${when}</span>`}</a>`;

@@ -9,5 +9,6 @@ export function zoneOf(settings: Settings, accountId: string): string {
   return account ? timeZoneOf(settings, account) : 'UTC';
 }
 
+/** Luxon has the names of days and months for en-US itself. For any other locale it asks `Intl`, which is slow. */
 export const time = (iso: string | null, zone: string): Html =>
-  html`<time datetime="${iso}">${DateTime.fromISO(iso ?? '', { zone, locale: 'en-GB' }).toFormat('ccc d LLL yyyy, HH:mm')}</time>`;
+  html`<time datetime="${iso}">${DateTime.fromISO(iso ?? '', { zone, locale: 'en-US' }).toFormat('ccc d LLL yyyy, HH:mm')}</time>`;

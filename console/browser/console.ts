@@ -47,7 +47,7 @@ async function send(part: HTMLElement, form: HTMLFormElement, address: string): 
   const editor = part.querySelector<HTMLDetailsElement>('.editor:has(form)');
   if (response.ok) {
     form.reset();
-    form.closest('.danger')?.removeAttribute('open');
+    form.closest('.danger, .writing')?.removeAttribute('open');
     if (editor) closeEditor(editor);
   }
   part.querySelector('.result')?.remove();

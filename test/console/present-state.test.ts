@@ -242,6 +242,72 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
     expect(harness.published()).toEqual([post.id]);
   });
 
+  test('shows followers’ comments as text, sends a reply once, and hides a comment', async () => {
+    const { harness, url } = await openConsole();
+    harness.photoPost();
+    await harness.minute();
+    const [media] = harness.feed();
+    const question = harness.instagram.addComment(media.id, { username: 'fan', text: '<b>Do you ship?</b>' });
+    const spam = harness.instagram.addComment(media.id, { username: 'seller', text: 'Buy followers' });
+    await harness.after(DAY);
+    const page = await visit(url, width);
+    await press(page, 'Comments (2)');
+    const [first, second] = ['1. fan', '2. seller'].map((hasText) => page.locator('.comments li', { hasText }));
+    expect(await first.locator('.words').textContent()).toBe('<b>Do you ship?</b>');
+
+    await press(first, 'Reply');
+    await first.getByRole('textbox').fill('Yes, we do.');
+    harness.instagram.addComment(media.id, { username: 'late', text: 'Lovely' });
+    await harness.after(2 * DAY);
+    await appearsByItself(page.getByText('3. late'));
+    await expectFitForPhone(page);
+    await press(first, 'Send the reply');
+    await resultOf(page, 'Sent.');
+    expect(await first.locator('.own .words').textContent()).toBe('Yes, we do.');
+    await press(first, 'Reply');
+    await first.getByRole('textbox').fill('Yes, we do.');
+    await Promise.all([page.waitForResponse(/reply$/), press(first, 'Send the reply')]);
+    expect(media.comments.filter(({ parentId }) => parentId === question.id)).toMatchObject([{ text: 'Yes, we do.' }]);
+
+    await press(second, 'Hide');
+    await press(second.locator('form'), 'Hide it on Instagram');
+    await resultOf(page, 'Hidden.');
+    expect(spam.hidden).toBe(true);
+    expect(await second.locator('.badge').textContent()).toBe('hidden');
+  });
+
+  test('shows how a live post has changed, and offers a comment, leaving it and publishing it again', async () => {
+    const { harness, url } = await openConsole();
+    const posts = ['Summer party', 'Spring fair'].map((title) => harness.photoPost({ title }));
+    await harness.minute();
+    for (const post of posts) harness.forum.edit(post.id, { title: `CANCELLED: ${post.topic.title}` });
+    for (let n = 0; n < 3; n++) await harness.after(DAY);
+    const page = await visit(`${url}/jobs?tab=attention`, width);
+    const [party, fair] = ['Summer party', 'Spring fair'].map((hasText) => page.locator('.job', { hasText }));
+    expect(await party.locator('.warning').innerText()).toMatch(/was: Summer party\s.*now: CANCELLED: Summer party/s);
+
+    await press(party, 'Comments');
+    await press(party, 'Write a comment');
+    await party.getByRole('textbox').fill('Cancelled, sorry!');
+    await expectFitForPhone(page);
+    await press(party, 'Send the comment');
+    await resultOf(party, 'Sent.');
+    expect(harness.feed()[0].comments).toMatchObject([{ text: 'Cancelled, sorry!' }]);
+
+    await press(fair, 'Publish again');
+    await resultOf(fair, 'published again');
+    await harness.minute();
+    await appearsByItself(fair.getByRole('button', { name: 'Approve' }));
+    expect(harness.feed()).toHaveLength(2);
+
+    harness.forum.edit(posts[0].id, { title: 'Summer party, moved to the hall on Sunday' });
+    for (let n = 0; n < 3; n++) await harness.after(DAY);
+    await appearsByItself(party.locator('.warning', { hasText: 'moved to the hall' }));
+    await press(party, 'Leave it as it is');
+    await resultOf(party, 'Left as it is.');
+    expect(await party.locator('.warning').count()).toBe(0);
+  });
+
   test('shows the profile with the coming posts above the live ones, the newest first', async () => {
     const { harness, url } = await openConsole(rule({ delay: '5m' }));
     for (const title of ['Old', 'New']) harness.photoPost({ title });

@@ -20,12 +20,12 @@ export const listChangedJobs = async (deps: Deps, accountId: string): Promise<Jo
   (await listWarnedJobs(deps, accountId)).filter((job) => hasOpenChange(job) && !removalOf(job));
 
 /** For `status`: the warnings on which no person has acted, and a restore of the ledger. */
-export async function describeRecentWarnings(deps: Deps, account: Account): Promise<string[]> {
+export async function describeRecentWarnings(deps: Deps, account: Account, describesChanges = true): Promise<string[]> {
   const { ledgerRestore } = await deps.ledger.account(account.id);
   const since = deps.clock.now() - SHOW_WARNING_FOR;
   const lines = (await listWarnedJobs(deps, account.id)).flatMap((job) => {
     const warning = findOpenWarning(job);
-    if (!warning) return [];
+    if (!warning || (hasOpenChange(job) && !describesChanges)) return [];
     const fix = hasOpenChange(job) && `To leave it as it is, run \`ig-bridge resolve ${job.id} --published\`.`;
     const { text, quote, link } = describeWarning(job, warning);
     return [`"${job.title}" (${job.status.state}):`, text, quote && JSON.stringify(quote), link, fix]

@@ -123,11 +123,14 @@ function accountProblems({
   return lines.flatMap((line) => (line ? [`The account "${name}" ${line}`] : []));
 }
 
-export async function readStatus(deps: Deps): Promise<BridgeStatus> {
+/** The console shows each changed live post as a card, so it needs no line about the change. */
+export async function readStatus(deps: Deps, { describesChanges = true } = {}): Promise<BridgeStatus> {
   const cursor = await readCursor(deps.ledger);
   const accounts = await Promise.all(deps.settings.accounts.map((account) => accountStatus(deps, account)));
   const stuck = await Promise.all(deps.settings.accounts.map((account) => describeStuckJobs(deps, account)));
-  const warnings = await Promise.all(deps.settings.accounts.map((account) => describeRecentWarnings(deps, account)));
+  const warnings = await Promise.all(
+    deps.settings.accounts.map((account) => describeRecentWarnings(deps, account, describesChanges)),
+  );
   const backfills = cursor?.rangeScans.filter(({ kind }) => kind === 'backfill') ?? [];
   const [slowest] = backfills.toSorted((a, b) => a.position - b.position);
   return {
