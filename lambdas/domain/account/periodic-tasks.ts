@@ -28,3 +28,15 @@ export function isApprovalsRoundDue({ approvalsRound: round, changeCount }: Acco
   if (!round) return true;
   return round.dueAt <= now && (round.after !== undefined || !round.mayRest || round.changeCount !== changeCount);
 }
+
+export const sendsLinks = ({ rules }: Account): boolean => rules.some(({ linkOnComment }) => linkOnComment);
+
+/** The first scan records from when comments are new, so it does not wait for a publication. */
+export function isCommentScanDue(
+  account: Account,
+  { commentScan, lastPublishedAt }: AccountState,
+  now: number,
+): boolean {
+  if (!account.comments && !sendsLinks(account)) return false;
+  return !commentScan || (lastPublishedAt !== undefined && commentScan.dueAt <= now);
+}

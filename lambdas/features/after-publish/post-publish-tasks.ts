@@ -1,4 +1,5 @@
 import { OWN_CHECKS_FOR } from '../../domain/account/periodic-tasks.ts';
+import { commentExpiryTimes, withoutExpiredComments } from '../../domain/job/follower-comments.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
 import { outboxDueTimes } from '../../domain/job/outbox.ts';
 import {
@@ -63,6 +64,7 @@ export async function runPostPublishTasks(
   await runFollowUps(context);
   await context.runTask('story', () => publishStory(context));
   await sendOutbox(context);
+  context.job = withoutExpiredComments(context.job, context.now);
 
   let job: Job = context.job;
   let { checkAt } = published.status;
@@ -78,7 +80,10 @@ export async function runPostPublishTasks(
   }
 
   if (isIn(job, 'published')) {
-    job = updatePublished(job, { checkAt, dueAt: earliest(checkAt, ...retryTimes(job, context.now)) });
+    job = updatePublished(job, {
+      checkAt,
+      dueAt: earliest(checkAt, ...retryTimes(job, context.now), ...commentExpiryTimes(job)),
+    });
   }
   const saved = await (job.history === published.history
     ? deps.ledger.jobs.save(await listUnderAuthor(deps, job))

@@ -57,7 +57,13 @@ export function withComposedPost<J extends Job>(stored: J, composed: ComposedPos
     source: { ...job.source, ...sourceOf(post) },
     content,
     likes,
-    ruleSnapshot: { writeBack: rule.writeBack, onRemoved: rule.onRemoved, needsConsent, ruleKey: keyOfRule(rule) },
+    ruleSnapshot: {
+      writeBack: rule.writeBack,
+      onRemoved: rule.onRemoved,
+      needsConsent,
+      ruleKey: keyOfRule(rule),
+      linkOnComment: rule.linkOnComment,
+    },
     lacksConsent: (needsAnswer && !isAgreed) || undefined,
   };
 }

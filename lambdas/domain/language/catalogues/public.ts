@@ -1,6 +1,7 @@
 /** What followers and visitors read. */
 export const PUBLIC = {
   captionCredit: 'By {author}',
+  captionInvitation: 'Comment “{word}” to get the link in a message.',
   /** The link follows these words. It is not a placeholder, because a retry finds the reply by its link. */
   nowOnInstagram: 'This post is now on Instagram:',
   noLongerOnInstagram: 'This post is no longer on Instagram.',
@@ -19,6 +20,7 @@ export const PUBLIC = {
 export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, string>> = {
   ar: {
     captionCredit: 'بقلم {author}',
+    captionInvitation: 'علّق بكلمة «{word}» ليصلك الرابط في رسالة.',
     nowOnInstagram: 'هذا المنشور متاح الآن على إنستغرام:',
     noLongerOnInstagram: 'لم يعد هذا المنشور على إنستغرام.',
     linkPageTitle: 'روابط منشوراتنا على إنستغرام',
@@ -29,6 +31,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   be: {
     captionCredit: 'Аўтар: {author}',
+    captionInvitation: 'Напішыце ў каментарыі «{word}», каб атрымаць спасылку ў паведамленні.',
     nowOnInstagram: 'Гэты допіс цяпер у Instagram:',
     noLongerOnInstagram: 'Гэтага допісу больш няма ў Instagram.',
     linkPageTitle: 'Спасылкі з нашых допісаў у Instagram',
@@ -39,6 +42,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   bg: {
     captionCredit: 'От {author}',
+    captionInvitation: 'Коментирайте „{word}“, за да получите връзката в съобщение.',
     nowOnInstagram: 'Тази публикация вече е в Instagram:',
     noLongerOnInstagram: 'Тази публикация вече не е в Instagram.',
     linkPageTitle: 'Връзки от публикациите ни в Instagram',
@@ -49,6 +53,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   bs: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Komentarišite „{word}“ da dobijete link u poruci.',
     nowOnInstagram: 'Ova objava je sada na Instagramu:',
     noLongerOnInstagram: 'Ova objava više nije na Instagramu.',
     linkPageTitle: 'Linkovi iz naših objava na Instagramu',
@@ -59,6 +64,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ca: {
     captionCredit: 'Per {author}',
+    captionInvitation: 'Comenteu «{word}» per rebre l’enllaç en un missatge.',
     nowOnInstagram: 'Aquesta publicació ja és a Instagram:',
     noLongerOnInstagram: 'Aquesta publicació ja no és a Instagram.',
     linkPageTitle: 'Enllaços de les nostres publicacions a Instagram',
@@ -69,6 +75,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   cs: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Napište do komentáře „{word}“ a odkaz dostanete ve zprávě.',
     nowOnInstagram: 'Tento příspěvek je nyní na Instagramu:',
     noLongerOnInstagram: 'Tento příspěvek už není na Instagramu.',
     linkPageTitle: 'Odkazy z našich příspěvků na Instagramu',
@@ -79,6 +86,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   da: {
     captionCredit: 'Af {author}',
+    captionInvitation: 'Skriv “{word}” i en kommentar for at få linket i en besked.',
     nowOnInstagram: 'Dette indlæg er nu på Instagram:',
     noLongerOnInstagram: 'Dette indlæg er ikke længere på Instagram.',
     linkPageTitle: 'Links fra vores opslag på Instagram',
@@ -89,6 +97,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   de: {
     captionCredit: 'Von {author}',
+    captionInvitation: 'Kommentiere „{word}“, um den Link als Nachricht zu bekommen.',
     nowOnInstagram: 'Dieser Beitrag ist jetzt auf Instagram:',
     noLongerOnInstagram: 'Dieser Beitrag ist nicht mehr auf Instagram.',
     linkPageTitle: 'Links zu unseren Instagram-Beiträgen',
@@ -99,6 +108,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   el: {
     captionCredit: 'Από {author}',
+    captionInvitation: 'Σχολιάστε «{word}» για να λάβετε τον σύνδεσμο σε μήνυμα.',
     nowOnInstagram: 'Αυτή η ανάρτηση είναι τώρα στο Instagram:',
     noLongerOnInstagram: 'Αυτή η ανάρτηση δεν είναι πλέον στο Instagram.',
     linkPageTitle: 'Σύνδεσμοι από τις αναρτήσεις μας στο Instagram',
@@ -109,6 +119,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   es: {
     captionCredit: 'Por {author}',
+    captionInvitation: 'Comenta «{word}» para recibir el enlace por mensaje.',
     nowOnInstagram: 'Esta publicación ya está en Instagram:',
     noLongerOnInstagram: 'Esta publicación ya no está en Instagram.',
     linkPageTitle: 'Enlaces de nuestras publicaciones en Instagram',
@@ -120,6 +131,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   et: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Kommenteeri „{word}“, et saada link sõnumiga.',
     nowOnInstagram: 'See postitus on nüüd Instagramis:',
     noLongerOnInstagram: 'See postitus ei ole enam Instagramis.',
     linkPageTitle: 'Meie Instagrami postituste lingid',
@@ -130,6 +142,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   fa: {
     captionCredit: 'از {author}',
+    captionInvitation: 'کلمهٔ «{word}» را کامنت کنید تا لینک را در پیام دریافت کنید.',
     nowOnInstagram: 'این نوشته اکنون در اینستاگرام است:',
     noLongerOnInstagram: 'این پست دیگر در اینستاگرام نیست.',
     linkPageTitle: 'پیوندهای پست‌های ما در اینستاگرام',
@@ -140,6 +153,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   fi: {
     captionCredit: 'Tekijä: {author}',
+    captionInvitation: 'Kommentoi ”{word}”, niin saat linkin viestinä.',
     nowOnInstagram: 'Tämä viesti on nyt Instagramissa:',
     noLongerOnInstagram: 'Tämä viesti ei ole enää Instagramissa.',
     linkPageTitle: 'Instagram-julkaisujemme linkit',
@@ -150,6 +164,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   fr: {
     captionCredit: 'Par {author}',
+    captionInvitation: 'Commentez « {word} » pour recevoir le lien par message.',
     nowOnInstagram: 'Ce message est maintenant sur Instagram :',
     noLongerOnInstagram: 'Ce message n’est plus sur Instagram.',
     linkPageTitle: 'Liens de nos publications Instagram',
@@ -160,6 +175,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   gl: {
     captionCredit: 'Por {author}',
+    captionInvitation: 'Comenta «{word}» para recibir a ligazón nunha mensaxe.',
     nowOnInstagram: 'Esta publicación xa está en Instagram:',
     noLongerOnInstagram: 'Esta publicación xa non está en Instagram.',
     linkPageTitle: 'Ligazóns das nosas publicacións en Instagram',
@@ -170,6 +186,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   he: {
     captionCredit: 'מאת {author}',
+    captionInvitation: 'הגיבו „{word}” כדי לקבל את הקישור בהודעה.',
     nowOnInstagram: 'הפוסט הזה נמצא עכשיו באינסטגרם:',
     noLongerOnInstagram: 'הפוסט הזה כבר לא באינסטגרם.',
     linkPageTitle: 'קישורים מהפוסטים שלנו באינסטגרם',
@@ -180,6 +197,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   hr: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Komentirajte „{word}“ i dobit ćete poveznicu u poruci.',
     nowOnInstagram: 'Ova je objava sada na Instagramu:',
     noLongerOnInstagram: 'Ova objava više nije na Instagramu.',
     linkPageTitle: 'Poveznice iz naših objava na Instagramu',
@@ -190,6 +208,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   hu: {
     captionCredit: 'Szerző: {author}',
+    captionInvitation: 'Írd hozzászólásban, hogy „{word}”, és üzenetben elküldjük a linket.',
     nowOnInstagram: 'Ez a bejegyzés már az Instagramon is látható:',
     noLongerOnInstagram: 'Ez a bejegyzés már nincs fent az Instagramon.',
     linkPageTitle: 'Instagram-bejegyzéseink hivatkozásai',
@@ -200,6 +219,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   hy: {
     captionCredit: 'Հեղինակ՝ {author}',
+    captionInvitation: 'Մեկնաբանեք «{word}»՝ հղումը հաղորդագրությամբ ստանալու համար։',
     nowOnInstagram: 'Այս գրառումն այժմ Instagram-ում է՝',
     noLongerOnInstagram: 'Այս գրառումն այլևս Instagram-ում չէ։',
     linkPageTitle: 'Instagram-ի մեր գրառումների հղումները',
@@ -210,6 +230,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   id: {
     captionCredit: 'Oleh {author}',
+    captionInvitation: 'Tulis “{word}” di komentar untuk menerima tautannya lewat pesan.',
     nowOnInstagram: 'Postingan ini sekarang ada di Instagram:',
     noLongerOnInstagram: 'Postingan ini sudah tidak ada di Instagram.',
     linkPageTitle: 'Tautan dari postingan Instagram kami',
@@ -220,6 +241,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   it: {
     captionCredit: 'Di {author}',
+    captionInvitation: 'Commenta «{word}» per ricevere il link in un messaggio.',
     nowOnInstagram: 'Questo messaggio è ora su Instagram:',
     noLongerOnInstagram: 'Questo post non è più su Instagram.',
     linkPageTitle: 'Link dei nostri post su Instagram',
@@ -230,6 +252,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ja: {
     captionCredit: '投稿者：{author}',
+    captionInvitation: '「{word}」とコメントすると、リンクをメッセージでお送りします。',
     nowOnInstagram: 'この投稿をInstagramに掲載しました：',
     noLongerOnInstagram: 'この投稿は Instagram での公開を終了しました。',
     linkPageTitle: 'Instagramに掲載した投稿のリンク集',
@@ -240,6 +263,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ko: {
     captionCredit: '작성자: {author}',
+    captionInvitation: '댓글에 “{word}” 남겨 주시면 링크를 메시지로 보내 드립니다.',
     nowOnInstagram: '이 게시물이 Instagram에 올라갔습니다:',
     noLongerOnInstagram: '이 게시물은 더 이상 Instagram에 없습니다.',
     linkPageTitle: 'Instagram에 올린 게시물 링크 모음',
@@ -250,6 +274,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   lt: {
     captionCredit: 'Autorius: {author}',
+    captionInvitation: 'Pakomentuokite „{word}“ ir gausite nuorodą žinute.',
     nowOnInstagram: 'Šis įrašas jau yra „Instagram“:',
     noLongerOnInstagram: 'Šio įrašo „Instagram“ nebėra.',
     linkPageTitle: 'Mūsų „Instagram“ įrašų nuorodos',
@@ -260,6 +285,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   lv: {
     captionCredit: 'Autors: {author}',
+    captionInvitation: 'Komentārā ierakstiet “{word}”, lai saņemtu saiti ziņā.',
     nowOnInstagram: 'Šis ieraksts tagad ir Instagram:',
     noLongerOnInstagram: 'Šis ieraksts vairs nav pieejams Instagram.',
     linkPageTitle: 'Saites no mūsu Instagram ierakstiem',
@@ -270,6 +296,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   nb: {
     captionCredit: 'Av {author}',
+    captionInvitation: 'Kommenter «{word}» for å få lenken i en melding.',
     nowOnInstagram: 'Dette innlegget er nå på Instagram:',
     noLongerOnInstagram: 'Dette innlegget er ikke lenger på Instagram.',
     linkPageTitle: 'Lenker fra innleggene våre på Instagram',
@@ -280,6 +307,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   nl: {
     captionCredit: 'Door {author}',
+    captionInvitation: 'Reageer met “{word}” om de link in een bericht te krijgen.',
     nowOnInstagram: 'Dit bericht staat nu op Instagram:',
     noLongerOnInstagram: 'Dit bericht staat niet meer op Instagram.',
     linkPageTitle: 'Links bij onze berichten op Instagram',
@@ -290,6 +318,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   pl: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Napisz w komentarzu „{word}”, aby dostać link w wiadomości.',
     nowOnInstagram: 'Ten wpis jest już na Instagramie:',
     noLongerOnInstagram: 'Tego wpisu nie ma już na Instagramie.',
     linkPageTitle: 'Linki z naszych postów na Instagramie',
@@ -300,6 +329,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   pt: {
     captionCredit: 'Por {author}',
+    captionInvitation: 'Comente «{word}» para receber a ligação por mensagem.',
     nowOnInstagram: 'Esta publicação já está no Instagram:',
     noLongerOnInstagram: 'Esta publicação já não está no Instagram.',
     linkPageTitle: 'Ligações das nossas publicações no Instagram',
@@ -310,6 +340,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   'pt-BR': {
     captionCredit: 'Por {author}',
+    captionInvitation: 'Comente “{word}” para receber o link por mensagem.',
     nowOnInstagram: 'Esta postagem já está no Instagram:',
     noLongerOnInstagram: 'Esta publicação não está mais no Instagram.',
     linkPageTitle: 'Links das nossas postagens no Instagram',
@@ -320,6 +351,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ro: {
     captionCredit: 'De {author}',
+    captionInvitation: 'Comentează „{word}” ca să primești linkul într-un mesaj.',
     nowOnInstagram: 'Această postare este acum pe Instagram:',
     noLongerOnInstagram: 'Această postare nu mai este pe Instagram.',
     linkPageTitle: 'Linkuri din postările noastre de pe Instagram',
@@ -330,6 +362,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ru: {
     captionCredit: 'Автор: {author}',
+    captionInvitation: 'Напишите в комментарии «{word}», чтобы получить ссылку в сообщении.',
     nowOnInstagram: 'Эта запись теперь в Instagram:',
     noLongerOnInstagram: 'Этого поста больше нет в Instagram.',
     linkPageTitle: 'Ссылки из наших публикаций в Instagram',
@@ -340,6 +373,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sk: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Napíšte do komentára „{word}“ a odkaz dostanete v správe.',
     nowOnInstagram: 'Tento príspevok je teraz na Instagrame:',
     noLongerOnInstagram: 'Tento príspevok už nie je na Instagrame.',
     linkPageTitle: 'Odkazy z našich príspevkov na Instagrame',
@@ -350,6 +384,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sl: {
     captionCredit: 'Avtor: {author}',
+    captionInvitation: 'Komentirajte »{word}« in povezavo boste prejeli v sporočilu.',
     nowOnInstagram: 'Ta prispevek je zdaj na Instagramu:',
     noLongerOnInstagram: 'Te objave ni več na Instagramu.',
     linkPageTitle: 'Povezave iz naših objav na Instagramu',
@@ -360,6 +395,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sq: {
     captionCredit: 'Nga {author}',
+    captionInvitation: 'Komentoni “{word}” për ta marrë lidhjen në mesazh.',
     nowOnInstagram: 'Ky postim tani është në Instagram:',
     noLongerOnInstagram: 'Ky postim nuk është më në Instagram.',
     linkPageTitle: 'Lidhje nga postimet tona në Instagram',
@@ -370,6 +406,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sr: {
     captionCredit: 'Autor: {author}',
+    captionInvitation: 'Komentarišite „{word}“ da dobijete link u poruci.',
     nowOnInstagram: 'Ova objava je sada na Instagramu:',
     noLongerOnInstagram: 'Ova objava više nije na Instagramu.',
     linkPageTitle: 'Linkovi iz naših objava na Instagramu',
@@ -380,6 +417,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sv: {
     captionCredit: 'Av {author}',
+    captionInvitation: 'Kommentera ”{word}” för att få länken i ett meddelande.',
     nowOnInstagram: 'Det här inlägget finns nu på Instagram:',
     noLongerOnInstagram: 'Det här inlägget finns inte längre på Instagram.',
     linkPageTitle: 'Länkar från våra inlägg på Instagram',
@@ -390,6 +428,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   sw: {
     captionCredit: 'Na {author}',
+    captionInvitation: 'Andika “{word}” kwenye maoni ili upate kiungo kwa ujumbe.',
     nowOnInstagram: 'Chapisho hili sasa liko kwenye Instagram:',
     noLongerOnInstagram: 'Chapisho hili halipo tena kwenye Instagram.',
     linkPageTitle: 'Viungo vya machapisho yetu ya Instagram',
@@ -400,6 +439,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   te: {
     captionCredit: 'రచన: {author}',
+    captionInvitation: 'లింక్‌ను సందేశంలో పొందడానికి “{word}” అని కామెంట్ చేయండి.',
     nowOnInstagram: 'ఈ పోస్ట్ ఇప్పుడు Instagramలో ఉంది:',
     noLongerOnInstagram: 'ఈ పోస్ట్ ఇకపై Instagramలో లేదు.',
     linkPageTitle: 'మా Instagram పోస్ట్‌ల లింకులు',
@@ -410,6 +450,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   th: {
     captionCredit: 'โดย {author}',
+    captionInvitation: 'คอมเมนต์ว่า “{word}” เพื่อรับลิงก์ทางข้อความ',
     nowOnInstagram: 'โพสต์นี้อยู่บน Instagram แล้ว:',
     noLongerOnInstagram: 'โพสต์นี้ไม่อยู่บน Instagram แล้ว',
     linkPageTitle: 'ลิงก์จากโพสต์ Instagram ของเรา',
@@ -420,6 +461,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   tr: {
     captionCredit: 'Paylaşan: {author}',
+    captionInvitation: 'Bağlantıyı mesajla almak için yorumlara “{word}” yazın.',
     nowOnInstagram: 'Bu gönderi artık Instagram’da:',
     noLongerOnInstagram: 'Bu gönderi artık Instagram’da değil.',
     linkPageTitle: 'Instagram gönderilerimizin bağlantıları',
@@ -430,6 +472,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ug: {
     captionCredit: 'ئاپتور: {author}',
+    captionInvitation: 'ئۇلانمىنى ئۇچۇردا تاپشۇرۇۋېلىش ئۈچۈن «{word}» دەپ ئىنكاس يېزىڭ.',
     nowOnInstagram: 'بۇ يازما ھازىر ئىنستاگرامدا:',
     noLongerOnInstagram: 'بۇ يازما ئەمدى Instagram دا يوق.',
     linkPageTitle: 'ئىنستاگرامدىكى يازمىلىرىمىزنىڭ ئۇلانمىلىرى',
@@ -440,6 +483,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   uk: {
     captionCredit: 'Автор: {author}',
+    captionInvitation: 'Напишіть у коментарі «{word}», щоб отримати посилання в повідомленні.',
     nowOnInstagram: 'Цей допис тепер в Instagram:',
     noLongerOnInstagram: 'Цього допису більше немає в Instagram.',
     linkPageTitle: 'Посилання з наших дописів в Instagram',
@@ -450,6 +494,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   ur: {
     captionCredit: 'از {author}',
+    captionInvitation: 'لنک پیغام میں پانے کے لیے ”{word}“ کمنٹ کریں۔',
     nowOnInstagram: 'یہ پوسٹ اب انسٹاگرام پر ہے:',
     noLongerOnInstagram: 'یہ پوسٹ اب انسٹاگرام پر نہیں ہے۔',
     linkPageTitle: 'ہماری انسٹاگرام پوسٹس کے لنکس',
@@ -460,6 +505,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   vi: {
     captionCredit: 'Tác giả: {author}',
+    captionInvitation: 'Bình luận “{word}” để nhận liên kết qua tin nhắn.',
     nowOnInstagram: 'Bài viết này đã có trên Instagram:',
     noLongerOnInstagram: 'Bài viết này không còn trên Instagram.',
     linkPageTitle: 'Liên kết từ các bài đăng Instagram của chúng tôi',
@@ -470,6 +516,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   zh: {
     captionCredit: '作者：{author}',
+    captionInvitation: '评论“{word}”，即可通过私信收到链接。',
     nowOnInstagram: '此帖子已发布到 Instagram：',
     noLongerOnInstagram: '这篇帖子已不在 Instagram 上。',
     linkPageTitle: '我们的 Instagram 帖子链接',
@@ -480,6 +527,7 @@ export const TRANSLATED_PUBLIC: Record<string, Record<keyof typeof PUBLIC, strin
   },
   'zh-TW': {
     captionCredit: '作者：{author}',
+    captionInvitation: '留言「{word}」，即可透過私訊收到連結。',
     nowOnInstagram: '這篇貼文已發布到 Instagram：',
     noLongerOnInstagram: '這篇貼文已不在 Instagram 上。',
     linkPageTitle: '我們的 Instagram 貼文連結',
