@@ -1,5 +1,6 @@
 import type { Job } from '../../lambdas/domain/job/job.ts';
-import { isIn } from '../../lambdas/domain/job/job.ts';
+import { isIn, publicationOf } from '../../lambdas/domain/job/job.ts';
+import { outboxDueTimes } from '../../lambdas/domain/job/outbox.ts';
 import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import type { InstagramPost } from '../../sandbox/instagram/model.ts';
 import { changeForum } from './forum-actions.ts';
@@ -59,8 +60,10 @@ export function planLiveChanges(world: World, seed: number): void {
 export function awaitsCheck(world: World, job: Job): boolean {
   const topic = historyOf(world, job)?.post.topic;
   if (!liveChangesIn(world).some(({ history }) => history.post.topic === topic)) return false;
-  const checkAtOf = (each: Job | undefined) => (each && isIn(each, 'published') && each.status.checkAt) || 0;
+  if (outboxDueTimes(publicationOf(job)?.outbox).length > 0) return true;
+  const checkAtOf = (each: Job | undefined) => (each && isIn(each, 'published') && each.status.checkAt) || Number.NaN;
   const writes = world.recording.jobWrites.filter((write) => write.job.id === job.id);
+  // Only a check moves the time of the next check on.
   const lastCheck = writes.findLast((write, index) => checkAtOf(write.job) > checkAtOf(writes[index - 1]?.job));
-  return (lastCheck?.by.startedAt ?? 0) < Math.max(world.faultsEndedAt, world.changedAt) + 60 * MINUTE;
+  return (lastCheck?.by.startedAt ?? 0) < Math.max(world.faultsEndedAt, world.changedAt) + 10 * MINUTE;
 }

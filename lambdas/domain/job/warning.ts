@@ -14,13 +14,16 @@ export const warningsAfter = ({ warnings = [] }: Job, number = 0): Warning[] =>
 /** The job's last warning, unless a moderator has acted on the job since. */
 export function findOpenWarning({ warnings, history, username, status }: Job): Warning | undefined {
   const warning = warnings?.at(-1);
-  if (!warning || (warning.code === 'postChanged' && status.state !== 'published')) return undefined;
-  // The author may be a moderator. Only passing on the author's words is no act.
+  if (!warning) return undefined;
   const acts = history.filter(({ at, by }) => at > warning.at && by);
-  const isAnswered = acts.some(({ by, reason }) =>
-    warning.code === 'postChanged' ? reason.code !== 'wroteToBridge' : by?.name !== username,
+  if (warning.code !== 'postChanged') return acts.some(({ by }) => by?.name !== username) ? undefined : warning;
+
+  // A club's moderators often edit their own posts, so here the author's commands count too.
+  if (status.state !== 'published' || acts.some(({ reason }) => reason.code !== 'wroteToBridge')) return undefined;
+  const isCommented = status.publication.outbox?.some(
+    ({ at, by, replyTo, delivery }) => at > warning.at && by && !replyTo && delivery.state !== 'refused',
   );
-  return isAnswered ? undefined : warning;
+  return isCommented ? undefined : warning;
 }
 
 /** Whether the post has changed on the forum while it is live, and nobody has acted on that. */
