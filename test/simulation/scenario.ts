@@ -47,6 +47,9 @@ export const hasLiveChanges = (seed: number): boolean =>
 export const SOLD_TAG = 'sold';
 export const SOLD_COMMENT = 'Sold, thank you!';
 
+/** These runs have moderators, `comments` and `linkOnComment`. */
+export const hasFollowers = (seed: number): boolean => seed % 18 === 15 || seed % 36 === 24;
+
 export const hasLinkPage = (seed: number): boolean => seed % 13 === 4;
 /** In these runs, authors consent in their profile. */
 export const needsConsent = (seed: number): boolean => seed % 17 === 8 && !asksConsent(seed) && !hasTimedRules(seed);
@@ -113,6 +116,7 @@ export function chooseScenario(random: Random, seed: number) {
       ...(random.happens(0.2) && { relayUrl: RELAY_URL }),
       ...(!isTimed && random.happens(0.04) && { hours: { from: '12:20', to: '12:05' } }),
       ...(queueLength > 0 && chooseStrictLimits(random)),
+      comments: hasFollowers(seed),
       ...(hasLinkPage(seed) && { linkInBio: { category: 'lounge' } }),
     };
     const isWholeForum = !hasExclusions(seed) && random.happens(0.1);
@@ -127,6 +131,7 @@ export function chooseScenario(random: Random, seed: number) {
       writeBack: hasKey ? random.pick('off', 'reply', 'reply', 'whisper') : 'off',
       onRemoved: random.pick('notify', 'delete', 'delete', 'ignore'),
       ...(random.happens(0.4) && { firstComment: 'More about {{ title }} on the forum.' }),
+      ...(hasFollowers(seed) && { linkOnComment: 'link' }),
       ...(allFormats && { story: random.happens(0.85), collaborate: random.happens(0.7) }),
       ...(hasLiveChanges(seed) && { whenTagged: { [SOLD_TAG]: SOLD_COMMENT } }),
       ...(isTimed && chooseTiming(random)),
