@@ -40,7 +40,13 @@ async function openLedger(size: number) {
 }
 
 /** The two sizes take turns, so that a busy machine slows both alike. */
-async function compare<T>(label: string, subjects: T[], rounds: number, take: (subject: T) => Promise<number>) {
+async function compare<T>(
+  label: string,
+  subjects: T[],
+  rounds: number,
+  take: (subject: T) => Promise<number>,
+  maxRatio = MAX_RATIO,
+) {
   const samples: number[][] = subjects.map(() => []);
   for (let round = 0; round < rounds; round++)
     for (const [index, subject] of subjects.entries()) samples[index].push(await take(subject));
@@ -48,8 +54,8 @@ async function compare<T>(label: string, subjects: T[], rounds: number, take: (s
   return {
     label,
     result: `${small.toFixed(1)} ms with 100 jobs, ${large.toFixed(1)} ms with 100,000: ${times(large / small)}`,
-    target: `at most ${MAX_RATIO}×`,
-    meetsTarget: large / small <= MAX_RATIO,
+    target: `at most ${maxRatio}×`,
+    meetsTarget: large / small <= maxRatio,
   };
 }
 
@@ -62,7 +68,9 @@ async function* measurePages(folders: string[]): AsyncGenerator<Measurement> {
       await body.text();
       if (statusCode !== 200) throw new Error(`The page gave ${statusCode}.`);
     };
-    yield await compare(`The console’s tab "${tab}"`, urls, 101, (url) => timed(() => load(url)));
+    // Coming shows ten cards of the long queue, and four of the short one.
+    const maxRatio = tab === 'coming' ? 2 : MAX_RATIO;
+    yield await compare(`The console’s tab "${tab}"`, urls, 101, (url) => timed(() => load(url)), maxRatio);
   }
   for (const child of consoles) child.kill();
 }
