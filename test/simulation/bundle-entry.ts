@@ -9,6 +9,7 @@ export {
   hasExclusions,
   hasFollowers,
   hasLinkPage,
+  hasLiveChanges,
   hasModerators,
   hasTaps,
   needsConsent,

@@ -10,6 +10,7 @@ import { isInPublishingQueue } from '../../lambdas/services/ledger/index-keys.ts
 import type { Post } from '../../sandbox/forum/forum.ts';
 import { answerQuestions } from './author-actions.ts';
 import { historyOf, isGone } from './ground-truth.ts';
+import { awaitsCheck } from './live-changes.ts';
 import { START } from './local-time.ts';
 import { approveSomeReviews, handlePendingDecisions } from './operator-actions.ts';
 import { recordForecasts } from './record-forecasts.ts';
@@ -34,7 +35,7 @@ function isRoutine(world: World, account: Account, job: Job): boolean {
       (world.recording.jobWrites.findLast((write) => write.job.id === job.id)?.at ?? 0) >
         START + world.scenario.faultPhaseLength + HOUR
     );
-  if (!isIn(job, 'published')) return false;
+  if (!isIn(job, 'published') || awaitsCheck(world, job)) return false;
   const { followUps, publication, removal, missingSince, isKept } = job.status;
   if (outboxDueTimes(publication.outbox).length > 0) return false;
   const { story, notes = [] } = publication;

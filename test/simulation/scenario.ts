@@ -45,6 +45,12 @@ const timeZoneOf = (seed: number): string => TIME_ZONES[(seed % 19) % TIME_ZONES
 /** In these runs people decide by the polls. */
 export const hasTaps = (seed: number): boolean => seed % 5 < 2 && (hasModerators(seed) || asksConsent(seed));
 
+/** In these runs, authors edit and tag posts that are live. */
+export const hasLiveChanges = (seed: number): boolean =>
+  seed % 7 === 6 && !hasTimedRules(seed) && !['restore', 'weeks'].includes(rareEventOf(seed) ?? '');
+export const SOLD_TAG = 'sold';
+export const SOLD_COMMENT = 'Sold, thank you!';
+
 /** These runs have moderators, `comments` and `linkOnComment`. */
 export const hasFollowers = (seed: number): boolean => seed % 18 === 15 || seed % 36 === 24;
 
@@ -135,6 +141,7 @@ export function chooseScenario(random: Random, seed: number) {
       ...(hasFollowers(seed) && { linkOnComment: 'link' }),
       ...(allFormats && { story: random.happens(0.85), collaborate: random.happens(0.7) }),
       ...(isTimed && chooseTiming(random, timeZone)),
+      ...(hasLiveChanges(seed) && { whenTagged: { [SOLD_TAG]: SOLD_COMMENT } }),
       ...(hasExclusions(seed) && { exclude: { tags: [EXCLUDED_TAG], users: [EXCLUDED_USER] } }),
       ...(needsConsent(seed) && { needsConsent: true, maxWait: random.pick('20m', '6h') }),
       ...(asksConsent(seed) && { askConsent: true, maxWait: random.pick('20m', '6h', '2d') }),

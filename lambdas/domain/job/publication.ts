@@ -30,14 +30,18 @@ const storySchema = z.discriminatedUnion('state', [
 
 export const publicationSchema = z.object({
   intent: intentSchema,
-  /** The latest time at which the post can have gone live. */
+  /** When the post went live. Without `latestAt`, it cannot have been later. */
   at: z.number(),
+  /** For a post that a person found: the latest time at which it can have gone live. */
+  latestAt: z.number().optional(),
   mediaId: z.string().optional(),
   permalink: z.string().optional(),
   /** Set if an earlier try got no clear response. That try may yet turn out to be live. */
   firstTryAt: z.number().optional(),
   /** When the post was found to be off Instagram. */
   goneAt: z.number().optional(),
+  /** What has left the forum post, and may stay on Instagram by a person's decision. */
+  keptDespite: z.array(z.string()).optional(),
   story: storySchema.optional(),
   outbox: z.array(outboxEntrySchema).optional(),
   /** How many private replies with the forum link Meta has accepted, by month, such as 2027-01. */
@@ -67,6 +71,8 @@ export const removalSchema = z.object({
   /** True if the bridge deletes the post. Otherwise a person decides. */
   deletes: z.boolean(),
   isRefused: z.boolean().optional(),
+  /** Set if the post is still on the forum: the uploads, or the author's name, that have left it. */
+  withdrawn: z.array(z.string()).optional(),
   since: z.number(),
 });
 
@@ -75,6 +81,9 @@ export type Publication = z.infer<typeof publicationSchema>;
 export type Story = z.infer<typeof storySchema>;
 export type Containers = z.infer<typeof containersSchema>;
 export type Removal = z.infer<typeof removalSchema>;
+
+/** For the gates and other checks, which must not assume too early a time. */
+export const latestTimeOf = ({ at, latestAt = at }: Publication): number => Math.max(at, latestAt);
 
 /** The part of an intent that says what is published. */
 export const describeForIntent = (content: Content): Omit<Intent, 'containerId' | 'at' | 'deadline'> => ({
@@ -92,3 +101,7 @@ export function isRepeatOf({ intent }: Publication, content: Content, postUpdate
   if (intent.inputHash === undefined) return visibleKey === undefined && postUpdatedAt <= intent.at;
   return intent.inputHash === inputHash;
 }
+
+/** The publications that new content must differ from. */
+export const listUnrepeatable = (publications: Publication[], mayRepeatRemoved = false): Publication[] =>
+  publications.filter(({ goneAt }) => !(mayRepeatRemoved && goneAt));

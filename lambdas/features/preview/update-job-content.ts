@@ -4,6 +4,7 @@ import type { Job } from '../../domain/job/job.ts';
 import { summarizePost, withPostSummary } from '../../domain/job/post-change.ts';
 import { scheduleFor } from '../../domain/job/schedule.ts';
 import { sourceOf } from '../../domain/job/source.ts';
+import { keyOfRule } from '../../domain/rules/when-tagged.ts';
 import type { ComposedPost } from './compose-post.ts';
 
 /** Release 0.1 stores no drawing hashes. Its approval and its containers were for the content that the job holds. */
@@ -60,6 +61,7 @@ export function withComposedPost<J extends Job>(stored: J, composed: ComposedPos
       writeBack: rule.writeBack,
       onRemoved: rule.onRemoved,
       needsConsent,
+      ruleKey: keyOfRule(rule),
       linkOnComment: rule.linkOnComment,
     },
     lacksConsent: (needsAnswer && !isAgreed) || undefined,

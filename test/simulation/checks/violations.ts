@@ -16,6 +16,7 @@ import { intents } from './intents.ts';
 import { jobOutcomes } from './job-outcomes.ts';
 import { emptyTimeSlots, likeCounts, likedHistory, mostLiked } from './likes.ts';
 import { linkPageContents, linkPagePrivacy } from './link-page.ts';
+import { liveEdits, tagComments } from './live-changes.ts';
 import { lostPosts, secondChances } from './lost-posts.ts';
 import { objections } from './objections.ts';
 import { operatorEdits } from './operator-edits.ts';
@@ -47,6 +48,8 @@ const FOR_EACH_ACCOUNT: Record<string, Check> = {
   passedOnComments,
   privateReplies,
   deletions,
+  liveEdits,
+  tagComments,
   approval,
   shown,
   chosen,

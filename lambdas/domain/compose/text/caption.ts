@@ -17,7 +17,7 @@ export const DEFAULT_CAPTION = `{{ title }}
 
 {{ invitation }}`;
 
-type Setting = 'caption' | 'firstComment';
+type Setting = 'caption' | 'firstComment' | 'whenTagged';
 type Caption = ReturnType<typeof limitTags>;
 
 const liquid = createLiquid();
@@ -112,7 +112,7 @@ export function renderCaption(
     const cause = `The rule’s ${setting} is over ${CAPTION.length} characters even without the post’s text.`;
     throw new BridgeError('permanent', `${cause} Shorten the template, and retry.`);
   }
-  const part: Reason = { code: setting };
+  const part: Reason = { code: setting === 'caption' ? 'caption' : 'firstComment' };
   const notes = (['hashtags', 'mentions'] as const)
     .filter((kind) => caption[kind] > CAPTION[kind])
     .map((kind): Reason => ({ code: `${kind}Cut`, limit: CAPTION[kind], count: caption[kind], part }));
