@@ -1,6 +1,21 @@
 import { expect, test } from 'vitest';
 import { ACCOUNT, createCliHarness, start } from './cli-harness.ts';
 
+test('an operator writes a comment under a live post', async () => {
+  const harness = await createCliHarness();
+  await harness.cli('run', '--once');
+  const post = await harness.post('A bowl');
+  await harness.cli('run', '--once');
+  expect(await harness.cli('comment', `P${post.id}`, ' ')).toMatchObject({
+    code: 1,
+    stderr: expect.stringContaining('empty'),
+  });
+  expect(await harness.json('comment', `P${post.id}`, 'Sold :smile:')).toMatchObject([
+    { ownComments: [{ text: 'Sold 😄', state: 'live' }] },
+  ]);
+  expect(harness.feed()[0].comments).toMatchObject([{ text: 'Sold 😄' }]);
+});
+
 test('an operator reviews, pauses, resumes and retries from the terminal', async () => {
   const harness = await createCliHarness({ rule: { approval: true } });
   await harness.cli('run', '--once');

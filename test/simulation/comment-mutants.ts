@@ -23,9 +23,12 @@ export const COMMENT_MUTANTS = {
     http: withResponseText(http, /\/t\//, (text) => text.replaceAll('\\"comments\\"', '\\"ignored\\"')),
   }),
 
-  /** Every post seems to have no comments. */
-  commentCounts: ({ http }) => ({
-    http: withResponseText(http, /\/media\?/, (text) => text.replace(/"comments_count":\d+/g, '"comments_count":0')),
+  /** A job does not record which comments the moderators have yet to see. */
+  untoldComments: ({ table }) => ({
+    table: withJobs(table, (job) => ({
+      ...job,
+      comments: job.comments?.map((each) => ({ ...each, isUntold: undefined })),
+    })),
   }),
 
   /** The bridge does not record which followers have had a link. */

@@ -9,6 +9,7 @@ const {
   chooseScenario,
   hasAllFormats,
   hasExclusions,
+  hasFollowers,
   hasLinkPage,
   hasModerators,
   hasTaps,
@@ -24,6 +25,7 @@ const CONSENT_SEEDS = SEEDS.filter(asksConsent);
 const MODERATED_SEEDS = SEEDS.filter(hasModerators);
 /** Few runs have a story that meets the fault, so these seeds go beyond the fixed ones. */
 const ALL_FORMATS_SEEDS = Array.from({ length: 500 }, (_, index) => index + 1).filter(hasAllFormats);
+const FOLLOWER_SEEDS = SEEDS.filter(hasFollowers);
 const TIMED_SEEDS = SEEDS.filter(hasTimedRules);
 const seedsWith = (event) => SEEDS.filter((seed) => rareEventOf(seed) === event);
 
@@ -60,6 +62,10 @@ it.each([
   ['the record of a ledger that went back', MUTANTS.ledgerRestore, 'duplicates', 133, seedsWith('ledgerRestore')],
   ['the version that an author agreed to', MUTANTS.consent, 'consent', 45, CONSENT_SEEDS],
   ['the record of when a member was asked', MUTANTS.askedAt, 'questions', 18, CONSENT_SEEDS],
+  ['the write before a comment', MUTANTS.outbox, 'ownComments', 33, FOLLOWER_SEEDS],
+  ['the markers of passed-on comments', MUTANTS.commentMarkers, 'passedOnComments', 24, FOLLOWER_SEEDS],
+  ['the record of untold comments', MUTANTS.untoldComments, 'passedOnComments', 15, FOLLOWER_SEEDS],
+  ['the record of who has had a link', MUTANTS.linkRecord, 'privateReplies', 15, FOLLOWER_SEEDS],
   ['the write before a story', MUTANTS.storyRecord, 'storyDuplicates', 122, ALL_FORMATS_SEEDS],
   ['the record of a story that waits', MUTANTS.storyRetry, 'lostStories', 7, ALL_FORMATS_SEEDS],
   ['a story’s id', MUTANTS.storyId, 'storyRemoval', 182, ALL_FORMATS_SEEDS],

@@ -39,6 +39,9 @@ it('passes every check for the fixed seeds, which include crashes, unknown outco
     'runsOfWeeks',
     'linkPages',
     'contests',
+    'peoplesComments',
+    'replies',
+    'privateReplies',
   ] as const)
     expect(totals[name], name).toBeGreaterThan(2);
   expect(totals.operatorEdits).toBeGreaterThan(15);

@@ -34,7 +34,7 @@ const WINDOW_SECONDS = 300;
 
 /** The calls that the bridge makes, as `METHOD /path` without the version. */
 const ALLOWED_CALLS = [
-  /^POST \/\d+\/(?:media|media_publish|comments|replies|messages)$/,
+  /^POST \/\d+\/(?:media|media_publish|comments|replies)$/,
   /^GET \/\d+(?:\/(?:content_publishing_limit|media|comments|replies|insights))?$/,
   /^DELETE \/\d+$/,
   /^GET \/(?:refresh_access_token|debug_token|me|me\/(?:permissions|accounts|assigned_instagram_accounts))$/,
@@ -48,6 +48,9 @@ function isAllowedCall({ method, path, parameters }: GraphCall): boolean {
   const names = Object.keys(parameters).filter((name) => name !== 'appsecret_proof');
   // The only change that the bridge makes to an object is to hide a comment.
   if (/^POST \/\d+$/.test(call)) return names.join() === 'hide';
+  // The only direct message that the bridge sends is a private reply to a comment.
+  if (/^POST \/\d+\/messages$/.test(call))
+    return names.join() === 'recipient,message' && /^\{"comment_id":"\d+"\}$/.test(parameters.recipient ?? '');
   return ALLOWED_CALLS.some((operation) => operation.test(call)) && !OVERRIDES.some((name) => names.includes(name));
 }
 
