@@ -44,7 +44,7 @@ it.each([
   ['the forum’s count of likes', MUTANTS.likeCount, 'likeCounts', 12, TIMED_SEEDS],
   ['candidates for a time slot', MUTANTS.candidates, 'emptyTimeSlots', 19, TIMED_SEEDS],
   ['the words that were last told', MUTANTS.baseline, 'liveEdits', 6, SEEDS.filter(hasLiveChanges)],
-  ['the record of a tag’s comment', MUTANTS.tagKey, 'tagComments', 6, SEEDS.filter(hasLiveChanges)],
+  ['the record of a tag’s comment', MUTANTS.tagKey, 'tagComments', 34, SEEDS.filter(hasLiveChanges)],
   ['the consent in a profile', MUTANTS.profile, 'profileConsent', 93, SEEDS.filter(needsConsent)],
   ['the operator’s edits', MUTANTS.edits, 'operatorEdits', 5, SEEDS],
   ['the link page’s own privacy check', MUTANTS.linkCheck, 'linkPageContents', 4, SEEDS.filter(hasLinkPage)],

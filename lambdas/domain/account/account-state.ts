@@ -8,7 +8,6 @@ import { tokenRefreshSchema } from './token-refresh-state.ts';
 
 /** A walk through one of the account's lists of jobs. While it is under way, `after` is the last entry that it took. */
 const roundSchema = z.object({
-  dueAt: z.number(),
   startedAt: z.number(),
   after: z.object({ pk: z.string(), order: z.number(), version: z.number() }).optional(),
 });
@@ -96,7 +95,7 @@ export const accountStateSchema = z.object({
   /** When the monthly report is next sent. Without this time, the bridge asks the forum whether it was sent. */
   reportDueAt: z.number().optional(),
   /** The round that checks the live posts which have no due time of their own any more. */
-  oldPostsRound: roundSchema.optional(),
+  oldPostsRound: roundSchema.extend({ dueAt: z.number() }).optional(),
   /** The round that compares waiting posts with their approvals. It rests while it finds none and `changeCount` stays. */
   approvalsRound: roundSchema
     .extend({ read: z.number(), mayRest: z.boolean(), changeCount: z.number().optional() })

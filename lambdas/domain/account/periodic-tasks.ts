@@ -1,5 +1,5 @@
 import type { Account, Settings } from '../settings/schema.ts';
-import { DAY, MINUTE } from '../time.ts';
+import { DAY, HOUR, MINUTE } from '../time.ts';
 import type { AccountState } from './account-state.ts';
 
 /** The due times of these tasks are in the account's item, which the poller reads anyway. So they cost it no read. */
@@ -23,8 +23,8 @@ export const OWN_CHECKS_FOR = 30 * DAY;
 export const isOldPostsRoundDue = ({ lastPublishedAt, oldPostsRound }: AccountState, now: number): boolean =>
   lastPublishedAt !== undefined && (oldPostsRound?.dueAt ?? 0) <= now;
 
-/** Every approval raises `changeCount`. Releases 0.1 and 0.2 had no such count. */
+/** A round starts hourly. Every approval raises `changeCount`. Releases 0.1 and 0.2 had no such count. */
 export function isApprovalsRoundDue({ approvalsRound: round, changeCount }: AccountState, now: number): boolean {
-  if (!round) return true;
-  return round.dueAt <= now && (round.after !== undefined || !round.mayRest || round.changeCount !== changeCount);
+  if (!round || round.after) return true;
+  return round.startedAt + HOUR <= now && (!round.mayRest || round.changeCount !== changeCount);
 }

@@ -35,9 +35,10 @@ async function listCauses(deps: Deps, approved: Job, { post, content }: Composed
   if (before && after && before !== after)
     causes.push(isAnonymousName(after) ? { code: 'authorAnonymised' } : { code: 'authorChanged', before, after });
   if (shown.ruleHash && shown.ruleHash !== content.ruleHash) causes.push({ code: 'templateChanged' });
-  if (isEdited || causes.length > 0) return causes;
+  // An earlier release stored too little to tell the other causes apart.
+  if (isEdited || causes.length > 0 || !shown.ruleHash) return causes;
 
-  if (shown.key !== content.key) return shown.ruleHash ? [{ code: 'surroundingsChanged' }] : [];
+  if (shown.key !== content.key) return [{ code: 'surroundingsChanged' }];
   return [
     { code: isDeepStrictEqual(forumLookOf(shown), forumLookOf(content)) ? 'ownLookChanged' : 'forumLookChanged' },
   ];
@@ -52,7 +53,8 @@ export async function withCauses(
 ): Promise<ReviewReason> {
   const isChange = reason.code === 'changedAfterApproval' || reason.code === 'drawingChanged';
   if (!isChange || approved.review.state !== 'approved') return reason;
-  return { code: reason.code, details: await listCauses(deps, approved, current) };
+  const details = await listCauses(deps, approved, current);
+  return details.length > 0 ? { code: reason.code, details } : reason;
 }
 
 /** Sends an approved job that waits back to review if it has changed, so that it can be approved again before its time. */

@@ -1,7 +1,7 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { isIn } from '../../domain/job/job.ts';
 import { requestCheck } from '../../domain/job/publish-transitions.ts';
-import { DAY, HOUR, MINUTE } from '../../domain/time.ts';
+import { DAY, HOUR } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { statePartition } from '../../services/ledger/index-keys.ts';
 
@@ -9,7 +9,6 @@ import { statePartition } from '../../services/ledger/index-keys.ts';
 
 const OLD_POSTS_EVERY = 7 * DAY;
 const OLD_POSTS_PER_HOUR = 12;
-const APPROVALS_EVERY = HOUR;
 const WAITING_JOBS_PER_STEP = 5;
 /** The list begins with the jobs that have a chosen time, and goes on in the order of the queue. */
 const WAITING_JOBS_PER_ROUND = 100;
@@ -49,7 +48,6 @@ export async function stepThroughApprovals({ ledger, queue, clock }: Deps, state
 
   const read = round.read + entries.length;
   const after = read < WAITING_JOBS_PER_ROUND ? entries[WAITING_JOBS_PER_STEP - 1] : undefined;
-  const dueAt = after ? now + MINUTE / 2 : round.startedAt + APPROVALS_EVERY;
-  const next = { ...round, after, dueAt, read, mayRest: round.mayRest && approved.length === 0 };
+  const next = { ...round, after, read, mayRest: round.mayRest && approved.length === 0 };
   await ledger.changeAccount(accountId, (current) => ({ ...current, approvalsRound: next }));
 }

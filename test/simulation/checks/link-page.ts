@@ -1,5 +1,6 @@
 import { isIn } from '../../../lambdas/domain/job/job.ts';
 import { isPublic, type PostHistory, snapshotsBetween } from '../ground-truth.ts';
+import { SOLD_TAG } from '../scenario.ts';
 import type { Check } from './publications.ts';
 
 const MAX_LINKS = 24;
@@ -25,7 +26,7 @@ export const linkPagePrivacy: Check = function* ({ recording }, account, publica
   }
 };
 
-/** After the run, the page lists the posts that are public and on Instagram, and no post that is gone from the forum. */
+/** After the run, the page lists the posts that are public and on Instagram, and no post that is gone from the forum or sold. */
 export const linkPageContents: Check = function* ({ forum, recording }, account, publications) {
   if (!account.linkInBio) return;
   const pages = forum.posts
@@ -35,6 +36,7 @@ export const linkPageContents: Check = function* ({ forum, recording }, account,
   const listed = linksIn(pages[0]?.raw ?? '');
   const wanted = publications.filter(({ history, job: id = '' }) => {
     const [job, last] = [recording.jobs.get(id), history?.snapshots.at(-1)];
+    if (history?.post.topic.tags.includes(SOLD_TAG)) return false;
     return job && isIn(job, 'published') && !job.status.removal && !job.content?.isPrivate && last && isPublic(last);
   });
   for (const id of listed)
