@@ -88,8 +88,9 @@ program
 
 program
   .command('report')
-  .description('what went out in a month, the totals, the best posts and the featured members')
+  .description('what went out in a month, its figures beside the month before, the best posts and the featured members')
   .option('--month <month>', 'such as 2026-11 (default: this month so far)', month)
+  .option('--csv', 'one row for each post, for a spreadsheet')
   .addOption(account())
   .action(async (_, self) => (await import('./commands/report.ts')).report(self.optsWithGlobals()));
 

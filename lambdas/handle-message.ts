@@ -68,9 +68,9 @@ async function handleLinkPage(deps: PublisherDeps, account: Account): Promise<vo
 
 async function handleReport(deps: PublisherDeps, account: Account): Promise<void> {
   const { settings, ledger, clock } = deps;
-  if (!settings.moderators || !isReportDue(settings, await ledger.account(account.id), clock.now())) return;
-  const { sendMonthlyReport } = await import('./features/report/send-report.ts');
-  await sendMonthlyReport(deps, account, settings.moderators);
+  if (!isReportDue(settings, await ledger.account(account.id), clock.now())) return;
+  const { runReportTasks } = await import('./features/report/report-tasks.ts');
+  await runReportTasks(deps, account);
 }
 
 async function route(deps: PublisherDeps, message: Message): Promise<void> {

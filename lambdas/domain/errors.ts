@@ -34,6 +34,8 @@ export interface ErrorDetail {
   badToken?: boolean;
   /** The forum's own words for why it refused a post. */
   forumSays?: string;
+  /** What moderators read in place of the error's message, in their own language. */
+  reason?: Reason | undefined;
   cause?: unknown;
 }
 

@@ -19,6 +19,7 @@ import * as posting from './posting.ts';
 import { html, plain } from './responses.ts';
 import * as tags from './tags.ts';
 import { addUpload } from './uploads.ts';
+import { clickLink, visit } from './visits.ts';
 
 export type { Backup } from './backup.ts';
 export { cook, findMentions } from './cook.ts';
@@ -77,6 +78,8 @@ export class SandboxForum extends ForumState {
   readonly sendMessage = this.#bind(posting.sendMessage);
   readonly invite = this.#bind(posting.invite);
   readonly setLikes = this.#bind(posting.setLikes);
+  readonly visit = this.#bind(visit);
+  readonly clickLink = this.#bind(clickLink);
   readonly skipIds = this.#bind(posting.skipIds);
   readonly commit = this.#bind(posting.commit);
 

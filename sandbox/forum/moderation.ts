@@ -7,6 +7,7 @@ import type { Post, Topic, User } from './records.ts';
 import { revise } from './revisions.ts';
 import { resolveTags } from './tags.ts';
 import { claimSecureUploads } from './uploads.ts';
+import { forgetRemovedLinks } from './visits.ts';
 import { emitPost, emitTopic } from './webhooks.ts';
 
 const DEFAULT_MODERATOR = 'moderator';
@@ -63,6 +64,7 @@ export function edit(site: ForumState, postId: number, { cooked, raw, title, by 
 export function rebake(site: ForumState, postId: number, cooked: string): void {
   const post = site.post(postId);
   post.cooked = cooked;
+  forgetRemovedLinks(post);
   claimSecureUploads(site, post);
 }
 

@@ -12,7 +12,15 @@ import {
   redirect,
   serverError,
 } from './responses.ts';
-import { feedPostJson, participantsJson, postJson, streamPostJson, topicViewJson, userJson } from './serializers.ts';
+import {
+  feedPostJson,
+  linkCountsJson,
+  participantsJson,
+  postJson,
+  streamPostJson,
+  topicViewJson,
+  userJson,
+} from './serializers.ts';
 
 const FEED_PAGE = 50;
 const CHUNK_SIZE = 20;
@@ -129,7 +137,8 @@ function showTopic(context: RequestContext, id: string): SandboxResponse {
 }
 
 function inStream({ site, viewer, query }: RequestContext, post: Post) {
-  return (query.has('include_raw') ? postJson : streamPostJson)(site, viewer, post);
+  const fields = (query.has('include_raw') ? postJson : streamPostJson)(site, viewer, post);
+  return Object.assign(fields, { link_counts: linkCountsJson(site, post) });
 }
 
 export const postRoutes: ForumRoute[] = [

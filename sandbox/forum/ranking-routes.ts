@@ -14,7 +14,7 @@ const PERIOD_DAYS: Record<string, number> = { daily: 1, weekly: 7, monthly: 30, 
 const SEARCHES_PER_MINUTE = 15;
 const RESULTS_PER_PAGE = 50;
 
-/** Discourse also counts views, which the sandbox does not have. */
+/** Discourse also counts views, which this score leaves out. */
 const topScore = (topic: Topic): number =>
   firstPostLikes(topic) / 2 + Math.min(3, topicLikes(topic) / topic.posts.length) + (topic.posts.length >= 10 ? 10 : 0);
 

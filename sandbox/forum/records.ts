@@ -130,6 +130,8 @@ export interface Topic {
   closed: boolean;
   externalId: string | undefined;
   highestPostNumber: number;
+  /** Visits with a browser. A request to the API is none. */
+  views?: number;
   /** Only the committed posts. */
   posts: Post[];
 }
@@ -156,6 +158,8 @@ export interface Post {
   /** The `event` field that the events plugin adds to the post's JSON. */
   event?: Record<string, unknown>;
   isFromEmail?: boolean;
+  /** The clicks on each of the post's links, by address. */
+  clicks?: Record<string, number>;
   /** The index of each voter's option in the post's poll. */
   votes?: Record<string, number>;
   userDeleted: boolean;

@@ -3,6 +3,7 @@ import { canSeeEditHistory, canSeeTag, canSeeText, isInGroup, isStaff, visibleRe
 import { escapeHtml, textOf } from './markup.ts';
 import { pollsJson } from './polls.ts';
 import { POST_TYPES, type Post, type Topic, type User, type Viewer } from './records.ts';
+import { linksIn } from './visits.ts';
 
 const EXCERPT_LENGTH = 300;
 
@@ -72,6 +73,17 @@ export function streamPostJson(site: ForumState, viewer: Viewer, post: Post) {
   };
 }
 
+/** Only a topic's stream has these counts. Each address is listed once, and a post without links has no list. */
+export function linkCountsJson(site: ForumState, post: Post) {
+  const counts = linksIn(post).map((url) => ({
+    url,
+    internal: url.startsWith(site.baseUrl),
+    reflection: false,
+    clicks: post.clicks?.[url] ?? 0,
+  }));
+  return counts.length > 0 ? counts : undefined;
+}
+
 export function postJson(site: ForumState, viewer: Viewer, post: Post) {
   return Object.assign(streamPostJson(site, viewer, post), { raw: textFor(viewer, post).raw });
 }
@@ -109,6 +121,7 @@ export function topicJson(site: ForumState, viewer: Viewer, topic: Topic) {
     posts_count: counted.length,
     highest_post_number: counted.at(-1)?.number ?? 0,
     like_count: counted.reduce((sum, post) => sum + post.likes, 0),
+    views: topic.views ?? 0,
     image_url: null,
     tags: site.tagStyle === 'strings' ? tags : tags.map((tag) => tagJson(site, tag)),
     tags_descriptions: {},

@@ -11,7 +11,7 @@ const ACCOUNT_FIELDS: FieldReaders<InstagramAccount> = {
   id: (account) => account.id,
   username: (account) => account.username,
   name: (account) => account.username,
-  followers_count: () => 0,
+  followers_count: (account) => account.followers ?? 0,
   media_count: (account) => account.posts.filter((post) => !post.deleted).length,
 };
 

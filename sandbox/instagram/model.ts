@@ -17,6 +17,8 @@ export interface InstagramAccount {
   stories: InstagramPost[];
   /** A Creator account cannot post stories. */
   isCreator?: boolean;
+  /** Default: none. */
+  followers?: number;
   containersCreatedAt: number[];
 }
 

@@ -6,7 +6,7 @@ import { startInstagram } from '../../sandbox/instagram/instagram.ts';
 import { createMp4, sampleVideo } from '../features/publish/mp4.ts';
 
 async function repack(bytes: Buffer): Promise<Buffer> {
-  const video = await prepareVideo(Readable.from([bytes]), 'The video', 0);
+  const video = await prepareVideo(Readable.from([bytes]), { code: 'fileVideo', number: 1, count: 1 }, 0);
   return buffer(Readable.from(video.open())).finally(video.close);
 }
 

@@ -1,7 +1,8 @@
 import * as z from 'zod';
 import type { BridgeError } from '../errors.ts';
 import type { Job } from '../job/job.ts';
-import { reasonSchema } from '../language/reason.ts';
+import { type Reason, reasonSchema, textReason } from '../language/reason.ts';
+import { causeOfStop } from '../refusals.ts';
 import { backoff, HOUR, MINUTE } from '../time.ts';
 import { tokenExpirySchema } from './token-expiry.ts';
 import { tokenRefreshSchema } from './token-refresh-state.ts';
@@ -16,7 +17,10 @@ export const accountStateSchema = z.object({
   /** Set after an error of the whole account. After `until`, one job may test whether the account works again. */
   stop: z
     .object({
+      /** The error's message, for the admin. */
       reason: z.string(),
+      /** What moderators read. Releases 0.1 and 0.2 did not store it. */
+      cause: reasonSchema.optional(),
       since: z.number(),
       renewedAt: z.number().optional(),
       until: z.number(),
@@ -88,6 +92,10 @@ export const accountStateSchema = z.object({
   linkPage: z.object({ checkedAt: z.number(), notBefore: z.number(), dueAt: z.number() }).optional(),
   /** When the monthly report is next sent. Without this time, the bridge asks the forum whether it was sent. */
   reportDueAt: z.number().optional(),
+  /** When the weekly message is next sent. */
+  weeklyDueAt: z.number().optional(),
+  /** When the followers and the link page's counts are next read. */
+  countsDueAt: z.number().optional(),
   /** When the token is next checked. */
   checkAt: z.number(),
   tokenRefresh: tokenRefreshSchema.optional(),
@@ -109,12 +117,8 @@ export const newAccountState = (id: string): AccountState => ({
 export const mayTakeSlot = ({ slot }: AccountState, job: Job): boolean =>
   !slot || (slot.job === job.id && slot.lease <= job.lease);
 
-export function stopAccount(
-  account: AccountState,
-  { message, detail }: BridgeError,
-  now: number,
-  random: number,
-): AccountState {
+export function stopAccount(account: AccountState, error: BridgeError, now: number, random: number): AccountState {
+  const { message, detail } = error;
   const consecutiveStops = account.consecutiveStops + 1;
   const badToken = detail.badToken ?? false;
   const wait = Math.max(detail.retryAfter ?? 0, backoff(consecutiveStops, 10 * MINUTE, HOUR, random));
@@ -124,6 +128,7 @@ export function stopAccount(
     stop: {
       ...account.stop,
       reason: message,
+      cause: causeOfStop(error),
       since: account.stop?.since ?? now,
       renewedAt: now,
       until: now + wait,
@@ -133,6 +138,9 @@ export function stopAccount(
     checkAt: badToken ? now + Math.min(consecutiveStops - 1, 5) * MINUTE : Math.min(account.checkAt, now + wait + HOUR),
   };
 }
+
+export const reasonOfStop = ({ cause, reason }: NonNullable<AccountState['stop']>): Reason =>
+  cause ? { ...cause, forAdmin: reason } : textReason(reason);
 
 /** When this many jobs have a transient error with no publication between them, an outage is likely. */
 const FAILED_JOBS_IN_OUTAGE = 3;

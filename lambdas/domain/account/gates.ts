@@ -6,7 +6,7 @@ import type { Hours } from '../settings/hours.ts';
 import type { Account } from '../settings/schema.ts';
 import { DAY } from '../time.ts';
 import type { AccountState } from './account-state.ts';
-import { mayTakeSlot } from './account-state.ts';
+import { mayTakeSlot, reasonOfStop } from './account-state.ts';
 import { findSchedule } from './time-slots.ts';
 
 export interface ClosedGate {
@@ -74,7 +74,10 @@ export function closedGate(account: Account, state: AccountState, now: number): 
   const limitEnds = dailyLimitEndsAt(account, state);
   const gapEnds = account.minGap > 0 ? (state.lastPublishedAt ?? -account.minGap) + account.minGap : 0;
   const gates: (ClosedGate & { opensAt: number })[] = [
-    { opensAt: state.stop?.until ?? 0, reason: withDetails({ code: 'stopped' }, state.stop?.reason) },
+    {
+      opensAt: state.stop?.until ?? 0,
+      reason: withDetails({ code: 'stopped' }, state.stop && reasonOfStop(state.stop)),
+    },
     { opensAt: state.limited?.until ?? 0, reason: state.limited?.reason ?? textReason('') },
     { opensAt: limitEnds, reason: { code: 'dailyLimit', limit: account.dailyLimit } },
     { opensAt: gapEnds, reason: { code: 'minGap' } },

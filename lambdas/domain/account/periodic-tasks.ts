@@ -13,6 +13,21 @@ export function isLinkPageDue(account: Account, { linkPage, lastPublishedAt = 0 
   return linkPage.notBefore <= now && lastPublishedAt > linkPage.checkedAt - INDEX_LAG;
 }
 
-export function isReportDue({ moderators }: Settings, state: AccountState, now: number): boolean {
-  return moderators !== undefined && state.lastPublishedAt !== undefined && (state.reportDueAt ?? 0) <= now;
+const REPORT_TASKS = ['countsDueAt', 'reportDueAt', 'weeklyDueAt'] as const;
+
+/** Each task is named by the field that holds its due time. */
+export type ReportTask = (typeof REPORT_TASKS)[number];
+
+/** The counts come first, so that the monthly report has the last day of its month. */
+export function listDueReportTasks({ moderators }: Settings, state: AccountState, now: number): ReportTask[] {
+  const hasPublished = state.lastPublishedAt !== undefined;
+  const isWanted = {
+    countsDueAt: true,
+    reportDueAt: moderators !== undefined && hasPublished,
+    weeklyDueAt: moderators !== undefined,
+  };
+  return REPORT_TASKS.filter((task) => isWanted[task] && (state[task] ?? 0) <= now);
 }
+
+export const isReportDue = (settings: Settings, state: AccountState, now: number): boolean =>
+  listDueReportTasks(settings, state, now).length > 0;

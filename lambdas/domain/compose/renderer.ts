@@ -25,7 +25,8 @@ export type Download = (source: string, maxBytes: number) => AsyncIterable<Uint8
 
 /** One post's slides, ready to be drawn. */
 export interface RenderSession {
-  render(slide: number): Promise<MediaFile>;
+  /** `width` makes a small copy of a photo or a card, in pixels. */
+  render(slide: number, width?: number): Promise<MediaFile>;
   /** Draws `content.cover` at 9:16, as a reel's cover. The content must have a cover. */
   renderCover(): Promise<MediaFile>;
   /** Draws the first slide at 9:16, with the title and credit of `content.story`. The content must have a story. */

@@ -1,6 +1,7 @@
 import * as z from 'zod';
 import { BridgeError } from '../errors.ts';
-import { describeReason, type Reason, reasonSchema, textReason, withDetails } from '../language/reason.ts';
+import { describeReason, type Reason, reasonSchema, withDetails } from '../language/reason.ts';
+import { reasonOfError } from '../refusals.ts';
 import type { Content } from './content.ts';
 
 /** A file that can never be published, such as an SVG. Its fingerprint names its bytes, so the finding stays true. */
@@ -11,12 +12,10 @@ export type UnusableUpload = z.infer<typeof unusableUploadSchema>;
 /** None of the author's pictures and videos can go out. The job fails, and a moderator can choose a card. */
 export class NoUsablePictureError extends BridgeError {
   override name = 'NoUsablePictureError';
-  readonly reason: Reason;
 
   constructor(why: Reason, detail?: BridgeError['detail']) {
     const reason: Reason = { code: 'noUsablePicture', why };
-    super('permanent', describeReason(reason), detail);
-    this.reason = reason;
+    super('permanent', describeReason(reason), { ...detail, reason });
   }
 }
 
@@ -34,8 +33,8 @@ export function leaveOutOrThrow({ slides }: Content, error: unknown): UnusableUp
   const uploads = slides.filter(({ kind }) => kind !== 'card');
   const upload = uploads.find((each) => each === slides[error.detail.slide ?? -1]);
   if (!upload) throw error;
-  if (uploads.length === 1) throw new NoUsablePictureError(textReason(error.message), error.detail);
-  return { fingerprint: upload.fingerprint, note: withDetails({ code: 'uploadUnusable' }, error.message) };
+  if (uploads.length === 1) throw new NoUsablePictureError(reasonOfError(error), error.detail);
+  return { fingerprint: upload.fingerprint, note: withDetails({ code: 'uploadUnusable' }, reasonOfError(error)) };
 }
 
 /** The key stays the same, so that an approval holds whether the preview or the publisher finds the upload first. */

@@ -7,7 +7,7 @@ import { Phrases, toPhraseKey, withMeaning } from './phrases.ts';
 import { ENGLISH_WORDING, type Wording } from './reason.ts';
 import { listForms } from './vocabulary.ts';
 
-type SimpleCommand = 'publish' | 'unpublish' | 'showQueue' | 'pause' | 'resume';
+type SimpleCommand = 'publish' | 'unpublish' | 'showQueue' | 'showReport' | 'pause' | 'resume';
 export type MentionRequest = { command: SimpleCommand } | { command: 'publishTop'; count: number };
 /** `quotedNumbers` are the numbers of the posts that the mention quotes. */
 export type ParsedMention = (
@@ -32,6 +32,7 @@ const listPhrases = (wording: Wording, count: string): [string, MentionRequest['
   ]),
   ...withMeaning('unpublish', ['unpublish', 'unpublish this', ...listForms(wording, 'UNPUBLISH_POST')]),
   ...withMeaning('showQueue', ['show queue', ...listForms(wording, 'SHOW_QUEUE')]),
+  ...withMeaning('showReport', ['show report', ...listForms(wording, 'SHOW_REPORT')]),
   ...withMeaning('resume', ['resume', ...listForms(wording, 'RESUME')]),
   ...withMeaning('pause', ['pause', ...listForms(wording, 'PAUSE')]),
 ];
@@ -135,6 +136,7 @@ const TAUGHT = [
   'PUBLISH_TOP',
   'UNPUBLISH_POST',
   'SHOW_QUEUE',
+  'SHOW_REPORT',
   'PAUSE',
   'RESUME',
   'APPROVE',

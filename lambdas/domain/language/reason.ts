@@ -23,7 +23,11 @@ type ReasonWithValues = {
 }[Exclude<ReasonCode, PlainCode>];
 
 /** Why a job is in its state, or a note about it: a code, and the values of its message. */
-export type Reason = ({ code: PlainCode } | ReasonWithValues) & { details?: Reason[] };
+export type Reason = ({ code: PlainCode } | ReasonWithValues) & {
+  details?: Reason[];
+  /** The message of an error, which may name settings. Logs and the command line show it in place of the code's. */
+  forAdmin?: string;
+};
 
 const coded = z.looseObject({ code: z.string().refine((code) => code in ENGLISH) });
 
@@ -50,6 +54,7 @@ export class Wording {
   constructor(
     readonly language: string,
     readonly catalogue: Catalogue = {},
+    private readonly reader: 'admin' | 'forum' = 'forum',
   ) {
     const messages = Object.entries({ ...ENGLISH, ...catalogue });
     this.#commands = Object.fromEntries(messages.filter(([code]) => code === code.toUpperCase()));
@@ -57,9 +62,11 @@ export class Wording {
 
   /** The reason or message as sentences, for people to read. */
   readonly say = (reason: Reason | PlainCode): string => {
-    const { code, details = [], ...values }: Reason = typeof reason === 'string' ? { code: reason } : reason;
+    const { code, details = [], forAdmin, ...values }: Reason = typeof reason === 'string' ? { code: reason } : reason;
     const texts = Object.entries<Value>(values).map(([name, value]) => [name, this.#toText(value)]);
-    const text = this.#formatOf(code).format({ ...this.#commands, ...Object.fromEntries(texts) });
+    const text =
+      (this.reader === 'admin' && forAdmin) ||
+      this.#formatOf(code).format({ ...this.#commands, ...Object.fromEntries(texts) });
     return [text, ...details.map(this.say)].filter(Boolean).join(' ');
   };
 
@@ -80,7 +87,7 @@ export class Wording {
 }
 
 /** For logs and the command line, which stay in English. */
-export const ENGLISH_WORDING = new Wording('en');
+export const ENGLISH_WORDING = new Wording('en', {}, 'admin');
 
 export const describeReason = (reason: Reason): string => ENGLISH_WORDING.say(reason);
 

@@ -1,13 +1,16 @@
-import { describeTokenProblem, type TokenState } from '../../domain/account/token-expiry.ts';
+import { reasonOfStop } from '../../domain/account/account-state.ts';
+import { describeTokenProblem, expiresSoon, type TokenState } from '../../domain/account/token-expiry.ts';
 import { toBridgeError } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import { endedWithoutAnswer } from '../../domain/job/consent.ts';
 import type { Job, State } from '../../domain/job/job.ts';
 import { lastingReason } from '../../domain/job/review.ts';
 import { warningsAfter } from '../../domain/job/warning.ts';
-import type { Wording } from '../../domain/language/reason.ts';
+import { formatLongTime } from '../../domain/language/format-time.ts';
+import type { Reason, Wording } from '../../domain/language/reason.ts';
 import { alertGroups } from '../../domain/settings/alert-groups.ts';
 import type { Account } from '../../domain/settings/schema.ts';
+import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import type { Deps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { fetchGroupMembers } from '../../services/discourse/group-members.ts';
@@ -132,7 +135,7 @@ export async function notifyOfStop(deps: Deps, account: Account): Promise<void> 
   if (!stop || stop.notified) return;
   const notified = await notify(deps, hashOf(account.id, stop.since), (wording) => ({
     title: wording.say('alertStopTitle'),
-    raw: `${sayInMarkdown(wording, { code: 'alertStop', account: inlineText(account.name) })}\n\n${inlineText(stop.reason)}`,
+    raw: `${sayInMarkdown(wording, { code: 'alertStop', account: inlineText(account.name) })}\n\n${inlineText(wording.say(reasonOfStop(stop)))}`,
   }));
   if (!notified) return;
   await deps.ledger.accounts.change(state, (now) =>
@@ -142,11 +145,15 @@ export async function notifyOfStop(deps: Deps, account: Account): Promise<void> 
 
 /** Called at each check while the problem lasts. The message id stays the same, so the message is sent only once. */
 export async function notifyOfTokenProblem(deps: Deps, account: Account, token: TokenState = {}): Promise<void> {
-  const problem = describeTokenProblem(token, deps.clock.now());
-  if (!problem) return;
+  const now = deps.clock.now();
+  if (!describeTokenProblem(token, now)) return;
+  const describe = ({ language }: Wording): Reason =>
+    expiresSoon(token.tokenExpiry, now)
+      ? { code: 'tokenEnds', time: formatLongTime(token.tokenExpiry.at, timeZoneOf(deps.settings, account), language) }
+      : { code: 'tokenNotRenewed' };
   const id = hashOf(account.id, 'renewal', token.tokenExpiry?.at ?? token.tokenRefresh?.failure?.since);
   await notify(deps, id, (wording) => ({
     title: wording.say('alertTokenTitle'),
-    raw: `${sayInMarkdown(wording, { code: 'alertToken', account: inlineText(account.name) })}\n\n${inlineText(problem)}`,
+    raw: `${sayInMarkdown(wording, { code: 'alertToken', account: inlineText(account.name) })}\n\n${inlineText(wording.say(describe(wording)))}`,
   }));
 }

@@ -2,6 +2,7 @@ import type { MediaFile } from '../../domain/compose/renderer.ts';
 import { hashOf } from '../../domain/hash.ts';
 import type { Content } from '../../domain/job/content.ts';
 import { drawUsable } from '../../domain/job/unusable-uploads.ts';
+import type { Wording } from '../../domain/language/reason.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { uploadPicture } from '../../services/discourse/upload-picture.ts';
@@ -14,8 +15,8 @@ const SHOWN_WIDTH = 360;
 type Pictures = NonNullable<Thread['pictures']>;
 
 /** A video is the forum's own upload already, so it is played from there. */
-const videoMarkdown = (source: string) =>
-  `![Video|video](<${new URL(source).href.replace(/[<>\\]/g, encodeURIComponent)}>)`;
+const videoMarkdown = (source: string, alt: string) =>
+  `![${alt}|video](<${new URL(source).href.replace(/[<>\\]/g, encodeURIComponent)}>)`;
 
 const uploadToForum = (forum: Forum, file: MediaFile, name: string, alt: string) =>
   uploadPicture(forum, file, { fileName: `${name}.jpg`, alt, shownWidth: SHOWN_WIDTH });
@@ -28,6 +29,7 @@ export async function uploadPreviewPictures(
   deps: PublisherDeps,
   content: Content,
   known: Pictures | undefined,
+  { say }: Wording,
 ): Promise<Pictures> {
   const { slides, cover, story, drawingHash, style } = content;
   const hash = hashOf(
@@ -42,11 +44,12 @@ export async function uploadPreviewPictures(
   const forum = new Forum(deps);
   const { drawn, unusable } = await drawUsable(content, (usable) =>
     renderContent(deps, usable, async (file, part) => {
-      if (typeof part === 'string') return uploadToForum(forum, file, part, part === 'cover' ? 'Cover' : 'Story');
+      if (typeof part === 'string')
+        return uploadToForum(forum, file, part, say(part === 'cover' ? 'altCover' : 'altStory'));
       const slide = usable.slides[part];
       return slide?.kind === 'video'
-        ? videoMarkdown(slide.source)
-        : uploadToForum(forum, file, `slide-${part + 1}`, 'Slide');
+        ? videoMarkdown(slide.source, say('altVideo'))
+        : uploadToForum(forum, file, `slide-${part + 1}`, say('altSlide'));
     }),
   );
   return { hash, markdown: drawn.slides, cover: drawn.cover, story: drawn.story, notes: drawn.notes, unusable };

@@ -151,6 +151,7 @@ export async function describeStateToModerators(
   if (isIn(job, 'waiting')) return writer.waiting(job);
   if (isIn(job, 'skipped')) return writer.skipped(job);
   const { status, reason } = job;
+  if (status.state === 'failed' && reason.code === 'cardAfterFailure') return { summary: say('stateReadyToRetry') };
   if (status.state === 'failed')
     return { summary: sentences(say('stateFailed'), writer.tell(reason)), replies: say('toRetry') };
   if (status.state === 'held') return { summary: say('stateHeld'), replies: say('toResolve') };

@@ -7,6 +7,7 @@ import { withoutUnusableUploads } from '../../domain/job/unusable-uploads.ts';
 import { lastWarningNumber, warningsAfter } from '../../domain/job/warning.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import { type Wording, withDetails } from '../../domain/language/reason.ts';
+import { reasonOfError } from '../../domain/refusals.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import { HOUR } from '../../domain/time.ts';
@@ -57,7 +58,7 @@ async function buildPreview(
       ...describeNotes([...shown.notes, ...(pictures?.notes ?? [])], wording),
     ].join('\n\n');
   try {
-    const pictures = await uploadPreviewPictures(deps, content, thread.pictures);
+    const pictures = await uploadPreviewPictures(deps, content, thread.pictures, wording);
     const preview = shownVersionOf(job);
     const shown = withoutUnusableUploads(content, pictures.unusable);
     return { text: describe(shown, pictures), marker: { preview }, pictures };
@@ -67,7 +68,10 @@ async function buildPreview(
       error.kind !== 'permanent' && deps.clock.now() - (alert?.since ?? deps.clock.now()) < WAIT_FOR_PICTURES;
     if (isWorthRetrying && isIn(job, 'review')) throw error;
     const problem = isIn(job, 'review')
-      ? wording.say({ code: 'picturesMissing', problem: inlineText(deps.telemetry.redactor.clean(error.message)) })
+      ? wording.say({
+          code: 'picturesMissing',
+          problem: inlineText(deps.telemetry.redactor.clean(wording.say(reasonOfError(error)))),
+        })
       : undefined;
     return { text: describe(content, undefined), marker: {}, problem };
   }

@@ -6,11 +6,13 @@ import { MINUTE } from '../../domain/time.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { uploadPicture } from '../../services/discourse/upload-picture.ts';
-import { renderSlides } from '../preview/render-slides.ts';
+import { startRendering } from '../preview/render-slides.ts';
 import type { Link } from './list-links.ts';
 
-/** Two fit side by side on a phone. The forum makes the small copies. */
+/** Two fit side by side on a phone. */
 const SHOWN_WIDTH = 160;
+/** The forum makes no small copy of a picture in a link. A phone's screen has about two pixels for each point. */
+const WIDTH = 2 * SHOWN_WIDTH;
 /** A download can take two minutes more, and the function must still have time to edit the page. */
 const MAX_TIME = MINUTE;
 
@@ -21,10 +23,14 @@ function chooseSlide(link: Link, { slides }: Content, forum: string): Slide {
   return photo ?? { kind: 'card', ...card, fingerprint: hashOf(card) };
 }
 
-async function uploadThumbnail(deps: PublisherDeps, content: Content): Promise<string | undefined> {
+async function uploadThumbnail(deps: PublisherDeps, content: Content): Promise<string> {
   const options = { fileName: 'thumbnail.jpg', alt: content.style.code, shownWidth: SHOWN_WIDTH };
-  const [markdown] = await renderSlides(deps, content, (file) => uploadPicture(new Forum(deps), file, options));
-  return markdown;
+  const session = await startRendering(deps, content);
+  try {
+    return await uploadPicture(new Forum(deps), await session.render(0, WIDTH), options);
+  } finally {
+    await session.close();
+  }
 }
 
 export interface Thumbnails {
@@ -49,7 +55,7 @@ export async function uploadThumbnails(
     const { content } = link.job;
     if (!content) continue;
     const slide = chooseSlide(link, content, forumTitle);
-    const hash = hashOf(link.post.id, slide.fingerprint);
+    const hash = hashOf(link.post.id, slide.fingerprint, WIDTH);
     let markdown = known[hash];
     if (!markdown && clock.now() >= until) result.isComplete = false;
     else if (!markdown) {

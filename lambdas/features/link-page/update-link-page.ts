@@ -11,6 +11,7 @@ import { createLinkPage, findLinkPage, findLinkPageCategory } from '../../servic
 import type { JobEntry } from '../../services/ledger/ledger.ts';
 import type { LinkPage } from '../../services/ledger/link-page.ts';
 import { LINK_PAGE_ITEM } from '../../services/ledger/link-page.ts';
+import { countVisits } from '../report/read-counts.ts';
 import { listLinks, listPublishedJobs } from './list-links.ts';
 import { writePage } from './page-text.ts';
 import { uploadThumbnails } from './thumbnails.ts';
@@ -79,6 +80,8 @@ class LinkPageUpdate {
     const wording = await this.#forum.wording();
     const text = (hasTitles: boolean) => writePage(deps.settings, wording, links, thumbnails.inOrder, { hasTitles });
     if (raw.trim() !== text(true)) {
+      // The forum forgets the clicks of a link that leaves the page. A failure must not keep a removed post there.
+      await countVisits(deps, this.account).catch((error: unknown) => deps.telemetry.logError(error));
       await this.save({ editedAt: deps.clock.now(), thumbnails: thumbnails.byHash, verified: undefined });
       // A blocked word in one title must not keep a removed post on the page.
       await editPost(this.#forum, id, text(true)).catch((error: unknown) => {

@@ -7,7 +7,7 @@ import { changesContent } from '../../domain/job/edits.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
 import { fingerprintPost } from '../../domain/job/source.ts';
 import { keepInReview, requestReview, startWaiting, turnOf } from '../../domain/job/transitions.ts';
-import { withDetails } from '../../domain/language/reason.ts';
+import { type Reason, withDetails } from '../../domain/language/reason.ts';
 import { createPostChangedError, createStateError } from '../../domain/refusals.ts';
 import { type ComposeJobDeps, composeJob, withEdits } from '../preview/compose-job.ts';
 import { withComposedPost } from '../preview/update-job-content.ts';
@@ -101,8 +101,10 @@ export async function editJob(
     changesTime: edited.edits?.at !== job.edits?.at,
     dropsTime: Boolean(request.reset) && request.at === undefined && (job.edits?.at ?? 0) > now,
   };
+  const endsFailure = isIn(job, 'failed') && (replacement || (card && job.reason.code === 'cardCharacters'));
+  const reason: Reason = endsFailure ? { code: 'cardAfterFailure' } : job.reason;
   const next = isIn(job, 'published', 'removed')
     ? edited
-    : stateAfterEdit(withComposedPost(edited, composed), effects, now);
+    : stateAfterEdit(withComposedPost({ ...edited, reason }, composed), effects, now);
   return saveAndEnqueue(deps, recordAction(actor, next, description, now));
 }

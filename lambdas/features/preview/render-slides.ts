@@ -3,6 +3,7 @@ import { BridgeError } from '../../domain/errors.ts';
 import type { Content } from '../../domain/job/content.ts';
 import { requirePictureOrChosenCard } from '../../domain/job/unusable-uploads.ts';
 import { type Reason, withDetails } from '../../domain/language/reason.ts';
+import { reasonOfError } from '../../domain/refusals.ts';
 import type { ClientDeps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { download } from '../../services/discourse/uploads.ts';
@@ -33,7 +34,7 @@ async function renderStoryOrNote(session: RenderSession, notes: Reason[]): Promi
     return await session.renderStory();
   } catch (error) {
     if (!(error instanceof BridgeError) || error.kind !== 'permanent' || error.detail.request) throw error;
-    notes.push(withDetails({ code: 'storyUndrawable' }, error.message));
+    notes.push(withDetails({ code: 'storyUndrawable' }, reasonOfError(error)));
     return undefined;
   }
 }
@@ -61,14 +62,4 @@ export async function renderContent<T>(
   } finally {
     await session.close();
   }
-}
-
-/** As `renderContent`, as one list: the slides, then the cover and the story if the post has them. */
-export async function renderSlides<T>(
-  deps: ClientDeps & { renderer: Renderer },
-  content: Content,
-  keep: (file: MediaFile, part: ContentPart) => Promise<T>,
-): Promise<T[]> {
-  const { slides, cover, story } = await renderContent(deps, content, keep);
-  return [...slides, ...[cover, story].filter((each) => each !== undefined)];
 }

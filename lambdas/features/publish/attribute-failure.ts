@@ -37,7 +37,9 @@ function withoutPost(error: BridgeError, account: Account): BridgeError {
   if (error.kind !== 'permanent') return error;
   return error instanceof GraphError
     ? toAccountError(error, account.name)
-    : new BridgeError('account', `No upload of a recent post can be fetched. ${error.message}`);
+    : new BridgeError('account', `No upload of a recent post can be fetched. ${error.message}`, {
+        reason: { code: 'forumFails' },
+      });
 }
 
 /**

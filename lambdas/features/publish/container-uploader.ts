@@ -5,8 +5,8 @@ import { BridgeError, toBridgeError, toServiceError } from '../../domain/errors.
 import type { Content } from '../../domain/job/content.ts';
 import type { Job } from '../../domain/job/job.ts';
 import type { Containers } from '../../domain/job/publication.ts';
-import type { Reason } from '../../domain/language/reason.ts';
-import { distinctReasons } from '../../domain/language/reason.ts';
+import { describeReason, distinctReasons, type Reason } from '../../domain/language/reason.ts';
+import { reasonOfError } from '../../domain/refusals.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { HOUR, SECOND } from '../../domain/time.ts';
 import { createInstagramClient, type PublisherDeps, selectMediaHost } from '../../services/deps.ts';
@@ -148,8 +148,9 @@ export class ContainerUploader {
     const { slides } = this.content;
     if (!(error instanceof GraphError) || slides.length === 1) return error;
     if (error.kind !== 'permanent' && !isFetchFailure(error.info)) return error;
-    const message = `${describeSlide(slides, slide)}: ${error.message}`;
-    return new GraphError(error.info, error.kind, message, { ...error.detail, slide });
+    const file = describeSlide(slides, slide);
+    const reason: Reason = { code: 'fileProblem', file, why: reasonOfError(error) };
+    return new GraphError(error.info, error.kind, describeReason(reason), { ...error.detail, slide, reason });
   }
 
   #openSession(): Promise<RenderSession> {

@@ -19,9 +19,8 @@ import {
   type UnsentJob,
   type Wait,
 } from '../../domain/job/transitions.ts';
-import { NoUsablePictureError } from '../../domain/job/unusable-uploads.ts';
 import type { Reason } from '../../domain/language/reason.ts';
-import { textReason } from '../../domain/language/reason.ts';
+import { causeOfStop, reasonOfError } from '../../domain/refusals.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { backoff, HOUR, MINUTE, nextCheckAt } from '../../domain/time.ts';
 import type { Deps, PublisherDeps } from '../../services/deps.ts';
@@ -49,7 +48,13 @@ function closeAccount({ clock, telemetry }: Deps, state: AccountState, failure: 
   // Calling Meta while throttled lengthens the block.
   const isThrottled = kind === 'transient' && failure instanceof GraphError && detail.retryAfter;
   return kind === 'quota' || isThrottled
-    ? { ...state, limited: { reason: textReason(reason), until: now + (detail.retryAfter ?? ASK_QUOTA_AGAIN) } }
+    ? {
+        ...state,
+        limited: {
+          reason: { code: 'instagramLimits', forAdmin: reason },
+          until: now + (detail.retryAfter ?? ASK_QUOTA_AGAIN),
+        },
+      }
     : stopAccount(state, new BridgeError(kind, reason, detail), now, clock.random());
 }
 
@@ -137,9 +142,11 @@ export async function handleFailure(deps: PublisherDeps, job: UnsentJob, error: 
     ? { affects: 'thisPost', failure: error }
     : await attributeFailure(deps, account, job, error, isRepeated);
   const { failure } = attributed;
-  const message = telemetry.redactor.clean(failure.message);
+  const clean = (text: string) => telemetry.redactor.clean(text);
   const reason =
-    failure instanceof NoUsablePictureError && message === failure.message ? failure.reason : textReason(message);
+    attributed.affects === 'everyPost' && failure.kind !== 'quota'
+      ? { ...causeOfStop(failure), forAdmin: clean(failure.message) }
+      : reasonOfError(failure, clean);
   if (failure.kind === 'permanent') return fail(job, reason, clock.now());
   return awaitsGates(job)
     ? retryInQueue(deps, job, attributed, reason, isUnfetched)

@@ -270,7 +270,9 @@ export class PublishAttempt {
     const quota = { ...(await createInstagramClient(this.deps, this.account).quota()), at: this.#now };
     if (quota.used < quota.total) return quota;
     await this.deps.ledger.changeAccount(this.account.id, (state) => ({ ...state, quota }));
-    throw new BridgeError('quota', `Instagram’s quota of ${quota.total} posts in 24 hours is used up.`);
+    throw new BridgeError('quota', `Instagram’s quota of ${quota.total} posts in 24 hours is used up.`, {
+      reason: { code: 'instagramLimits' },
+    });
   }
 
   /** Checks the gates and takes the slot in one write. Returns the reason if that is not possible. */

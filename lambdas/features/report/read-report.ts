@@ -5,7 +5,10 @@ import type { Account } from '../../domain/settings/schema.ts';
 import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import type { Deps } from '../../services/deps.ts';
 import { INSIGHTS_MAX_AGE } from '../after-publish/read-engagement.ts';
+import { type Audience, findAudience } from './audience.ts';
+import { COUNTS_ITEM } from './counts-item.ts';
 import { type ListedPublication, listPublications } from './list-publications.ts';
+import { monthOf } from './read-counts.ts';
 
 const MAX_BEST = 5;
 const INTERACTIONS = ['likes', 'comments', 'saves', 'shares'] as const;
@@ -23,14 +26,23 @@ export interface ReportedPost {
   insights: Insights | null;
 }
 
+export interface Totals extends Audience {
+  posts: number;
+  removed: number;
+  members: number;
+  /** A sum is missing if no post has that figure. */
+  insights: Insights | null;
+}
+
 /** One account's month. `report` prints this as JSON, so fields may be added and never removed. */
 export interface Report {
   account: string;
   /** Such as 2026-11. */
   month: string;
   timeZone: string;
-  /** A sum is missing from `insights` if no post has that figure. */
-  totals: { posts: number; removed: number; members: number; insights: Insights | null };
+  totals: Totals;
+  /** The month before. */
+  previous: { month: string; totals: Totals };
   best: ReportedPost[];
   /** Those with the most posts come first. */
   members: { username: string; posts: number }[];
@@ -81,6 +93,14 @@ function countByMember(posts: ReportedPost[]): Report['members'] {
     .sort((a, b) => b.posts - a.posts || a.username.localeCompare(b.username, 'en'));
 }
 
+const sumUp = (posts: ReportedPost[], audience: Audience): Totals => ({
+  posts: posts.length,
+  removed: posts.filter((post) => post.removed).length,
+  members: countByMember(posts).length,
+  insights: sumInsights(posts),
+  ...audience,
+});
+
 function findGaps(posts: ReportedPost[], lacksPermission: boolean, now: number): Reason[] {
   const missing = posts.filter(({ insights }) => !insights).length;
   const recent = posts.filter((post) => !post.removed && now - Date.parse(post.publishedAt) < INSIGHTS_MAX_AGE).length;
@@ -104,22 +124,32 @@ export async function readReport(
   const now = deps.clock.now();
   const start = (month ? DateTime.fromISO(month, { zone }) : DateTime.fromMillis(now, { zone })).startOf('month');
   const until = start.endOf('month').toMillis() + 1;
-  const posts = (await listPublications(deps, account.id, start.toMillis(), until)).map(toReportedPost);
-  const members = countByMember(posts);
+  const startBefore = start.minus({ months: 1 });
+  const listed = await listPublications(deps, account.id, startBefore.toMillis(), until);
+  const isEarlier = ({ publication }: ListedPublication) => publication.at < start.toMillis();
+  const posts = listed.filter((each) => !isEarlier(each)).map(toReportedPost);
   const { forbidden } = await deps.ledger.account(account.id);
-  const removed = posts.filter((post) => post.removed).length;
+  const counts = await deps.ledger.store(COUNTS_ITEM).get(account.id);
+  const present = findAudience(counts, start, now, wording.language);
+  const before = findAudience(counts, startBefore, now, wording.language);
   return {
     account: account.name,
-    month: start.toFormat('yyyy-MM', { locale: 'en-GB' }),
+    month: monthOf(start),
     timeZone: zone,
-    totals: { posts: posts.length, removed, members: members.length, insights: sumInsights(posts) },
+    totals: sumUp(posts, present.audience),
+    previous: {
+      month: monthOf(startBefore),
+      totals: sumUp(listed.filter(isEarlier).map(toReportedPost), before.audience),
+    },
     best: rankPosts(posts).slice(0, MAX_BEST),
-    members,
+    members: countByMember(posts),
     posts,
     notes: [
-      // The forum gets only a month that is over, so these two sentences need no translation.
-      ...(now < until ? [now < start.toMillis() ? 'The month has not begun.' : 'The month is not over yet.'] : []),
-      ...findGaps(posts, forbidden?.insights !== undefined, now).map(wording.say),
+      // The forum never gets a future month, so that sentence needs no translation.
+      ...(now < until ? [now < start.toMillis() ? 'The month has not begun.' : wording.say('reportNotOver')] : []),
+      ...[...findGaps(posts, forbidden?.insights !== undefined, now), ...present.notes, ...before.notes].map(
+        wording.say,
+      ),
     ],
   };
 }

@@ -1,6 +1,7 @@
 import { stopAccount } from '../../domain/account/account-state.ts';
 import { expiresSoon, type TokenState } from '../../domain/account/token-expiry.ts';
 import { BridgeError, toBridgeError } from '../../domain/errors.ts';
+import { causeOfStop } from '../../domain/refusals.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { DAY, HOUR, MINUTE } from '../../domain/time.ts';
 import { createInstagramClient, type Deps } from '../../services/deps.ts';
@@ -27,6 +28,7 @@ export async function checkAccount(deps: Deps, account: Account): Promise<TokenS
       const refusal = new BridgeError('account', response.message, {
         badToken: !response.detail.retryAfter,
         retryAfter: response.detail.retryAfter,
+        reason: causeOfStop(response),
       });
       return response.kind === 'account' ? stopAccount(later, refusal, now, clock.random()) : later;
     });

@@ -1,3 +1,4 @@
+import * as z from 'zod';
 import { BridgeError } from '../../domain/errors.ts';
 import type { Category, Post } from '../../domain/forum.ts';
 import { hashOf } from '../../domain/hash.ts';
@@ -24,6 +25,29 @@ export async function findLinkPage(forum: Forum, account: Account): Promise<Post
   if (!post || post instanceof NotAccessible || post.isWithdrawn || topic.ineligibleReason === 'deleted')
     throw new BridgeError('permanent', `The topic ${forum.url}/t/${topic.id} is deleted or hidden. ${RECOVER}`);
   return post;
+}
+
+const linkCount = z.object({ url: z.string(), clicks: z.number(), reflection: z.boolean().nullish() });
+
+const totalsResponse = z
+  .object({
+    id: z.int(),
+    views: z.number(),
+    post_stream: z.object({
+      posts: z.array(z.object({ post_number: z.int(), link_counts: z.array(linkCount).nullish() })),
+    }),
+  })
+  .transform(({ id, views, post_stream: { posts } }) => {
+    const links = posts.find(({ post_number }) => post_number === 1)?.link_counts ?? [];
+    // A reflection is another topic's link to this page.
+    const own = links.filter(({ url, reflection }) => !reflection && /\/p\/\d+$/.test(url));
+    return { topicId: id, views, clicks: Object.fromEntries(own.map(({ url, clicks }) => [url, clicks])) };
+  });
+
+/** The page's views, and the clicks on each link that it has now. A request for JSON does not count as a view. */
+export async function readLinkPageTotals(forum: Forum, account: Account) {
+  const totals = await forum.get(`/t/external_id/${externalId(account)}.json`, totalsResponse, 'bridge');
+  return totals instanceof NotAccessible ? undefined : totals;
 }
 
 /** Throws a `permanent` error unless visitors can read the category. */

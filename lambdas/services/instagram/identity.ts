@@ -54,6 +54,11 @@ export async function accountsOfToken(graph: Graph): Promise<Profile[]> {
 export const readProfile = (graph: Graph): Promise<Profile> =>
   graph.call('GET', `/${graph.account.id}`, profile, { parameters: { fields: 'username,media_count' } });
 
+const followerCount = z.object({ followers_count: z.number().optional() }).transform((each) => each.followers_count);
+
+export const readFollowerCount = (graph: Graph): Promise<number | undefined> =>
+  graph.call('GET', `/${graph.account.id}`, followerCount, { parameters: { fields: 'followers_count' } });
+
 export interface Grant {
   permissions: string[];
   /** Undefined for a token that never expires. */

@@ -1,5 +1,6 @@
 import { BridgeError, messageOf } from '../../errors.ts';
-import { describeFormat, detectFormat, type Format } from './detect-format.ts';
+import { describeReason, type Reason } from '../../language/reason.ts';
+import { createFormatError, detectFormat, type Format } from './detect-format.ts';
 import { sharp } from './load-sharp.ts';
 import type { PictureLimits } from './picture-limits.ts';
 import { type Raster, type Size, toRaster } from './raster.ts';
@@ -15,7 +16,7 @@ const READ_OPTIONS = { failOn: 'error', autoOrient: true, limitInputPixels: fals
 /** A picture whose format and size have been checked. The width and height are those after EXIF rotation. */
 export interface Picture extends Size {
   /** The picture's name in error messages. */
-  label: string;
+  label: Reason;
   bytes: Buffer;
   isJpeg: boolean;
   hdr: HdrEncoding | undefined;
@@ -24,11 +25,16 @@ export interface Picture extends Size {
   limits: PictureLimits;
 }
 
-function damagedFileError(label: string, cause: unknown): BridgeError {
+function damagedFileError(label: Reason, cause: unknown): BridgeError {
   const [detail] = messageOf(cause).split('\n');
-  return new BridgeError('permanent', `${label} is damaged or incomplete (${detail}). Replace the file, then retry.`, {
-    cause,
-  });
+  return new BridgeError(
+    'permanent',
+    `${describeReason(label)} is damaged or incomplete (${detail}). Replace the file, then retry.`,
+    {
+      cause,
+      reason: { code: 'fileDamaged', file: label },
+    },
+  );
 }
 
 function checkSize({ label, width, height, limits }: Picture, megapixels: number): void {
@@ -36,17 +42,17 @@ function checkSize({ label, width, height, limits }: Picture, megapixels: number
   if (!hasTooManyPixels && Math.max(width, height) <= MAX_SIDE) return;
   const limit = `${megapixels} megapixels and ${MAX_SIDE} pixels a side`;
   const fix = `Use a smaller copy${hasTooManyPixels && limits.isReduced ? ', or raise the setting publisherMemory' : ''}.`;
-  throw new BridgeError('permanent', `${label} is ${width} × ${height}, over the limit of ${limit}. ${fix}`);
+  throw new BridgeError(
+    'permanent',
+    `${describeReason(label)} is ${width} × ${height}, over the limit of ${limit}. ${fix}`,
+    { reason: { code: 'fileTooLarge', file: label } },
+  );
 }
 
-export async function inspectPicture(bytes: Buffer, label: string, limits: PictureLimits): Promise<Picture> {
+export async function inspectPicture(bytes: Buffer, label: Reason, limits: PictureLimits): Promise<Picture> {
   const format = detectFormat(bytes);
-  if (!FORMATS.includes(format)) {
-    throw new BridgeError(
-      'permanent',
-      `${label} ${describeFormat(bytes)}. A picture must be JPEG, PNG, WebP, AVIF or GIF.`,
-    );
-  }
+  if (!FORMATS.includes(format))
+    throw createFormatError(bytes, label, 'A picture must be JPEG, PNG, WebP, AVIF or GIF.');
   const { autoOrient, isProgressive, depth, hdr } = await sharp(bytes, READ_OPTIONS)
     .metadata()
     .then((metadata) => ({ ...metadata, hdr: format === 'AVIF' ? readAvifHdr(bytes) : undefined }))

@@ -1,3 +1,6 @@
+import { BridgeError } from '../../errors.ts';
+import { describeReason, type Reason } from '../../language/reason.ts';
+
 /** The number of leading bytes needed to detect a format. */
 export const HEAD_BYTES = 256;
 
@@ -24,8 +27,16 @@ export function detectFormat(bytes: Buffer): Format | undefined {
   return SIGNATURES.find(([, signature]) => signature.test(head))?.[0];
 }
 
-/** Describes the format for an error message. The result follows the file's name in a sentence. */
-export function describeFormat(bytes: Buffer): string {
+/** For a file whose format cannot go out. `rule` is the sentence that lists the formats that can. */
+export function createFormatError(bytes: Buffer, file: Reason, rule: string): BridgeError {
+  const format = detectFormat(bytes);
+  const reason: Reason =
+    format && format !== 'HTML' ? { code: 'fileFormat', file, format } : { code: 'fileDamaged', file };
+  return new BridgeError('permanent', `${describeReason(file)} ${describeFormat(bytes)}. ${rule}`, { reason });
+}
+
+/** The result follows the file's name in a sentence. */
+function describeFormat(bytes: Buffer): string {
   const format = detectFormat(bytes);
   if (bytes.length === 0) return 'is empty';
   if (format === 'HTML') return 'is a web page, perhaps a login or an error page';

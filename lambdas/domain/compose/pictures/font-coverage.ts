@@ -111,6 +111,7 @@ export class FontCoverage {
     throw new BridgeError(
       'permanent',
       `The card cannot be drawn, because no font has these characters in ${label}: ${listed}. ${fix}`,
+      { reason: { code: 'cardCharacters', characters: listed } },
     );
   }
 }

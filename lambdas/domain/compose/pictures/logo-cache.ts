@@ -1,6 +1,7 @@
 import { readFile } from 'node:fs/promises';
 import { buffer } from 'node:stream/consumers';
 import { BridgeError, toBridgeError, toServiceError } from '../../errors.ts';
+import { textReason } from '../../language/reason.ts';
 import type { Download } from '../renderer.ts';
 import { decodePicture, inspectPicture } from './decode-picture.ts';
 import { scaleToFit } from './frame-size.ts';
@@ -10,7 +11,7 @@ import { type Raster, type Size, toRaster, toSharp } from './raster.ts';
 const MAX_LOGO_SIZE = { width: 1000, height: 400 };
 
 async function decodeLogo(bytes: Buffer, label: string, limits: PictureLimits): Promise<Raster> {
-  const picture = await inspectPicture(bytes, label, limits);
+  const picture = await inspectPicture(bytes, textReason(label), limits);
   const logo = await decodePicture(picture, scaleToFit(picture, MAX_LOGO_SIZE));
   // Trim transparent margins, so that the logo lines up with the text.
   return logo.channels < 4 ? logo : toRaster(toSharp(logo).trim({ background: '#00000000' })).catch(() => logo);

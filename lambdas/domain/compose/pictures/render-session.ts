@@ -2,6 +2,7 @@ import { buffer } from 'node:stream/consumers';
 import pLimit from 'p-limit';
 import { BridgeError } from '../../errors.ts';
 import type { Content, Slide } from '../../job/content.ts';
+import { describeReason, type Reason } from '../../language/reason.ts';
 import type { Download, MediaFile, RenderSession } from '../renderer.ts';
 import { prepareVideo, type Video } from '../video/prepare-video.ts';
 import { describeCarouselRisks, MAX_VIDEO_BYTES } from '../video/video-limits.ts';
@@ -14,6 +15,7 @@ import { drawPhoto } from './draw-photo.ts';
 import { drawStory } from './draw-story.ts';
 import type { FontCoverage } from './font-coverage.ts';
 import { chooseFrame } from './frame-size.ts';
+import { sharp } from './load-sharp.ts';
 import type { LogoCache } from './logo-cache.ts';
 import { drawCodeStamp, drawLogoOverlay, placeCodeStamp } from './overlays.ts';
 import type { Palette } from './palette.ts';
@@ -34,8 +36,10 @@ async function* downloadSlide(slides: Slide[], index: number, chunks: AsyncItera
     yield* chunks;
   } catch (error) {
     if (!(error instanceof BridgeError)) throw error;
-    const message = `${describeSlide(slides, index)} could not be fetched. ${error.message}${error.detail.isTooLarge ? sizeFix : ''}`;
-    throw new BridgeError(error.kind, message, { ...error.detail, slide: index });
+    const file = describeSlide(slides, index);
+    const reason: Reason = { code: error.detail.isTooLarge ? 'fileTooLarge' : 'fileUnfetched', file };
+    const message = `${describeReason(file)} could not be fetched. ${error.message}${error.detail.isTooLarge ? sizeFix : ''}`;
+    throw new BridgeError(error.kind, message, { ...error.detail, slide: index, reason });
   }
 }
 
@@ -108,14 +112,16 @@ export async function openRenderSession(
   }
 
   return {
-    async render(index) {
+    async render(index, width) {
+      const toFile = async (jpeg: Buffer) =>
+        toMediaFile(width ? await sharp(jpeg).resize({ width }).jpeg().toBuffer() : jpeg);
       const [slide, picture] = [slides[index], pictures[index]];
       if (picture) {
         const style = { frame, overlays, fit: postStyle.fit, background: palette.background };
-        return toMediaFile(await limitDrawing(drawPhoto, picture, style).catch(rethrowForSlide(index)));
+        return toFile(await limitDrawing(drawPhoto, picture, style).catch(rethrowForSlide(index)));
       }
       if (slide?.kind === 'card')
-        return toMediaFile(await limitDrawing(drawCard, slide, feedPage(frame), await loadCardStyle()));
+        return toFile(await limitDrawing(drawCard, slide, feedPage(frame), await loadCardStyle()));
       if (slide?.kind !== 'video') throw new RangeError(`The post has no slide ${index}.`);
       const video = await loadVideo(slide.source, index);
       const risks = isCarousel ? describeCarouselRisks(video.facts, describeSlide(slides, index), frame) : [];

@@ -42,21 +42,27 @@ function describeLength(seconds: number): string {
   return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, '0')} minutes`;
 }
 
-/** Why the video cannot go out, or undefined. */
-export function findRefusal({ codec, seconds, lostSeconds, needsEncoding }: VideoFacts): string | undefined {
+/** Why a video cannot go out: the code for moderators, and the words for the admin. */
+export type VideoRefusal = ['fileDamaged' | 'fileTooLarge' | 'videoEncoding' | 'videoLength', string];
+
+export function findRefusal({ codec, seconds, lostSeconds, needsEncoding }: VideoFacts): VideoRefusal | undefined {
+  const exportAgain = (why: string): VideoRefusal => ['videoEncoding', `${why} Export it again as an MP4 with H.264.`];
   if (codec !== 'avc' && codec !== 'hevc')
-    return `uses the codec ${codec.toUpperCase()}, and Instagram takes only H.264 and HEVC. Export it again as an MP4 with H.264.`;
+    return exportAgain(`uses the codec ${codec.toUpperCase()}, and Instagram takes only H.264 and HEVC.`);
   if (needsEncoding)
-    return 'was cut, cropped or changed in speed without being encoded again, so the file still holds the original. Export it again as an MP4 with H.264.';
+    return exportAgain(
+      'was cut, cropped or changed in speed without being encoded again, so the file still holds the original.',
+    );
   const rounded = Number(seconds.toFixed(3));
   if (rounded >= MIN_SECONDS && rounded <= MAX_SECONDS) return undefined;
   if (rounded < MIN_SECONDS && seconds + lostSeconds >= MIN_SECONDS - 0.001)
-    return 'was trimmed between two key frames, and less than 3 seconds of it can be copied. Export it again as an MP4 with H.264.';
-  return `is ${describeLength(rounded < MIN_SECONDS ? seconds + lostSeconds : seconds)} long, and Instagram takes 3 seconds to 15 minutes.`;
+    return exportAgain('was trimmed between two key frames, and less than 3 seconds of it can be copied.');
+  const length = describeLength(rounded < MIN_SECONDS ? seconds + lostSeconds : seconds);
+  return ['videoLength', `is ${length} long, and Instagram takes 3 seconds to 15 minutes.`];
 }
 
 /** Meta documents more limits, but is reported to take videos beyond them. So these are only notes. */
-export function describeRisks(facts: VideoFacts, video: string): Reason[] {
+export function describeRisks(facts: VideoFacts, video: Reason): Reason[] {
   const { width, height, sound, lostSeconds, soundOnlySeconds, chroma } = facts;
   const frameRate = Math.round(facts.frameRate);
   const megabits = Math.round(facts.bitsPerSecond / 1e6);
@@ -89,7 +95,7 @@ export function describeRisks(facts: VideoFacts, video: string): Reason[] {
 }
 
 /** Instagram crops every slide of a carousel to one shape, which is that of `frame`. */
-export function describeCarouselRisks(facts: VideoFacts, video: string, frame: Size): Reason[] {
+export function describeCarouselRisks(facts: VideoFacts, video: Reason, frame: Size): Reason[] {
   const notes: Reason[] = [];
   if (Math.round(facts.seconds) > MAX_CAROUSEL_SECONDS)
     notes.push({ code: 'videoLongForCarousel', video, limit: MAX_CAROUSEL_SECONDS });

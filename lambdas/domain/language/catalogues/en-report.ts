@@ -9,6 +9,7 @@ const MENTIONS = {
 - {publishTop} does the same for the topic’s most-liked replies that have a photo or video.
 - {unpublish} takes it off Instagram.
 - {showQueue}
+- {showReport}
 - {pause}
 - {resume}
 
@@ -80,6 +81,8 @@ const ALERTS = {
     'The account {account} has stopped. Posts wait, and go out once it works again. Please tell whoever runs the bridge:',
   alertTokenTitle: 'Publishing to Instagram will stop',
   alertToken: 'The account {account} will lose its access to Instagram. Please tell whoever runs the bridge:',
+  tokenEnds: 'The access ends on {time}.',
+  tokenNotRenewed: 'The bridge cannot renew the access.',
 } as const;
 
 const REPORT = {
@@ -89,7 +92,6 @@ const REPORT = {
   reportTotals:
     '{posts, plural, one {# post} other {# posts}} by {members, plural, one {# member} other {# members}} went out.',
   reportRemoved: 'Of these, {count, number} came down again.',
-  reportInTotal: 'In total: {figures}.',
   reportViews: '{count, plural, one {# view} other {# views}}',
   reportReach: 'reach {count, number}',
   reportLikes: '{count, plural, one {# like} other {# likes}}',
@@ -110,6 +112,35 @@ const REPORT = {
   reportPosts: 'What went out',
   reportPostBy: '{post} by {name}',
   reportTakenDown: 'taken down',
+  reportNotOver: 'The month is not over yet.',
+  reportPartlyCounted: 'In one month, the link page was counted only from {from} to {until}.',
+  reportMeanings: 'What the figures count',
+  figurePosts: 'Posts',
+  figureViews: 'Views',
+  figureReach: 'Reach',
+  figureLikes: 'Likes',
+  figureComments: 'Comments',
+  figureSaves: 'Saves',
+  figureShares: 'Shares',
+  figurePageViews: 'Views of the link page',
+  figureTaps: 'Taps on its links',
+  figureFollowersAtStart: 'Followers at the start',
+  figureFollowersAtEnd: 'Followers at the end',
+  countsInsights:
+    'Instagram’s figures cover the first week of each post that went out in the month. Reach counts a person once for each post.',
+  countsPageViews:
+    'Views of the link page are the forum’s count of visits to it, from Instagram or anywhere else. A visitor who returns within a few hours counts once.',
+  countsTaps:
+    'Taps are the forum’s count of clicks from the link page to a post. A visitor counts once a day for each link. Visits by a typed address cannot be counted.',
+  countsFollowers:
+    'Followers are Instagram’s total, read within a day of the month’s start and end. While the month lasts, the end is the latest daily reading.',
+  countsUnknown: 'A dash means that the figure is not known.',
+  weekTitle: 'Instagram in the week of {date}',
+  weekSince: 'since {date}',
+  weekEmptySlots: 'Time slots that have no post yet',
+  weekIfResumed: 'The times below hold only if publishing goes on now.',
+  weekWaiting: 'Posts that wait to go out, in all: {count, number}.',
+  weekFooter: 'Time zone: {timeZone}. To decide about a post, reply in its own message, and not here.',
 } as const;
 
 export const REPORT_AND_MENTIONS = { ...MENTIONS, ...QUEUE, ...CONTESTS, ...ALERTS, ...REPORT } as const;

@@ -20,6 +20,10 @@ const PREVIEWS = {
   linesAdded: 'Added:',
   uploadsChanged: 'Its pictures or videos have changed.',
   picturesMissing: '**I cannot show the pictures, so it cannot be approved here.** {problem}',
+  altSlide: 'Slide',
+  altVideo: 'Video',
+  altCover: 'Cover',
+  altStory: 'Story',
   picturesMissingHelp:
     'Reply `{REJECT}`, or `{SLIDES}` with the numbers of the good slides. If the post is fixed, reply `{APPROVE}` to see it again.',
   previewRefused:
@@ -85,6 +89,7 @@ const STATES = {
   stateStoryNotDeleted: 'Instagram did not let me delete its story, so please delete it in the Instagram app.',
   stateRemoved: '**It has been taken off Instagram.**',
   stateFailed: '**It could not be published.**',
+  stateReadyToRetry: '**It is ready for another try.** To try again, reply `{RETRY}`. To give up, reply `{REJECT}`.',
   stateSkipped: '**It will not go to Instagram.**',
   stateRejected: '**Rejected.** It will not go to Instagram.',
   stateRejectedBy: '**Rejected by {name}.** It will not go to Instagram.',

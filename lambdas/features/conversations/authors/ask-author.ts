@@ -78,7 +78,7 @@ async function sendQuestion(context: AskContext, job: Job, content: Content, use
   const { deps, lease, message, wording } = context;
   if ((await fetchBotUser(deps, lease.forum)).id === userId)
     throw new BridgeError('permanent', 'That is the bridge’s own user.');
-  const pictures = await uploadPreviewPictures(deps, content, lease.thread.pictures);
+  const pictures = await uploadPreviewPictures(deps, content, lease.thread.pictures, wording);
   lease.thread.pictures = pictures;
   const earlier = lease.thread.previews.at(-1);
   const question = describeQuestion(deps, job, content, {

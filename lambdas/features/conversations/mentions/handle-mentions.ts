@@ -123,7 +123,11 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
   if (await responses.hasResponseTo(post)) return true;
   const response = await runCommand(deps, pending, parsed, { botName, wording }, threadJob);
   if (response === 'unfinished') return false;
-  if (response) await responses.respond(post, response.text, wording);
+  if (!response) return true;
+  await responses.respond(post, response.text, wording).catch((error: unknown) => {
+    if (!response.ifRefused || toBridgeError(error).kind !== 'permanent') throw error;
+    return responses.respond(post, response.ifRefused, wording);
+  });
   return true;
 }
 

@@ -1,3 +1,4 @@
+import { type AccountState, reasonOfStop } from '../../../domain/account/account-state.ts';
 import type { Job } from '../../../domain/job/job.ts';
 import type { PlainCode, Wording } from '../../../domain/language/reason.ts';
 import type { Account } from '../../../domain/settings/schema.ts';
@@ -13,7 +14,7 @@ import { THREAD_ITEM } from '../thread-item.ts';
 
 const MAX_LISTED = 15;
 
-const NEEDS_A_PERSON: [ListState, PlainCode][] = [
+export const NEEDS_A_PERSON: [ListState, PlainCode][] = [
   ['held', 'queueHeld'],
   ['overstaying', 'queueOverstaying'],
   ['review', 'queueReview'],
@@ -43,11 +44,16 @@ async function describeList(
   return [`**${wording.say(heading)}**\n\n${lines.map((line) => `- ${line}`).join('\n')}`];
 }
 
+/** Says that the account is paused or stopped, if it is. */
+export function describeStandstill({ pausedAt, stop }: AccountState, wording: Wording): string | undefined {
+  if (pausedAt !== undefined) return wording.say('queuePaused');
+  return stop && sayInMarkdown(wording, { code: 'queueStopped', why: inlineText(wording.say(reasonOfStop(stop))) });
+}
+
 async function describeAccountQueue(deps: Deps, account: Account, wording: Wording): Promise<string> {
-  const { pausedAt, stop } = await deps.ledger.account(account.id);
+  const standstill = describeStandstill(await deps.ledger.account(account.id), wording);
   const parts = deps.settings.accounts.length > 1 ? [`### ${inlineText(account.name)}`] : [];
-  if (pausedAt !== undefined) parts.push(wording.say('queuePaused'));
-  else if (stop) parts.push(sayInMarkdown(wording, { code: 'queueStopped', why: inlineText(stop.reason) }));
+  if (standstill) parts.push(standstill);
 
   const coming = await describeList(deps, account, 'waiting', 'queueComing', wording, async (jobs) => {
     const views = await presentJobs(deps, jobs);

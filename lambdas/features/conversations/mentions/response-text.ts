@@ -26,6 +26,7 @@ export const describeCommands = (responder: Responder): string =>
     publishTop: formatCommand(responder, 'PUBLISH_TOP'),
     unpublish: formatCommand(responder, 'UNPUBLISH_POST'),
     showQueue: formatCommand(responder, 'SHOW_QUEUE'),
+    showReport: formatCommand(responder, 'SHOW_REPORT'),
     pause: formatCommand(responder, 'PAUSE'),
     resume: formatCommand(responder, 'RESUME'),
   });

@@ -13,6 +13,7 @@ import { postResponse } from '../../../services/discourse/responses.ts';
 import { pause, resume } from '../../operate/pause.ts';
 import { isOpenToSuggestion, isRequestRefusal, requestPost } from '../../operate/request-post.ts';
 import { unpublish } from '../../operate/unpublish.ts';
+import { prepareReports } from '../../report/report-message.ts';
 import { actorOf } from '../authorize.ts';
 import { stopForModerator } from '../moderators/moderator-replies.ts';
 import { postLink } from '../state-text.ts';
@@ -21,8 +22,11 @@ import { describeJob, describeRefusal, formatCommand, type Responder, withAccoun
 
 /** Carries out a moderator's mention of the bot. */
 
-/** The response in Markdown, or undefined if a job's thread will be the response. An unfinished command must be run again. */
-export type MentionOutcome = { text: string } | 'unfinished' | undefined;
+/**
+ * The response in Markdown, or undefined if a job's thread will be the response. An unfinished command must be run again.
+ * `ifRefused` is the response without members' text, which may hold a blocked word.
+ */
+export type MentionOutcome = { text: string; ifRefused?: string } | 'unfinished' | undefined;
 
 /** The post that a mention means: that of its job's thread, the post that it answers, or its topic's first post. */
 async function findTarget(deps: Deps, mention: Post, threadJob: Job | undefined): Promise<Post | undefined> {
@@ -167,6 +171,10 @@ export async function runMention(
     return publishTop(deps, request.count, mention, threadJob?.topicId ?? mention.topicId, wording);
   const { command } = request;
   if (command === 'showQueue') return { text: await describeQueue(deps, wording) };
+  if (command === 'showReport') {
+    const write = await prepareReports(deps, wording);
+    return { text: write({ hasMembersText: true }), ifRefused: write({ hasMembersText: false }) };
+  }
   if (command === 'publish' || command === 'unpublish') {
     const lines = await runOnPost(deps, command, mention, threadJob, wording);
     return lines.length > 0 ? { text: lines.join('\n\n') } : undefined;
