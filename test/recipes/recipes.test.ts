@@ -155,6 +155,31 @@ test('announcements', async () => {
   expect(await harness.stateAndReason(late)).toMatch(/^removed/);
 });
 
+test('a club’s own posts', async () => {
+  const { harness, forum, threadOf, reply, runAt, captions } = await followRecipe(
+    'Club posts from a private category',
+    ['Committee'],
+  );
+  forum.restrictCategory('committee');
+  await harness.minute(6);
+  const cooked = '<p>Our doors are open on Saturday.</p><p>When: 10 to 16</p><p>#woodturning #openday</p>';
+  const post = harness.photoPost({ category: 'committee', tags: ['instagram'], title: 'Open day', cooked });
+  const talk = harness.photoPost({ category: 'committee' });
+  await harness.minute(6);
+  expect(threadOf(talk)).toBeUndefined();
+  for (const words of [reply, 'approve this']) {
+    harness.clock.advance(MINUTE);
+    forum.writeAs('mia', threadOf(post).id, words);
+    await harness.minute();
+  }
+  await runAt('2026-06-05T15:59Z');
+  expect(captions()).toEqual([]);
+  await harness.minute(3);
+  expect(captions()).toEqual([
+    'Open day\n\nOur doors are open on Saturday.\n\nWhen: 10 to 16\n\n#woodturning #openday',
+  ]);
+});
+
 test('hashtags for each category', async () => {
   const categories = ['Turning', 'Carving', 'Furniture'];
   const { harness, captions } = await followRecipe('Hashtags for each category', categories);

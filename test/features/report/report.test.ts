@@ -54,7 +54,8 @@ test('a report has what went out, the totals, the five best posts and the member
   expect(postIds(report.posts)).toEqual(ids(early, late, wider, saved, liked, viewed, removed, unknown));
   expect(postIds(report.best)).toEqual(ids(saved, liked, wider, early, late));
   const insights = { views: 5000, reach: 31, likes: 119, comments: 1, saves: 4, shares: 4 };
-  expect(report.totals).toEqual({ posts: 8, removed: 1, members: 3, insights });
+  expect(report.totals).toMatchObject({ posts: 8, removed: 1, members: 3, linkPageViews: null });
+  expect(report.totals.insights).toEqual(insights);
   expect(report.members.map(Object.values).join(' ')).toBe('zoe,4 alice,3 bob,1');
   expect(report.notes.join(' ')).toMatch(/not over yet.*unavailable for 1 of the 8 posts.*7 posts went out less than/);
 });
@@ -91,7 +92,9 @@ test('the moderators get one message a month, from the month of the first post o
   expect(sent()).toEqual([]);
   await runAt(JULY_FIRST);
   expect(sent()).toMatchObject([{ title: 'Instagram report for June 2026', recipients: ['feed'] }]);
-  expect(sent()[0].posts[0].raw).toMatch(/1 post by 1 member.*1,200 likes.*1\. \[A walnut bowl\].*alice.*1 Jun: /s);
+  expect(sent()[0].posts[0].raw).toMatch(
+    /1 post by 1 member.*Likes \| 1,200.*1\. \[A walnut bowl\].*alice.*1,200 likes.*1 Jun: /s,
+  );
 
   forum.requests.length = 0;
   await harness.after(DAY);

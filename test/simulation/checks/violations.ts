@@ -18,6 +18,7 @@ import { linkPageContents, linkPagePrivacy } from './link-page.ts';
 import { lostPosts, secondChances } from './lost-posts.ts';
 import { objections } from './objections.ts';
 import { operatorEdits } from './operator-edits.ts';
+import { periodicMessages } from './periodic-messages.ts';
 import { privacy, profileConsent, unrequested } from './privacy.ts';
 import { publicReplies } from './public-replies.ts';
 import { type Check, publicationsOf } from './publications.ts';
@@ -93,6 +94,7 @@ export function violationsIn(world: World, isFinished: boolean): Violation[] {
   add('responses', responses(world));
   add('questions', questions(world));
   add('publicReplies', publicReplies(world));
+  add('periodicMessages', periodicMessages(world));
   add('secrets', secrets(world));
   add('errors', world.recording.unexpectedErrors);
   add('termination', isFinished ? [] : ['The bridge still had work long after the faults had stopped.']);
