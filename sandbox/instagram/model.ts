@@ -20,6 +20,8 @@ export interface InstagramAccount {
   /** Default: none. */
   followers?: number;
   containersCreatedAt: number[];
+  /** Oldest first. */
+  privateReplies: PrivateReply[];
 }
 
 export interface Token {
@@ -28,6 +30,7 @@ export interface Token {
   expiresAt: number;
   /** If set, the token is refused with error 190 and this subcode. */
   killed?: number;
+  isPageToken?: boolean;
 }
 
 export interface InstagramSlide {
@@ -46,7 +49,21 @@ export interface InstagramComment {
   text: string;
   from: { id: string; username: string };
   timestamp: number;
+  /** For a reply: the top-level comment. */
+  parentId?: string | undefined;
+  hidden?: boolean;
 }
+
+export interface PrivateReply {
+  mediaId: string;
+  commentId: string;
+  to: InstagramComment['from'];
+  text: string;
+  timestamp: number;
+}
+
+/** How the Meta app signs in. The first is for graph.instagram.com, and the others for graph.facebook.com. */
+export type Login = 'instagram' | 'facebook' | 'unified';
 
 export interface InstagramPost {
   id: string;
@@ -62,7 +79,7 @@ export interface InstagramPost {
   parameters: Record<string, string>;
   shortcode: string;
   permalink: string;
-  /** Oldest first. */
+  /** Oldest first, with the replies among them. */
   comments: InstagramComment[];
   insights: Record<string, number>;
   deleted: boolean;
