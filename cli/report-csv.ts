@@ -14,6 +14,7 @@ const COLUMNS = [
   'permalink',
   'removed',
   ...INSIGHTS,
+  'linksSent',
 ];
 
 /**
@@ -31,7 +32,7 @@ const toText = (text: string) =>
 /** One row for each post. The byte order mark makes Excel read the file as UTF-8. */
 export function writeCsv(reports: Report[], forumUrl: string): string {
   const rows = reports.flatMap(({ account, timeZone, posts }) =>
-    posts.map(({ publishedAt, postId, title, username, permalink, removed, insights }) => [
+    posts.map(({ publishedAt, postId, title, username, permalink, removed, insights, linksSent }) => [
       account,
       DateTime.fromISO(publishedAt, { zone: timeZone, locale: 'en-GB' }).toFormat('yyyy-MM-dd HH:mm'),
       timeZone,
@@ -42,6 +43,7 @@ export function writeCsv(reports: Report[], forumUrl: string): string {
       permalink,
       String(removed),
       ...INSIGHTS.map((name) => insights?.[name]),
+      linksSent,
     ]),
   );
   return stringify([COLUMNS, ...rows], { bom: true, record_delimiter: 'windows', cast: { string: toText } });

@@ -17,7 +17,9 @@ test('report prints a month as text or JSON, and refuses what is no month', asyn
   expect(stdout).toMatch(/1 post by 1 member went out.*Insights are unavailable.*red bowl +alice/s);
   expect(stdout).not.toContain('\u001b');
   const csv = (await harness.cli('report', '--month', month, '--csv')).stdout;
-  expect(csv).toMatch(new RegExp(`^\uFEFFaccount,.*,shares\r\nmain,${month}-.*red bowl,alice,.*,false,+\r\n$`));
+  expect(csv).toMatch(
+    new RegExp(`^\uFEFFaccount,.*,shares,linksSent\r\nmain,${month}-.*red bowl,alice,.*,false,+0\r\n$`),
+  );
   const refused = await harness.cli('report', '--month', '2026-13');
   expect(refused).toMatchObject({ code: 2, stderr: expect.stringContaining('such as 2026-11') });
 });

@@ -161,6 +161,7 @@ test('a club’s own posts', async () => {
     ['Committee'],
   );
   forum.restrictCategory('committee');
+  forum.users.get('bridge').canReadRestricted = true;
   await harness.minute(6);
   const cooked = '<p>Our doors are open on Saturday.</p><p>When: 10 to 16</p><p>#woodturning #openday</p>';
   const post = harness.photoPost({ category: 'committee', tags: ['instagram'], title: 'Open day', cooked });

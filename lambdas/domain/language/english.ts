@@ -299,7 +299,7 @@ const NOTES_ON_SLIDES = {
   fileTooLarge: '{file} is too large. Use a smaller copy.',
   fileUnfetched: '{file} could not be fetched from the forum. It may be missing or private.',
   videoEncoding: '{file} cannot go out as it was saved. Export it again as an MP4 with H.264.',
-  videoLength: '{file} is too short or too long. Instagram takes 3 seconds to 15 minutes.',
+  videoLength: '{file} is too short or too long ({length}). Instagram takes 3 seconds to 15 minutes.',
   instagramRefusesPicture: 'Instagram does not accept the picture’s size or shape.',
   instagramRefusesVideo:
     'Instagram does not accept the video. Export it again as an MP4 with H.264 and AAC. In a carousel, the limit may be 60 seconds.',

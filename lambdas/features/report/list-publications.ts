@@ -5,6 +5,8 @@ import type { Deps } from '../../services/deps.ts';
 import { LIST_STATES, statePartition } from '../../services/ledger/index-keys.ts';
 
 const JOBS_AT_ONCE = 50;
+/** Links are sent under the account's newest 25 posts. The index is in the order of each job's last change, so more are read. */
+const EARLIER_JOBS = 100;
 
 export interface ListedPublication {
   job: Job;
@@ -22,12 +24,11 @@ function publicationsOf(job: Job): ListedPublication[] {
   }));
 }
 
-/** What an account published from `from` until just before `until`, oldest first. */
+/** What an account has published since `from`, and the earlier posts under which it may have sent links since. Oldest first. */
 export async function listPublications(
   { ledger }: Deps,
   accountId: string,
   from: number,
-  until: number,
 ): Promise<ListedPublication[]> {
   const ids = new Set<string>();
   // During `publish --again`, a job in any state can have an earlier publication.
@@ -36,12 +37,15 @@ export async function listPublications(
     const range = { ...statePartition(accountId, state), ...(state !== 'waiting' && { from }) };
     for (const { id } of await ledger.listAll(range)) ids.add(id);
   }
+  for (const state of ['published', 'removed', 'overstaying'] as const) {
+    const range = { ...statePartition(accountId, state), to: from };
+    for (const { id } of await ledger.list(range, { limit: EARLIER_JOBS, descending: true })) ids.add(id);
+  }
   const unread = [...ids];
   const found: ListedPublication[] = [];
   while (unread.length > 0) {
     const jobs = await Promise.all(unread.splice(0, JOBS_AT_ONCE).map((id) => ledger.jobs.get(id)));
-    const all = jobs.flatMap((job) => (job ? publicationsOf(job) : []));
-    found.push(...all.filter(({ publication: { at } }) => at >= from && at < until));
+    found.push(...jobs.flatMap((job) => (job ? publicationsOf(job) : [])));
   }
   return found.sort((a, b) => a.publication.at - b.publication.at || a.job.postId - b.job.postId);
 }

@@ -24,6 +24,8 @@ export interface ReportedPost {
   /** The post has been taken off Instagram since. */
   removed: boolean;
   insights: Insights | null;
+  /** Under this post, in all months. */
+  linksSent: number;
 }
 
 export interface Totals extends Audience {
@@ -32,6 +34,8 @@ export interface Totals extends Audience {
   members: number;
   /** A sum is missing if no post has that figure. */
   insights: Insights | null;
+  /** Sent in the month, under any post. Null for an account that sends no links. */
+  linksSent: number | null;
 }
 
 /** One account's month. `report` prints this as JSON, so fields may be added and never removed. */
@@ -64,6 +68,7 @@ const toReportedPost = ({ job, publication, insights }: ListedPublication): Repo
   permalink: publication.permalink ?? null,
   removed: publication.goneAt !== undefined,
   insights: nullIfEmpty(insights),
+  linksSent: sum(Object.values(publication.linksSent ?? {})),
 });
 
 function sumInsights(posts: ReportedPost[]): Insights | null {
@@ -93,12 +98,18 @@ function countByMember(posts: ReportedPost[]): Report['members'] {
     .sort((a, b) => b.posts - a.posts || a.username.localeCompare(b.username, 'en'));
 }
 
-const sumUp = (posts: ReportedPost[], audience: Audience): Totals => ({
+function countLinksSent(listed: ListedPublication[], start: DateTime): number | null {
+  const counts = listed.map(({ publication }) => publication.linksSent).filter((each) => each !== undefined);
+  return counts.length > 0 ? sum(counts.map((byMonth) => byMonth[monthOf(start)] ?? 0)) : null;
+}
+
+const sumUp = (posts: ReportedPost[], audience: Audience, linksSent: number | null): Totals => ({
   posts: posts.length,
   removed: posts.filter((post) => post.removed).length,
   members: countByMember(posts).length,
   insights: sumInsights(posts),
   ...audience,
+  linksSent,
 });
 
 function findGaps(posts: ReportedPost[], lacksPermission: boolean, now: number): Reason[] {
@@ -125,9 +136,12 @@ export async function readReport(
   const start = (month ? DateTime.fromISO(month, { zone }) : DateTime.fromMillis(now, { zone })).startOf('month');
   const until = start.endOf('month').toMillis() + 1;
   const startBefore = start.minus({ months: 1 });
-  const listed = await listPublications(deps, account.id, startBefore.toMillis(), until);
-  const isEarlier = ({ publication }: ListedPublication) => publication.at < start.toMillis();
-  const posts = listed.filter((each) => !isEarlier(each)).map(toReportedPost);
+  const listed = await listPublications(deps, account.id, startBefore.toMillis());
+  const postsOf = (first: DateTime) =>
+    listed
+      .filter(({ publication: { at } }) => at >= first.toMillis() && at <= first.endOf('month').toMillis())
+      .map(toReportedPost);
+  const posts = postsOf(start);
   const { forbidden } = await deps.ledger.account(account.id);
   const counts = await deps.ledger.store(COUNTS_ITEM).get(account.id);
   const present = findAudience(counts, start, now, wording.language);
@@ -136,10 +150,10 @@ export async function readReport(
     account: account.name,
     month: monthOf(start),
     timeZone: zone,
-    totals: sumUp(posts, present.audience),
+    totals: sumUp(posts, present.audience, countLinksSent(listed, start)),
     previous: {
       month: monthOf(startBefore),
-      totals: sumUp(listed.filter(isEarlier).map(toReportedPost), before.audience),
+      totals: sumUp(postsOf(startBefore), before.audience, countLinksSent(listed, startBefore)),
     },
     best: rankPosts(posts).slice(0, MAX_BEST),
     members: countByMember(posts),

@@ -54,6 +54,7 @@ const ROWS: [PlainCode, PlainCode | undefined, (totals: Totals) => number | null
   ['figureShares', 'countsInsights', ({ insights }) => insights?.shares],
   ['figurePageViews', 'countsPageViews', ({ linkPageViews }) => linkPageViews],
   ['figureTaps', 'countsTaps', ({ linkPageTaps }) => linkPageTaps],
+  ['figureLinksSent', 'countsLinksSent', ({ linksSent }) => linksSent],
   ['figureFollowersAtStart', 'countsFollowers', ({ followersAtStart }) => followersAtStart],
   ['figureFollowersAtEnd', 'countsFollowers', ({ followersAtEnd }) => followersAtEnd],
 ];

@@ -41,7 +41,7 @@ it('shows a reel’s cover, story, collaborator and risks, publishes those pictu
 it('says before the approval that a video is too short', async () => {
   const { harness, openReview } = await createModeratedForum();
   const { last } = await openReview({ cooked: (await video(harness)) + (await video(harness, { seconds: 2 })) });
-  expect(last()).toMatch(/An upload was left out.*Video 2 of 2 is 2 seconds long/);
+  expect(last()).toMatch(/An upload was left out.*Video 2 of 2 is too short or too long \(0:02\)/);
 });
 
 it.each([{ story: true }, { collaborate: true }, { cover: 'card' }])(

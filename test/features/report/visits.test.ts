@@ -58,6 +58,19 @@ test('each month has its own views, taps and followers, beside those of the mont
   expect(selectFrom(cooked, 'table')).toHaveLength(1);
 });
 
+test('a link counts in the month in which it was sent, also under a post from months before', async () => {
+  const { harness, post, runAt, read } = await createBridge();
+  expect((await read()).totals.linksSent).toBeNull();
+  const linksSent = { '2026-06': 5, '2026-09': 2, '2026-10': 3 };
+  await harness.deps.ledger.jobs.change(await harness.job(post), (job) => ({
+    ...job,
+    status: { ...job.status, publication: { ...job.status.publication, linksSent } },
+  }));
+  await runAt('2026-10-20T00:00Z');
+  expect(await read()).toMatchObject({ totals: { linksSent: 3 }, previous: { totals: { linksSent: 2 } }, posts: [] });
+  expect((await read('2026-06')).posts).toMatchObject([{ linksSent: 10 }]);
+});
+
 test('the taps on a link count after the link has left the page', async () => {
   const { harness, post, page, visit, read } = await createBridge();
   visit(5, 3);

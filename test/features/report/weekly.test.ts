@@ -121,7 +121,7 @@ test('5,000 waiting jobs and 200 in review make one message, from a bounded numb
     return get(key);
   };
   await runReportTasks(deps, harness.account());
-  expect(text()).toMatch(/paused.*hold only if.*and 18\d more.*Coming.*in all: 5,000/s);
+  expect(text()).toMatch(/paused.*hold only if.*and 190 more.*Coming.*in all: 5,000/s);
   expect(text().length).toBeLessThan(32_000);
   expect(reads).toBeLessThan(800);
   expect(forum.requests.length).toBeLessThan(6);

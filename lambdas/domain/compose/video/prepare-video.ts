@@ -14,7 +14,7 @@ export interface Video extends MediaFile {
 /** The message follows the video's name in a sentence. */
 class UnusableVideoError extends Error {
   constructor(
-    readonly code: VideoRefusal[0],
+    readonly why: VideoRefusal[0],
     message: string,
   ) {
     super(message);
@@ -34,14 +34,15 @@ async function save(chunks: AsyncIterable<Uint8Array>, file: TempFile, label: Re
     if (!hadHead && file.size >= HEAD_BYTES) await checkFormat(file, label);
   }
   await checkFormat(file, label);
-  if (await isTruncated(file)) throw new UnusableVideoError('fileDamaged', 'is incomplete. Upload the file again.');
+  if (await isTruncated(file))
+    throw new UnusableVideoError({ code: 'fileDamaged' }, 'is incomplete. Upload the file again.');
 }
 
 /** An error of the disk, such as a full one, says nothing about the video. */
 function blameVideo(error: unknown): never {
   if (error instanceof Error && 'syscall' in error) throw error;
   throw new UnusableVideoError(
-    'fileDamaged',
+    { code: 'fileDamaged' },
     `is damaged (${messageOf(error).split('\n')[0]}). Export it again as an MP4.`,
   );
 }
@@ -55,14 +56,14 @@ async function checkAndRepack(original: TempFile, label: Reason): Promise<Video>
   const input = openInput(original);
   try {
     const video = await readVideo(input, original).catch(blameVideo);
-    if (!video) throw new UnusableVideoError('fileDamaged', 'has no picture.');
+    if (!video) throw new UnusableVideoError({ code: 'fileDamaged' }, 'has no picture.');
     const refusal = findRefusal(video.facts);
     if (refusal) throw new UnusableVideoError(...refusal);
 
     const file = await TempFile.create((target) => repackVideo(video, target).catch(blameVideo));
     if (file.size > MAX_VIDEO_BYTES) {
       await file.close();
-      throw new UnusableVideoError('fileTooLarge', 'is larger than the 300 MB that Instagram takes.');
+      throw new UnusableVideoError({ code: 'fileTooLarge' }, 'is larger than the 300 MB that Instagram takes.');
     }
     const notes = describeRisks(video.facts, label);
     return {
@@ -87,7 +88,7 @@ export async function prepareVideo(chunks: AsyncIterable<Uint8Array>, label: Rea
     if (error instanceof UnusableVideoError)
       throw new BridgeError('permanent', `${describeReason(label)} ${error.message}`, {
         slide,
-        reason: { code: error.code, file: label },
+        reason: { ...error.why, file: label },
       });
     if (error instanceof BridgeError) error.detail.slide = slide;
     throw error;

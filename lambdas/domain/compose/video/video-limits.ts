@@ -35,18 +35,26 @@ export interface VideoFacts extends Sampling {
   sound: { codec: string; channels: number; sampleRate: number } | 'none' | 'muted' | 'unreadable';
 }
 
-function describeLength(seconds: number): string {
-  // Rounding away from the limit keeps a refused length from reading as an allowed one.
-  if (seconds < 60) return `${Math.floor(seconds * 10 + 0.01) / 10} seconds`;
-  const whole = Math.ceil(seconds - 0.001);
-  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, '0')} minutes`;
+/** Such as 15:01. Rounding away from the limit keeps a refused length from reading as an allowed one. */
+function formatLength(seconds: number): string {
+  const whole = seconds < 60 ? Math.floor(seconds + 0.0005) : Math.ceil(seconds - 0.001);
+  return `${Math.floor(whole / 60)}:${String(whole % 60).padStart(2, '0')}`;
 }
 
+const describeLength = (seconds: number) =>
+  seconds < 60 ? `${Math.floor(seconds * 10 + 0.01) / 10} seconds` : `${formatLength(seconds)} minutes`;
+
 /** Why a video cannot go out: the code for moderators, and the words for the admin. */
-export type VideoRefusal = ['fileDamaged' | 'fileTooLarge' | 'videoEncoding' | 'videoLength', string];
+export type VideoRefusal = [
+  { code: 'fileDamaged' | 'fileTooLarge' | 'videoEncoding' } | { code: 'videoLength'; length: string },
+  string,
+];
 
 export function findRefusal({ codec, seconds, lostSeconds, needsEncoding }: VideoFacts): VideoRefusal | undefined {
-  const exportAgain = (why: string): VideoRefusal => ['videoEncoding', `${why} Export it again as an MP4 with H.264.`];
+  const exportAgain = (why: string): VideoRefusal => [
+    { code: 'videoEncoding' },
+    `${why} Export it again as an MP4 with H.264.`,
+  ];
   if (codec !== 'avc' && codec !== 'hevc')
     return exportAgain(`uses the codec ${codec.toUpperCase()}, and Instagram takes only H.264 and HEVC.`);
   if (needsEncoding)
@@ -57,8 +65,11 @@ export function findRefusal({ codec, seconds, lostSeconds, needsEncoding }: Vide
   if (rounded >= MIN_SECONDS && rounded <= MAX_SECONDS) return undefined;
   if (rounded < MIN_SECONDS && seconds + lostSeconds >= MIN_SECONDS - 0.001)
     return exportAgain('was trimmed between two key frames, and less than 3 seconds of it can be copied.');
-  const length = describeLength(rounded < MIN_SECONDS ? seconds + lostSeconds : seconds);
-  return ['videoLength', `is ${length} long, and Instagram takes 3 seconds to 15 minutes.`];
+  const length = rounded < MIN_SECONDS ? seconds + lostSeconds : seconds;
+  return [
+    { code: 'videoLength', length: formatLength(length) },
+    `is ${describeLength(length)} long, and Instagram takes 3 seconds to 15 minutes.`,
+  ];
 }
 
 /** Meta documents more limits, but is reported to take videos beyond them. So these are only notes. */

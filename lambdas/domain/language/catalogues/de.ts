@@ -272,7 +272,7 @@ export default {
   fileTooLarge: '{file} ist zu groß. Nimm eine kleinere Kopie.',
   fileUnfetched: '{file} konnte nicht vom Forum geladen werden. Die Datei fehlt vielleicht oder ist privat.',
   videoEncoding: '{file} kann so, wie es gespeichert wurde, nicht erscheinen. Exportiere es neu als MP4 mit H.264.',
-  videoLength: '{file} ist zu kurz oder zu lang. Instagram nimmt 3 Sekunden bis 15 Minuten.',
+  videoLength: '{file} ist zu kurz oder zu lang ({length}). Instagram nimmt 3 Sekunden bis 15 Minuten.',
   instagramRefusesPicture: 'Instagram akzeptiert die Größe oder Form des Bildes nicht.',
   instagramRefusesVideo:
     'Instagram akzeptiert das Video nicht. Exportiere es neu als MP4 mit H.264 und AAC. In einem Karussell kann die Grenze bei 60 Sekunden liegen.',
@@ -711,6 +711,7 @@ export default {
   figureShares: 'Geteilt',
   figurePageViews: 'Aufrufe der Linkseite',
   figureTaps: 'Klicks auf ihre Links',
+  figureLinksSent: 'Gesendete Links',
   figureFollowersAtStart: 'Follower am Anfang',
   figureFollowersAtEnd: 'Follower am Ende',
   countsInsights:
@@ -719,6 +720,8 @@ export default {
     'Aufrufe der Linkseite sind die Besuche, die das Forum dort zählt, ob von Instagram oder anderswoher. Wer innerhalb weniger Stunden wiederkommt, zählt einmal.',
   countsTaps:
     'Klicks zählt das Forum, wenn jemand von der Linkseite zu einem Beitrag geht, pro Person und Link einmal am Tag. Besuche über eine eingetippte Adresse lassen sich nicht zählen.',
+  countsLinksSent:
+    'Gesendete Links sind die privaten Antworten mit einem Forumslink, die Instagram in dem Monat angenommen hat. Ob sie geöffnet wurden, ist nicht bekannt.',
   countsFollowers:
     'Follower sind die Gesamtzahl bei Instagram, abgelesen höchstens einen Tag von Monatsanfang und Monatsende entfernt. Im laufenden Monat gilt als Ende der letzte Tagesstand.',
   countsUnknown: 'Ein Strich bedeutet, dass die Zahl nicht bekannt ist.',

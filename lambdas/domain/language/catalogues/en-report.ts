@@ -124,6 +124,7 @@ const REPORT = {
   figureShares: 'Shares',
   figurePageViews: 'Views of the link page',
   figureTaps: 'Taps on its links',
+  figureLinksSent: 'Links sent',
   figureFollowersAtStart: 'Followers at the start',
   figureFollowersAtEnd: 'Followers at the end',
   countsInsights:
@@ -132,6 +133,8 @@ const REPORT = {
     'Views of the link page are the forum’s count of visits to it, from Instagram or anywhere else. A visitor who returns within a few hours counts once.',
   countsTaps:
     'Taps are the forum’s count of clicks from the link page to a post. A visitor counts once a day for each link. Visits by a typed address cannot be counted.',
+  countsLinksSent:
+    'Links sent are the private replies with a forum link that Instagram accepted in the month. Whether they were opened is not known.',
   countsFollowers:
     'Followers are Instagram’s total, read within a day of the month’s start and end. While the month lasts, the end is the latest daily reading.',
   countsUnknown: 'A dash means that the figure is not known.',

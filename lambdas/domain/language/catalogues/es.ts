@@ -269,7 +269,7 @@ export default {
   fileTooLarge: '{file} es demasiado grande. Usa una copia más pequeña.',
   fileUnfetched: '{file} no se pudo obtener del foro. Puede que el archivo falte o sea privado.',
   videoEncoding: '{file} no se puede publicar tal como se guardó. Expórtalo de nuevo como MP4 con H.264.',
-  videoLength: '{file} es demasiado corto o largo. Instagram admite de 3 segundos a 15 minutos.',
+  videoLength: '{file} es demasiado corto o largo ({length}). Instagram admite de 3 segundos a 15 minutos.',
   instagramRefusesPicture: 'Instagram no acepta el tamaño o la forma de la imagen.',
   instagramRefusesVideo:
     'Instagram no acepta el vídeo. Expórtalo de nuevo como MP4 con H.264 y AAC. En un carrusel, el límite puede ser de 60 segundos.',
@@ -698,6 +698,7 @@ export default {
   figureShares: 'Compartidos',
   figurePageViews: 'Visitas a la página de enlaces',
   figureTaps: 'Toques en sus enlaces',
+  figureLinksSent: 'Enlaces enviados',
   figureFollowersAtStart: 'Seguidores al inicio',
   figureFollowersAtEnd: 'Seguidores al final',
   countsInsights:
@@ -706,6 +707,8 @@ export default {
     'Las visitas a la página de enlaces son las que cuenta el foro, desde Instagram o cualquier otro sitio. Quien vuelve en pocas horas cuenta una vez.',
   countsTaps:
     'Los toques son los clics que cuenta el foro desde la página de enlaces a un mensaje, uno al día por visitante y enlace. Las visitas con una dirección tecleada no se pueden contar.',
+  countsLinksSent:
+    'Los enlaces enviados son las respuestas privadas con un enlace al foro que Instagram aceptó en el mes. No se sabe si se abrieron.',
   countsFollowers:
     'Los seguidores son el total de Instagram, leído a menos de un día del inicio y del final del mes. Mientras dura el mes, el final es la última lectura diaria.',
   countsUnknown: 'Un guion indica que la cifra no se conoce.',

@@ -270,7 +270,7 @@ export default {
   fileTooLarge: '{file} est trop grande. Utilisez une copie plus petite.',
   fileUnfetched: '{file} n’a pas pu être récupérée sur le forum. Le fichier est peut-être absent ou privé.',
   videoEncoding: '{file} ne peut pas être publiée telle qu’elle a été enregistrée. Réexportez-la en MP4 avec H.264.',
-  videoLength: '{file} est trop courte ou trop longue. Instagram accepte de 3 secondes à 15 minutes.',
+  videoLength: '{file} est trop courte ou trop longue ({length}). Instagram accepte de 3 secondes à 15 minutes.',
   instagramRefusesPicture: 'Instagram n’accepte pas la taille ou la forme de l’image.',
   instagramRefusesVideo:
     'Instagram n’accepte pas la vidéo. Réexportez-la en MP4 avec H.264 et AAC. Dans un carrousel, la limite peut être de 60 secondes.',
@@ -706,6 +706,7 @@ export default {
   figureShares: 'Partages',
   figurePageViews: 'Vues de la page de liens',
   figureTaps: 'Clics sur ses liens',
+  figureLinksSent: 'Liens envoyés',
   figureFollowersAtStart: 'Abonnés au début',
   figureFollowersAtEnd: 'Abonnés à la fin',
   countsInsights:
@@ -714,6 +715,8 @@ export default {
     'Les vues de la page de liens sont les visites que compte le forum, depuis Instagram ou ailleurs. Qui revient en quelques heures compte une fois.',
   countsTaps:
     'Les clics sont ceux que compte le forum de la page de liens vers un message, un par jour, par visiteur et par lien. Les visites par une adresse saisie ne peuvent pas être comptées.',
+  countsLinksSent:
+    'Les liens envoyés sont les réponses privées avec un lien vers le forum qu’Instagram a acceptées dans le mois. On ne sait pas si elles ont été ouvertes.',
   countsFollowers:
     'Les abonnés sont le total d’Instagram, relevé à un jour près au début et à la fin du mois. Pendant le mois, la fin est le dernier relevé quotidien.',
   countsUnknown: 'Un tiret signifie que le chiffre n’est pas connu.',

@@ -262,7 +262,7 @@ export default {
   fileTooLarge: '{file} è troppo grande. Usa una copia più piccola.',
   fileUnfetched: '{file}: impossibile scaricare il file dal forum. Forse manca o è privato.',
   videoEncoding: '{file} non si può pubblicare così com’è stato salvato. Esportalo di nuovo come MP4 con H.264.',
-  videoLength: '{file} è troppo corto o troppo lungo. Instagram accetta da 3 secondi a 15 minuti.',
+  videoLength: '{file} è troppo corto o troppo lungo ({length}). Instagram accetta da 3 secondi a 15 minuti.',
   instagramRefusesPicture: 'Instagram non accetta la dimensione o la forma dell’immagine.',
   instagramRefusesVideo:
     'Instagram non accetta il video. Esportalo di nuovo come MP4 con H.264 e AAC. In un carosello il limite può essere di 60 secondi.',
@@ -694,6 +694,7 @@ export default {
   figureShares: 'Condivisioni',
   figurePageViews: 'Visite alla pagina dei link',
   figureTaps: 'Tocchi sui suoi link',
+  figureLinksSent: 'Link inviati',
   figureFollowersAtStart: 'Follower all’inizio',
   figureFollowersAtEnd: 'Follower alla fine',
   countsInsights:
@@ -702,6 +703,8 @@ export default {
     'Le visite alla pagina dei link sono quelle contate dal forum, da Instagram o da altrove. Chi torna entro poche ore conta una volta.',
   countsTaps:
     'I tocchi sono i clic contati dal forum dalla pagina dei link a un post, uno al giorno per visitatore e link. Le visite da un indirizzo digitato non si possono contare.',
+  countsLinksSent:
+    'I link inviati sono le risposte private con un link al forum che Instagram ha accettato nel mese. Non si sa se siano state aperte.',
   countsFollowers:
     'I follower sono il totale di Instagram, letto entro un giorno dall’inizio e dalla fine del mese. Durante il mese, la fine è l’ultima lettura giornaliera.',
   countsUnknown: 'Un trattino indica che la cifra non è nota.',

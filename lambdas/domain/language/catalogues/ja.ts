@@ -250,7 +250,7 @@ export default {
   fileTooLarge: '{file}は大きすぎます。小さいものを使ってください。',
   fileUnfetched: '{file}をフォーラムから取得できませんでした。存在しないか、非公開の可能性があります。',
   videoEncoding: '{file}は今の保存形式では公開できません。H.264のMP4で書き出し直してください。',
-  videoLength: '{file}は短すぎるか長すぎます。Instagramで使えるのは3秒から15分までです。',
+  videoLength: '{file}は短すぎるか長すぎます（{length}）。Instagramで使えるのは3秒から15分までです。',
   instagramRefusesPicture: 'Instagramがこの画像のサイズまたは形を受け付けません。',
   instagramRefusesVideo:
     'Instagramがこの動画を受け付けません。H.264とAACのMP4で書き出し直してください。カルーセルでは60秒が上限の場合があります。',
@@ -673,6 +673,7 @@ export default {
   figureShares: 'シェア',
   figurePageViews: 'リンクページの閲覧数',
   figureTaps: 'リンクのタップ数',
+  figureLinksSent: '送信したリンク',
   figureFollowersAtStart: '月初のフォロワー',
   figureFollowersAtEnd: '月末のフォロワー',
   countsInsights:
@@ -681,6 +682,8 @@ export default {
     'リンクページの閲覧数はフォーラムが数えた訪問数で、Instagram以外からの訪問も含みます。数時間以内の再訪問は1回と数えます。',
   countsTaps:
     'タップ数は、フォーラムが数えたリンクページから投稿へのクリック数です。リンクごとに1人1日1回と数えます。アドレスを入力しての訪問は数えられません。',
+  countsLinksSent:
+    '送信したリンクは、その月にInstagramが受け付けた、フォーラムへのリンク付きの非公開返信の数です。開かれたかどうかは分かりません。',
   countsFollowers:
     'フォロワーはInstagramの合計で、月初と月末から1日以内に取得した値です。月の途中では、毎日取得する最新の値を月末の欄に示します。',
   countsUnknown: '「–」は数値が不明であることを示します。',

@@ -251,7 +251,7 @@ export default {
   fileTooLarge: '{file}: 파일이 너무 큽니다. 더 작은 파일을 사용해 주세요.',
   fileUnfetched: '{file}: 포럼에서 가져오지 못했습니다. 파일이 없거나 비공개일 수 있습니다.',
   videoEncoding: '{file}: 저장된 형태로는 게시할 수 없습니다. H.264 MP4로 다시 내보내 주세요.',
-  videoLength: '{file}: 너무 짧거나 깁니다. Instagram은 3초에서 15분까지 받습니다.',
+  videoLength: '{file}: 너무 짧거나 깁니다 ({length}). Instagram은 3초에서 15분까지 받습니다.',
   instagramRefusesPicture: 'Instagram이 사진의 크기나 비율을 받지 않습니다.',
   instagramRefusesVideo:
     'Instagram이 동영상을 받지 않습니다. H.264와 AAC의 MP4로 다시 내보내 주세요. 캐러셀에서는 60초가 한도일 수 있습니다.',
@@ -664,6 +664,7 @@ export default {
   figureShares: '공유',
   figurePageViews: '링크 페이지 조회',
   figureTaps: '링크 클릭',
+  figureLinksSent: '보낸 링크',
   figureFollowersAtStart: '월초 팔로워',
   figureFollowersAtEnd: '월말 팔로워',
   countsInsights:
@@ -672,6 +673,8 @@ export default {
     '링크 페이지 조회는 포럼이 센 방문 수이며 Instagram 외의 방문도 포함합니다. 몇 시간 안의 재방문은 한 번으로 셉니다.',
   countsTaps:
     '링크 클릭은 포럼이 센, 링크 페이지에서 게시물로 이동한 횟수입니다. 링크마다 방문자당 하루 한 번 셉니다. 주소를 입력한 방문은 셀 수 없습니다.',
+  countsLinksSent:
+    '보낸 링크는 그달에 Instagram이 접수한, 포럼 링크가 담긴 비공개 답장의 수입니다. 열어 보았는지는 알 수 없습니다.',
   countsFollowers:
     '팔로워는 월초와 월말 기준 하루 이내에 읽은 Instagram의 총수입니다. 달이 끝나기 전에는 매일 읽는 최신 값이 월말 값입니다.',
   countsUnknown: '줄표는 수치를 알 수 없다는 뜻입니다.',

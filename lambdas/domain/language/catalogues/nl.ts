@@ -269,7 +269,7 @@ export default {
   fileUnfetched: '{file} kon niet van het forum worden opgehaald. Het bestand ontbreekt misschien of is privé.',
   videoEncoding:
     '{file} kan niet worden gepubliceerd zoals hij is opgeslagen. Exporteer hem opnieuw als MP4 met H.264.',
-  videoLength: '{file} is te kort of te lang. Instagram accepteert 3 seconden tot 15 minuten.',
+  videoLength: '{file} is te kort of te lang ({length}). Instagram accepteert 3 seconden tot 15 minuten.',
   instagramRefusesPicture: 'Instagram accepteert de grootte of vorm van de afbeelding niet.',
   instagramRefusesVideo:
     'Instagram accepteert de video niet. Exporteer hem opnieuw als MP4 met H.264 en AAC. In een carrousel kan de limiet 60 seconden zijn.',
@@ -699,6 +699,7 @@ export default {
   figureShares: 'Gedeeld',
   figurePageViews: 'Weergaven van de linkpagina',
   figureTaps: 'Tikken op de links',
+  figureLinksSent: 'Verstuurde links',
   figureFollowersAtStart: 'Volgers aan het begin',
   figureFollowersAtEnd: 'Volgers aan het eind',
   countsInsights:
@@ -707,6 +708,8 @@ export default {
     'Weergaven van de linkpagina zijn de bezoeken die het forum telt, vanaf Instagram of elders. Wie binnen een paar uur terugkomt, telt één keer.',
   countsTaps:
     'Tikken zijn de kliks die het forum telt van de linkpagina naar een bericht, één per dag per bezoeker en link. Bezoeken via een ingetypt adres zijn niet te tellen.',
+  countsLinksSent:
+    'Verstuurde links zijn de privéantwoorden met een forumlink die Instagram in die maand heeft aangenomen. Of ze zijn geopend, is niet bekend.',
   countsFollowers:
     'Volgers zijn het totaal op Instagram, afgelezen binnen een dag van het begin en het eind van de maand. In de lopende maand is het eind de laatste dagstand.',
   countsUnknown: 'Een streepje betekent dat het cijfer niet bekend is.',

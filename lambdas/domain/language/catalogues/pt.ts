@@ -264,7 +264,7 @@ export default {
   fileTooLarge: '{file} é grande demais. Use uma cópia menor.',
   fileUnfetched: '{file}: não foi possível buscar o arquivo no fórum. Talvez ele não exista ou seja privado.',
   videoEncoding: '{file} não pode ser publicado como foi salvo. Exporte-o de novo como MP4 com H.264.',
-  videoLength: '{file} é curto ou longo demais. O Instagram aceita de 3 segundos a 15 minutos.',
+  videoLength: '{file} é curto ou longo demais ({length}). O Instagram aceita de 3 segundos a 15 minutos.',
   instagramRefusesPicture: 'O Instagram não aceita o tamanho ou a proporção da imagem.',
   instagramRefusesVideo:
     'O Instagram não aceita o vídeo. Exporte-o de novo como MP4 com H.264 e AAC. Em um carrossel, o limite pode ser de 60 segundos.',
@@ -691,6 +691,7 @@ export default {
   figureShares: 'Compartilhamentos',
   figurePageViews: 'Visitas à página de links',
   figureTaps: 'Toques nos links dela',
+  figureLinksSent: 'Links enviados',
   figureFollowersAtStart: 'Seguidores no início',
   figureFollowersAtEnd: 'Seguidores no fim',
   countsInsights:
@@ -699,6 +700,8 @@ export default {
     'As visitas à página de links são as que o fórum conta, do Instagram ou de qualquer outro lugar. Quem volta em poucas horas conta uma vez.',
   countsTaps:
     'Os toques são os cliques que o fórum conta da página de links para um post, um por dia por visitante e link. Visitas por endereço digitado não podem ser contadas.',
+  countsLinksSent:
+    'Os links enviados são as respostas privadas com um link do fórum que o Instagram aceitou no mês. Não se sabe se foram abertas.',
   countsFollowers:
     'Os seguidores são o total do Instagram, lido a até um dia do início e do fim do mês. Durante o mês, o fim é a última leitura diária.',
   countsUnknown: 'Um traço indica que o número não é conhecido.',
