@@ -125,7 +125,8 @@ export async function prepareWeeklyMessage(
         !options.hasMembersText && say('reportNoNames'),
         ...lists.map((list) => writeList(list, options)),
         waiting > coming.length && say({ code: 'weekWaiting', count: waiting }),
-        say({ code: 'weekFooter', timeZone: inlineText(timeZone.replaceAll('_', ' ')) }),
+        say({ code: 'weekTimeZone', timeZone: inlineText(timeZone.replaceAll('_', ' ')) }),
+        say('decideInOwnMessage'),
       ]
         .filter(Boolean)
         .join('\n\n'),

@@ -89,6 +89,17 @@ test.each(['lost-answer', 'server-500'])('the message is sent once through %s an
   expect(sent()).toHaveLength(1);
 });
 
+test('a decision in the weekly message gets a response that says where it belongs', async () => {
+  const { harness, openReview, runAt, sent, write, responses } = await createBridge();
+  const { post } = await openReview();
+  await runAt(MONDAY);
+  write('noor', sent()[0].id, 'I will look at these tonight.');
+  write('mia', sent()[0].id, 'approve this');
+  await harness.minute(3);
+  expect(responses().map(({ raw }) => raw)).toEqual([expect.stringMatching(/Nothing.*reply in its own message/)]);
+  expect(await harness.stateAndReason(post)).toMatch(/^review/);
+});
+
 test('a blocked word costs only the titles', async () => {
   const { forum, openReview, runAt, text } = await createBridge();
   const { post } = await openReview({ title: 'A walnut bowl' });

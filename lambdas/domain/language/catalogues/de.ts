@@ -730,8 +730,8 @@ export default {
   weekEmptySlots: 'Zeitfenster, die noch keinen Beitrag haben',
   weekIfResumed: 'Die Zeiten unten gelten nur, wenn das Veröffentlichen jetzt weitergeht.',
   weekWaiting: 'Wartende Beiträge insgesamt: {count, number}.',
-  weekFooter:
-    'Zeitzone: {timeZone}. Um über einen Beitrag zu entscheiden, antworte in seiner eigenen Nachricht, nicht hier.',
+  weekTimeZone: 'Zeitzone: {timeZone}.',
+  decideInOwnMessage: 'Um über einen Beitrag zu entscheiden, antworte in seiner eigenen Nachricht, nicht hier.',
   excessFrameRate: '{frameRate} Bilder pro Sekunde (erlaubt sind {min} bis {limit})',
   excessWidth: '{width} × {height} Pixel (erlaubt ist eine Breite von {limit})',
   excessShape: 'ein breiteres Format als {limit}:1',

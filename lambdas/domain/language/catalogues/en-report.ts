@@ -143,7 +143,8 @@ const REPORT = {
   weekEmptySlots: 'Time slots that have no post yet',
   weekIfResumed: 'The times below hold only if publishing goes on now.',
   weekWaiting: 'Posts that wait to go out, in all: {count, number}.',
-  weekFooter: 'Time zone: {timeZone}. To decide about a post, reply in its own message, and not here.',
+  weekTimeZone: 'Time zone: {timeZone}.',
+  decideInOwnMessage: 'To decide about a post, reply in its own message, and not here.',
 } as const;
 
 export const REPORT_AND_MENTIONS = { ...MENTIONS, ...QUEUE, ...CONTESTS, ...ALERTS, ...REPORT } as const;

@@ -102,6 +102,15 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
         }
         return true;
       }
+    } else if (isOwn && !thread && isFromModerator && settings.moderators && parsed.kind === 'notMentioned') {
+      // The weekly message, a report or an alert is no job's thread, and a decision there must not seem to count.
+      const { kind } = parseReply(post.raw ?? '', { ...correspondents, postId: 0 });
+      if ((kind === 'decision' || kind === 'edit') && !post.isWithdrawn && authorizer.isCurrent(post)) {
+        const text = `${wording.say('nothingDone')} ${wording.say('decideInOwnMessage')}`;
+        pending.markHeard();
+        await new ResponseThread(deps, settings.moderators, botId).respond(post, text, wording);
+        return true;
+      }
     }
   }
   // A thread responds to its own replies, such as "@bot approve this".
