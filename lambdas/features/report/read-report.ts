@@ -5,7 +5,10 @@ import type { Account } from '../../domain/settings/schema.ts';
 import { timeZoneOf } from '../../domain/settings/time-zone.ts';
 import type { Deps } from '../../services/deps.ts';
 import { INSIGHTS_MAX_AGE } from '../after-publish/read-engagement.ts';
+import { type Audience, findAudience } from './audience.ts';
+import { COUNTS_ITEM } from './counts-item.ts';
 import { type ListedPublication, listPublications } from './list-publications.ts';
+import { monthOf } from './read-counts.ts';
 
 const MAX_BEST = 5;
 const INTERACTIONS = ['likes', 'comments', 'saves', 'shares'] as const;
@@ -21,6 +24,18 @@ export interface ReportedPost {
   /** The post has been taken off Instagram since. */
   removed: boolean;
   insights: Insights | null;
+  /** Under this post, in all months. */
+  linksSent: number;
+}
+
+export interface Totals extends Audience {
+  posts: number;
+  removed: number;
+  members: number;
+  /** A sum is missing if no post has that figure. */
+  insights: Insights | null;
+  /** Sent in the month, under any post. Null for an account that sends no links. */
+  linksSent: number | null;
 }
 
 /** One account's month. `report` prints this as JSON, so fields may be added and never removed. */
@@ -29,8 +44,9 @@ export interface Report {
   /** Such as 2026-11. */
   month: string;
   timeZone: string;
-  /** A sum is missing from `insights` if no post has that figure. */
-  totals: { posts: number; removed: number; members: number; insights: Insights | null };
+  totals: Totals;
+  /** The month before. */
+  previous: { month: string; totals: Totals };
   best: ReportedPost[];
   /** Those with the most posts come first. */
   members: { username: string; posts: number }[];
@@ -52,6 +68,7 @@ const toReportedPost = ({ job, publication, insights }: ListedPublication): Repo
   permalink: publication.permalink ?? null,
   removed: publication.goneAt !== undefined,
   insights: nullIfEmpty(insights),
+  linksSent: sum(Object.values(publication.linksSent ?? {})),
 });
 
 function sumInsights(posts: ReportedPost[]): Insights | null {
@@ -81,6 +98,20 @@ function countByMember(posts: ReportedPost[]): Report['members'] {
     .sort((a, b) => b.posts - a.posts || a.username.localeCompare(b.username, 'en'));
 }
 
+function countLinksSent(listed: ListedPublication[], start: DateTime): number | null {
+  const counts = listed.map(({ publication }) => publication.linksSent).filter((each) => each !== undefined);
+  return counts.length > 0 ? sum(counts.map((byMonth) => byMonth[monthOf(start)] ?? 0)) : null;
+}
+
+const sumUp = (posts: ReportedPost[], audience: Audience, linksSent: number | null): Totals => ({
+  posts: posts.length,
+  removed: posts.filter((post) => post.removed).length,
+  members: countByMember(posts).length,
+  insights: sumInsights(posts),
+  ...audience,
+  linksSent,
+});
+
 function findGaps(posts: ReportedPost[], lacksPermission: boolean, now: number): Reason[] {
   const missing = posts.filter(({ insights }) => !insights).length;
   const recent = posts.filter((post) => !post.removed && now - Date.parse(post.publishedAt) < INSIGHTS_MAX_AGE).length;
@@ -104,22 +135,35 @@ export async function readReport(
   const now = deps.clock.now();
   const start = (month ? DateTime.fromISO(month, { zone }) : DateTime.fromMillis(now, { zone })).startOf('month');
   const until = start.endOf('month').toMillis() + 1;
-  const posts = (await listPublications(deps, account.id, start.toMillis(), until)).map(toReportedPost);
-  const members = countByMember(posts);
+  const startBefore = start.minus({ months: 1 });
+  const listed = await listPublications(deps, account.id, startBefore.toMillis());
+  const postsOf = (first: DateTime) =>
+    listed
+      .filter(({ publication: { at } }) => at >= first.toMillis() && at <= first.endOf('month').toMillis())
+      .map(toReportedPost);
+  const posts = postsOf(start);
   const { forbidden } = await deps.ledger.account(account.id);
-  const removed = posts.filter((post) => post.removed).length;
+  const counts = await deps.ledger.store(COUNTS_ITEM).get(account.id);
+  const present = findAudience(counts, start, now, wording.language);
+  const before = findAudience(counts, startBefore, now, wording.language);
   return {
     account: account.name,
-    month: start.toFormat('yyyy-MM', { locale: 'en-GB' }),
+    month: monthOf(start),
     timeZone: zone,
-    totals: { posts: posts.length, removed, members: members.length, insights: sumInsights(posts) },
+    totals: sumUp(posts, present.audience, countLinksSent(listed, start)),
+    previous: {
+      month: monthOf(startBefore),
+      totals: sumUp(postsOf(startBefore), before.audience, countLinksSent(listed, startBefore)),
+    },
     best: rankPosts(posts).slice(0, MAX_BEST),
-    members,
+    members: countByMember(posts),
     posts,
     notes: [
-      // The forum gets only a month that is over, so these two sentences need no translation.
-      ...(now < until ? [now < start.toMillis() ? 'The month has not begun.' : 'The month is not over yet.'] : []),
-      ...findGaps(posts, forbidden?.insights !== undefined, now).map(wording.say),
+      // The forum never gets a future month, so that sentence needs no translation.
+      ...(now < until ? [now < start.toMillis() ? 'The month has not begun.' : wording.say('reportNotOver')] : []),
+      ...[...findGaps(posts, forbidden?.insights !== undefined, now), ...present.notes, ...before.notes].map(
+        wording.say,
+      ),
     ],
   };
 }

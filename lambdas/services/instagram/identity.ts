@@ -59,6 +59,10 @@ export async function isOwnHandle(graph: Graph, handle: string): Promise<boolean
   const found = await readProfile(graph).catch(toServiceError);
   return found instanceof Error ? undefined : found.username?.toLowerCase() === handle.toLowerCase();
 }
+const followerCount = z.object({ followers_count: z.number().optional() }).transform((each) => each.followers_count);
+
+export const readFollowerCount = (graph: Graph): Promise<number | undefined> =>
+  graph.call('GET', `/${graph.account.id}`, followerCount, { parameters: { fields: 'followers_count' } });
 
 export interface Grant {
   permissions: string[];
