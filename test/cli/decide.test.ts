@@ -7,7 +7,7 @@ test('an operator writes a comment under a live post', async () => {
   const post = await harness.post('A bowl');
   await harness.cli('run', '--once');
   expect(await harness.cli('comment', `P${post.id}`, ' ')).toMatchObject({
-    code: 1,
+    code: 2,
     stderr: expect.stringContaining('empty'),
   });
   expect(await harness.json('comment', `P${post.id}`, 'Sold :smile:')).toMatchObject([

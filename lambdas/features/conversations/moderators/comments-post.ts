@@ -16,7 +16,7 @@ const MAX_LENGTH = 24_000;
 export function buildCommentsPost(
   job: Job,
   { say }: Wording,
-  isShown: (words: string) => boolean = () => true,
+  { isShown = () => true, withLink = true }: { isShown?: ((words: string) => boolean) | undefined; withLink?: boolean },
 ): ThreadPost {
   const untold = listUntoldComments(job);
   let length = 0;
@@ -31,7 +31,7 @@ export function buildCommentsPost(
     ...lines,
     job.commentLog?.hasUnshown && say('commentsLeftOut'),
     say({ code: 'toAnswerComment', number: String(untold[0]?.number) }),
-    permalink && say({ code: 'seeOnInstagram', url: linkTarget(permalink) }),
+    withLink && permalink && say({ code: 'seeOnInstagram', url: linkTarget(permalink) }),
   ];
   const comments = Object.fromEntries(untold.map(({ number, id }) => [String(number), id]));
   return { text: parts.filter(Boolean).join('\n\n'), marker: { comments } };

@@ -102,7 +102,7 @@ export class ModeratorThread {
   /** A thread that opens because of comments has them in its first post. Returns false if it must open without them. */
   async #openWithComments(fields: PostFields, post: ThreadPost): Promise<boolean> {
     if (!hasCommentsToTell(this.deps, this.job)) return false;
-    const { text, marker } = buildCommentsPost(this.job, this.wording);
+    const { text, marker } = buildCommentsPost(this.job, this.wording, { withLink: false });
     try {
       await this.lease.send(fields, {
         ...post,

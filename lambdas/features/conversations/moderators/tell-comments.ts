@@ -18,7 +18,7 @@ const wordsOf = (text: string): string[] => text.toLowerCase().match(/[\p{L}\p{N
 /** The forum's refusal names a blocked word. One such comment must not keep the others from the moderators. */
 async function send(lease: ThreadLease, topicId: number, job: Job, wording: Wording): Promise<ThreadPost> {
   const attempt = async (isShown?: (words: string) => boolean) => {
-    const post = buildCommentsPost(job, wording, isShown);
+    const post = buildCommentsPost(job, wording, { isShown });
     await lease.send({ topic_id: topicId }, post);
     return post;
   };
