@@ -29,17 +29,20 @@ export interface ConsentAnswer {
   editedAt?: number;
 }
 
-const TEXTS = {
-  yes: ['yes, I agree', 'Yes, I agree!'],
-  no: ['no, thank you'],
-  unclear: ['yes, I agree if you crop it', 'Who is going to see this?', 'Sorry, I changed my mind'],
-};
+const textsIn = ({ language }: World) => ({
+  yes: [language.words('YES'), 'Yes, I agree!'],
+  no: [language.words('NO')],
+  unclear: [`${language.words('YES')} if you crop it`, 'Who is going to see this?', 'Sorry, I changed my mind'],
+});
 
-export const authorThreads = ({ forum }: World): AuthorThread[] =>
+export const authorThreads = ({ forum, language }: World): AuthorThread[] =>
   [...forum.topics.values()].flatMap((topic) => {
     const author = AUTHORS.find((name) => topic.recipients.includes(name));
     const postId = /\/p\/(\d+)\)/.exec(topic.posts[0]?.raw ?? '')?.[1];
-    return topic.user.username === BOT && author && postId && topic.posts[0]?.raw.includes('**Caption**')
+    return topic.user.username === BOT &&
+      author &&
+      postId &&
+      topic.posts[0]?.raw.includes(language.words('captionLabel'))
       ? { topic, author, postId: Number(postId) }
       : [];
   });
@@ -76,7 +79,7 @@ function readAndAnswer(world: World, thread: AuthorThread, kind: ConsentAnswer['
     return;
   }
   const seen = questionsIn(world, topic).at(-1);
-  const text = random.among(TEXTS[kind]) ?? '';
+  const text = random.among(textsIn(world)[kind]) ?? '';
   // A question that is three minutes old counts as seen, so nobody types for that long.
   world.schedule(random.logUniform(3 * SECOND, 170 * SECOND), () =>
     changeForum(world, `${username} answers in topic ${topic.id}: ${text}`, () => {
@@ -96,7 +99,7 @@ export function answerQuestions(world: World, noticed: Set<Post>): void {
     const last = botPostsIn(thread.topic).at(-1);
     if (!last || noticed.has(last) || recording.answers.length >= MAX_ANSWERS) continue;
     noticed.add(last);
-    const isAsking = last.raw.includes('yes, I agree');
+    const isAsking = last.raw.includes(world.language.words('YES'));
     if (!random.happens(isAsking ? 0.9 : 0.15)) continue;
     const kind = isAsking
       ? random.pick('yes', 'yes', 'yes', 'yes', 'yes', 'no', 'unclear')

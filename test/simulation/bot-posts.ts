@@ -27,14 +27,17 @@ export const botPostsIn = ({ posts }: Topic): Post[] => posts.filter(({ user }) 
 
 export const titleNumberIn = (text = ''): string | undefined => /Content number (\d+)/.exec(text)?.[1];
 
-export function jobThreads({ allTopics, accounts }: World): JobThread[] {
+const ABOUT = { post: String.raw`\[.*?/p/(?<postId>\d+)\)`, account: '(?<name>main|second)' };
+
+export function jobThreads({ allTopics, accounts, language }: World): JobThread[] {
   return allTopics().flatMap((topic) => {
     if (topic.user.username !== BOT) return [];
-    const [line = '', postId, name] =
-      /^This is about .*?\/p\/(\d+)\).*?(?:account (\w+))?\.$/m.exec(topic.posts[0]?.raw ?? '') ?? [];
+    const opening = topic.posts[0]?.raw ?? '';
+    const about = language.find(opening, 'threadAboutAccount', ABOUT) ?? language.find(opening, 'threadAbout', ABOUT);
+    const { postId, name } = about?.groups ?? {};
     const account = accounts.find((each) => each.name === (name ?? each.name));
     return postId && account
-      ? { topic, accountId: account.id, postId: Number(postId), titleNumber: titleNumberIn(line) }
+      ? { topic, accountId: account.id, postId: Number(postId), titleNumber: titleNumberIn(about?.[0]) }
       : [];
   });
 }
@@ -47,24 +50,28 @@ const markdown = new MarkdownIt({ html: true });
 const visibleText = (source: string): string => singleSpaced(textContent(parseDocument(markdown.render(source))));
 
 /** Undefined unless the post shows both pictures and a caption. */
-export function previewIn({ allUploads }: World, { raw }: Post): Preview | undefined {
+export function previewIn({ allUploads, language }: World, { raw }: Post): Preview | undefined {
   const uploads = allUploads();
-  const slides = [...raw.matchAll(/^!\[(?!Story).*\]\((.*)\)$/gm)].map(([, address = '']) =>
-    String(uploads.find(({ sha1, base62 }) => address.includes(sha1) || address.includes(base62))?.bytes),
-  );
-  const quote = /\*\*Caption\*\*\n\n((?:>.*\n?)+)/.exec(raw)?.[1];
+  const pictures = [...raw.matchAll(/^!\[.*\]\((.*)\)$/gm)];
+  const isStory = ([markup]: RegExpExecArray) => markup.startsWith(`![${language.words('altStory')}|`);
+  const slides = pictures
+    .filter((picture) => !isStory(picture))
+    .map(([, address = '']) =>
+      String(uploads.find(({ sha1, base62 }) => address.includes(sha1) || address.includes(base62))?.bytes),
+    );
+  const quote = /^\n\n((?:>.*\n?)+)/.exec(raw.split(language.words('captionLabel'))[1] ?? '')?.[1];
   if (!quote || slides.length === 0) return undefined;
-  const collaborator = /collaborator:\*\* (.*)/.exec(raw)?.[1];
+  const collaborator = language.find(raw, 'collaboratorLabel', { handle: '(.*)' })?.[1];
   return {
     caption: visibleText(quote),
     slides,
-    hasStory: raw.includes('![Story|'),
+    hasStory: pictures.some(isStory),
     collaborator: collaborator && visibleText(collaborator),
   };
 }
 
 /** The bot responds to a reply in the same thread, and to a mention in its running thread with the moderators. */
-export const responsesTo = ({ allTopics, lost }: World, command: Post): Post[] =>
+export const responsesTo = ({ allTopics, lost, language }: World, command: Post): Post[] =>
   allTopics()
     .flatMap(botPostsIn)
     // A worker that stalls across a restore can respond to a lost post, whose id a later command gets.
@@ -72,5 +79,5 @@ export const responsesTo = ({ allTopics, lost }: World, command: Post): Post[] =
     .filter((post) =>
       post.topic === command.topic
         ? post.replyTo === command.number
-        : /This responds to .*\/p\/(\d+)\)/.exec(post.raw)?.[1] === `${command.id}`,
+        : language.find(post.raw, 'mentionRespondsTo', { url: String.raw`\S*/p/(\d+)` })?.[1] === `${command.id}`,
     );

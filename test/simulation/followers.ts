@@ -70,7 +70,7 @@ function comment(world: World, workers: Workers, media: InstagramPost): void {
 }
 
 function answerInThread(world: World, media: InstagramPost): void {
-  const { followers, forum, recording } = world;
+  const { followers, forum, recording, language } = world;
   const { random } = followers;
   const thread = jobThreads(world).find(
     ({ topic }) =>
@@ -83,7 +83,7 @@ function answerInThread(world: World, media: InstagramPost): void {
   const [, number, index] = (random.happens(0.75) && random.among(shown)) || [];
   const replyTo = followers.comments[Number(shown.findLast((each) => each[1] === number)?.[2] ?? index)]?.comment;
   const text = `Our words ${followers.ownWords.length} for you`;
-  const typed = replyTo ? `reply ${number}: ${text}` : `comment: ${text}`;
+  const typed = replyTo ? `${language.words('REPLY')} ${number}: ${text}` : `${language.words('COMMENT')} ${text}`;
   changeForum(world, `a moderator writes in topic ${thread.topic.id}: ${typed}`, () => {
     const post = tryToWrite(() => forum.writeAs(random.pick(...MODERATORS), thread.topic.id, typed));
     if (!post) return;

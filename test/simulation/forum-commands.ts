@@ -59,64 +59,73 @@ export const SENTENCES = [
   'Sorry, I changed my mind',
 ] as const;
 
-function draftEdit({ random, recording, now, scenario }: World, { postId }: JobThread): Draft {
+function draftEdit({ random, recording, now, scenario, language }: World, { postId }: JobThread): Draft {
   // The checks find a publication's forum post by the link in its caption.
   const caption = `Wording ${recording.forumCommands.length} of ${random.between(1, 999)} for /p/${postId}`;
   const slides = random.pick<number[]>([1], [2], [2, 1], [2, 1], [3, 1, 2]);
   const at = Math.ceil((now() + random.logUniform(5 * MINUTE, 6 * HOUR)) / MINUTE) * MINUTE;
   const time = localTime(at, scenario.settings.timeZone, 'yyyy-MM-dd HH:mm');
+  const [captionLine, timeLine] = [`${language.words('CAPTION')} ${caption}`, `${language.words('AT')} ${time}`];
   return random.pick<Draft>(
-    { kind: 'edit', text: `caption: ${caption}`, edits: { caption } },
-    { kind: 'edit', text: `slides: ${slides.join(', ')} only`, edits: { slides } },
-    { kind: 'edit', text: `at: ${time}`, edits: { at } },
-    { kind: 'edit', text: `at: ${time}\ncaption: ${caption}`, edits: { at, caption } },
-    { kind: 'edit', text: 'reset edits', edits: { reset: true } },
+    { kind: 'edit', text: captionLine, edits: { caption } },
+    {
+      kind: 'edit',
+      text: `${language.words('SLIDES')} ${slides.join(', ')} ${language.words('ONLY')}`,
+      edits: { slides },
+    },
+    { kind: 'edit', text: timeLine, edits: { at } },
+    { kind: 'edit', text: `${timeLine}\n${captionLine}`, edits: { at, caption } },
+    { kind: 'edit', text: language.words('RESET'), edits: { reset: true } },
   );
 }
 
 /** Nobody states anything false, so a person waits until the post has had time to appear on Instagram. */
-function draftOutcome({ recording, instagram, now }: World, { accountId, postId }: JobThread): Draft | undefined {
+function draftOutcome(
+  { recording, instagram, now, language }: World,
+  { accountId, postId }: JobThread,
+): Draft | undefined {
   const job = [...recording.jobs.values()].findLast((each) => each.accountId === accountId && each.postId === postId);
   if (!job || !isIn(job, 'held')) return undefined;
   const { containerId, deadline } = job.status.intent;
   if (instagram.feed(accountId).some((post) => post.containerId === containerId))
-    return { kind: 'resolve', text: 'it is live' };
-  return now() > deadline + 10 * MINUTE ? { kind: 'resolve', text: 'it is not live' } : undefined;
+    return { kind: 'resolve', text: language.words('LIVE') };
+  return now() > deadline + 10 * MINUTE ? { kind: 'resolve', text: language.words('NOT_LIVE') } : undefined;
 }
 
 /** Most replies suit the bot's last post. The others come at an unsuitable moment. */
 export function draftReply(world: World, thread: JobThread, lastText: string): Draft | undefined {
-  const { random } = world;
+  const { random, language } = world;
+  const words = language.words('APPROVE');
   const approve: Draft = {
     kind: 'approve',
-    text: random.pick('approve this', 'Approve this 👍', `@${BOT} approve this`, `approve P${thread.postId}, thanks`),
+    text: random.pick(words, `${words.toUpperCase()} 👍`, `@${BOT} ${words}`, `approve P${thread.postId}, thanks`),
   };
-  const retry: Draft = { kind: 'retry', text: 'retry this' };
+  const retry: Draft = { kind: 'retry', text: language.words('RETRY') };
   if (random.happens(0.12)) return { kind: 'talk', text: random.pick(...SENTENCES) };
-  if (lastText.includes('I cannot tell whether')) return draftOutcome(world, thread);
-  if (lastText.includes('`approve this`') && random.happens(0.85))
+  if (language.says(lastText, 'stateHeld')) return draftOutcome(world, thread);
+  if (language.offers(lastText, 'APPROVE') && random.happens(0.85))
     return random.happens(0.55) ? approve : draftEdit(world, thread);
-  if (lastText.includes('`retry this`') && random.happens(0.6)) return retry;
+  if (language.offers(lastText, 'RETRY') && random.happens(0.6)) return retry;
   return random.pick<Draft>(
     approve,
     retry,
     draftEdit(world, thread),
     draftEdit(world, thread),
-    { kind: 'reject', text: 'reject this' },
-    { kind: 'unpublish', text: 'unpublish this' },
+    { kind: 'reject', text: language.words('REJECT') },
+    { kind: 'unpublish', text: language.words('UNPUBLISH') },
     { kind: 'typo', text: random.pick('aprove this', 'rejetc this') },
   );
 }
 
-export function draftMention({ random }: World): Draft {
+export function draftMention({ random, language }: World): Draft {
   const [kind, words] = random.pick(
     ['publish', 'publish this post'],
-    ['publish', 'publish this post'],
-    ['publish', 'publish this post'],
-    ['unpublish', 'unpublish this post'],
-    ['pause', 'pause publishing'],
-    ['resume', 'resume publishing'],
-    ['queue', 'show the queue'],
+    ['publish', language.words('PUBLISH_POST')],
+    ['publish', language.words('PUBLISH_POST')],
+    ['unpublish', language.words('UNPUBLISH_POST')],
+    ['pause', language.words('PAUSE')],
+    ['resume', language.words('RESUME')],
+    ['queue', language.words('SHOW_QUEUE')],
     ['typo', 'pubish this post'],
   );
   return { kind, text: `@${BOT} ${words}` };

@@ -30,7 +30,9 @@ const totals = emptyTotals();
 async function runHere(): Promise<void> {
   const trace = runs === 1 && !process.send ? console.log : undefined;
   for (let seed = first; seed < first + runs; seed++) {
-    const outcome = await simulate(seed, { trace, mutant: without && MUTANTS[without] });
+    const outcome = await simulate(seed, { trace, mutant: without && MUTANTS[without] }).catch((cause) => {
+      throw new Error(`Seed ${seed} could not be run.`, { cause });
+    });
     for (const { check, detail } of outcome.violations)
       console.log(`seed ${seed} fails the check "${check}": ${detail}`);
     addTo(totals, outcome.totals);

@@ -40,7 +40,7 @@ function type(world: World, username: string, topicId: number, replyTo: number |
   const raw = {
     plain: typed.text,
     quoted: `[quote="mia"]\n${typed.text}\n[/quote]\n\nWhat does everyone think?`,
-    edited: isSelectable ? `@${BOT} show the queue` : 'I will look at this one later.',
+    edited: isSelectable ? `@${BOT} ${world.language.words('SHOW_QUEUE')}` : 'I will look at this one later.',
   }[form];
   world.typing.add(`${username} ${topicId}`);
   world.scheduleOnForum(typingTime, () =>
@@ -97,7 +97,7 @@ function mentionContest(world: World): void {
   const { first, entries } = openContest(world);
   type(world, chooseWriter(world), first.post.topicId, undefined, {
     kind: 'contest',
-    text: `@${BOT} publish the top ${CONTEST_WINNERS}`,
+    text: `@${BOT} ${world.language.words('PUBLISH_TOP').replace(/\p{N}/u, `${CONTEST_WINNERS}`)}`,
     postId: first.post.id,
     entryIds: entries.map(({ post }) => post.id),
     thread: undefined,
@@ -112,7 +112,7 @@ function followThreads(world: World, noticed: Set<Post>): void {
   for (const thread of jobThreads(world)) {
     if (world.lost.topics.includes(thread.topic)) continue;
     const last = botPostsIn(thread.topic).at(-1);
-    const isWaiting = /`approve this`|`it is live`/.test(last?.raw ?? '');
+    const isWaiting = world.language.offers(last?.raw ?? '', 'APPROVE', 'LIVE');
     if (!last || (noticed.has(last) && !(isWaiting && random.happens(0.03)))) continue;
     noticed.add(last);
     if (!isWaiting && random.happens(0.6)) continue;

@@ -2,6 +2,7 @@ import { WEBHOOKS } from '../../lambdas/domain/settings/file-schema.ts';
 import { type SettingsInput, settingsSchema } from '../../lambdas/domain/settings/schema.ts';
 import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import { FAULTS } from './faults.ts';
+import { localeOf } from './language.ts';
 import { localTime, START } from './local-time.ts';
 import type { Random } from './random.ts';
 import { chooseTiming, hasTimedRules } from './timed-rules.ts';
@@ -162,6 +163,7 @@ export function chooseScenario(random: Random, seed: number) {
     settings: settingsSchema.parse({
       forum,
       timeZone,
+      ...(seed % 29 < 10 && { language: localeOf(seed) }),
       accounts,
       rules,
       alerts,
@@ -169,6 +171,7 @@ export function chooseScenario(random: Random, seed: number) {
       maxBacklog,
       ...(isModerated && { moderators: GROUP }),
     }),
+    locale: localeOf(seed),
     rareEvent,
     hasKey,
     isUserKey,

@@ -41,7 +41,7 @@ export function tapInThread(
   isYes: boolean,
 ): boolean {
   const { random } = world;
-  const polls = botPostsIn(topic).filter(({ raw }) => /\* ✅ (?:Publish it|Yes)/.test(raw));
+  const polls = botPostsIn(topic).filter(({ raw }) => world.language.says(raw, 'pollApprove', 'pollYes'));
   const poll = random.happens(0.8) ? polls.at(-1) : random.among(polls);
   if (!poll) return false;
   const tap = { username, accountId, postId, poll, preview: previewIn(world, poll), isYes };

@@ -1,5 +1,6 @@
 import { DAY, HOUR, MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import { changeForum, openSelectedTopic } from './forum-actions.ts';
+import { isOnForum } from './ground-truth.ts';
 import { START } from './local-time.ts';
 import { pauseFor } from './operator-actions.ts';
 import { stopPoller } from './outages.ts';
@@ -11,7 +12,7 @@ import type { World } from './world.ts';
 /** Old posts and replies get likes too, and some likes are taken back. */
 function changeLikes(world: World): void {
   const { random, forum, histories } = world;
-  const post = random.among(histories.filter((history) => history.post.committed))?.post;
+  const post = random.among(histories.filter(isOnForum))?.post;
   if (!post) return;
   const count = Math.max(0, post.likes + random.between(-2, 8));
   changeForum(world, `likes ${post.id}: ${count}`, () => forum.setLikes(post.id, count));

@@ -12,6 +12,7 @@ import { CATEGORIES } from './categories.ts';
 import type { ClockJump } from './clock-jump.ts';
 import { Followers } from './followers.ts';
 import type { PostHistory } from './ground-truth.ts';
+import { LANGUAGES, type Language } from './language.ts';
 import { START } from './local-time.ts';
 import { inspect, inspectVideo } from './media.ts';
 import { Random } from './random.ts';
@@ -39,6 +40,7 @@ export const HOOK_SECRET = secret('hook');
 export class World {
   readonly random: Random;
   readonly scenario: Scenario;
+  readonly language: Language;
   readonly followers: Followers;
   readonly clock = new VirtualClock(START - DAY);
   readonly now = this.clock.now;
@@ -86,6 +88,7 @@ export class World {
   ) {
     this.random = new Random(seed);
     this.scenario = chooseScenario(this.random, seed);
+    this.language = LANGUAGES[this.scenario.locale] as Language;
     this.followers = new Followers(new Random(-seed));
     this.deployedSettings = this.scenario.settings;
     this.forum = this.#openForum();
@@ -158,6 +161,7 @@ export class World {
       logRequests: false,
       measureImage: async () => ({ format: 'jpeg', width: 1080, height: 1350 }),
     });
+    forum.locale = this.scenario.locale;
     for (const category of CATEGORIES) forum.addCategory(category);
     forum.addUser({ username: 'alice', trustLevel: 2 });
     if (this.scenario.needsConsent) forum.setUserField('alice', CONSENT_FIELD, 'yes');

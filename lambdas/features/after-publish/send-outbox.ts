@@ -13,7 +13,7 @@ import {
   listReplies,
   readCommentCount,
 } from '../../services/instagram/comments.ts';
-import { GraphError, isTurnedAway, isWriteRefused } from '../../services/instagram/errors.ts';
+import { GraphError, isBadToken, isWriteRefused } from '../../services/instagram/errors.ts';
 import { countChange } from '../queue/change-count.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
 
@@ -69,9 +69,12 @@ async function search(
   return isListed || (await readCommentCount(instagram, mediaId)) === 0 ? 'missing' : 'unknown';
 }
 
-/** Only a refusal from Meta is definite. The relay also refuses a repeat of a request that it has already sent. */
+/**
+ * Only a refusal from Meta is definite. Meta can report a rate limit after a call has had its effect, and the relay also
+ * refuses a repeat of a request that it has already sent.
+ */
 const isRefusal = (error: BridgeError) =>
-  error instanceof GraphError ? isTurnedAway(error.info) || isWriteRefused(error.info) : error.detail.badToken === true;
+  error instanceof GraphError ? isBadToken(error.info) || isWriteRefused(error.info) : error.detail.badToken === true;
 
 async function send(context: PublishedJobContext, mediaId: string, entry: OutboxEntry): Promise<void> {
   const { instagram, deps, account } = context;
@@ -87,7 +90,7 @@ async function send(context: PublishedJobContext, mediaId: string, entry: Outbox
     );
     if (commentId) setDelivery(context, entry, { state: 'live', commentId });
   } catch (error) {
-    if (!(error instanceof GraphError) || isTurnedAway(error.info)) throw error;
+    if (!(error instanceof GraphError) || isBadToken(error.info)) throw error;
     giveUp(context, entry, 'refused', error.message);
   }
   // The first comment is counted with the other steps that follow a publication.

@@ -47,6 +47,7 @@ it.each([
   ['before', 'dropped'],
   ['after', 'server'],
   ['before', 'appThrottled'],
+  ['after', 'appThrottled'],
 ])('a comment appears exactly once if the call fails %s its effect (%s)', async (phase, fault) => {
   const { harness, ask, texts, failOnce, last } = await livePost();
   harness.instagram.switches.commentLagMs = 20 * MINUTE;

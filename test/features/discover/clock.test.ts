@@ -18,6 +18,21 @@ function watchStoredTimes({ table, clock }) {
   return times;
 }
 
+/** The clock is wrong while a post waits out its delay. */
+async function storeTimesWith(clockError) {
+  const harness = await createHarness({ rules: [{ categories: ['showcase'], delay: '10m' }] });
+  const post = harness.photoPost();
+  await harness.minute();
+  const times = watchStoredTimes(harness);
+  harness.clockError = clockError;
+  await harness.minute(8);
+  expect(harness.published()).toEqual([]);
+  harness.clockError = 0;
+  await harness.minute(4);
+  expect(harness.published()).toEqual(ids(post));
+  return times;
+}
+
 const stopMeta = ({ instagram }) => Object.assign(instagram.switches, { fault: () => 'dropped' });
 const startMeta = ({ instagram }) => Object.assign(instagram.switches, { fault: undefined });
 
@@ -51,20 +66,9 @@ describe.each(ERRORS)('a machine whose clock is wrong by %i ms', (error) => {
   });
 
   it('for a while keeps every wait, and stores no time of that clock', async () => {
-    const harness = await createHarness({ rules: [{ categories: ['showcase'], delay: '10m' }] });
-    const post = harness.photoPost();
-    await harness.minute();
-    const times = watchStoredTimes(harness);
-    harness.clockError = error;
-    await harness.minute(8);
-    expect(harness.published()).toEqual([]);
-    harness.clockError = 0;
-    await harness.minute(4);
-    expect(harness.published()).toEqual(ids(post));
+    const [times, trueTimes] = [await storeTimesWith(error), await storeTimesWith(0)];
     expect(times.length).toBeGreaterThan(10);
-    expect(
-      times.filter((time) => time < -20 * MINUTE || (time > 20 * MINUTE && time < 23 * HOUR) || time > 32 * DAY),
-    ).toEqual([]);
+    expect(times).toEqual(trueTimes.map((time) => expect.closeTo(time, -4)));
   });
 });
 

@@ -119,7 +119,7 @@ describe('a German forum whose bridge wrote English until now', () => {
     const putBack = await harness.backUpLedger();
     await harness.after(HOUR);
     await putBack(settings);
-    await harness.minute(3);
+    await harness.minute(35);
     expect((await harness.job(post)).status.state).toBe(forum.publicUrl ? 'review' : 'published');
     expect(captions(harness)).toEqual([expect.stringContaining('By alice')]);
   });

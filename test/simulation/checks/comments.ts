@@ -28,10 +28,15 @@ export const ownComments: Check = function* (world, account) {
     const responses = responsesTo(world, command)
       .map(({ raw }) => raw)
       .join();
-    if (responses.includes('words are on Instagram'))
+    if (world.language.says(responses, 'commentIsLive'))
       yield `The bot says that “${text}” is on Instagram, and it is not.`;
     const isGivenUp = jobThreads(world).some(({ topic }) => botPostsIn(topic).some(({ raw }) => raw.includes(text)));
-    if (responses.includes('not confirmed') && !isGivenUp && isWithinReach(world, media) && !world.ledgerGap)
+    if (
+      world.language.says(responses, 'commentFollows') &&
+      !isGivenUp &&
+      isWithinReach(world, media) &&
+      !world.ledgerGap
+    )
       yield `“${text}” was accepted, and never written.`;
   }
 };
@@ -39,7 +44,9 @@ export const ownComments: Check = function* (world, account) {
 /** Each follower's comment reaches the moderators once, and a thread gets at most one such message an hour. */
 export const passedOnComments: Check = function* (world, account) {
   const threads = jobThreads(world).filter(({ accountId }) => accountId === account.id);
-  const messages = threads.flatMap(({ topic }) => botPostsIn(topic)).filter(({ raw }) => raw.includes('New comments'));
+  const messages = threads
+    .flatMap(({ topic }) => botPostsIn(topic))
+    .filter(({ raw }) => world.language.says(raw, 'commentsHeading'));
   // A message that a restore of the forum has lost may be written again.
   const kept = messages.filter((post) => !world.lost.posts.includes(post));
   for (const [index, { media, comment }] of world.followers.comments.entries()) {

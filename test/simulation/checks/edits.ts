@@ -6,11 +6,11 @@ import { LEAVING_MEMBER } from '../scenario.ts';
 import { actionsOnJobs } from './commands.ts';
 import type { Check } from './publications.ts';
 
-const CONFIRMATION = /The (?:caption is|slides are) changed|The time is set|edits are gone|That is done/;
+const CONFIRMATIONS = ['captionIsChanged', 'slidesAreChanged', 'timeIsSet', 'editsAreGone', 'alreadyDone'] as const;
 
 /** A post goes out with the edits that the bot confirmed, and not before its chosen time. */
 export const edits: Check = function* (world, account, publications) {
-  const { recording } = world;
+  const { recording, language } = world;
   for (const { post, postId, sentAt, labels, history } of publications) {
     let wanted: NonNullable<Draft['edits']> & { slidesVersion?: number | undefined; timeChosenAt?: number } = {};
     for (const { thread, edits: changes, post: reply } of recording.forumCommands) {
@@ -18,7 +18,7 @@ export const edits: Check = function* (world, account, publications) {
         continue;
       // After a restore, the reply may be about an earlier post with this id.
       if (thread.titleNumber !== titleNumberIn(history?.post.topic.title)) continue;
-      const response = responsesTo(world, reply).find(({ raw }) => CONFIRMATION.test(raw));
+      const response = responsesTo(world, reply).find(({ raw }) => language.says(raw, ...CONFIRMATIONS));
       if (response && isForgotten(world, response.createdAt, sentAt)) continue;
       // A command gets no response if its writer leaves the group between the change and the response.
       const hasActed = ({ job }: (typeof recording.jobWrites)[number]) =>
@@ -27,7 +27,7 @@ export const edits: Check = function* (world, account, publications) {
       wanted = changes.reset ? {} : { ...wanted, ...changes };
       if (changes.at) wanted.timeChosenAt = reply.createdAt;
       // If the author replaced the photos before a late response, the response shows none of the chosen slides.
-      if (changes.slides && response && !response.raw.includes('None of the chosen slides'))
+      if (changes.slides && response && !language.says(response.raw, 'chosenSlidesGone'))
         wanted.slidesVersion = labelIn(Buffer.from(previewIn(world, response)?.slides[0] ?? ''))?.version;
       else if (changes.slides) wanted.slidesVersion = undefined;
     }

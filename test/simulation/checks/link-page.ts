@@ -27,11 +27,9 @@ export const linkPagePrivacy: Check = function* ({ recording }, account, publica
 };
 
 /** After the run, the page lists the posts that are public and on Instagram, and no post that is gone from the forum or sold. */
-export const linkPageContents: Check = function* ({ forum, recording }, account, publications) {
+export const linkPageContents: Check = function* ({ forum, recording, language }, account, publications) {
   if (!account.linkInBio) return;
-  const pages = forum.posts
-    .all()
-    .filter(({ raw }) => raw.includes('These are the posts that we have shared on Instagram'));
+  const pages = forum.posts.all().filter(({ raw }) => language.says(raw, 'linkPageIntroduction'));
   if (pages.length !== 1) yield `The forum has ${pages.length} link pages.`;
   const listed = linksIn(pages[0]?.raw ?? '');
   const wanted = publications.filter(({ history, job: id = '' }) => {

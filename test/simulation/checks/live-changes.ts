@@ -19,7 +19,7 @@ function isStillLive(world: World, account: Account, post: InstagramPost, histor
 /** The moderators hear once of each edit of a live post. Without them, the job's warnings are what `status` shows. */
 export const liveEdits: Check = function* (world, account, publications) {
   if (world.ledgerGap) return;
-  const { recording, scenario, accounts } = world;
+  const { recording, scenario, accounts, language } = world;
   for (const { post, history, job: jobId, contentId } of publications) {
     const written = recording.jobWrites.flatMap(({ job }) => (job.id === jobId && job.warnings) || []);
     const warnings = [...new Map(written.map((each) => [each.number, each])).values()];
@@ -27,7 +27,7 @@ export const liveEdits: Check = function* (world, account, publications) {
     for (const { sentence, at } of liveChangesIn(world).filter((change) => change.history === history)) {
       if (!sentence || !history) continue;
       const isAdded = new RegExp(
-        `Instagram still shows(?:(?!\\*\\*)[^]|\\*\\*\\n)*?Added:(?:(?!\\*\\*)[^])*?${sentence}`,
+        `${language.source('warningPostChanged')}(?:(?!\\*\\*)[^]|\\*\\*\\n)*?${language.source('linesAdded')}(?:(?!\\*\\*)[^])*?${sentence}`,
       );
       const told =
         scenario.settings.moderators && accounts.length === 1

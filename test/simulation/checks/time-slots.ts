@@ -1,4 +1,3 @@
-import { jobId } from '../../../lambdas/domain/job/job.ts';
 import type { Account } from '../../../lambdas/domain/settings/schema.ts';
 import { SECOND } from '../../../lambdas/domain/time.ts';
 import { type TrueTimeSlot, timeSlotsOf } from '../time-slot-times.ts';
@@ -9,8 +8,8 @@ import type { Check, Publication } from './publications.ts';
 const CLAIM_TO_CALL = 90 * SECOND;
 
 /** A post needs no time slot if a person chose its time, or asked for it although no rule selects it. */
-function needsTimeSlot({ recording }: World, account: Account, { postId, sentAt }: Publication): boolean {
-  const job = recording.jobWrites.findLast(({ job, at }) => job.id === jobId(account.id, postId) && at <= sentAt)?.job;
+function needsTimeSlot({ recording }: World, { job: id, sentAt }: Publication): boolean {
+  const job = recording.jobWrites.findLast(({ job, at }) => job.id === id && at <= sentAt)?.job;
   return job?.edits?.at === undefined && (job?.origin !== 'person' || job.schedule !== undefined);
 }
 
@@ -22,7 +21,7 @@ export function assignTimeSlots(world: World, account: Account, publications: Pu
   const slotOf = new Map<Publication, TrueTimeSlot>();
   const leftOver: { postId: number; open: TrueTimeSlot[]; missed: TrueTimeSlot[] }[] = [];
   for (const each of publications.toSorted((a, b) => a.sentAt - b.sentAt)) {
-    if (!rule?.schedule || !needsTimeSlot(world, account, each)) continue;
+    if (!rule?.schedule || !needsTimeSlot(world, each)) continue;
     const { postId, sentAt } = each;
     const open = all.filter(({ at, closesAt }) => at <= sentAt && closesAt > sentAt - CLAIM_TO_CALL);
     const free = open.find((timeSlot) => !used.has(timeSlot));

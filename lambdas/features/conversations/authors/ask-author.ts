@@ -109,6 +109,11 @@ export async function askAuthor(context: AskContext, job: Job, consent: Consent,
   try {
     const shown = { ...content, drawingHash: consent.question?.drawingHash };
     await sendQuestion(context, job, shown, consent.userId, notice.id);
+    // The forum may have taken the question long after the claim.
+    await ledger.changeMember(consent.userId, ({ lastQuestion, ...member }) => ({
+      ...member,
+      lastQuestion: lastQuestion && { ...lastQuestion, at: clock.now() },
+    }));
     return markAsked(job, consent, notice, clock.now());
   } catch (error) {
     if (!isForumRefusal(error)) throw error;

@@ -74,6 +74,22 @@ describe('an author', () => {
     for (const [index, time] of times.slice(1).entries()) expect(time - times[index]).toBeGreaterThanOrEqual(DAY);
   });
 
+  test('gets a day after a question that the forum took minutes late', async () => {
+    const { harness, messagesTo, newPost } = await createConsentForum();
+    const { http } = harness.deps;
+    harness.deps.http = (request) => {
+      if (request.method === 'POST' && request.url.endsWith('/posts.json')) harness.clock.advance(10 * MINUTE);
+      return http(request);
+    };
+    await newPost();
+    harness.deps.http = http;
+    await newPost();
+    await harness.after(DAY - 10 * MINUTE);
+    await harness.minute(20);
+    const [first, second] = messagesTo('alice').map(({ posts }) => posts[0].createdAt);
+    expect(second - first).toBeGreaterThanOrEqual(DAY);
+  });
+
   test('is asked once the key is replaced, if the forum began to refuse it just before the question', async () => {
     const { harness, forum, key, questionsTo, newPost } = await createConsentForum();
     const { http } = harness.deps;
