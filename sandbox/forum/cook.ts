@@ -1,7 +1,8 @@
 import { selectAll } from 'css-select';
-import { type AnyNode, type Element, isTag, isText } from 'domhandler';
+import { type AnyNode, type Document, type Element, isTag, isText } from 'domhandler';
 import { textContent } from 'domutils';
 import { parseDocument } from 'htmlparser2';
+import { LRUCache } from 'lru-cache';
 import type { ForumState } from './forum-state.ts';
 import { renderMarkdown } from './markdown.ts';
 import { displaySize, escapeHtml } from './markup.ts';
@@ -29,8 +30,11 @@ export function cook(site: ForumState, raw: string): string {
   ).trim();
 }
 
+/** The same posts are read again and again. */
+const documents = new LRUCache<string, Document>({ max: 500, memoMethod: (cooked) => parseDocument(cooked) });
+
 export function selectFrom(cooked: string, selector: string): Element[] {
-  return selectAll<AnyNode, Element>(selector, parseDocument(cooked));
+  return selectAll<AnyNode, Element>(selector, documents.memo(cooked));
 }
 
 /** The names that a post mentions, in lower case. A mention in a `[quote]` does not count, but one after `>` does. */

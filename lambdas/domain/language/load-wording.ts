@@ -29,9 +29,20 @@ const pick = <T>(byLanguage: Record<string, T>, language: string): T | undefined
 
 export const isTranslated = (locale: string): boolean => pick(TRANSLATIONS, toLanguageTag(locale)) !== undefined;
 
+const NO_MESSAGES: Catalogue = {};
+/** A wording keeps its parsed messages and commands, so each is made once. */
+const wordings = new WeakMap<Catalogue, Map<string, Wording>>();
+
 /** `own` has the admin's messages, which replace the shipped ones. */
-export async function loadWording(locale: string, own: Catalogue = {}): Promise<Wording> {
+export async function loadWording(locale: string, own: Catalogue = NO_MESSAGES): Promise<Wording> {
   const language = toLanguageTag(locale);
+  const byLanguage = wordings.get(own) ?? new Map<string, Wording>();
+  const wording = byLanguage.get(language) ?? (await createWording(language, own));
+  wordings.set(own, byLanguage.set(language, wording));
+  return wording;
+}
+
+async function createWording(language: string, own: Catalogue): Promise<Wording> {
   const translation = (await (pick(TRANSLATIONS, language) ?? TRANSLATIONS.en)?.())?.default;
   return new Wording(language, {
     ...translation,

@@ -122,7 +122,7 @@ export class Forum extends ForumClient {
     if (locale && !messages) return loadWording(locale);
     const own = language ?? (await this.site()).locale ?? 'en';
     // The admin's messages are in the bridge's language, so a member who reads another language does not get them.
-    return loadWording(locale ?? own, isSameLanguage(locale ?? own, own) ? messages : {});
+    return loadWording(locale ?? own, isSameLanguage(locale ?? own, own) ? messages : undefined);
   }
 
   /** The forum's title, logo and colours. These are public even on a forum that requires login. */
