@@ -1,7 +1,7 @@
 # yaml-language-server: $schema=bridge.schema.json
 # Copy this file to bridge.yaml, or let `ig-bridge init` write one.
 # Both `npx cdk deploy` and `ig-bridge` read bridge.yaml. docs/settings.md lists every setting.
-# Never put secrets here. On AWS, use `ig-bridge secret set`. On your own server, use environment variables.
+# Never put secrets here. On AWS, use `ig-bridge secret set`. On your own server, use bridge.env.
 
 # The stack's name. Each bridge in one AWS account and region needs its own name.
 # Do not change the name later: a new name starts an empty ledger.

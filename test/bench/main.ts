@@ -26,7 +26,7 @@ const PARTS = [
 ];
 
 const { args } = new Command('npm run bench --')
-  .description('Measures the built functions beside their baselines. docs/performance.md has the method.')
+  .description('Measures the built functions beside their baselines. docs/guarantees.md#speed has the method.')
   .addArgument(new Argument('[part...]', 'only these').choices(PARTS))
   .parse();
 

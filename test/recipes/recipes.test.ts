@@ -181,6 +181,30 @@ test('a club’s own posts', async () => {
   ]);
 });
 
+test('a marketplace', async () => {
+  const { harness, forum, threadOf, reply, captions } = await followRecipe('A marketplace', ['Marketplace']);
+  const cooked = '<p>I have bought a larger one.</p><p>Price: 140 €<br>Place: Leipzig</p>';
+  const listing = harness.photoPost({ category: 'marketplace', title: 'A small lathe', username: 'bob', cooked });
+  await harness.minute(7);
+  expect(captions()).toEqual([
+    `A small lathe\nPrice: 140 €\n\nWrite to bob on our forum: ${forum.baseUrl}/p/${listing.id}`,
+  ]);
+
+  const [media] = harness.feed();
+  const question = harness.instagram.addComment(media.id, { text: 'Can you ship it?', username: 'ada' });
+  await harness.minute(10);
+  expect(threadOf(listing).posts.at(-1).raw).toContain('**1.** ada: Can you ship it?');
+  forum.writeAs('mia', threadOf(listing).id, reply);
+  await harness.minute(2);
+  expect(media.comments.slice(1)).toMatchObject([{ text: 'Yes, the seller can ship it.', parentId: question.id }]);
+
+  forum.setTags(listing.topicId, ['sold']);
+  await harness.minute(9);
+  expect(media.comments.slice(2)).toMatchObject([{ text: 'A small lathe is sold, thank you!' }]);
+  await harness.after(DAY);
+  expect(media.comments).toHaveLength(3);
+});
+
 test('hashtags for each category', async () => {
   const categories = ['Turning', 'Carving', 'Furniture'];
   const { harness, captions } = await followRecipe('Hashtags for each category', categories);

@@ -27,7 +27,7 @@ function findProblem(key: string, message: string): string | undefined {
   const original = originals.get(key);
   if (original === undefined) {
     const similar = [...originals.keys()].find((each) => each.toLowerCase() === key.toLowerCase());
-    return `is not a message; ${similar ? `did you mean ${similar}?` : 'see docs/languages.md for the keys'}`;
+    return `is not a message; ${similar ? `did you mean ${similar}?` : 'see docs/settings.md#your-own-messages for the keys'}`;
   }
   if (!message.trim()) return 'is empty; write a message or remove the key';
   let elements: Elements;

@@ -68,7 +68,7 @@ function describeTemplateError(error: unknown): TemplateIssue {
   if (!(error instanceof Error)) throw error;
   const cause = error.message.replace(/, line:\d+, col:\d+$/, '');
   const row = LiquidError.is(error) ? error.token.getPosition()[0] : undefined;
-  return { message: `is not a usable template (${cause}); see docs/captions.md`, row };
+  return { message: `is not a usable template (${cause}); see docs/posts.md#captions`, row };
 }
 
 function checkTemplate(source: string): { errors: TemplateIssue[]; warnings: TemplateIssue[] } {

@@ -26,10 +26,14 @@ const answer = text
 export const consentMessage = z
   .strictObject({
     question: text.max(4000, 'is over 4,000 characters').optional().meta({
-      description: 'The words before the preview, in Markdown. Default: a short, friendly request in English.',
+      description: 'The words before the preview, in Markdown. Default: a short request in the author’s language.',
     }),
-    yes: answer.default(DEFAULT_ANSWERS.yes).meta({ description: 'The reply that agrees. Default: yes, I agree.' }),
-    no: answer.default(DEFAULT_ANSWERS.no).meta({ description: 'The reply that refuses. Default: no, thank you.' }),
+    yes: answer
+      .default(DEFAULT_ANSWERS.yes)
+      .meta({ description: 'The reply that agrees. Default: “yes, I agree”, in the author’s language.' }),
+    no: answer
+      .default(DEFAULT_ANSWERS.no)
+      .meta({ description: 'The reply that refuses. Default: “no, thank you”, in the author’s language.' }),
   })
   .refine(
     ({ yes, no }) =>

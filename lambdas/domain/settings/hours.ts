@@ -34,8 +34,8 @@ export const timeZone = text.transform((name, context) => {
 
 export const hours = z
   .strictObject({
-    days: weekdays.meta({ description: 'The days on which the publishing hours begin. Default: all.' }),
-    from: timeOfDay.prefault('00:00').meta({ description: 'When the hours begin. Default: 00:00.' }),
+    days: weekdays.meta({ description: 'The days on which the hours begin, such as `[mon, tue]`. Default: all.' }),
+    from: timeOfDay.prefault('00:00').meta({ description: 'When the hours begin, such as "09:00". Default: 00:00.' }),
     to: timeOfDay
       .prefault('24:00')
       .meta({ description: 'When the hours end. If this is before `from`, they run past midnight. Default: 24:00.' }),

@@ -2,7 +2,18 @@ import { createHmac } from 'node:crypto';
 import * as z from 'zod';
 import { KEY_PATTERN } from '../media-host.ts';
 
-/** The protocol between the bridge and its relay. They are deployed separately, so changes may only add to it. */
+/**
+ * The protocol between the bridge and its relay. They are deployed separately, so changes may only add to it.
+ *
+ * The one route is `POST /`, with a JSON body of up to 256 KB (else 413) that holds one operation (else 400).
+ * A wrong signature, a used nonce, or a timestamp in Unix seconds that is over five minutes off gets 401.
+ *
+ * - `host` returns a presigned PUT for exactly that type and size, valid for five minutes, and a URL for Meta, valid
+ *   for an hour. A file that gets no `delete` expires after two days.
+ * - `graph` returns Meta's response. It gets 403 if `origin` is no account's `graphUrl` or the bridge never makes that
+ *   call, 409 after the `deadline`, and 502 if Meta did not respond. `timeout` is in milliseconds. `deadline` is in Unix
+ *   milliseconds, and only `media_publish` requires it.
+ */
 
 export const RELAY_HEADERS = {
   timestamp: 'x-relay-timestamp',

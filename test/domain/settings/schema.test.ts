@@ -4,6 +4,7 @@ import { parse } from 'yaml';
 import * as z from 'zod';
 import { editorSchema, SCHEMA_FILE, strictSchema } from '../../../build/schema.ts';
 import { PROPS_FILE, renderSettingsProps } from '../../../build/settings-props.ts';
+import { SETTINGS_PAGE, updateSettingsTables } from '../../../build/settings-tables.ts';
 import { checkSettings } from '../../../lambdas/domain/settings/load.ts';
 
 const schema = JSON.parse(readFileSync(SCHEMA_FILE, 'utf8'));
@@ -25,6 +26,12 @@ test('the construct’s props are fresh, and have the descriptions as TSDoc; `np
   const props = readFileSync(PROPS_FILE, 'utf8');
   expect(props).toBe(renderSettingsProps(strictSchema()));
   expect(props).toMatch(/between two posts.*\*\/\s+minGap\?:/);
+});
+
+test('the tables of the settings page are up to date; `npm run schema` writes them', () => {
+  const page = readFileSync(SETTINGS_PAGE, 'utf8');
+  expect(page).toContain('| `minGap` | 15m | The shortest time between two posts. |');
+  expect(updateSettingsTables(page.replace('| 15m |', '| 1h |'), strictSchema())).toBe(page);
 });
 
 test('it gives each setting its own description', () => {
