@@ -183,7 +183,7 @@ test('a club’s own posts', async () => {
 
 test('a marketplace', async () => {
   const { harness, forum, threadOf, reply, captions } = await followRecipe('A marketplace', ['Marketplace']);
-  const cooked = '<p>I have bought a larger one.</p><p>Price: 140 €<br>Place: Leipzig</p>';
+  const cooked = `<p>I have bought a larger one.</p><p>Price: 140 €<br>Place: Leipzig</p>${harness.photo()}`;
   const listing = harness.photoPost({ category: 'marketplace', title: 'A small lathe', username: 'bob', cooked });
   await harness.minute(7);
   expect(captions()).toEqual([
