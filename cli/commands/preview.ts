@@ -2,6 +2,7 @@ import { mkdir, writeFile } from 'node:fs/promises';
 import { join, resolve } from 'node:path';
 import { EXTENSIONS, type MediaFile } from '../../lambdas/domain/compose/renderer.ts';
 import { createSharpRenderer } from '../../lambdas/domain/compose/sharp-renderer.ts';
+import { invitedHandleOf } from '../../lambdas/domain/job/content.ts';
 import { describeReason } from '../../lambdas/domain/language/reason.ts';
 import { checkSettings } from '../../lambdas/domain/settings/load.ts';
 import { describeUnknownNames, type Preview, previewPost } from '../../lambdas/features/preview/preview-post.ts';
@@ -72,7 +73,7 @@ function toPreviewed(postId: number, account: string, { reason, shown }: Preview
     })),
     cover: kept?.cover ?? null,
     story: kept?.story ?? null,
-    collaborator: content?.collaborator ?? null,
+    collaborator: (content && invitedHandleOf(content)) ?? null,
     notes: [
       ...(content?.notes ?? []),
       ...(kept?.notes ?? []),

@@ -63,7 +63,7 @@ export const contentSchema = z.object({
   /** For a card that a moderator chooses in place of the uploads. */
   credits: card.pick({ author: true, forum: true }).optional(),
   firstComment: z.string().optional(),
-  /** The Instagram handle to invite as a collaborator, without its @. */
+  /** The author's Instagram handle, without its @, if the rule has `collaborate`. See `invitedHandleOf`. */
   collaborator: z.string().optional(),
   /** The words of the story that follows the post. */
   story: z.object({ title: z.string(), credit: z.string() }).optional(),
@@ -94,6 +94,10 @@ export type Slide = z.infer<typeof slide>;
 export type Card = z.infer<typeof card>;
 export type CardLayout = z.infer<typeof layout>;
 export type Content = z.infer<typeof contentSchema>;
+
+/** The handle that is shown and sent as the collaborator. The account never invites itself. */
+export const invitedHandleOf = ({ collaborator, notes }: Content): string | undefined =>
+  notes.some(({ code }) => code === 'collaboratorIsAccount') ? undefined : collaborator;
 
 /** The locale changes what is drawn only for Han characters, whose forms differ between languages. */
 function localeThatShows({ slides, cover, story, style }: Omit<Content, 'key'>): string | undefined {

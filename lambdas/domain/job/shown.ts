@@ -1,5 +1,5 @@
 import * as z from 'zod';
-import type { Card, Content, Slide } from './content.ts';
+import { type Card, type Content, invitedHandleOf, type Slide } from './content.ts';
 import type { Job } from './job.ts';
 import { isIn } from './job.ts';
 import type { PostChange } from './parts.ts';
@@ -38,7 +38,8 @@ export type ShownPart =
 
 /** All that goes out, in the order in which it is shown. Without a job, as for an author, the content alone. */
 export function listShownParts(content: Content, job?: Job): ShownPart[] {
-  const { slides, slideNumbers, cover, caption, firstComment, collaborator, story } = content;
+  const { slides, slideNumbers, cover, caption, firstComment, story } = content;
+  const collaborator = invitedHandleOf(content);
   const isUnsent = job && isIn(job, 'waiting', 'review', 'failed');
   const change = isUnsent && postChangeOf(job);
   const at = isUnsent && job.edits?.at;

@@ -6,6 +6,7 @@ import { fingerprintPost, isSamePost } from '../../domain/job/source.ts';
 import { withoutUnusableUploads } from '../../domain/job/unusable-uploads.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
+import { checkCollaborator } from './check-collaborator.ts';
 import { type ComposedPost, composePost, type NotPublishable } from './compose-post.ts';
 import type { Selector } from './rule-selection.ts';
 
@@ -40,7 +41,8 @@ export async function composeJob(
   if (visible && !isSamePost(job, visible.post, visible.topic.title))
     // A job without a title has never read its post, which may never have existed.
     return { reason: { code: job.title === '' ? 'notPublic' : 'idReused' } };
-  return 'reason' in composed ? composed : withEdits(deps, job, composed, composed.content);
+  if ('reason' in composed) return composed;
+  return withEdits(deps, job, composed, await checkCollaborator(deps, account, composed.content, job.content));
 }
 
 const selectorOf = ({ origin, keepsExclusions }: Job): Selector =>

@@ -1,15 +1,14 @@
 import type { MediaFile, Renderer } from '../../domain/compose/renderer.ts';
 import { BridgeError } from '../../domain/errors.ts';
-import type { Content } from '../../domain/job/content.ts';
 import { drawUsable } from '../../domain/job/unusable-uploads.ts';
 import { describeReason } from '../../domain/language/reason.ts';
 import { describeUnknownExclusion, exclusionsOf, KnownNames } from '../../domain/rules/known-names.ts';
 import { unknownCategories } from '../../domain/rules/match.ts';
 import type { Account } from '../../domain/settings/schema.ts';
-import { type ClientDeps, createInstagramClient } from '../../services/deps.ts';
+import type { ClientDeps } from '../../services/deps.ts';
 import { Forum } from '../../services/discourse/forum.ts';
 import { resolveName } from '../../services/discourse/resolve-names.ts';
-import { isOwnHandle } from '../../services/instagram/identity.ts';
+import { checkCollaborator } from './check-collaborator.ts';
 import { type ComposedPost, composePost } from './compose-post.ts';
 import { type ContentPart, type RenderedContent, renderContent } from './render-slides.ts';
 
@@ -31,16 +30,6 @@ export async function describeUnknownNames(deps: ClientDeps): Promise<string[]> 
 export interface Preview<T> {
   reason?: string;
   shown?: ComposedPost & { kept: RenderedContent<T> };
-}
-
-/** The account never invites itself. Only Instagram knows the account's handle, so without a token a note says that. */
-async function checkCollaborator(deps: ClientDeps, account: Account, content: Content): Promise<Content> {
-  const { collaborator: handle, notes } = content;
-  if (!handle) return content;
-  const isOwn = await isOwnHandle(createInstagramClient(deps, account), handle);
-  if (isOwn)
-    return { ...content, collaborator: undefined, notes: [...notes, { code: 'collaboratorIsAccount', handle }] };
-  return isOwn === false ? content : { ...content, notes: [...notes, { code: 'collaboratorMayBeAccount', handle }] };
 }
 
 /** Uses the code that publishes. It needs no ledger and no token. */

@@ -3,6 +3,7 @@ import { describeSlide } from '../../domain/compose/pictures/describe-slide.ts';
 import type { MediaFile, RenderSession } from '../../domain/compose/renderer.ts';
 import { BridgeError, toBridgeError } from '../../domain/errors.ts';
 import type { Content } from '../../domain/job/content.ts';
+import { invitedHandleOf } from '../../domain/job/content.ts';
 import type { Job } from '../../domain/job/job.ts';
 import type { Containers } from '../../domain/job/publication.ts';
 import { describeReason, distinctReasons, type Reason } from '../../domain/language/reason.ts';
@@ -186,8 +187,8 @@ export class ContainerUploader {
   /** Creates the container that is published. A collaborator whom Instagram refuses is left out. */
   async #createPostContainer(media: Record<string, string>): Promise<string> {
     const { containers } = this.progress;
-    const { caption, collaborator: handle } = this.content;
-    const parameters = { ...media, caption };
+    const handle = invitedHandleOf(this.content);
+    const parameters = { ...media, caption: this.content.caption };
     if (!handle || containers.isCollaboratorRefused) return this.#createContainer(parameters);
     // A failure to read the account's name does not hold up the post.
     if (await isOwnHandle(this.#instagram, handle)) {
@@ -230,7 +231,7 @@ export class ContainerUploader {
         const failure = container.failure();
         const { parent, slides, isCollaboratorRefused } = this.progress.containers;
         const isPost = id === parent || slides.length === 1;
-        if (isPost && this.content.collaborator && !isCollaboratorRefused && mayBeAboutCollaborator(failure))
+        if (isPost && invitedHandleOf(this.content) && !isCollaboratorRefused && mayBeAboutCollaborator(failure))
           this.#mayHaveRefusedCollaborator = true;
         discard();
         throw failure;

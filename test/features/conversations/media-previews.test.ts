@@ -1,4 +1,9 @@
 import { expect, it, vi } from 'vitest';
+import { commandActor } from '../../../cli/actor.ts';
+import { invitedHandleOf } from '../../../lambdas/domain/job/content.ts';
+import { listShownParts, shownVersionOf } from '../../../lambdas/domain/job/shown.ts';
+import { approve } from '../../../lambdas/features/operate/decisions.ts';
+import { editJob } from '../../../lambdas/features/operate/edit-job.ts';
 import { previewPost } from '../../../lambdas/features/preview/preview-post.ts';
 import { videoPlaceholder } from '../../../sandbox/forum/forum.ts';
 import { createMp4 } from '../publish/mp4.ts';
@@ -45,13 +50,30 @@ it('preview invites an author, but not the account itself, and says so if it has
   const preview = async (username: string) => {
     const { id } = harness.photoPost({ username });
     const { content } = (await previewPost(harness.deps, harness.account(), id, async () => {})).shown;
-    return [content.collaborator, ...content.notes.map(({ code }) => code).filter((code) => /^collab/.test(code))];
+    return [invitedHandleOf(content), ...content.notes.map(({ code }) => code).filter((code) => /^collab/.test(code))];
   };
   expect(await preview('carol')).toEqual(['carol.art']);
   expect(await preview('club')).toEqual([undefined, 'collaboratorIsAccount']);
   harness.setSecret('INSTAGRAM_TOKEN_MAIN', '');
   harness.deps.secrets.forget('INSTAGRAM_TOKEN_MAIN');
   expect(await preview('carol')).toEqual(['carol.art', 'collaboratorMayBeAccount']);
+});
+
+it('shows the moderators no collaborator if the author’s handle is the account’s own, and sends none', async () => {
+  const { harness, openReview } = await createModeratedForum({ rules: [{ ...RULE, collaborate: true }], forum: FORUM });
+  addCarol(harness);
+  harness.forum.addUser({ username: 'club', fields: { Instagram: '@Main' } });
+  const { post, last } = await openReview({ username: 'club' });
+  expect(last()).toMatch(/is the account that publishes/);
+  expect(last()).not.toMatch(/collaborator/i);
+
+  const edited = await editJob(harness.deps, await harness.job(post), { caption: 'A bowl' }, commandActor());
+  expect(listShownParts(edited.content, edited).map(({ kind }) => kind)).not.toContain('collaborator');
+  await approve(harness.deps, edited, shownVersionOf(edited), commandActor());
+  await harness.minute();
+  expect(harness.feed()[0].parameters).not.toHaveProperty('collaborators');
+  const { notes } = (await harness.job(post)).content;
+  expect(notes.filter(({ code }) => /^collab/.test(code))).toHaveLength(1);
 });
 
 it('says before the approval that a video is too short', async () => {
