@@ -1,18 +1,24 @@
 import { InvalidArgumentError } from 'commander';
+import { DateTime } from 'luxon';
 
 export const wholeNumber = (min: number, max: number) => (typed: string) => {
   if (/^\d+$/.test(typed) && Number(typed) >= min && Number(typed) <= max) return Number(typed);
   throw new InvalidArgumentError(`It must be a whole number from ${min} to ${max}.`);
 };
 
-/** Accepts only ISO dates, which mean the same in every country. A date without an offset is UTC. */
-export function date(typed: string): number {
-  const [, day, time = '00:00', zone = 'Z'] =
-    /^(\d{4}-\d\d-\d\d)(?:[T ](\d\d:\d\d(?::[\d.]+)?)(Z|[+-]\d\d:\d\d)?)?$/.exec(typed) ?? [];
-  const moment = Date.parse(`${day}T${time}${zone}`);
-  // Date.parse turns 30 February into March.
-  if (!Number.isNaN(moment) && new Date(`${day}T00:00Z`).toISOString().startsWith(`${day}T`)) return moment;
-  throw new InvalidArgumentError('It must be a date such as 2026-01-31 or 2026-01-31T18:00+01:00.');
+/** A typed date. Its moment depends on the settings' time zone, unless the date has an offset. */
+export interface DateArgument {
+  inZone(timeZone: string): number;
+}
+
+const ISO_DATE = /^\d{4}-\d\d-\d\d(?:T\d\d:\d\d(?::[\d.]+)?(?:Z|[+-](?:[01]\d|2[0-3]):[0-5]\d)?)?$/;
+
+/** Accepts only ISO dates, which mean the same in every country. */
+export function date(typed: string): DateArgument {
+  const iso = typed.replace(' ', 'T');
+  const inZone = (zone: string) => DateTime.fromISO(iso, { zone }).toMillis();
+  if (ISO_DATE.test(iso) && !Number.isNaN(inZone('UTC'))) return { inZone };
+  throw new InvalidArgumentError('It must be a date such as 2026-01-31, 2026-01-31T18:00 or 2026-01-31T18:00+01:00.');
 }
 
 export function numberList(typed: string): number[] {

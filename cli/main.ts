@@ -134,7 +134,7 @@ program
   .option('--alt <n=text>', 'the alt text of a slide; repeat it for more slides', altTexts)
   .addOption(new Option('--fit <fit>', 'how the photos fill the frame').choices(FITS))
   .option('--no-story', 'publish no story for this post')
-  .option('--at <date>', 'when it goes out, in UTC unless it has an offset', date)
+  .option('--at <date>', 'when it goes out, in the settings’ timeZone unless it has an offset', date)
   .option('--reset', 'drop all earlier edits')
   .action(async (job, _, self) => (await import('./commands/edit.ts')).edit(job, self.optsWithGlobals()));
 
@@ -178,7 +178,7 @@ program
   .command('publish <post>')
   .description('ask for one post, by id, code or address, whatever the rules select')
   .addOption(account())
-  .option('--at <date>', 'when it goes out, in UTC unless it has an offset', date)
+  .option('--at <date>', 'when it goes out, in the settings’ timeZone unless it has an offset', date)
   .option('--again', 'for a published post whose pictures or caption have changed')
   .addOption(
     new Option('--top <n>', 'put a topic’s most-liked replies with a photo or video up for review')

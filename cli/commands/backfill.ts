@@ -1,4 +1,5 @@
 import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
+import { timeZoneOf } from '../../lambdas/domain/settings/time-zone.ts';
 import { SECOND } from '../../lambdas/domain/time.ts';
 import type { RangeScan } from '../../lambdas/features/discover/cursor/cursor-item.ts';
 import { readCursor } from '../../lambdas/features/discover/cursor/cursor-item.ts';
@@ -11,6 +12,7 @@ import {
 } from '../../lambdas/features/operate/backfill.ts';
 import { statePartition } from '../../lambdas/services/ledger/index-keys.ts';
 import { PollScheduler } from '../../server/poll-scheduler.ts';
+import type { DateArgument } from '../arguments.ts';
 import { shorten } from '../job-table.ts';
 import type { Options } from '../options.ts';
 import { questions } from '../prompts.ts';
@@ -19,7 +21,7 @@ import { print, printJson, printStderr, printTable } from '../terminal.ts';
 
 interface BackfillOptions extends Options {
   fromId?: number;
-  since?: number;
+  since?: DateArgument;
   yes?: boolean;
   cancel?: boolean;
 }
@@ -75,10 +77,10 @@ export async function backfill(options: BackfillOptions): Promise<void> {
       ? printJson({ cancelled: true })
       : print('No backfill is under way now. The jobs that were queued stay.');
   }
-  const start = since === undefined ? fromId !== undefined && { fromId: Math.max(1, fromId) } : { since };
-  if (!start) throw new SettingsError('Say where to start: --from-id N or --since DATE.');
+  if (!since && fromId === undefined) throw new SettingsError('Say where to start: --from-id N or --since DATE.');
 
   await withSession({ ...options, creates: true }, async (session) => {
+    const start = since ? { since: since.inZone(timeZoneOf(session.deps.settings)) } : { fromId: fromId || 1 };
     const plan = await planBackfill(session.deps, start);
     if (plan.from > plan.to && fromId)
       throw new SettingsError(`The forum’s newest post is ${plan.to}. Give --from-id a lower number.`);
@@ -89,9 +91,10 @@ export async function backfill(options: BackfillOptions): Promise<void> {
         'Warning: this ledger has published nothing, so it cannot know which of these posts are on Instagram already.',
       );
     }
-    if (!yes && !(process.stdin.isTTY && !json && (await questions.confirm('Queue them?')))) {
+    const canAsk = process.stdin.isTTY && !json;
+    if (!yes && !(canAsk && (await questions.confirm('Queue them?')))) {
       if (json) printJson({ ...shown, started: false });
-      return printStderr('Nothing was queued. Add --yes to go ahead.');
+      return printStderr(`Nothing was queued.${canAsk ? '' : ' Add --yes to go ahead.'}`);
     }
 
     await startBackfill(session.deps, plan);

@@ -19,6 +19,7 @@ import { isStranded, moveJob } from '../../lambdas/features/operate/move-jobs.ts
 import { resolveNotPublished, resolvePublished } from '../../lambdas/features/operate/resolve.ts';
 import type { Deps } from '../../lambdas/services/deps.ts';
 import { commandActor } from '../actor.ts';
+import type { DateArgument } from '../arguments.ts';
 import { printJobs } from '../job-table.ts';
 import type { Options } from '../options.ts';
 import { questions } from '../prompts.ts';
@@ -116,12 +117,16 @@ export const approve = (typed: string, options: JobOptions & { key?: string; dra
 
 export function reject(
   typed: string | undefined,
-  options: JobOptions & { state?: State; before?: number },
+  options: JobOptions & { state?: State; before?: DateArgument },
 ): Promise<void> {
   const { state, before } = options;
   if (typed && !state && before === undefined) return decideOne(typed, options, decisions.reject);
   if (typed || !state || before === undefined) throw new SettingsError('Give a job, or both --state and --before.');
-  return decideAll((job) => job.status.state === state && job.selectedAt < before, options, decisions.reject);
+  const isWanted = ({ status, selectedAt, accountId }: Job, { settings }: Deps) => {
+    const account = settings.accounts.find(({ id }) => id === accountId);
+    return status.state === state && selectedAt < before.inZone(timeZoneOf(settings, account));
+  };
+  return decideAll(isWanted, options, decisions.reject);
 }
 
 export function retry(
