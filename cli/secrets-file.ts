@@ -1,5 +1,4 @@
 import { readFileSync } from 'node:fs';
-import { parseEnv } from 'node:util';
 import { SECRETS } from '../lambdas/domain/settings/constants.ts';
 import { SettingsError } from '../lambdas/domain/settings/settings-error.ts';
 import { writeDurably } from '../server/durable-files.ts';
@@ -9,21 +8,37 @@ export const secretsFileOf = (settingsFile = 'bridge.yaml'): string => `${settin
 
 const isSecretName = (name: string) => name.startsWith('INSTAGRAM_TOKEN_') || SECRETS.some((each) => each === name);
 
+const NAME = /^\s*(?:export\s+)?(\w+)/;
+/** A value in single quotes, in double quotes or in none, and perhaps a comment. */
+const VALUE = /^\s*=\s*(?:'([^']*)'|"([^"]*)"|([^'"‘“„\s].*?)??)(?:\s+#.*)?\s*$/;
+
 /** A service's user may be unable to read the file. The service manager then passes the secrets in the environment. */
-function readText(file: string): string | undefined {
+function readLines(file: string): string[] | undefined {
+  let text: string;
   try {
-    return readFileSync(file, 'utf8');
+    text = new TextDecoder().decode(readFileSync(file));
   } catch (error) {
     if (error instanceof Error && 'code' in error) return undefined;
     throw error;
   }
+  if (text.includes('\0')) throw new SettingsError(`${file} is not UTF-8 text. Save it as UTF-8.`);
+  return text.trimEnd().split(/\r\n?|\n/);
 }
 
-/** Returns undefined if there is no file that this user can read. */
+/**
+ * Returns undefined if there is no file that this user can read. Node's `parseEnv` is not used, because it silently
+ * drops a secret that follows an indented comment or a line of spaces.
+ */
 export function readSecretsFile(file: string): Record<string, string | undefined> | undefined {
-  const text = readText(file);
-  if (text === undefined) return undefined;
-  return Object.fromEntries(Object.entries(parseEnv(text)).filter(([name]) => isSecretName(name)));
+  const secrets = readLines(file)?.flatMap((line, index): [string, string][] => {
+    const [start = '', name = ''] = NAME.exec(line) ?? [];
+    if (!isSecretName(name)) return [];
+    const value = VALUE.exec(line.slice(start.length));
+    if (!value)
+      throw new SettingsError(`${file}, line ${index + 1}: Write this secret as ${name}='VALUE', on one line.`);
+    return [[name, value[1] ?? value[2] ?? value[3] ?? '']];
+  });
+  return secrets && Object.fromEntries(secrets);
 }
 
 /** A variable that is already set wins over the file. */
@@ -33,7 +48,7 @@ export function loadSecretsFile(file: string, environment = process.env): void {
 
 export function writeSecret(file: string, name: string, value: string): void {
   if (value.includes("'")) throw new SettingsError(`${name} must not contain a quotation mark.`);
-  const lines = (readText(file) ?? '# The bridge’s secrets. Never share or commit this file.').trimEnd().split('\n');
-  const others = lines.filter((line) => !new RegExp(`^\\s*(?:export\\s+)?${name}\\s*=`).test(line));
+  const lines = readLines(file) ?? ['# The bridge’s secrets. Never share or commit this file.'];
+  const others = lines.filter((line) => NAME.exec(line)?.[1] !== name);
   writeDurably(file, `${[...others, `${name}='${value}'`].join('\n')}\n`);
 }
