@@ -23,7 +23,14 @@ export const timeOfDay = z
   .regex(/^(?:(?:[01]?\d|2[0-3]):[0-5]\d|24:00)$/, TIME)
   .transform((value) => Number(value.slice(0, -3)) * 60 + Number(value.slice(-2)));
 
+/** `Intl` reads BST as Bangladesh's time, and EST as Panama's, which has no summer time. */
+const AMBIGUOUS_ZONE = /^(?!UTC|GMT|[CEW]ET|JST)[A-Z]{3}$/i;
+
 export const timeZone = text.transform((name, context) => {
+  if (AMBIGUOUS_ZONE.test(name)) {
+    context.addIssue('is an abbreviation, which can mean several zones; name a place, such as Europe/London');
+    return z.NEVER;
+  }
   try {
     return new Intl.DateTimeFormat('en', { timeZone: name }).resolvedOptions().timeZone;
   } catch {

@@ -56,6 +56,8 @@ test('a schedule’s time zone is its own, the setting’s, that of the hours, o
   expect(zoneOf({}, { hours }, { timeZone: 'Europe/Oslo' })).toBe('Europe/Oslo');
   expect(zoneOf({}, { hours })).toBe('Asia/Tokyo');
   expect(zoneOf({})).toBe('UTC');
+  for (const timeZone of ['BST', 'est', 'IST']) expect(() => zoneOf({}, {}, { timeZone })).toThrow('abbreviation');
+  expect(zoneOf({}, {}, { timeZone: 'GMT' })).toBe('UTC');
 });
 
 test('a schedule keeps its id when its times or its place change, and no two share one', () => {
