@@ -143,24 +143,36 @@ function addMembers({ site, viewer, request }: RequestContext, id: string): Sand
 const newTagGroup = z.object({
   name: z.string().min(1),
   tag_names: z.array(z.string()).default([]),
-  tags: z.array(z.object({ id: z.number().optional() })).default([]),
+  tags: z.array(z.object({ id: z.number().optional(), name: z.string().optional() })).default([]),
   permissions: z.record(z.string().regex(/^\d+$/), z.number()).default({ 0: 1 }),
 });
 
-function createTagGroup({ site, viewer, request }: RequestContext): SandboxResponse {
+/** `tags` wins over `tag_names`, on a forum that knows it. */
+function tagsOfGroup(site: ForumState, { tags, tag_names }: z.infer<typeof newTagGroup>): string[] {
+  if (tags.length === 0 || site.tagStyle === 'strings') return site.takesTagNames ? tag_names : [];
+  return tags.flatMap(({ id, name }) => {
+    if (id === undefined) return (site.makesTagsWithoutId && name) || [];
+    return [...site.tagIds].find(([, each]) => each === id)?.[0] ?? [];
+  });
+}
+
+/** Creates a tag group, or updates the one with this id. */
+function saveTagGroup({ site, viewer, request }: RequestContext, groupId?: string): SandboxResponse {
   if (!isStaff(viewer)) return forbidden();
+  const existing = site.tagGroups.find(({ id }) => id === Number(groupId));
+  if (groupId && !existing) return notFound();
   const params = newTagGroup.safeParse(parameters(request)).data;
   if (!params) return badParameter('tag_group');
   const { name, permissions } = params;
-  if (site.tagGroups.some((group) => group.name === name)) return invalid('Name has already been taken.');
-  const byId = [...site.tagIds].flatMap(([tag, id]) => (params.tags.some((each) => each.id === id) ? tag : []));
-  const byName = site.takesTagNames ? params.tag_names : [];
-  const tags = params.tags.length > 0 && site.tagStyle === 'objects' ? byId : byName;
-  for (const tag of tags) site.tagId(tag);
+  if (site.tagGroups.some((group) => group !== existing && group.name.toLowerCase() === name.toLowerCase()))
+    return invalid('Name has already been taken.');
+  const tags = tagsOfGroup(site, params);
   if (permissions[0] === undefined) site.hiddenTags.push(...tags);
   else if (permissions[0] !== 1) site.staffTags.push(...tags);
-  const id = site.tagGroups.length + 3;
-  site.tagGroups.push({ id, name, tagIds: tags.map((tag) => site.tagId(tag)), permissions });
+  const id = existing?.id ?? site.tagGroups.length + 3;
+  const group = { id, name, tagIds: tags.map((tag) => site.tagId(tag)), permissions };
+  if (existing) Object.assign(existing, group);
+  else site.tagGroups.push(group);
   return json({ tag_group: { id, name, permissions } });
 }
 
@@ -218,12 +230,13 @@ export const adminRoutes: Record<'GET' | 'POST' | 'PUT', ForumRoute[]> = {
   POST: [
     [/^\/users\.json$/, createUser],
     [/^\/admin\/groups\.json$/, forAdmins(createGroup)],
-    [/^\/tag_groups\.json$/, createTagGroup],
+    [/^\/tag_groups\.json$/, saveTagGroup],
     [/^\/admin\/api\/keys\.json$/, forAdmins(createKey)],
     [/^\/admin\/api\/keys\/(\d+)\/revoke(?:\.json)?$/, forAdmins(revokeKey)],
   ],
   PUT: [
     [/^\/admin\/users\/(\d+)\/grant_moderation\.json$/, forAdmins(grantModeration)],
+    [/^\/tag_groups\/(\d+)\.json$/, saveTagGroup],
     [/^\/groups\/(\d+)\/members\.json$/, addMembers],
   ],
 };

@@ -88,6 +88,8 @@ export class ForumSwitches {
   staffTags: string[] = [];
   /** If false, a new tag group ignores `tag_names`, as Discourse has announced for July 2026. */
   takesTagNames = true;
+  /** If false, a tag group's `tags` takes only tags that exist, as in early 2026. */
+  makesTagsWithoutId = true;
   /** Older forums hide `/filter.json` behind an experimental setting. */
   hasFilterPage = true;
   /** Filters that this version of Discourse does not know, and ignores. */

@@ -3,7 +3,7 @@ import { join } from 'node:path';
 import { expect, test } from 'vitest';
 import { prepareForum } from '../../cli/commands/forum-setup.ts';
 import { telemetryFor } from '../../cli/logs.ts';
-import { loadSecretsFile, writeSecret } from '../../cli/secrets-file.ts';
+import { loadSecretsFile, readSecretsFile, writeSecret } from '../../cli/secrets-file.ts';
 import { checkSettings } from '../../lambdas/domain/settings/load.ts';
 import { signInAsAdmin } from '../../lambdas/features/operate/forum-setup/forum-admin.ts';
 import { createClientDeps } from '../../lambdas/services/client-deps.ts';
@@ -159,9 +159,15 @@ test('a group and a tag that exist are changed only when a person agrees', async
   expect([members().sort(), forum.staffTags]).toEqual([['alice', 'owner'], ['gram']]);
 });
 
+test('it makes the tag on a forum that no longer takes tag_names', async () => {
+  const { forum, run } = await createSetup();
+  Object.assign(forum, { tagStyle: 'objects', takesTagNames: false });
+  expect([(await run()).ok, forum.staffTags, forum.tagGroups.length]).toEqual([true, ['gram'], 1]);
+});
+
 test('a tag that the forum drops with status 200 is left to do by hand', async () => {
   const { forum, run } = await createSetup();
-  forum.takesTagNames = false;
+  Object.assign(forum, { takesTagNames: false, makesTagsWithoutId: false });
   expect(resultsOf(await run())).toBe('user done, role done, group done, tag manual, key done');
   expect((await run()).steps[3]).toMatchObject({ result: 'manual', text: expect.stringContaining('/tag_groups') });
   expect(forum.tagGroups).toHaveLength(1);
@@ -222,6 +228,31 @@ test('the secrets file keeps other lines, is private, and gives way to the envir
   expect(environment).toEqual({ DISCOURSE_API_KEY: 'a$b#c', META_APP_SECRET: 'set' });
   expect(readFileSync(file, 'utf8')).toMatch(/^# Mine\nNODE_OPTIONS/);
   if (process.platform !== 'win32') expect(statSync(file).mode & 0o777).toBe(0o600);
+});
+
+test.each([
+  '\uFEFFDISCOURSE_API_KEY=a\r\nMETA_APP_SECRET=b#c\r\n',
+  'DISCOURSE_API_KEY=a\rMETA_APP_SECRET=b#c\r',
+  `export DISCOURSE_API_KEY="a"\n   \nexport  META_APP_SECRET='b#c' # From Meta\n`,
+  'My secrets\n\tDISCOURSE_API_KEY = a # The bridge’s\n  # META_APP_SECRET=old\nMETA_APP_SECRET=b#c ',
+])('the secrets file can be written as %j', (text) => {
+  const file = join(scratch(), 'bridge.env');
+  writeFileSync(file, text);
+  expect(readSecretsFile(file)).toEqual({ DISCOURSE_API_KEY: 'a', META_APP_SECRET: 'b#c' });
+  writeSecret(file, 'DISCOURSE_API_KEY', 'new');
+  expect(readSecretsFile(file)).toEqual({ DISCOURSE_API_KEY: 'new', META_APP_SECRET: 'b#c' });
+});
+
+test.each([
+  [`\nDISCOURSE_API_KEY='hush\nMETA_APP_SECRET='b'`, 'line 2'],
+  ['DISCOURSE_API_KEY: hush', 'line 1'],
+  ['DISCOURSE_API_KEY=“hush”', 'line 1'],
+  [Buffer.from('\uFEFFDISCOURSE_API_KEY=hush', 'utf16le'), 'UTF-8'],
+])('a secret that cannot be read is an error that does not repeat it (%#)', (text, cause) => {
+  const file = join(scratch(), 'bridge.env');
+  writeFileSync(file, text);
+  expect(() => readSecretsFile(file)).toThrow(cause);
+  expect(() => readSecretsFile(file)).not.toThrow('hush');
 });
 
 test('the sandbox forum hides its admin routes from a moderator, and from an admin’s key with scopes', async () => {

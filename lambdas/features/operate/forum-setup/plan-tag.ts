@@ -20,6 +20,7 @@ const tagGroup = z
     tags: (tags?.map((tag) => tag.name) ?? tag_names ?? []).map(normalizeName),
     isRestricted: Object.keys(permissions).length > 0 && (permissions[EVERYONE] ?? permissions.everyone) !== MAY_USE,
   }));
+const createdResponse = z.object({ tag_group: z.object({ id: z.number() }) });
 const tagGroupsResponse = z.object({ tag_groups: z.array(tagGroup) });
 
 const listTagGroups = async (forum: ForumWithKey) =>
@@ -48,13 +49,14 @@ export async function planTag(forum: ForumWithKey, name: string, confirm: Confir
     text: existing ? `Let only staff add the tag "${tag}".` : `Make the tag "${tag}", which only staff can add.`,
     byHand,
     async run() {
-      await forum.write('POST', '/tag_groups.json', {
-        name: groupName,
-        // Newer forums prefer `tags`, which takes only tags that exist.
-        tag_names: [tag],
-        tags: existing && [{ id: existing.id, name: tag }],
-        permissions: { [EVERYONE]: MAY_SEE, [STAFF]: MAY_USE },
-      });
+      const fields = { name: groupName, permissions: { [EVERYONE]: MAY_SEE, [STAFF]: MAY_USE } };
+      // Older forums know only `tag_names`. In early 2026, `tags` took only tags that exist.
+      const tags = existing && [{ id: existing.id, name: tag }];
+      const created = await forum.write('POST', '/tag_groups.json', { ...fields, tag_names: [tag], tags });
+      if (isStaffTag(await listTagGroups(forum), tag)) return;
+      // Discourse has announced the end of `tag_names`. Its newer versions make a tag that is given without an id.
+      const id = createdResponse.safeParse(created).data?.tag_group.id;
+      if (id) await forum.write('PUT', `/tag_groups/${id}.json`, { ...fields, tags: tags ?? [{ name: tag }] });
       if (!isStaffTag(await listTagGroups(forum), tag))
         throw new StepRefusedError(`The forum reported success, but "${tag}" is not a tag for staff.`);
     },
