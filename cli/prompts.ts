@@ -10,26 +10,42 @@ export interface Choice {
 /** Questions go to standard error, so that standard output stays a command's result. */
 const output = process.stderr;
 const CANCELLED = 130;
+const STOPPED = 'Stopped. You can run the command again.';
 const LIST_HEIGHT = 10;
 
 /** Ctrl-C and Escape end the command. */
 async function answerOf<T>(prompt: Promise<T | typeof clack.CANCEL_SYMBOL>): Promise<T> {
   const answer = await prompt;
   if (!clack.isCancel(answer)) return answer;
-  clack.cancel('Stopped. You can run the command again.', { output });
+  clack.cancel(STOPPED, { output });
   process.exit(CANCELLED);
 }
 
 const toOptions = (choices: Choice[]) => choices.map((choice) => ({ ...choice, label: clean(choice.label) }));
+
+/** Removes the spaces and quotation marks that were copied with a value. */
+export const trimPasted = (text: string): string => text.trim().replace(/^["'`‘“]\s*([^"'`’”]*?)\s*["'`’”]$/, '$1');
+
+/** The answer ends with Enter. The library's own question ends at y or n, and gives the other keys to the next one. */
+async function confirm(question: string, isYesByDefault = false): Promise<boolean> {
+  const answer = await answerOf(
+    clack.text({
+      message: `${clean(question)} ${isYesByDefault ? '(Y/n)' : '(y/N)'}`,
+      defaultValue: isYesByDefault ? 'yes' : 'no',
+      validate: (typed = '') => (/^(?:y|yes|n|no|)$/i.test(typed.trim()) ? undefined : 'Type y or n.'),
+      output,
+    }),
+  );
+  return answer.trim() ? /y/i.test(answer) : isYesByDefault;
+}
 
 export const questions = {
   /** An empty answer gives `suggestion`. */
   text: (message: string, suggestion = ''): Promise<string> =>
     answerOf(clack.text({ message: clean(message), placeholder: suggestion, defaultValue: suggestion, output })),
   secret: async (message: string): Promise<string> =>
-    ((await answerOf(clack.password({ message: clean(message), output }))) ?? '').trim(),
-  confirm: (message: string, initialValue = false): Promise<boolean> =>
-    answerOf(clack.confirm({ message: clean(message), initialValue, output })),
+    trimPasted((await answerOf(clack.password({ message: clean(message), output }))) ?? ''),
+  confirm,
   choose: (message: string, choices: Choice[]): Promise<string> =>
     answerOf(clack.select({ message: clean(message), options: toOptions(choices), maxItems: LIST_HEIGHT, output })),
   /** A list that can be searched. At least one choice must be made. */
@@ -67,6 +83,7 @@ function createTerminalPrompter(): Prompter {
   let running: { label: string; spinner: clack.SpinnerResult } | undefined;
   // The spinner reads Ctrl-C itself, and would exit with the code for success.
   const markCancelled = () => {
+    clack.cancel(STOPPED, { output });
     process.exitCode = CANCELLED;
   };
   const show = (label: string | undefined) => {
@@ -90,7 +107,7 @@ function createTerminalPrompter(): Prompter {
     show(before);
   };
   return {
-    ask: { ...questions, confirm: (...question) => whileShowing(undefined, () => questions.confirm(...question)) },
+    ask: { ...questions, confirm: (...question) => whileShowing(undefined, () => confirm(...question)) },
     tell: write(clack.log.message),
     warn: write(clack.log.warn),
     progress: whileShowing,

@@ -92,9 +92,10 @@ export async function backfill(options: BackfillOptions): Promise<void> {
       );
     }
     const canAsk = process.stdin.isTTY && !json;
-    if (!yes && !(canAsk && (await questions.confirm('Queue them?')))) {
+    const mayQueue = plan.posts.length > 0 || plan.lookedTo < plan.to;
+    if (!yes && !(canAsk && mayQueue && (await questions.confirm('Queue them?')))) {
       if (json) printJson({ ...shown, started: false });
-      return printStderr(`Nothing was queued.${canAsk ? '' : ' Add --yes to go ahead.'}`);
+      return printStderr(`Nothing was queued.${canAsk || !mayQueue ? '' : ' Add --yes to go ahead.'}`);
     }
 
     await startBackfill(session.deps, plan);

@@ -9,7 +9,7 @@ import type { ClientDeps } from '../../lambdas/services/deps.ts';
 import { type Environment, environmentSecretStore } from '../../server/environment-secret-store.ts';
 import { askAdminKey } from '../ask-admin-key.ts';
 import { telemetryFor } from '../logs.ts';
-import { type Options, readSettingsFile } from '../options.ts';
+import { dataFolder, type Options, readSettingsFile } from '../options.ts';
 import { createPrompter, type Prompter } from '../prompts.ts';
 import { openSecretStorage, type SecretStorage } from '../secret-storage.ts';
 import { print, printJson } from '../terminal.ts';
@@ -66,13 +66,17 @@ export async function prepareForum(
   }
 
   const confirm = async (question: string) => (await ask?.confirm(question)) ?? false;
-  const setup = { deps, admin, confirm, handOver, present: stored ?? inEnvironment, canStoreKey: Boolean(storage) };
+  const setup = { deps, admin, confirm, handOver, presentKey: stored ?? inEnvironment, canStoreKey: Boolean(storage) };
   const steps = await progress('Comparing the forum with the settings', () => planForumSetup(setup));
   const hasWork = steps.some(({ kind }) => kind === 'planned');
   if (hasWork) tell(describePlan(steps));
-  if (hasWork && !yes && !(await ask?.confirm('Make these changes?', true))) return undefined;
-
   const revoke = `Revoke the admin’s key at ${adminKeysPage(admin.forum.url)}`;
+  if (hasWork && !yes && !(await ask?.confirm('Make these changes?', true))) {
+    const next = ask ? `${revoke} unless you will run forum-setup again.` : 'Add --yes to make these changes.';
+    warn(`Nothing was changed on the forum. ${next}`);
+    return undefined;
+  }
+
   try {
     await progress('Preparing the forum', async () => {
       for await (const step of runSteps(steps)) outcome.steps.push(step);
@@ -106,14 +110,18 @@ export async function forumSetup(options: ForumSetupOptions): Promise<void> {
   const deps = createClientDeps(chosen.settings, environmentSecretStore({}), telemetryFor(options));
   const admin = await askAdminKey(prompter, deps, environment);
   if (!admin) {
+    if (prompter.ask) throw new SettingsError('Nothing was changed, because forum-setup needs an admin’s key.');
     const page = adminKeysPage(chosen.settings.forum.url);
     throw new SettingsError(`Set DISCOURSE_ADMIN_KEY to a global key of an admin. Make one at ${page}.`);
   }
   const storage = await openSecretStorage(options, chosen, prompter);
   const outcome = await prepareForum({ deps, prompter, admin, storage, environment }, options);
-  if (!outcome) throw new Error(`Nothing was changed.${prompter.ask ? '' : ' Add --yes to make these changes.'}`);
-  if (outcome.storedIn)
-    prompter.tell('Restart a bridge that runs on your own server. On AWS, it picks the key up within 15 minutes.');
-  if (options.json) printJson(outcome);
-  if (!outcome.ok) process.exitCode = 1;
+  if (outcome?.storedIn) {
+    const isLocal = dataFolder(options, chosen) !== undefined;
+    prompter.tell(
+      isLocal ? 'If the bridge is running, restart it.' : 'A deployed bridge picks the key up within 15 minutes.',
+    );
+  }
+  if (outcome && options.json) printJson(outcome);
+  if (!outcome?.ok) process.exitCode = 1;
 }

@@ -98,10 +98,10 @@ export async function init(options: InitOptions): Promise<void> {
   if (written) say(`Wrote ${files.join(' and ')}, for the account ${describeProfile(written.account)}.`);
 
   // A script that gives no admin's key gets only the settings.
-  const goesOn = prompter.ask || (options.yes && environment.DISCOURSE_ADMIN_KEY);
+  const shouldFinish = prompter.ask || (options.yes && environment.DISCOURSE_ADMIN_KEY);
   const secrets = { ...environment, ...(written && { [TOKEN]: written.account.token }) };
   const known = { secrets, admin: written?.admin, hasAskedToken: written !== undefined };
-  const finished = goesOn ? await finishSetup(options, prompter, chosen, known) : undefined;
+  const finished = shouldFinish ? await finishSetup(options, prompter, chosen, known) : undefined;
   const { stored = [], forumSetup } = finished ?? {};
 
   const hasKey = written?.hasKey || stored.includes('DISCOURSE_API_KEY');
@@ -115,7 +115,7 @@ export async function init(options: InitOptions): Promise<void> {
     isLocal,
     needsForumSetup: forumSetup ? !forumSetup.ok : usesForum && !hasKey,
     secrets: needed.filter((name) => !stored.includes(name)),
-    isUnchecked: !finished,
+    hasOnlySettings: !finished,
   });
   if (options.json) {
     const account = { accountId: accounts[0]?.id, username: written?.account.username ?? null };

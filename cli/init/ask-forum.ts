@@ -86,12 +86,18 @@ export function askForum(prompter: Prompter, flags: ForumFlags, environment: Env
     given: flags.forum,
     prompt: (ask) => ask.text('Your forum’s address, such as https://forum.example.com'),
     async read(answer) {
+      if (!answer) throw new SettingsError('Give the forum’s address, such as https://forum.example.com.');
       // Only input with a dot is treated as a host name. A pasted secret has no dot, and must not be sent to DNS.
-      const url = parseInput(forumAddress, /^[\w-]+\.[^/]+(?:\/|$)/.test(answer) ? `https://${answer}` : answer);
+      const lacksScheme = /^[\w-]+\.[^/]+(?:\/|$)/.test(answer);
+      const url = parseInput(forumAddress, lacksScheme ? `https://${answer}` : answer);
       return inspectForum(prompter, url, flags, environment).catch((error: unknown) => {
         const canAskAgain = error instanceof BridgeError && flags.forum === undefined;
         if (!canAskAgain) throw error;
         if (error instanceof BadResponseError && !error.isBlocked) throw noForumAt(url);
+        if (lacksScheme && /wrong version number|ECONNREFUSED/.test(error.message))
+          throw new SettingsError(
+            `Nothing answers at ${url}. If the forum has no HTTPS, start its address with http://.`,
+          );
         throw new SettingsError(error.message.replace(' Check forum.url.', ' Try that address.'));
       });
     },

@@ -47,7 +47,7 @@ export async function previewNewestPost({ tell, progress }: Prompter, clients: C
       );
       refusal = reason ?? refusal;
       if (!shown) continue;
-      const heading = `Nothing is published yet. This is how ${settings.forum.url}/p/${id} would look:`;
+      const heading = `This preview publishes nothing. Here is how ${settings.forum.url}/p/${id} would look:`;
       return [heading, '', shown.content.caption.replace(/^/gm, '  '), '', ...shown.kept.slides].join('\n');
     }
     return `No post could be previewed. ${refusal}`;

@@ -8,13 +8,13 @@ export interface Remaining {
   /** The names of the secrets that the installation lacks. */
   secrets: string[];
   /** Whether `init` only wrote the settings. */
-  isUnchecked: boolean;
+  hasOnlySettings: boolean;
 }
 
 /** The commands that remain after `init`, in order. */
 export function nextSteps(
   { config }: Options,
-  { isLocal, needsForumSetup, secrets, isUnchecked }: Remaining,
+  { isLocal, needsForumSetup, secrets, hasOnlySettings }: Remaining,
 ): string[] {
   const program = resolve() === PACKAGE_ROOT ? 'npm run --silent cli --' : 'npx ig-bridge';
   const file = config && /[^\w./-]/.test(config) ? JSON.stringify(config) : config;
@@ -24,7 +24,7 @@ export function nextSteps(
     ...(needsForumSetup ? [command('forum-setup')] : []),
     ...secrets.map((name) => (isLocal ? `export ${name}=...` : command(`secret set ${name}`))),
   ];
-  if (!isUnchecked) return [...prepare, isLocal ? command('run') : `${cdk('bootstrap')} && ${cdk('deploy')}`];
+  if (!hasOnlySettings) return [...prepare, isLocal ? command('run') : `${cdk('bootstrap')} && ${cdk('deploy')}`];
   const start = isLocal ? [command('doctor'), command('run')] : [cdk('bootstrap'), cdk('deploy'), command('doctor')];
   return [command('preview POST_URL'), ...prepare, ...start];
 }

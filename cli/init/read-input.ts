@@ -1,6 +1,6 @@
 import type * as z from 'zod';
 import { SettingsError } from '../../lambdas/domain/settings/settings-error.ts';
-import type { Prompter } from '../prompts.ts';
+import { type Prompter, trimPasted } from '../prompts.ts';
 
 export interface Question<T> {
   flag: string;
@@ -17,7 +17,7 @@ export async function readFlagOrAsk<T>({ ask, warn }: Prompter, question: Questi
   for (;;) {
     const answer = given === undefined && ask ? await prompt?.(ask) : undefined;
     try {
-      return await read((answer ?? given ?? '').trim());
+      return await read(trimPasted(answer ?? given ?? ''));
     } catch (error) {
       if (!(error instanceof SettingsError)) throw error;
       if (answer === undefined)

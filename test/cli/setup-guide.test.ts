@@ -1,13 +1,11 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { readdirSync, readFileSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
-import { stripVTControlCharacters } from 'node:util';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import * as z from 'zod';
 import { startEmbeddedAws } from '../aws/embedded.ts';
 import { DeployedStack } from '../infra/deployed-stack.ts';
-import { COMMAND, canRun, createCliHarness, freePort, ROOT, scratch, TOKEN, until } from './cli-harness.ts';
+import { COMMAND, createCliHarness, freePort, ROOT, scratch, TOKEN, until } from './cli-harness.ts';
+import { hasPseudoTerminal, runInTerminal } from './pseudo-terminal.ts';
 
 const GUIDE = readFileSync(join(ROOT, 'docs/setup.md'), 'utf8');
 const [ENTER, TAB, DOWN] = ['\r', '\t', '\x1b[B'];
@@ -45,7 +43,6 @@ async function createNewcomer(environment = {}) {
   const { topic } = await post('A walnut bowl');
   const folder = scratch();
   const PATH = `${createPrograms(instagram.baseUrl)}:${process.env.PATH}`;
-  const env = { ...process.env, ...environment, PATH, SHELL: '/bin/sh', TERM: 'xterm' };
 
   /** Runs the commands under a heading in a pseudo-terminal. */
   function open(heading: string) {
@@ -53,31 +50,7 @@ async function createNewcomer(environment = {}) {
       /https:\/\/forum\.example\.com\S+/,
       `${forum.baseUrl}/t/${topic.slug}/${topic.id}`,
     );
-    const child = spawn('script', ['-qec', `set -e; stty cols 200 rows 50\n${commands}`, '/dev/null'], {
-      cwd: folder,
-      env,
-    });
-    let [output, read] = ['', 0];
-    child.stdout.setEncoding('utf8').on('data', (text) => {
-      output += text;
-    });
-    const screen = () => stripVTControlCharacters(output);
-    const closed = once(child, 'close');
-    onTestFinished(() => child.kill() && closed);
-    return {
-      /** Waits for the words, and then types. */
-      async answer(words: string, keys: string) {
-        await until(() => screen().includes(words, read) || child.exitCode !== null).catch(() => {});
-        expect(screen().slice(read)).toContain(words);
-        read = screen().length;
-        child.stdin.write(keys);
-      },
-      closed,
-      async finish() {
-        expect((await closed)[0], screen()).toBe(0);
-        return screen();
-      },
-    };
+    return runInTerminal(commands, folder, { ...environment, PATH });
   }
 
   async function install(hosting: [words: string, keys: string][]) {
@@ -108,64 +81,61 @@ async function createNewcomer(environment = {}) {
   return { forum, folder, open, install, feed, findPoll, tap: () => forum.voteAs('owner', findPoll().id, 0) };
 }
 
-// The pseudo-terminal comes from util-linux, and the stack's assets hold Lambda's binaries.
-describe.runIf(process.platform === 'linux' && canRun('script', '-qec', 'true', '/dev/null'))(
-  'the set-up guide',
-  () => {
-    test('leads from an empty folder to a post approved by a tap, on AWS', async () => {
-      const aws = await startEmbeddedAws();
-      onTestFinished(() => aws.close());
-      const { folder, open, install, feed, findPoll, tap } = await createNewcomer(aws.environment);
-      const remaining = await install([
-        ['Where will', ENTER],
-        ['e-mail address', ENTER],
-      ]);
-      expect(remaining).toBe(commandsUnder('On AWS').trim());
+// The stack's assets hold Lambda's binaries.
+describe.runIf(hasPseudoTerminal)('the set-up guide', () => {
+  test('leads from an empty folder to a post approved by a tap, on AWS', async () => {
+    const aws = await startEmbeddedAws();
+    onTestFinished(() => aws.close());
+    const { folder, open, install, feed, findPoll, tap } = await createNewcomer(aws.environment);
+    const remaining = await install([
+      ['Where will', ENTER],
+      ['e-mail address', ENTER],
+    ]);
+    expect(remaining).toBe(commandsUnder('On AWS').trim());
 
-      await open('On AWS').finish();
-      const stack = new DeployedStack(join(folder, 'cdk.out'), 'discourse-instagram', aws);
-      onTestFinished(() => stack.stop());
-      for (const { Name, Value } of stack.assembly.all('AWS::SSM::Parameter', { Name: z.string(), Value: z.string() }))
-        aws.parameters.set(Name, Value);
-      async function runUntil(isDone: () => unknown) {
-        for (let minute = 0; minute < 5 && !isDone(); minute++) {
-          await stack.tick();
-          await stack.drain();
-          if (!isDone()) stack.skew += 61_000;
-        }
+    await open('On AWS').finish();
+    const stack = new DeployedStack(join(folder, 'cdk.out'), 'discourse-instagram', aws);
+    onTestFinished(() => stack.stop());
+    for (const { Name, Value } of stack.assembly.all('AWS::SSM::Parameter', { Name: z.string(), Value: z.string() }))
+      aws.parameters.set(Name, Value);
+    async function runUntil(isDone: () => unknown) {
+      for (let minute = 0; minute < 5 && !isDone(); minute++) {
+        await stack.tick();
+        await stack.drain();
+        if (!isDone()) stack.skew += 61_000;
       }
+    }
 
-      await open('The first post').finish();
-      await runUntil(findPoll);
-      expect(feed()).toEqual([]);
-      tap();
-      await runUntil(() => feed().length > 0);
-      expect(feed(), stack.logs()).toMatchObject([{ caption: expect.stringContaining('A walnut bowl') }]);
-      expect(stack.denied()).toEqual([]);
-    });
+    await open('The first post').finish();
+    await runUntil(findPoll);
+    expect(feed()).toEqual([]);
+    tap();
+    await runUntil(() => feed().length > 0);
+    expect(feed(), stack.logs()).toMatchObject([{ caption: expect.stringContaining('A walnut bowl') }]);
+    expect(stack.denied()).toEqual([]);
+  });
 
-    test('leads from an empty folder to a post approved by a tap, on one’s own server', async () => {
-      const { open, install, feed, findPoll, tap } = await createNewcomer();
-      const listen = `127.0.0.1:${await freePort()}`;
-      const remaining = await install([
-        ['Where will', DOWN + ENTER],
-        ['public address', `http://${listen}/instagram${ENTER}`],
-        ['host and port', listen + ENTER],
-      ]);
-      expect(remaining).toBe(commandsUnder('On your own server').trim());
+  test('leads from an empty folder to a post approved by a tap, on one’s own server', async () => {
+    const { open, install, feed, findPoll, tap } = await createNewcomer();
+    const listen = `127.0.0.1:${await freePort()}`;
+    const remaining = await install([
+      ['Where will', DOWN + ENTER],
+      ['public address', `http://${listen}/instagram${ENTER}`],
+      ['host and port', listen + ENTER],
+    ]);
+    expect(remaining).toBe(commandsUnder('On your own server').trim());
 
-      const first = open('On your own server');
-      await first.answer('The bridge is running', '');
-      await open('The first post').finish();
-      await until(findPoll);
-      expect(feed()).toEqual([]);
-      // A running bridge reads the votes once a minute, and a new one reads them at once.
-      await first.answer('', '\x03');
-      await first.closed;
-      tap();
-      open('On your own server');
-      await until(() => feed().length > 0);
-      expect(feed()).toMatchObject([{ caption: expect.stringContaining('A walnut bowl') }]);
-    });
-  },
-);
+    const first = open('On your own server');
+    await first.answer('The bridge is running', '');
+    await open('The first post').finish();
+    await until(findPoll);
+    expect(feed()).toEqual([]);
+    // A running bridge reads the votes once a minute, and a new one reads them at once.
+    await first.answer('', '\x03');
+    await first.closed;
+    tap();
+    open('On your own server');
+    await until(() => feed().length > 0);
+    expect(feed()).toMatchObject([{ caption: expect.stringContaining('A walnut bowl') }]);
+  });
+});

@@ -8,7 +8,7 @@ export interface ForumSetup {
   admin: ForumAdmin;
   confirm: Confirm;
   /** The installation's DISCOURSE_API_KEY, if it has one. */
-  present: string | undefined;
+  presentKey: string | undefined;
   /** False if the admin keeps the key where this command cannot look. */
   canStoreKey: boolean;
   /** Gets the new key, which the forum shows only once. */

@@ -40,12 +40,12 @@ async function hasHandedOverKey(forum: ForumWithKey, username: string): Promise<
 }
 
 export async function planKey(setup: ForumSetup, username: string, working: WorkingKey | undefined): Promise<Step> {
-  const { deps, admin, present } = setup;
+  const { deps, admin, presentKey } = setup;
   const page = adminKeysPage(admin.forum.url);
   const isComplete = async (forum: ForumWithKey) => !(await findMissingScopes(forum, ALL_KEY_SCOPES))?.length;
   if (working && isSameName(working.owner.username, username) && (await isComplete(working.forum)))
     return { subject: 'key', kind: 'present', text: 'The bridge’s key has every scope that a feature needs.' };
-  if (!present && !setup.canStoreKey && (await hasHandedOverKey(admin.forum, username))) {
+  if (!presentKey && !setup.canStoreKey && (await hasHandedOverKey(admin.forum, username))) {
     const text = `${username} has a key from an earlier run. If you have lost it, revoke it at ${page} and run forum-setup again.`;
     return { subject: 'key', kind: 'present', text };
   }
@@ -54,7 +54,7 @@ export async function planKey(setup: ForumSetup, username: string, working: Work
   return {
     subject: 'key',
     kind: 'planned',
-    text: `Make a key for ${username}, with the scopes ${ALL_KEY_SCOPES.join(', ')}.${present ? ` It replaces DISCOURSE_API_KEY, ${old}.` : ''}`,
+    text: `Make a key for ${username}, with the scopes ${ALL_KEY_SCOPES.join(', ')}.${presentKey ? ` It replaces DISCOURSE_API_KEY, ${old}.` : ''}`,
     byHand: `At ${page}, make a key for the single user ${username} with the scope Global, and set DISCOURSE_API_KEY to it.`,
     async run() {
       const scopes = ALL_KEY_SCOPES.map((scope) => ({ scope_id: scope.replace(' ', '') }));

@@ -10,9 +10,9 @@ const DEFAULT_USERNAME = 'instagram-bridge';
 
 /** Compares the forum with the settings. It only reads. */
 export async function planForumSetup(setup: ForumSetup): Promise<Step[]> {
-  const { deps, admin, present, confirm } = setup;
+  const { deps, admin, presentKey, confirm } = setup;
   const { forum, moderators, alerts, accounts } = deps.settings;
-  const bridge = present ? new ForumWithKey(deps, present, forum.apiUsername) : undefined;
+  const bridge = presentKey ? new ForumWithKey(deps, presentKey, forum.apiUsername) : undefined;
   const owner = await bridge?.owner();
   const ownName = owner && !owner.admin ? owner.username : undefined;
   const username = ownName ?? forum.apiUsername ?? DEFAULT_USERNAME;
