@@ -41,6 +41,8 @@ export interface RuleChoice {
 }
 
 const ANY_CATEGORY = '*';
+/** A key or token that was pasted by mistake must not become a public tag. */
+const shortTagName = tagName.refine((name) => name.length <= 60, 'is too long for a tag');
 const TOPICS = [
   { value: 'tagged', label: 'Those that staff choose with a tag' },
   { value: 'all', label: 'Every new topic' },
@@ -76,6 +78,7 @@ async function inspectForum(
   if (loginRequired && !hasKey) {
     prompter.tell('The forum requires login, so its categories can be read only with a key.');
     admin = await askAdminKey(prompter, createDeps(), environment);
+    if (!admin && prompter.ask) throw new SettingsError('Without a key, init cannot go on with this forum.');
   }
   return { url, forumCategories: await listCategories(prompter, open()), loginRequired, hasKey, admin, open };
 }
@@ -156,7 +159,7 @@ async function askTags(
     prompt: (ask) => ask.text('The tag with which staff choose a topic', 'instagram'),
     read(answer) {
       if (!answer && isRequired) throw new SettingsError('A tag is needed where no categories are named.');
-      return splitList(answer).map((each) => parseInput(tagName, each));
+      return splitList(answer).map((each) => parseInput(shortTagName, each));
     },
   });
 }

@@ -1,5 +1,5 @@
 import { describe, expect, test } from 'vitest';
-import { COMMAND, createCliHarness } from './cli-harness.ts';
+import { COMMAND, createCliHarness, until } from './cli-harness.ts';
 import { hasPseudoTerminal, runInTerminal } from './pseudo-terminal.ts';
 
 async function createAdmin() {
@@ -39,14 +39,36 @@ describe.runIf(hasPseudoTerminal)('in a terminal', () => {
     expect(writes()).toEqual([]);
   });
 
-  test('init says what is wrong with an address', async () => {
-    const { forum, open } = await createAdmin();
+  test('init says what is wrong with an address, and takes no key as a tag', async () => {
+    const { forum, open, adminKey } = await createAdmin();
     const terminal = open('init --config new.yaml');
     await terminal.answer('forum’s address', '\r');
     await terminal.answer('Give the forum’s address', `${new URL(forum.baseUrl).host}\r`);
     await terminal.answer('start its address with http://', `"${forum.baseUrl}/t/a-bowl/1"\r`);
-    await terminal.answer('Showcase', '\x03');
+    await terminal.answer('Showcase', 'show\t\r');
+    await terminal.answer('Which topics', '\r');
+    await terminal.answer('The tag', `${adminKey}\r`);
+    await terminal.answer('too long for a tag', '\x03');
     await terminal.finish(130);
+  });
+
+  test('init says that a forum which requires login needs the key', async () => {
+    const { forum, open } = await createAdmin();
+    forum.loginRequired = true;
+    const terminal = open(`init --config new.yaml --forum ${forum.baseUrl}`);
+    await terminal.answer('not stored', '\r');
+    expect(await terminal.finish(2)).toContain('Without a key');
+  });
+
+  test('Ctrl-C while forum-setup waits for the forum says that it can be run again', async () => {
+    const { forum, open, adminKey, writes } = await createAdmin();
+    forum.inject('controller-429', { path: '/admin/groups', method: 'POST' });
+    const terminal = open('forum-setup');
+    await terminal.answer('not stored', `${adminKey}\r`);
+    await terminal.answer('Make these changes?', '\r');
+    await until(() => writes().some(({ path }) => path.includes('/admin/groups')));
+    await terminal.answer('', '\x03');
+    expect(await terminal.finish(130)).toContain('You can run the command again');
   });
 
   test('backfill and approve act only after a yes', async () => {
