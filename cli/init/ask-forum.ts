@@ -41,6 +41,8 @@ export interface RuleChoice {
 }
 
 const ANY_CATEGORY = '*';
+/** A key or token that was pasted by mistake must not become a public tag. */
+const shortTagName = tagName.refine((name) => name.length <= 60, 'is too long for a tag');
 const TOPICS = [
   { value: 'tagged', label: 'Those that staff choose with a tag' },
   { value: 'all', label: 'Every new topic' },
@@ -76,6 +78,7 @@ async function inspectForum(
   if (loginRequired && !hasKey) {
     prompter.tell('The forum requires login, so its categories can be read only with a key.');
     admin = await askAdminKey(prompter, createDeps(), environment);
+    if (!admin && prompter.ask) throw new SettingsError('Without a key, init cannot go on with this forum.');
   }
   return { url, forumCategories: await listCategories(prompter, open()), loginRequired, hasKey, admin, open };
 }
@@ -86,12 +89,18 @@ export function askForum(prompter: Prompter, flags: ForumFlags, environment: Env
     given: flags.forum,
     prompt: (ask) => ask.text('Your forum’s address, such as https://forum.example.com'),
     async read(answer) {
+      if (!answer) throw new SettingsError('Give the forum’s address, such as https://forum.example.com.');
       // Only input with a dot is treated as a host name. A pasted secret has no dot, and must not be sent to DNS.
-      const url = parseInput(forumAddress, /^[\w-]+\.[^/]+(?:\/|$)/.test(answer) ? `https://${answer}` : answer);
+      const lacksScheme = /^[\w-]+\.[^/]+(?:\/|$)/.test(answer);
+      const url = parseInput(forumAddress, lacksScheme ? `https://${answer}` : answer);
       return inspectForum(prompter, url, flags, environment).catch((error: unknown) => {
         const canAskAgain = error instanceof BridgeError && flags.forum === undefined;
         if (!canAskAgain) throw error;
         if (error instanceof BadResponseError && !error.isBlocked) throw noForumAt(url);
+        if (lacksScheme && /wrong version number|ECONNREFUSED/.test(error.message))
+          throw new SettingsError(
+            `Nothing answers at ${url}. If the forum has no HTTPS, start its address with http://.`,
+          );
         throw new SettingsError(error.message.replace(' Check forum.url.', ' Try that address.'));
       });
     },
@@ -150,7 +159,7 @@ async function askTags(
     prompt: (ask) => ask.text('The tag with which staff choose a topic', 'instagram'),
     read(answer) {
       if (!answer && isRequired) throw new SettingsError('A tag is needed where no categories are named.');
-      return splitList(answer).map((each) => parseInput(tagName, each));
+      return splitList(answer).map((each) => parseInput(shortTagName, each));
     },
   });
 }
