@@ -9,8 +9,11 @@ it.each([
   ['It took alot of work', 'It took a lot of work'],
   ['Price 40, colection only', 'Price: 40, collection only'],
   ['Продаю велосепед', 'Продаю велосипед'],
+  ['Two seperate rooms', 'Two separate rooms'],
+  ['June 10 - 12', 'June 10–12'],
+  ['価格は４０円です', '価格は40円です。'],
 ])('takes "%s" to "%s" as a correction', (before, after) => {
-  expect(differsOnlyByTypos(before, after, 'en')).toBe(true);
+  expect(differsOnlyByTypos(before, after)).toBe(true);
 });
 
 it.each([
@@ -29,8 +32,22 @@ it.each([
   ['For eight euros', 'For eighty euros'],
   ['Summer party', 'Summer party ❌'],
   ['Es gibt eine Führung', 'Es gibt keine Führung'],
-  ['El 3 de junio', 'El 3 de julio', 'es'],
-  ['明天可以参加活动', '明天不可以参加活动', 'zh'],
-])('takes "%s" to "%s" as a change', (before, after, language = 'en') => {
-  expect(differsOnlyByTypos(before, after, language)).toBe(false);
+  ['El 3 de junio', 'El 3 de julio'],
+  ['明天可以参加活动', '明天不可以参加活动'],
+  ['不，可以参加', '不可以参加'],
+  ['価格は４０円です', '価格は４５円です'],
+  ['A house for sale', 'A horse for sale'],
+  ['Es gibt keine Führung', 'Es gibt kleine Führung'],
+  ['Отопление включено', 'Отопление выключено'],
+  ['Девятого мая', 'Десятого мая'],
+  ['No, está vendido', 'No está vendido'],
+  ['Cancelled?', 'Cancelled!'],
+  ['Size XXL', 'Size XXXL'],
+  ['Room XIV', 'Room XVI'],
+  ['Price: $.50', 'Price: $50'],
+  ['Ages >18', 'Ages 18'],
+  ['It is –5 degrees', 'It is 5 degrees'],
+  ['June 10 – 12', 'June 10, 12'],
+])('takes "%s" to "%s" as a change', (before, after) => {
+  expect(differsOnlyByTypos(before, after)).toBe(false);
 });

@@ -58,14 +58,14 @@ function clip(sentence: string, other = ''): string {
   return `${start > 0 ? '…' : ''}${characters.slice(start, end).join('')}${end < characters.length ? '…' : ''}`;
 }
 
-/** `isSame` says whether two sentences differ only by typos, which must not push the real change out of view. */
-function compareSentences(before: string, after: string, isSame: (a: string, b: string) => boolean) {
+/** Leaves out the sentences with corrected typos, which must not push the real change out of view. */
+function compareSentences(before: string, after: string) {
   const toSentences = (text: string) => splitSentences(text).flatMap((each) => each.trim() || []);
   const [old, now] = [toSentences(before), toSentences(after)];
   const onlyIn = (one: string[], other: Set<string>) => one.filter((each) => !other.has(each));
   const movedIn = (one: string[], other: string[]) => one.filter((each, index) => each !== other[index]);
   let [removed, added] = [onlyIn(old, new Set(now)), onlyIn(now, new Set(old))];
-  const isTypo = removed.map((each, index) => isSame(each, added[index] ?? ''));
+  const isTypo = removed.map((each, index) => differsOnlyByTypos(each, added[index] ?? ''));
   [removed, added] = [removed.filter((_, index) => !isTypo[index]), added.filter((_, index) => !isTypo[index])];
   if (removed.length + added.length === 0) [removed, added] = [movedIn(old, now), movedIn(now, old)];
   const show = (one: string[], other: string[]) => [
@@ -76,9 +76,9 @@ function compareSentences(before: string, after: string, isSame: (a: string, b: 
 }
 
 /** Undefined if nothing has changed but typos, or the order of the pictures. */
-export function findChange(before: Baseline, after: Baseline, language: string): PostChange | undefined {
-  const isSame = (a: string, b: string) => differsOnlyByTypos(a, b, language);
-  const [isSameTitle, isSameText] = [isSame(before.title, after.title), isSame(before.text, after.text)];
+export function findChange(before: Baseline, after: Baseline): PostChange | undefined {
+  const isSameTitle = differsOnlyByTypos(before.title, after.title);
+  const isSameText = differsOnlyByTypos(before.text, after.text);
   const haveUploadsChanged = before.uploads.toSorted().join() !== after.uploads.toSorted().join();
   // A member who only has a new name is the same author.
   const isSameAuthor =
@@ -88,7 +88,7 @@ export function findChange(before: Baseline, after: Baseline, language: string):
   return {
     oldTitle: isSameTitle ? undefined : before.title,
     newTitle: after.title,
-    ...(isSameText ? { removed: [], added: [] } : compareSentences(before.text, after.text, isSame)),
+    ...(isSameText ? { removed: [], added: [] } : compareSentences(before.text, after.text)),
     haveUploadsChanged,
     author,
   };

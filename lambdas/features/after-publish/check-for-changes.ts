@@ -62,7 +62,7 @@ export async function checkForChanges(
 ): Promise<void> {
   const { deps, account, job, now } = context;
   const forum = new Forum(deps);
-  const [site, { language }] = [await forum.site(), await forum.wording()];
+  const site = await forum.site();
   const uploads = (await loadComposer()).listUploads({ settings: deps.settings, account, post, topic, site });
   const current = baselineOf(post, topic, uploads, now);
   const before = baselineOfJob(job, current);
@@ -76,7 +76,7 @@ export async function checkForChanges(
   context.job = { ...context.job, title: topic.title, username: post.username, baseline };
 
   // A typo's correction leaves the baseline as it is, so that many small edits add up to a change.
-  const change = findChange(baseline, current, language);
+  const change = findChange(baseline, current);
   if (!change) return;
   const tellAt = (job.warnings?.findLast(({ code }) => code === 'postChanged')?.at ?? 0) + BETWEEN_MESSAGES;
   if (now < tellAt) return context.checkAgainAt(tellAt);
