@@ -131,7 +131,7 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
     deleted: async (job) =>
       resolveNotPublished(deps, requireListState(job, 'overstaying'), ACTOR).then(saying('Recorded as deleted.')),
     async again(job) {
-      const options = { again: true, isSuggestion: true, reviewReason: { code: 'askedAgain' } } as const;
+      const options = { again: true, isSuggestion: true };
       return requestPost(
         deps,
         accountOfJob(settings, job),

@@ -1,11 +1,14 @@
 import { isLinkPageDue, isReportDue } from './domain/account/periodic-tasks.ts';
 import { VersionConflictError } from './domain/errors.ts';
 import { authorNoticeDueAt } from './domain/job/consent.ts';
+import { earlierPostCheckAt } from './domain/job/earlier-post.ts';
+import { commentsExpireAt, withoutExpiredComments } from './domain/job/follower-comments.ts';
 import type { Job } from './domain/job/job.ts';
 import { isIn, stepDueAt } from './domain/job/job.ts';
 import { noticeDueAt } from './domain/job/notice.ts';
 import type { Account } from './domain/settings/schema.ts';
 import { SECOND } from './domain/time.ts';
+import { checkEarlierPost } from './features/after-publish/check-earlier-post.ts';
 import { correctDeadLinks } from './features/after-publish/correct-dead-links.ts';
 import { storeComments } from './features/after-publish/read-comments.ts';
 import { notifyOfLinkRefusal, notifyOfStop, notifyOfTokenProblem } from './features/conversations/alerts.ts';
@@ -42,7 +45,11 @@ async function handleJob(deps: PublisherDeps, account: Account, id: string): Pro
     // The inbox does not show that a question was deleted.
     if (job.consent && job.lacksConsent && isIn(job, 'waiting') && hasCome(deps, stepDueAt(job)))
       job = await talkToAuthor(deps, account, job, { tellsNews: false });
+    if (job.leasedUntil === undefined && hasCome(deps, earlierPostCheckAt(job)))
+      job = await checkEarlierPost(deps, account, job);
     job = await processJob(deps, account, job, listenBeforePublishing);
+    if (job.leasedUntil === undefined && hasCome(deps, commentsExpireAt(job)))
+      job = await deps.ledger.jobs.save(withoutExpiredComments(job, deps.clock.now() + SECOND));
     if (job.leasedUntil === undefined && hasCome(deps, job.deadLinks?.dueAt)) job = await correctDeadLinks(deps, job);
     if (job.leasedUntil === undefined && hasCome(deps, authorNoticeDueAt(job)))
       job = await talkToAuthor(deps, account, job, { tellsNews: true });

@@ -38,3 +38,6 @@ export const nextCheckAt = (since: number, now: number, least: number, most: num
 export function backoff(failures: number, first: number, most: number, random = 1): number {
   return Math.round((Math.min(most, first * 2 ** Math.max(0, failures - 1)) * (1 + random)) / 2);
 }
+
+export const earliest = (...times: (number | undefined)[]): number | undefined =>
+  times.filter((time) => time !== undefined).sort((a, b) => a - b)[0];

@@ -106,10 +106,8 @@ export const accountStateSchema = z.object({
   reportDueAt: z.number().optional(),
   /** The round that checks the live posts which have no due time of their own any more. */
   oldPostsRound: roundSchema.extend({ dueAt: z.number() }).optional(),
-  /** The round that compares waiting posts with their approvals. It rests while it finds none and `changeCount` stays. */
-  approvalsRound: roundSchema
-    .extend({ read: z.number(), mayRest: z.boolean(), changeCount: z.number().optional() })
-    .optional(),
+  /** The round that compares waiting posts with their approvals. It rests while it finds no work and `changeCount` stays. */
+  waitingJobsRound: roundSchema.extend({ mayRest: z.boolean(), changeCount: z.number().optional() }).optional(),
   /** When the weekly message is next sent. */
   weeklyDueAt: z.number().optional(),
   /** When the followers and the link page's counts are next read. */

@@ -36,7 +36,7 @@ export const isOldPostsRoundDue = ({ lastPublishedAt, oldPostsRound }: AccountSt
   lastPublishedAt !== undefined && (oldPostsRound?.dueAt ?? 0) <= now;
 
 /** A round starts hourly. Every approval raises `changeCount`. Releases 0.1 and 0.2 had no such count. */
-export function isApprovalsRoundDue({ approvalsRound: round, changeCount }: AccountState, now: number): boolean {
+export function isWaitingJobsRoundDue({ waitingJobsRound: round, changeCount }: AccountState, now: number): boolean {
   if (!round || round.after) return true;
   return round.startedAt + HOUR <= now && (!round.mayRest || round.changeCount !== changeCount);
 }

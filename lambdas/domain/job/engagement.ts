@@ -7,6 +7,8 @@ export const commentSchema = z.object({
   username: z.string(),
   text: z.string(),
   at: z.number(),
+  /** The Instagram post. Releases before 0.3 kept only the comments of the job's newest post, without its id. */
+  mediaId: z.string().optional(),
   /** For a reply: the top-level comment. */
   parentId: z.string().optional(),
   isHidden: z.boolean().optional(),

@@ -1,4 +1,4 @@
-import { DAY, HOUR, MINUTE } from '../time.ts';
+import { DAY, earliest, HOUR, MINUTE } from '../time.ts';
 import { COMMENTS_KEPT, type Comment, shortenComment } from './engagement.ts';
 import type { Job, JobIn } from './job.ts';
 
@@ -10,6 +10,7 @@ export const BETWEEN_COMMENT_MESSAGES = HOUR;
 const LIST_LAG = MINUTE;
 
 export interface CommentSource {
+  mediaId: string;
   now: number;
   /** New comments from this time on go to the moderators. */
   tellsFrom: number | undefined;
@@ -18,8 +19,8 @@ export interface CommentSource {
 }
 
 /** When the oldest comment must leave the ledger. */
-export const commentExpiryTimes = ({ comments = [] }: Job): number[] =>
-  comments.length > 0 ? [Math.min(...comments.map(({ at }) => at)) + KEEP_FOR] : [];
+export const commentsExpireAt = ({ comments = [] }: Job): number | undefined =>
+  earliest(...comments.map(({ at }) => at + KEEP_FOR));
 
 export const withoutExpiredComments = <J extends Job>(job: J, now: number): J =>
   job.comments ? { ...job, comments: job.comments.filter(({ at }) => at > now - KEEP_FOR) } : job;
@@ -28,15 +29,15 @@ export const withoutExpiredComments = <J extends Job>(job: J, now: number): J =>
 export function recordComments(
   job: JobIn<'published'>,
   incoming: Comment[],
-  { now, tellsFrom = Number.POSITIVE_INFINITY, listedAt }: CommentSource,
+  { mediaId, now, tellsFrom = Number.POSITIVE_INFINITY, listedAt }: CommentSource,
 ): JobIn<'published'> {
   const log = { lastNumber: 0, ...job.commentLog };
   const listed = new Set(incoming.map(({ id }) => id));
-  const remaining = (job.comments ?? []).filter(
-    ({ id, at }) => listedAt === undefined || listed.has(id) || at > listedAt - LIST_LAG,
-  );
+  const isDeleted = ({ id, at, mediaId: under = job.status.publication.mediaId }: Comment) =>
+    listedAt !== undefined && under === mediaId && !listed.has(id) && at <= listedAt - LIST_LAG;
+  const remaining = (job.comments ?? []).filter((comment) => !isDeleted(comment));
   const byId = new Map(remaining.toReversed().map((comment) => [comment.id, comment]));
-  for (const comment of incoming.map(shortenComment)) {
+  for (const comment of incoming.map((each) => shortenComment({ ...each, mediaId }))) {
     const known = byId.get(comment.id);
     if (known && listedAt !== undefined) byId.set(comment.id, { ...known, ...comment });
     else if (!known && comment.at > (log.droppedUntil ?? 0))
@@ -53,15 +54,14 @@ export function recordComments(
     .reverse();
   const describe = (list: Comment[] = []) =>
     JSON.stringify(list.map((each) => [each.id, each.number, each.text, each.isHidden]));
-  if (describe(comments) === describe(job.comments)) return job;
-  const next = { ...job, comments, commentLog: log };
-  const times = [job.status.dueAt, ...commentExpiryTimes(next)].filter((time) => time !== undefined);
-  return { ...next, status: { ...job.status, dueAt: times.length > 0 ? Math.min(...times) : undefined } };
+  return describe(comments) === describe(job.comments) ? job : { ...job, comments, commentLog: log };
 }
 
-/** Oldest first. */
+/** In the order of their numbers. */
 export const listUntoldComments = ({ status, comments = [] }: Job): Comment[] =>
-  status.state === 'published' ? comments.filter(({ isUntold }) => isUntold).reverse() : [];
+  status.state === 'published'
+    ? comments.filter(({ isUntold }) => isUntold).sort((a, b) => (a.number ?? 0) - (b.number ?? 0))
+    : [];
 
 export function commentsDueAt(job: Job): number | undefined {
   const [first] = listUntoldComments(job);

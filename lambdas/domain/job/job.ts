@@ -174,6 +174,8 @@ export const jobSchema = z.object({
       content: contentSchema.optional(),
       ruleSnapshot: ruleSnapshot.optional(),
       isKept: z.boolean().optional(),
+      /** When the earlier post's forum post is next checked. */
+      checkAt: z.number().optional(),
     })
     .optional(),
   insights: insightsSchema.optional(),
@@ -225,6 +227,10 @@ export const intentOf = ({ status }: Job): Intent | undefined => ('intent' in st
 
 export const publicationOf = ({ status }: Job): Publication | undefined =>
   'publication' in status ? status.publication : undefined;
+
+/** Oldest first, whether they are still on Instagram or not. */
+export const listAllPublications = (job: Job): Publication[] =>
+  [job.previousPublications, publicationOf(job) ?? []].flat();
 
 export const removalOf = ({ status }: Job): Removal | undefined => ('removal' in status ? status.removal : undefined);
 

@@ -16,8 +16,8 @@ export const outboxEntrySchema = z.object({
   /** A publication takes each key once. */
   key: z.string(),
   text: z.string(),
-  /** For a reply: the follower's comment, and the top-level comment under which Instagram puts the reply. */
-  replyTo: z.object({ id: z.string(), topId: z.string() }).optional(),
+  /** For a reply: the follower's comment, the top-level comment under which Instagram puts the reply, and their post. */
+  replyTo: z.object({ id: z.string(), topId: z.string(), mediaId: z.string().optional() }).optional(),
   by: actorSchema.optional(),
   at: z.number(),
   /** Counts the calls that got no clear response. */

@@ -3,7 +3,7 @@ import type { Reason } from '../language/reason.ts';
 import { distinctReasons } from '../language/reason.ts';
 import { MINUTE } from '../time.ts';
 import { changeStatus } from './change-status.ts';
-import { type FollowUp, isIn, type Job, type JobIn } from './job.ts';
+import { type FollowUp, isIn, type Job, type JobIn, listAllPublications } from './job.ts';
 import type { Intent, Publication, Removal } from './publication.ts';
 import { mayBeLive, withoutPendingStory } from './story.ts';
 import { retryWithBackoff, startWaiting, turnOf } from './transitions.ts';
@@ -70,7 +70,9 @@ export function markPublished(job: Job, intent: Intent, found: Partial<Publicati
     isAnonymised: undefined,
     attempts: 0,
   };
-  const engagement = { insights: undefined, comments: undefined, engagementReadAt: undefined };
+  // The comments under an earlier post that is still live stay, unless a release before 0.3 stored them.
+  const comments = job.comments?.filter(({ mediaId }) => mediaId !== undefined);
+  const engagement = { insights: undefined, comments, engagementReadAt: undefined };
   return changeStatus(
     { ...job, ...engagement, ...attempt, beforeRepublish: undefined, post: undefined, postBeforeChange: undefined },
     {
@@ -174,8 +176,7 @@ function findDeadLinks({ status, ruleSnapshot, previousPublications, postId }: J
 
 /** The stored comments and words are deleted together with the post. */
 export function markRemoved(published: JobIn<'published'>, reason: Reason, now: number): Job {
-  const all = [...published.previousPublications, published.status.publication];
-  const job = all.some(({ story }) => mayBeLive(story, now))
+  const job = listAllPublications(published).some(({ story }) => mayBeLive(story, now))
     ? addPublicationNote(published, { code: 'storyMayRemain' })
     : published;
   const gone = (publication: Publication) => ({ ...publication, goneAt: publication.goneAt ?? now });

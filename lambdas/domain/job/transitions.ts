@@ -154,14 +154,15 @@ function skipOrRestore(
   const publication = job.previousPublications.findLast(({ goneAt }) => !goneAt);
   if (!publication) return changeStatus(job, { state: 'skipped', final }, reason, now);
   const previousPublications = job.previousPublications.filter((other) => other !== publication);
-  const { isKept, ...before } = job.beforeRepublish ?? {};
+  const { isKept, checkAt: _, ...before } = job.beforeRepublish ?? {};
   const status: JobStatus = { state: 'published', publication, followUps: [], dueAt: now, checkAt: now, isKept };
   const restored = { ...job, ...before, previousPublications, beforeRepublish: undefined };
   return changeStatus(restored, status, withDetails({ code: 'notRepublished' }, reason), now);
 }
 
 /** The post cannot be published as it is now. A change on the forum can reopen the job. */
-export const skip = (job: UnsentJob, reason: Reason, now: number): Job => skipOrRestore(job, false, reason, now);
+export const skip = (job: JobIn<'waiting' | 'review' | 'failed'>, reason: Reason, now: number): Job =>
+  skipOrRestore(job, false, reason, now);
 
 export const skipPermanently = (
   job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>,

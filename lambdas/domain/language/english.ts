@@ -346,6 +346,8 @@ const NOTES_ON_PUBLICATIONS = {
   commentRefused: 'Instagram did not take the comment “{text}”.',
   commentUnconfirmed: 'The comment “{text}” may be missing. It is not sent again, so please look in the Instagram app.',
   commentNeedsLivePost: 'Only a post that is on Instagram has comments.',
+  commentsWaitForNewPost:
+    'Comments must wait until the new post is published or rejected. Until then, please use the Instagram app.',
   commentIsEmpty: 'The comment is empty.',
   noSuchComment: 'I have no comment {number}. It may be deleted or too old. Please look in the Instagram app.',
   commentIsHidden: 'Comment {number} is hidden.',

@@ -1,8 +1,8 @@
-import { removeMention, toPlainWords } from './command-words.ts';
-import { readLabel } from './labels.ts';
+import { removeMention } from './command-words.ts';
+import { listReplyForms, readLabel, splitNumber } from './labels.ts';
 import { type Correspondents, Phrases, toPhraseKey, withMeaning } from './phrases.ts';
 import { ENGLISH_WORDING } from './reason.ts';
-import { listForms } from './vocabulary.ts';
+import { listForms, listWords } from './vocabulary.ts';
 
 /** `comment: TEXT`, `reply 3: TEXT` or `hide comment 3`. */
 export type CommentCommand =
@@ -10,20 +10,33 @@ export type CommentCommand =
   | { action: 'reply'; number: number; text: string }
   | { action: 'hide'; number: number };
 
-/** Reads one line as typed. A line is `unclear` if it begins like one of these commands, and is none. */
+/** A longer line that names a comment is taken as talk between moderators. */
+const MAX_NEAR_MISS_LENGTH = 30;
+
+/** Reads one line as typed. A line is `unclear` if it looks like one of these commands, and is none. */
 export function readCommentCommand(line: string, reader: Correspondents): CommentCommand | 'unclear' | undefined {
   const { wording = ENGLISH_WORDING, botName } = reader;
   const label = readLabel(line, reader);
-  if (label?.code === 'COMMENT') return label.slide ? 'unclear' : { action: 'comment', text: label.value };
-  if (label?.code === 'REPLY')
-    return label.slide ? { action: 'reply', number: label.slide, text: label.value } : 'unclear';
-  if (label) return undefined;
+  if (label) {
+    const { code, number, value: text } = label;
+    if (code === 'COMMENT') return number === undefined ? { action: 'comment', text } : 'unclear';
+    if (code === 'REPLY') return number === undefined ? 'unclear' : { action: 'reply', number, text };
+    return undefined;
+  }
 
-  const [, before = '', digits, after = ''] = /^(\D+?)#?(\d{1,6})(.*)$/.exec(removeMention(line, botName).words) ?? [];
-  if (!digits) return undefined;
-  const phrases = new Phrases(reader, withMeaning('hide', listForms(wording, 'HIDE_COMMENT')));
-  const { meanings, isWhole } = phrases.read(`${before} ${after}`);
-  if (isWhole && meanings.length === 1) return { action: 'hide', number: Number(digits) };
-  const starts = [...listForms(wording, 'REPLY'), ...listForms(wording, 'HIDE_COMMENT'), 'hide', 'reply to'];
-  return starts.some((form) => toPhraseKey(toPlainWords(form)) === toPhraseKey(before)) ? 'unclear' : undefined;
+  const { words } = removeMention(line, botName);
+  // A number in a list is somebody's prose.
+  if (!/\d/.test(words) || /^\d+[.) ]/.test(words)) return undefined;
+  const hideForms = [...listForms(wording, 'HIDE_COMMENT'), ...listWords(wording, 'hide'), 'hide'];
+  const { name, number } = splitNumber(words);
+  const { meanings, isWhole } = new Phrases(reader, withMeaning('hide', hideForms)).read(name);
+  if (number !== undefined && isWhole && meanings.length === 1) return { action: 'hide', number };
+
+  const [beforeNumber, beforeColon] = [toPhraseKey(words.replace(/\d.*/, '')), words.replace(/:.*/, '')];
+  const beginsAsCommand = [...listReplyForms(wording), ...hideForms, 'answer'].map(toPhraseKey).includes(beforeNumber);
+  const namesComment =
+    beforeColon.length <= MAX_NEAR_MISS_LENGTH &&
+    /\d/.test(beforeColon) &&
+    listForms(wording, 'COMMENT').some((form) => ` ${toPhraseKey(beforeColon)} `.includes(` ${toPhraseKey(form)} `));
+  return beginsAsCommand || namesComment ? 'unclear' : undefined;
 }

@@ -24,7 +24,7 @@ export interface ReplyEdits {
 
 /** Reads the text that follows a label. A code says why the text cannot be used. */
 export function parseEdit(
-  { code, slide }: Label,
+  { code, number: slide }: Label,
   text: string,
   correspondents: Correspondents,
 ): ReplyEdits | PlainCode {

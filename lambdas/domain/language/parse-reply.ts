@@ -233,7 +233,7 @@ function readEdit(label: Label, following: string[], reader: LineReader): LineMe
 function looksLikeCommandInCaption(line: string, reader: LineReader): boolean {
   const label = readLabel(line, reader);
   // "Reply: by Friday" names no comment.
-  if (label?.code === 'REPLY') return label.slide !== undefined;
+  if (label?.code === 'REPLY') return label.number !== undefined;
   // "Fit: regular" describes a shirt.
   if (label) return label.code !== 'FIT' || typeof parseEdit(label, label.value, reader) !== 'string';
   const meaning = readLine(line, reader);

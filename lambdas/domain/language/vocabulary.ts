@@ -1,8 +1,14 @@
 import { COMMANDS, TRANSLATED_COMMANDS } from './catalogues/commands.ts';
 import type { Wording } from './reason.ts';
 
-/** The words that the bridge understands in a language, beside the commands that it teaches. */
-type Vocabulary = Record<'courtesies' | 'yes' | 'no' | 'and' | 'approve' | 'reject' | 'retry' | 'unpublish', string[]>;
+/**
+ * The words that the bridge understands in a language, beside the commands that it teaches.
+ * `reply` and `hide` are written without the comment's number, which may stand anywhere among their words.
+ */
+type Vocabulary = Record<
+  'courtesies' | 'yes' | 'no' | 'and' | 'approve' | 'reject' | 'retry' | 'unpublish' | 'reply' | 'hide',
+  string[]
+>;
 
 const VOCABULARIES: Record<string, Vocabulary> = {
   ar: {
@@ -28,6 +34,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['ارفض'],
     retry: ['أعد المحاولة'],
     unpublish: ['ألغ النشر'],
+    reply: ['رد', 'رد على التعليق'],
+    hide: ['إخفاء', 'إخفاء التعليق', 'أخف'],
   },
   de: {
     courtesies: [
@@ -54,6 +62,16 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['ablehnen'],
     retry: ['wiederholen'],
     unpublish: ['zurückziehen'],
+    reply: [
+      'Antwort auf',
+      'Antwort auf Kommentar',
+      'Antwort zu',
+      'Antwort zu Kommentar',
+      'antworte',
+      'antworte auf',
+      'antworten',
+    ],
+    hide: ['verbirg', 'verbergen', 'ausblenden', 'Kommentar verbergen', 'Kommentar ausblenden'],
   },
   es: {
     courtesies: [
@@ -75,6 +93,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['rechazar', 'rechazo'],
     retry: ['reintentar'],
     unpublish: ['retirar'],
+    reply: ['responder a', 'responder al', 'responder al comentario', 'respuesta', 'respuesta a'],
+    hide: ['ocultar', 'oculta', 'ocultar el comentario', 'oculta el comentario'],
   },
   fa: {
     courtesies: [
@@ -99,6 +119,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['رد', 'رد می‌کنم'],
     retry: ['تلاش دوباره'],
     unpublish: ['لغو انتشار'],
+    reply: ['پاسخ به', 'پاسخ به کامنت', 'جواب'],
+    hide: ['پنهان کن', 'کامنت را پنهان کن'],
   },
   fr: {
     courtesies: [
@@ -123,6 +145,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['refuser', 'rejeter'],
     retry: ['réessayer'],
     unpublish: ['dépublier'],
+    reply: ['réponse à', 'réponse au commentaire', 'répondre', 'répondre à', 'répondre au commentaire'],
+    hide: ['masquer', 'masquer commentaire', 'masque le commentaire'],
   },
   it: {
     courtesies: [
@@ -144,6 +168,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['rifiuta', 'rifiuto'],
     retry: ['riprova'],
     unpublish: ['ritira'],
+    reply: ['risposta a', 'risposta al commento', 'rispondi', 'rispondi a', 'rispondi al commento'],
+    hide: ['nascondi', 'nascondi il commento'],
   },
   ja: {
     courtesies: [
@@ -164,6 +190,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['却下', 'この投稿を却下します'],
     retry: ['再試行'],
     unpublish: ['公開取り消し'],
+    reply: ['に返信', 'への返信', '番に返信', 'コメントに返信'],
+    hide: ['非表示', 'を非表示', 'を非表示にして', 'コメントを非表示にして'],
   },
   ko: {
     courtesies: [
@@ -184,6 +212,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['거절', '거절합니다'],
     retry: ['재시도'],
     unpublish: ['게시 취소'],
+    reply: ['번 답글', '답장'],
+    hide: ['숨기기', '번 숨기기', '댓글 숨기기', '번 댓글 숨기기'],
   },
   nl: {
     courtesies: [
@@ -208,6 +238,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['afwijzen'],
     retry: ['opnieuw proberen'],
     unpublish: ['offline halen'],
+    reply: ['antwoord op', 'antwoord op reactie', 'beantwoord'],
+    hide: ['verberg', 'verbergen', 'reactie verbergen'],
   },
   pt: {
     courtesies: [
@@ -230,6 +262,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['rejeitar', 'rejeito'],
     retry: ['tentar de novo'],
     unpublish: ['despublicar'],
+    reply: ['responder a', 'responder ao', 'responder ao comentário', 'resposta', 'resposta a'],
+    hide: ['ocultar', 'ocultar o comentário'],
   },
   ru: {
     courtesies: [
@@ -252,6 +286,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['отклонить', 'отклоняю'],
     retry: ['повторить'],
     unpublish: ['снять пост'],
+    reply: ['ответ на', 'ответ на комментарий', 'ответить', 'ответить на'],
+    hide: ['скрыть', 'скрой', 'скрой комментарий'],
   },
   zh: {
     courtesies: [
@@ -275,6 +311,8 @@ const VOCABULARIES: Record<string, Vocabulary> = {
     reject: ['拒绝'],
     retry: ['重试'],
     unpublish: ['撤下'],
+    reply: ['回复评论', '回复第条'],
+    hide: ['隐藏', '隐藏第条', '隐藏第条评论'],
   },
 };
 

@@ -1,6 +1,6 @@
 import { BridgeError, toServiceError } from '../../domain/errors.ts';
 import type { Post } from '../../domain/forum.ts';
-import { type Job, publicationOf } from '../../domain/job/job.ts';
+import { type Job, listAllPublications } from '../../domain/job/job.ts';
 import { addWarning } from '../../domain/job/warning.ts';
 import { HOUR, MINUTE, nextCheckAt } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -15,8 +15,7 @@ import { RETRY_FOLLOW_UPS_FOR } from './follow-ups.ts';
 /** Rewrites the bridge's replies that link to a post which has been taken off Instagram. It is safe to repeat. */
 
 async function findReplies(forum: Forum, job: Job, after: number): Promise<Post[]> {
-  const publications = [job.previousPublications, publicationOf(job) ?? []].flat();
-  const links = publications.flatMap(({ goneAt, permalink }) => (goneAt && permalink) || []);
+  const links = listAllPublications(job).flatMap(({ goneAt, permalink }) => (goneAt && permalink) || []);
   const post = await forum.post(job.postId, 'bridge');
   const topicId = post instanceof NotAccessible ? job.topicId : post.topicId;
   const topic = topicId === undefined ? undefined : await forum.topic(topicId, 'bridge');

@@ -1,5 +1,5 @@
 import { toServiceError } from '../../domain/errors.ts';
-import type { Job } from '../../domain/job/job.ts';
+import { type Job, listAllPublications } from '../../domain/job/job.ts';
 import type { Publication } from '../../domain/job/publication.ts';
 import { INSTAGRAM_CLOCK_SKEW } from '../../domain/job/publish-outcome.ts';
 import { CONSISTENCY_WINDOW, markRemoved, requestRemoval } from '../../domain/job/publish-transitions.ts';
@@ -60,7 +60,7 @@ async function removeStory({ instagram, now }: PublishedJobContext, publication:
 export async function deleteFromInstagram(context: PublishedJobContext): Promise<Job> {
   const { removal } = context.job.status;
   if (!removal) return context.job;
-  const all = [...context.job.previousPublications, context.job.status.publication];
+  const all = listAllPublications(context.job);
   const deletes = removal.deletes && (removal.by === 'person' || allowsDeleting(context.account));
   let problem: Reason | undefined;
   for (const [index, publication] of all.entries()) {

@@ -1,5 +1,4 @@
 import { OWN_CHECKS_FOR } from '../../domain/account/periodic-tasks.ts';
-import { commentExpiryTimes, withoutExpiredComments } from '../../domain/job/follower-comments.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
 import { outboxDueTimes } from '../../domain/job/outbox.ts';
 import {
@@ -8,7 +7,7 @@ import {
   withoutStepsThatMayBeDone,
 } from '../../domain/job/publish-transitions.ts';
 import type { Account } from '../../domain/settings/schema.ts';
-import { DAY, HOUR, MINUTE, nextCheckAt, SECOND } from '../../domain/time.ts';
+import { DAY, earliest, HOUR, MINUTE, nextCheckAt, SECOND } from '../../domain/time.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
 import { countChange } from '../queue/change-count.ts';
 import { listUnderAuthor, saveJob } from '../queue/save-job.ts';
@@ -45,9 +44,6 @@ function retryTimes({ status: { followUps, publication } }: PublishedJob, now: n
   ];
 }
 
-const earliest = (...times: (number | undefined)[]) =>
-  times.filter((time) => time !== undefined).sort((a, b) => a - b)[0];
-
 /** Does what is due for a published job: its follow-ups, its story, and its checks on the forum and on Instagram. */
 export async function runPostPublishTasks(
   deps: PublisherDeps,
@@ -64,7 +60,6 @@ export async function runPostPublishTasks(
   await runFollowUps(context);
   await context.runTask('story', () => publishStory(context));
   await sendOutbox(context);
-  context.job = withoutExpiredComments(context.job, context.now);
 
   let job: Job = context.job;
   let { checkAt } = published.status;
@@ -82,7 +77,7 @@ export async function runPostPublishTasks(
   if (isIn(job, 'published')) {
     job = updatePublished(job, {
       checkAt,
-      dueAt: earliest(checkAt, ...retryTimes(job, context.now), ...commentExpiryTimes(job)),
+      dueAt: earliest(checkAt, ...retryTimes(job, context.now)),
     });
   }
   const saved = await (job.history === published.history

@@ -1,7 +1,7 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import type { Comment } from '../../domain/job/engagement.ts';
 import { type CommentSource, recordComments } from '../../domain/job/follower-comments.ts';
-import { isIn } from '../../domain/job/job.ts';
+import { isIn, type Job, listAllPublications } from '../../domain/job/job.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { MINUTE } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
@@ -17,11 +17,11 @@ const NEW_AT_START = 10 * MINUTE;
 export const findTellsFrom = ({ comments }: Account, { commentScan }: AccountState, now: number): number | undefined =>
   comments ? (commentScan?.tellsFrom ?? now - NEW_AT_START) : undefined;
 
-/** The published job whose present Instagram post this is. */
-export async function findJobOfMedia({ ledger }: Deps, mediaId: string): Promise<PublishedJob | undefined> {
+/** The job whose live Instagram post this is. After `publish again`, a job can have several. */
+export async function findJobOfMedia({ ledger }: Deps, mediaId: string): Promise<Job | undefined> {
   const claim = await ledger.claims.get(mediaId);
   const job = claim && (await ledger.jobs.get(claim.job));
-  return job && isIn(job, 'published') && job.status.publication.mediaId === mediaId ? job : undefined;
+  return job && listAllPublications(job).some((each) => each.mediaId === mediaId && !each.goneAt) ? job : undefined;
 }
 
 export interface CommentReading {
@@ -55,7 +55,7 @@ export async function readComments(
       parentId,
       isHidden: isHidden || undefined,
     }));
-  const source: CommentSource = { now, listedAt: now, tellsFrom: findTellsFrom(account, state, now) };
+  const source: CommentSource = { mediaId, now, listedAt: now, tellsFrom: findTellsFrom(account, state, now) };
   return { list, record: (job) => (isTrusted ? recordComments(job, comments, source) : job) };
 }
 
@@ -69,8 +69,8 @@ export const changeLiveJob = ({ ledger }: Deps, known: PublishedJob, change: (jo
 export async function storeComments(deps: Deps, mediaId: string, comments: Comment[]): Promise<void> {
   const job = await findJobOfMedia(deps, mediaId);
   const account = deps.settings.accounts.find(({ id }) => id === job?.accountId);
-  if (!job || !account) return;
+  if (!job || !isIn(job, 'published') || !account) return;
   const now = deps.clock.now();
   const tellsFrom = account.comments ? findTellsFrom(account, await deps.ledger.account(account.id), now) : undefined;
-  await changeLiveJob(deps, job, (current) => recordComments(current, comments, { now, tellsFrom }));
+  await changeLiveJob(deps, job, (current) => recordComments(current, comments, { mediaId, now, tellsFrom }));
 }

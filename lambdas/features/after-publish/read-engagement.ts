@@ -31,11 +31,15 @@ export async function readEngagement(context: PublishedJobContext): Promise<void
   // A metric that Meta refuses now keeps its last value.
   if (insights) context.job = { ...context.job, insights: { ...context.job.insights, ...insights } };
 
-  const isEmpty = async () => {
+  const isEmpty = async (id: string) => {
     if (!context.job.comments?.length && !context.job.insights?.comments) return true;
     const wasHiddenLately = now < (state.commentsHiddenAt ?? 0) + DAY;
-    return wasHiddenLately ? undefined : (await readCommentCount(instagram, mediaId)) === 0;
+    return wasHiddenLately ? undefined : (await readCommentCount(instagram, id)) === 0;
   };
-  const reading = await read('comments', () => readComments(context, state, mediaId, { isEmpty }));
-  context.job = { ...(reading?.record(context.job) ?? context.job), engagementReadAt: now };
+  // The job may also keep comments of an earlier post.
+  for (const id of new Set([mediaId, ...(context.job.comments ?? []).flatMap((each) => each.mediaId ?? [])])) {
+    const reading = await read('comments', () => readComments(context, state, id, { isEmpty: () => isEmpty(id) }));
+    context.job = reading?.record(context.job) ?? context.job;
+  }
+  context.job = { ...context.job, engagementReadAt: now };
 }

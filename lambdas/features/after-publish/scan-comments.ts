@@ -2,6 +2,7 @@ import * as z from 'zod';
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { isCommentScanDue } from '../../domain/account/periodic-tasks.ts';
 import { toServiceError } from '../../domain/errors.ts';
+import { isIn } from '../../domain/job/job.ts';
 import { CONSISTENCY_WINDOW } from '../../domain/job/publish-transitions.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { DAY, HOUR, MINUTE } from '../../domain/time.ts';
@@ -81,9 +82,10 @@ async function scanPost(
   if (!reading) return undefined;
   const { comments, completeFrom, calls } = reading.list;
   const { comments: kept = [] } = await changeLiveJob(deps, job, reading.record);
-  const { linkedUntil, isFinished } = await links.send(job, comments, post.linkedUntil);
+  const { linkedUntil, isFinished } = await links.send(job, mediaId, comments, post.linkedUntil);
   const agrees = completeFrom === 0 ? comments.length === post.count : post.readAt >= post.changedAt;
-  const isSettled = agrees && kept.every(({ id }) => comments.some((each) => each.id === id));
+  const isListed = (id: string) => comments.some((each) => each.id === id);
+  const isSettled = agrees && kept.every((each) => each.mediaId !== mediaId || isListed(each.id));
   return { post: { ...post, readAt: now, linkedUntil, hasWork: !isFinished || (mayLag && !isSettled) }, calls };
 }
 
@@ -112,6 +114,8 @@ async function scan(deps: Deps, account: Account, state: AccountState): Promise<
       if (now > at + CLAIMED_WITHIN) posts[mediaId] = { ...post, readAt: now, hasWork: false };
       continue;
     }
+    // A job that is to be published again takes in its comments once that is settled.
+    if (!isIn(job, 'published')) continue;
     const context = new PublishedJobContext(deps, account, job);
     const result = await scanPost(context, state, links, mediaId, post).catch(toServiceError);
     if (!result) break;

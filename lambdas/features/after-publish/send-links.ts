@@ -6,6 +6,7 @@ import { toPlainTitle } from '../../domain/compose/text/plain-title.ts';
 import { toServiceError } from '../../domain/errors.ts';
 import { hashOf } from '../../domain/hash.ts';
 import { deadlineAfterCheck, isRecentCheck } from '../../domain/job/privacy-check.ts';
+import type { Publication } from '../../domain/job/publication.ts';
 import { updatePublished } from '../../domain/job/publish-transitions.ts';
 import { isSamePost } from '../../domain/job/source.ts';
 import { hasWord } from '../../domain/language/has-word.ts';
@@ -84,7 +85,7 @@ export class LinkSender {
   }
 
   /** Answers the comments, oldest first, and says how far it came. */
-  async send(job: PublishedJob, comments: ListedComment[], from: number | undefined) {
+  async send(job: PublishedJob, mediaId: string, comments: ListedComment[], from: number | undefined) {
     const { clock, ledger } = this.deps;
     const [words, start, store] = [this.#wordsOf(job), this.#startOf(from), ledger.store(LINK_ITEM)];
     const requests = comments.filter(
@@ -97,7 +98,7 @@ export class LinkSender {
     try {
       for (const { id: commentId, at, writerId, username } of requests) {
         if (this.#left === 0 || clock.now() > this.endsAt) return { linkedUntil, isFinished: false };
-        const id = hashOf(job.status.publication.mediaId, writerId ?? username);
+        const id = hashOf(mediaId, writerId ?? username);
         const known = await store.get(id);
         const giveUpAt = (known?.firstTryAt ?? 0) + RETRY_FOLLOWER_FOR;
         if (!known || (known.state === 'refused' && (clock.now() < giveUpAt || at > known.firstTryAt))) {
@@ -119,7 +120,7 @@ export class LinkSender {
       }
       return { linkedUntil: comments.at(-1)?.at ?? linkedUntil, isFinished: true };
     } finally {
-      if (sent > 0) await this.#count(job, sent);
+      if (sent > 0) await this.#count(job, mediaId, sent);
     }
   }
 
@@ -152,17 +153,22 @@ export class LinkSender {
     return 'refused';
   }
 
-  async #count(job: PublishedJob, sent: number): Promise<void> {
+  async #count(job: PublishedJob, mediaId: string, sent: number): Promise<void> {
     const { deps, account } = this;
     const month =
       DateTime.fromMillis(deps.clock.now(), { zone: timeZoneOf(deps.settings, account) })
         .toISODate()
         ?.slice(0, 7) ?? '';
-    await changeLiveJob(deps, job, (current) => {
-      const { publication } = current.status;
-      const linksSent = { ...publication.linksSent, [month]: (publication.linksSent?.[month] ?? 0) + sent };
-      return updatePublished(current, { publication: { ...publication, linksSent } });
-    });
+    const add = (each: Publication): Publication =>
+      each.mediaId === mediaId
+        ? { ...each, linksSent: { ...each.linksSent, [month]: (each.linksSent?.[month] ?? 0) + sent } }
+        : each;
+    await changeLiveJob(deps, job, (current) =>
+      updatePublished(
+        { ...current, previousPublications: current.previousPublications.map(add) },
+        { publication: add(current.status.publication) },
+      ),
+    );
     if (this.#wasRefused)
       await deps.ledger.changeAccount(account.id, (state) => ({ ...state, linkRefusal: undefined }));
     this.#wasRefused = false;

@@ -120,9 +120,10 @@ async function advance(context: PublishedJobContext, mediaId: string, entry: Out
 
 /** Does what is due in the outbox. The caller saves the job afterwards. */
 export async function sendOutbox(context: PublishedJobContext): Promise<void> {
-  const { mediaId, outbox = [] } = context.job.status.publication;
-  for (const entry of outbox) {
-    const { delivery, at } = entry;
+  const { publication } = context.job.status;
+  for (const entry of publication.outbox ?? []) {
+    const { delivery, at, replyTo } = entry;
+    const mediaId = replyTo?.mediaId ?? publication.mediaId;
     if (!('dueAt' in delivery) || delivery.dueAt > context.now + SECOND) continue;
     if (mediaId && (await context.runTask('outbox', () => advance(context, mediaId, entry).then(() => true)))) continue;
     if (context.now < at + GIVE_UP_AFTER)

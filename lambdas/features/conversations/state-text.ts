@@ -99,8 +99,10 @@ class StateWriter {
       const number =
         job.commentLog?.toldAt && job.comments?.find(({ isUntold, isHidden }) => !isUntold && !isHidden)?.number;
       const toAnswer = number ? say({ code: 'toAnswerComment', number }) : undefined;
-      const others = hasOpenChange(job) ? say('toAnswerChange') : sentences(say('toComment'), say('toTakeDown'));
-      return { summary: summary.join('\n\n'), replies: sentences(toAnswer, others) };
+      const replies = hasOpenChange(job)
+        ? say('toAnswerChange')
+        : sentences(toAnswer, say('toComment'), say('toTakeDown'));
+      return { summary: summary.join('\n\n'), replies };
     }
     if (removal.deletes && !removal.isRefused)
       return { summary: sentences(say('stateDeleting'), this.tell(removal.cause)) };

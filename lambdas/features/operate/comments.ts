@@ -2,10 +2,12 @@ import { randomUUID } from 'node:crypto';
 import { checkEditedText } from '../../domain/compose/text/edited-caption.ts';
 import { VersionConflictError } from '../../domain/errors.ts';
 import type { Actor } from '../../domain/job/actor.ts';
+import { hasLiveEarlierPost } from '../../domain/job/earlier-post.ts';
 import type { Comment } from '../../domain/job/engagement.ts';
 import { isIn, type Job, type JobIn } from '../../domain/job/job.ts';
 import type { Delivery, NewComment } from '../../domain/job/outbox.ts';
 import { findInOutbox, queueComment } from '../../domain/job/queue-comment.ts';
+import type { Reason } from '../../domain/language/reason.ts';
 import { createStateError, InvalidRequestError } from '../../domain/refusals.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { createInstagramClient, type Deps } from '../../services/deps.ts';
@@ -28,9 +30,14 @@ export interface CommentChoice {
   id?: string | undefined;
 }
 
+/** For a job that is not `published`. */
+export const explainNoComments = (job: Job): Reason => ({
+  code: hasLiveEarlierPost(job) ? 'commentsWaitForNewPost' : 'commentNeedsLivePost',
+});
+
 function requireLive(job: Job): JobIn<'published'> {
   if (isIn(job, 'published')) return job;
-  throw createStateError({ code: 'commentNeedsLivePost' });
+  throw createStateError(explainNoComments(job));
 }
 
 function findComment(job: Job, { number, id }: CommentChoice): Comment {
@@ -75,9 +82,9 @@ export async function replyToComment(
   text: string,
   actor: Actor,
 ): Promise<CommentResult> {
-  const { id, parentId, isHidden } = findComment(job, choice);
+  const { id, mediaId, parentId, isHidden } = findComment(job, choice);
   if (isHidden) throw createStateError({ code: 'commentIsHidden', number: choice.number });
-  return write(deps, account, job, { text, replyTo: { id, topId: parentId ?? id } }, actor);
+  return write(deps, account, job, { text, replyTo: { id, topId: parentId ?? id, mediaId } }, actor);
 }
 
 /** Hiding twice does no harm, so it needs no outbox. */

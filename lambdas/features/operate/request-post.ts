@@ -6,7 +6,15 @@ import { hasAgreed } from '../../domain/job/consent.ts';
 import type { Content } from '../../domain/job/content.ts';
 import { describeState } from '../../domain/job/describe-state.ts';
 import { applyEdits, changesContent } from '../../domain/job/edits.ts';
-import { isIn, type Job, type JobIn, jobId, publicationOf } from '../../domain/job/job.ts';
+import {
+  isIn,
+  type Job,
+  type JobIn,
+  jobId,
+  listAllPublications,
+  publicationOf,
+  removalOf,
+} from '../../domain/job/job.ts';
 import { noticeOf } from '../../domain/job/notice.ts';
 import { summarizePost, withPostSummary } from '../../domain/job/post-change.ts';
 import { isRepeatOf, listUnrepeatable } from '../../domain/job/publication.ts';
@@ -25,13 +33,13 @@ import { saveAndEnqueue, syncAccountWithJob } from '../queue/save-job.ts';
 import { checkChosenTime } from './chosen-time.ts';
 
 export interface RequestOptions {
-  /** Publish a post again after it has changed. */
+  /** Publish a post again after it has changed, or after it was taken down. */
   again?: boolean | undefined;
   /** The chosen time. */
   at?: number | undefined;
   /** For a mention on the forum: the exclusions apply, the post goes to review, and its thread reports any outcome. */
   isSuggestion?: boolean | undefined;
-  /** Why a suggestion is in review. Default: a moderator mentioned the bot. */
+  /** Why a suggestion is in review. Default: a moderator mentioned the bot, or asked for the post again. */
   reviewReason?: ReviewReason | undefined;
 }
 
@@ -68,13 +76,17 @@ function requireRestartable(
   if (publicationOf(job) && !again) {
     throw createStateError({ code: 'requestNeedsAgain', postId: job.postId });
   }
+  // Starting the job again would cancel a deletion that is under way.
+  const removal = removalOf(job);
+  if (removal?.deletes && !removal.isRefused) throw createStateError({ code: 'cannotPublishAgain' });
 }
 
-function refuseRepeat(job: Job, content: Content, post: Post, mayRepeatRemoved?: boolean): void {
-  const publications = listUnrepeatable([publicationOf(job) ?? [], job.previousPublications].flat(), mayRepeatRemoved);
-  if (publications.some((each) => isRepeatOf(each, content, post.updatedAt))) {
+/** Throws if the content repeats a publication that it must differ from. Returns whether it repeats another one. */
+function checkForRepeat(job: Job, content: Content, post: Post, mayRepeatRemoved?: boolean): boolean {
+  const repeated = listAllPublications(job).filter((each) => isRepeatOf(each, content, post.updatedAt));
+  if (listUnrepeatable(repeated, mayRepeatRemoved).length > 0)
     throw createStateError({ code: 'requestIsRepeat', postId: post.id });
-  }
+  return repeated.length > 0;
 }
 
 /** The person has seen the post as it is now. So, apart from a suggestion, only the rule can still ask for a review. */
@@ -82,7 +94,7 @@ function chooseReview(
   existing: Job | undefined,
   { rule }: RequestedPost,
   content: Content | undefined,
-  { isSuggestion, reviewReason = { code: 'mentioned' } }: RequestOptions,
+  { again, isSuggestion, reviewReason = { code: again ? 'askedAgain' : 'mentioned' } }: RequestOptions,
 ): Job['review'] {
   if (isSuggestion) return reviewFor(reviewReason);
   if (existing?.review.state === 'approved' && existing.review.contentKey === content?.key) return existing.review;
@@ -131,9 +143,10 @@ export async function requestPost(
   if (existing && hasActedOn(actor, existing)) return existing;
   if (existing) requireRestartable(existing, again);
   const content = current.content && existing ? applyEdits(current.content, existing, fingerprint) : current.content;
-  // A suggestion always gets a new approval, so a person sees that it is the same post.
-  const mayRepeatRemoved = (isSuggestion && (again || existing?.mayRepeatRemoved)) || undefined;
-  if (existing && content) refuseRepeat(existing, content, post, mayRepeatRemoved);
+  const allowsRepeat = again || existing?.mayRepeatRemoved;
+  const isRepeat = existing && content && checkForRepeat(existing, content, post, allowsRepeat);
+  // A post that was taken down comes back unchanged only after a new approval, which a suggestion always gets.
+  const mayRepeatRemoved = (allowsRepeat && (isSuggestion || isRepeat)) || undefined;
   // After a crash, the account may not have counted the job's publication yet.
   if (existing && publicationOf(existing)) await syncAccountWithJob(deps, existing);
 
@@ -143,7 +156,7 @@ export async function requestPost(
   const choice = {
     origin: 'person',
     source: { ...sourceOf(post), fingerprint },
-    review: chooseReview(existing, current, content, options),
+    review: isRepeat ? reviewFor({ code: 'askedAgain' }) : chooseReview(existing, current, content, options),
     edits: chooseEdits(existing, fingerprint, at),
     keepsExclusions: isSuggestion,
     mayRepeatRemoved,

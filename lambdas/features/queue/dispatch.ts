@@ -1,11 +1,11 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { availableCapacity } from '../../domain/account/gates.ts';
 import {
-  isApprovalsRoundDue,
   isCommentScanDue,
   isLinkPageDue,
   isOldPostsRoundDue,
   isReportDue,
+  isWaitingJobsRoundDue,
 } from '../../domain/account/periodic-tasks.ts';
 import { dueAt } from '../../domain/job/due.ts';
 import { awaitsGates, holdsTurn, isChosenTimePosition } from '../../domain/job/queue-position.ts';
@@ -16,7 +16,7 @@ import { maintenanceQueue } from '../../services/ledger/index-keys.ts';
 import { enqueueJob } from '../../services/queue.ts';
 import { compareChangeCount } from './change-count.ts';
 import { listNextJobs } from './publishing-queue.ts';
-import { stepThroughApprovals, stepThroughOldPosts } from './rounds.ts';
+import { stepThroughOldPosts, stepThroughWaitingJobs } from './rounds.ts';
 import { readTimeSlotPlan, releaseFromUnknownSchedules } from './scheduled-queue.ts';
 
 /** Each maintenance job makes requests to the forum or Instagram. */
@@ -84,6 +84,6 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
   await dispatchMaintenance(deps, accountId);
   await dispatchPublishing(deps, account, state, isFullCheck);
   if (isOldPostsRoundDue(state, now)) await stepThroughOldPosts(deps, state);
-  if (isApprovalsRoundDue(state, now)) await stepThroughApprovals(deps, state);
+  if (isWaitingJobsRoundDue(state, now)) await stepThroughWaitingJobs(deps, state);
   return state;
 }

@@ -1,5 +1,5 @@
 import type { Insights } from '../../domain/job/engagement.ts';
-import { type Job, publicationOf } from '../../domain/job/job.ts';
+import { type Job, listAllPublications } from '../../domain/job/job.ts';
 import type { Publication } from '../../domain/job/publication.ts';
 import type { Deps } from '../../services/deps.ts';
 import { LIST_STATES, statePartition } from '../../services/ledger/index-keys.ts';
@@ -16,7 +16,7 @@ export interface ListedPublication {
 
 /** The job's insights are those of its newest publication. */
 function publicationsOf(job: Job): ListedPublication[] {
-  const all = [job.previousPublications, publicationOf(job) ?? []].flat();
+  const all = listAllPublications(job);
   return all.map((publication) => ({
     job,
     publication,

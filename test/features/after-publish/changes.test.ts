@@ -1,8 +1,10 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
+import { pause } from '../../../lambdas/features/operate/pause.ts';
+import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
 import { readReport } from '../../../lambdas/features/report/read-report.ts';
-import { createHarness, TRANSPORTS } from '../../harness.ts';
+import { ACTOR, createHarness, TRANSPORTS } from '../../harness.ts';
 import { createModeratedForum } from '../conversations/moderated-forum.ts';
 
 const SCOPES = ['global:read', 'topics:write', 'uploads:create', 'posts:edit', 'revisions:modify'];
@@ -218,6 +220,50 @@ describe('correcting a post from its thread', () => {
     expect(harness.feed().filter(({ deleted }) => !deleted)).toHaveLength(1);
   });
 
+  it('follows the same rule on the command line', async () => {
+    const { ask, harness, post } = await live({ approval: true });
+    const again = () => requestPost(harness.deps, harness.account(), post.id, ACTOR, { again: true });
+    await expect(again()).rejects.toThrow('this very content');
+    await ask('unpublish this');
+    await again();
+    await harness.minute(3);
+    expect(await harness.stateAndReason(post)).toMatch(/^review/);
+    await ask('approve this');
+    await harness.minute();
+    expect(harness.feed().filter(({ deleted }) => !deleted)).toHaveLength(1);
+  });
+
+  it('cancels no deletion that is under way', async () => {
+    const { harness, forum, post } = await live();
+    const job = await harness.job(post);
+    const removal = { by: 'person', cause: { code: 'takeDown' }, deletes: true, since: harness.clock.now() };
+    await harness.deps.ledger.jobs.save({ ...job, status: { ...job.status, removal } });
+    forum.edit(post.id, { title: 'Summer party in the hall' });
+    const again = requestPost(harness.deps, harness.account(), post.id, ACTOR, { again: true });
+    await expect(again).rejects.toThrow('cannot be published again now');
+  });
+
+  it.each(['is live too', 'waits for its time', 'is paused', 'has failed'])(
+    'deletes every live copy of a deleted post while the new one %s',
+    async (state) => {
+      const { harness, forum, post } = await live({ onRemoved: 'delete' });
+      const { deps, clock } = harness;
+      harness.photoPost({ category: 'general' });
+      forum.edit(post.id, { title: 'Summer party in the hall' });
+      if (state === 'is paused') await pause(deps, harness.account(), ACTOR);
+      const at = ['waits for its time', 'has failed'].includes(state) ? clock.now() + 20 * DAY : undefined;
+      await requestPost(deps, harness.account(), post.id, ACTOR, { again: true, at });
+      if (state === 'has failed')
+        await deps.ledger.jobs.save({ ...(await harness.job(post)), status: { state: 'failed' } });
+      for (let left = 3; left > 0; left--) await harness.after(HOUR);
+      expect(harness.feed()).toHaveLength(state === 'is live too' ? 2 : 1);
+
+      forum.deletePost(post.id);
+      for (let left = 8; left > 0; left--) await harness.after(HOUR);
+      expect(harness.feed().filter(({ deleted }) => !deleted)).toEqual([]);
+    },
+  );
+
   it('says that the earlier post stays, and leaves it live after a rejection', async () => {
     const { ask, edit, harness, post, status } = await live();
     await edit({ title: 'Summer party in the hall' });
@@ -280,6 +326,24 @@ describe('an approved post with a later time', () => {
     expect(last()).toMatch(expected);
     await harness.minute(3);
     expect(await ask('approve this')).toMatch(/Approved by mia[\s\S]*Thursday/);
+  });
+
+  it('is found behind a long queue, with at most 50 jobs read in a step', async () => {
+    const { harness, forum, openReview } = await createModeratedForum();
+    const { post, ask, last } = await openReview();
+    await ask('at: thursday 18:00');
+    await ask('approve this');
+    const job = await harness.job(post);
+    const edits = { ...job.edits, at: job.edits.at - HOUR };
+    const other = { ...job, edits, version: 0, review: { state: 'notNeeded' }, thread: undefined };
+    for (let postId = 1000; postId < 1300; postId++)
+      await harness.deps.ledger.jobs.save({ ...other, id: `${job.accountId}-${postId}`, postId });
+    forum.edit(post.id, { title: 'Another title' });
+    const reads = vi.spyOn(harness.deps.ledger.jobs, 'get');
+    await harness.after(HOUR);
+    expect(reads.mock.calls.length).toBeLessThan(60);
+    await harness.minute(7);
+    expect(last()).toContain('changed after it was approved');
   });
 
   it('is found while it waits for a time slot', async () => {

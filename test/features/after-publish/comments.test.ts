@@ -3,9 +3,12 @@ import { hasWord } from '../../../lambdas/domain/language/has-word.ts';
 import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { checkPrivateReplies } from '../../../lambdas/features/operate/doctor/private-replies.ts';
 import { presentJobs } from '../../../lambdas/features/operate/job-view.ts';
+import { pause } from '../../../lambdas/features/operate/pause.ts';
+import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
+import { readReport } from '../../../lambdas/features/report/read-report.ts';
 import { createInstagramClient } from '../../../lambdas/services/deps.ts';
-import { createHarness, TRANSPORTS } from '../../harness.ts';
+import { ACTOR, createHarness, TRANSPORTS } from '../../harness.ts';
 import { createModeratedForum } from '../conversations/moderated-forum.ts';
 
 async function livePost({ rule = {}, ...options } = {}) {
@@ -79,6 +82,59 @@ describe('followers’ comments', () => {
     instagram.switches.fault = undefined;
     for (const wait of [5 * MINUTE, HOUR, HOUR]) await harness.after(wait);
     expect(media.comments.map(({ text }) => text)).toEqual(['Do you ship?', 'Yes, we do']);
+  });
+
+  it('leave the list of replies to a change intact', async () => {
+    const { harness, forum, post, comment, scans, last } = await livePost();
+    comment('Do you ship?');
+    await scans();
+    forum.edit(post.id, { title: 'Sold already' });
+    await harness.after(HOUR);
+    expect(last()).toMatch(/^- `comment: /m);
+  });
+
+  it.each(TRANSPORTS)('under an earlier copy are passed on, answered and sent the link (%s)', async (transport) => {
+    const world = await livePost({ transport, rule: { linkOnComment: 'link' } });
+    const { harness, forum, instagram, post, media, comment, told, ask, scans, view } = world;
+    const question = comment('Do you ship?');
+    await scans();
+    forum.edit(post.id, { title: 'A better title' });
+    await ask('publish again');
+    comment('The link, please', 'bo');
+    await harness.after(3 * DAY);
+    expect(await ask('reply 1: Yes, we do')).toContain('until the new post is published or rejected');
+    await ask('approve this');
+    await harness.minute();
+    instagram.addComment(harness.feed()[1].id, { text: 'Nice again', username: 'cy' });
+    await scans();
+    await harness.after(HOUR);
+    expect(told().flatMap(({ raw }) => raw.match(/^\*\*\d.*/gm))).toEqual([
+      '**1.** ada: Do you ship?',
+      '**2.** cy: Nice again',
+      '**3.** bo: The link, please',
+    ]);
+    await ask('reply 1: Yes, we ship');
+    expect(media.comments.at(-1)).toMatchObject({ text: 'Yes, we ship', parentId: question.id });
+    expect((await view()).comments).toHaveLength(3);
+    const { posts } = await readReport(harness.deps, harness.account(), '2026-06');
+    expect(posts.map(({ linksSent }) => linksSent)).toEqual([1, 0]);
+  });
+
+  it.each(['review', 'waiting'])('leave the ledger after 30 days while the job is in %s again', async (state) => {
+    const { harness, forum, post, comment, scans } = await livePost();
+    comment('Do you ship?');
+    await scans();
+    await harness.after(29 * DAY);
+    forum.edit(post.id, { title: 'A better title' });
+    await pause(harness.deps, harness.account(), ACTOR);
+    await requestPost(harness.deps, harness.account(), post.id, ACTOR, {
+      again: true,
+      isSuggestion: state === 'review',
+    });
+    for (let left = 23; left > 0; left--) await harness.after(HOUR);
+    expect((await harness.job(post)).comments).toHaveLength(1);
+    await harness.after(HOUR);
+    expect(await harness.job(post)).toMatchObject({ status: { state }, comments: [] });
   });
 
   it('stay text, and never command the bridge', async () => {

@@ -292,6 +292,7 @@ export default {
   commentRefused: 'لم يقبل إنستغرام التعليق «{text}».',
   commentUnconfirmed: 'قد يكون التعليق «{text}» مفقودًا. لن يُرسل مرة أخرى، فيرجى التحقق في تطبيق إنستغرام.',
   commentNeedsLivePost: 'التعليقات متاحة فقط لمنشور موجود على إنستغرام.',
+  commentsWaitForNewPost: 'تنتظر التعليقات حتى يُنشر المنشور الجديد أو يُرفض. حتى ذلك الحين، استخدم تطبيق إنستغرام.',
   commentIsEmpty: 'التعليق فارغ.',
   noSuchComment: 'ليس لدي التعليق {number}. ربما حُذف أو أنه قديم جدًا. يرجى التحقق في تطبيق إنستغرام.',
   commentIsHidden: 'التعليق {number} مخفي.',

@@ -310,6 +310,8 @@ export default {
   commentUnconfirmed:
     'Der Kommentar „{text}“ fehlt vielleicht. Er wird nicht noch einmal gesendet, bitte in der Instagram-App nachsehen.',
   commentNeedsLivePost: 'Kommentare gibt es nur bei einem Beitrag, der auf Instagram ist.',
+  commentsWaitForNewPost:
+    'Kommentare müssen warten, bis der neue Beitrag veröffentlicht oder abgelehnt ist. Bis dahin nutze bitte die Instagram-App.',
   commentIsEmpty: 'Der Kommentar ist leer.',
   noSuchComment:
     'Ich habe keinen Kommentar {number}. Er ist vielleicht gelöscht oder zu alt. Bitte in der Instagram-App nachsehen.',

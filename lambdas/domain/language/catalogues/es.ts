@@ -308,6 +308,8 @@ export default {
   commentUnconfirmed:
     'Puede que falte el comentario «{text}». No se enviará de nuevo, así que compruébalo en la app de Instagram.',
   commentNeedsLivePost: 'Solo una publicación que está en Instagram tiene comentarios.',
+  commentsWaitForNewPost:
+    'Los comentarios deben esperar hasta que la nueva publicación se publique o se rechace. Hasta entonces, usa la app de Instagram.',
   commentIsEmpty: 'El comentario está vacío.',
   noSuchComment:
     'No tengo el comentario {number}. Puede que se haya borrado o sea muy antiguo. Búscalo en la app de Instagram.',

@@ -308,6 +308,8 @@ export default {
   commentUnconfirmed:
     'Le commentaire « {text} » manque peut-être. Il ne sera pas renvoyé : vérifiez dans l’application Instagram.',
   commentNeedsLivePost: 'Seule une publication qui est sur Instagram a des commentaires.',
+  commentsWaitForNewPost:
+    'Les commentaires doivent attendre que la nouvelle publication soit publiée ou refusée. D’ici là, utilisez l’application Instagram.',
   commentIsEmpty: 'Le commentaire est vide.',
   noSuchComment:
     'Je n’ai pas de commentaire {number}. Il est peut-être supprimé ou trop ancien. Regardez dans l’application Instagram.',

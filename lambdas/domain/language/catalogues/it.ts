@@ -300,6 +300,8 @@ export default {
   commentUnconfirmed:
     'Il commento «{text}» potrebbe mancare. Non verrà inviato di nuovo, quindi controlla nell’app di Instagram.',
   commentNeedsLivePost: 'Solo un post che è su Instagram ha commenti.',
+  commentsWaitForNewPost:
+    'I commenti devono aspettare che il nuovo post sia pubblicato o rifiutato. Fino ad allora, usa l’app di Instagram.',
   commentIsEmpty: 'Il commento è vuoto.',
   noSuchComment:
     'Non ho il commento {number}. Forse è stato eliminato o è troppo vecchio. Controlla nell’app di Instagram.',

@@ -287,6 +287,8 @@ export default {
   commentUnconfirmed:
     'コメント「{text}」は投稿されていない可能性があります。再送信はしないため、Instagramアプリで確認してください。',
   commentNeedsLivePost: 'コメントできるのは、Instagramに公開中の投稿だけです。',
+  commentsWaitForNewPost:
+    'コメントは、新しい投稿が公開または却下されるまで扱えません。それまではInstagramアプリをお使いください。',
   commentIsEmpty: 'コメントが空です。',
   noSuchComment:
     'コメント{number}はありません。削除されたか、古すぎる可能性があります。Instagramアプリで確認してください。',

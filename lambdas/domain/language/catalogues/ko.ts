@@ -287,6 +287,8 @@ export default {
   commentUnconfirmed:
     '댓글 “{text}”이(가) 게시되지 않았을 수 있습니다. 다시 보내지 않으니 Instagram 앱에서 확인해 주세요.',
   commentNeedsLivePost: 'Instagram에 게시된 게시물에만 댓글을 달 수 있습니다.',
+  commentsWaitForNewPost:
+    '댓글은 새 게시물이 게시되거나 거절된 뒤에 처리할 수 있습니다. 그때까지는 Instagram 앱을 이용해 주세요.',
   commentIsEmpty: '댓글이 비어 있습니다.',
   noSuchComment:
     '{number}번 댓글이 없습니다. 삭제되었거나 너무 오래되었을 수 있습니다. Instagram 앱에서 확인해 주세요.',

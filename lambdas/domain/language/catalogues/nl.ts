@@ -307,6 +307,8 @@ export default {
   commentUnconfirmed:
     'De reactie “{text}” ontbreekt misschien. Ze wordt niet opnieuw verstuurd, dus kijk in de Instagram-app.',
   commentNeedsLivePost: 'Alleen een bericht dat op Instagram staat, heeft reacties.',
+  commentsWaitForNewPost:
+    'Reacties moeten wachten tot het nieuwe bericht is gepubliceerd of afgewezen. Gebruik tot die tijd de Instagram-app.',
   commentIsEmpty: 'De reactie is leeg.',
   noSuchComment: 'Ik heb geen reactie {number}. Ze is misschien verwijderd of te oud. Kijk in de Instagram-app.',
   commentIsHidden: 'Reactie {number} is verborgen.',

@@ -301,6 +301,8 @@ export default {
   commentUnconfirmed:
     'O comentário “{text}” pode estar faltando. Ele não será enviado de novo, então confira no app do Instagram.',
   commentNeedsLivePost: 'Só um post que está no Instagram tem comentários.',
+  commentsWaitForNewPost:
+    'Os comentários precisam esperar até que o novo post seja publicado ou rejeitado. Até lá, use o app do Instagram.',
   commentIsEmpty: 'O comentário está vazio.',
   noSuchComment:
     'Não tenho o comentário {number}. Ele pode ter sido excluído ou ser antigo demais. Confira no app do Instagram.',

@@ -278,6 +278,7 @@ export default {
   commentRefused: 'Instagram 未接受评论“{text}”。',
   commentUnconfirmed: '评论“{text}”可能没有发出。它不会再次发送，请在 Instagram 应用中查看。',
   commentNeedsLivePost: '只有已在 Instagram 上的帖子才有评论。',
+  commentsWaitForNewPost: '评论要等新帖子发布或被拒绝后才能处理。在此之前，请使用 Instagram 应用。',
   commentIsEmpty: '评论是空的。',
   noSuchComment: '没有第 {number} 条评论。它可能已被删除或太旧。请在 Instagram 应用中查看。',
   commentIsHidden: '第 {number} 条评论已隐藏。',

@@ -1,6 +1,6 @@
 import { LONGEST_COMMENT } from '../../../domain/job/engagement.ts';
 import { listUntoldComments } from '../../../domain/job/follower-comments.ts';
-import { type Job, publicationOf } from '../../../domain/job/job.ts';
+import { type Job, listAllPublications, publicationOf } from '../../../domain/job/job.ts';
 import type { Wording } from '../../../domain/language/reason.ts';
 import { inlineText } from '../../../services/discourse/markdown.ts';
 import type { ThreadPost } from '../bot-post.ts';
@@ -25,7 +25,8 @@ export function buildCommentsPost(
     length += words.length;
     return `**${number}.** ${length <= MAX_LENGTH && isShown(`${username} ${text}`) ? words : say('commentNotShown')}`;
   });
-  const permalink = publicationOf(job)?.permalink;
+  const { permalink } =
+    listAllPublications(job).find(({ mediaId }) => mediaId === untold[0]?.mediaId) ?? publicationOf(job) ?? {};
   const parts = [
     say('commentsHeading'),
     ...lines,

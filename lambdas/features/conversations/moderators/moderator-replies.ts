@@ -11,6 +11,7 @@ import type { Account } from '../../../domain/settings/schema.ts';
 import { HOUR } from '../../../domain/time.ts';
 import type { Deps, PublisherDeps } from '../../../services/deps.ts';
 import { inlineText } from '../../../services/discourse/markdown.ts';
+import { explainNoComments } from '../../operate/comments.ts';
 import { saveAndEnqueue } from '../../queue/save-job.ts';
 import { actorOf, type CommandAuthorizer, isEdited } from '../authorize.ts';
 import type { ThreadReading } from '../thread-reading.ts';
@@ -97,8 +98,8 @@ export class ModeratorReplies {
     if (isEdited(reply)) return this.#stop(reply, { lead: wording.say('commandEdited'), show: 'nothing' });
     if (parsed.kind === 'comments') {
       // Before the post is live, “Comment: too dark” may be an objection.
-      if (!isIn(await this.loadJob(), 'published'))
-        return this.#handleOther(reply, { problem: { code: 'commentNeedsLivePost' } });
+      const job = await this.loadJob();
+      if (!isIn(job, 'published')) return this.#handleOther(reply, { problem: explainNoComments(job) });
       return runCommentCommands({ ...this.context, reply }, parsed.commands, this.loadJob);
     }
 

@@ -70,17 +70,9 @@ export interface DecisionContext extends Pick<ReplyContext, 'deps' | 'account' |
 }
 
 async function publishAgain({ deps, account, job, actor, wording: { say } }: DecisionContext): Promise<ReplyResult> {
-  // Starting the job again would cancel a deletion that is under way.
-  const removal = removalOf(job);
-  if (removal?.deletes && !removal.isRefused) return { lead: say('cannotPublishAgain'), show: 'state' };
   const at = (job.edits?.at ?? 0) > deps.clock.now() ? job.edits?.at : undefined;
   try {
-    await requestPost(deps, account, job.postId, actor, {
-      again: true,
-      at,
-      isSuggestion: true,
-      reviewReason: { code: 'askedAgain' },
-    });
+    await requestPost(deps, account, job.postId, actor, { again: true, at, isSuggestion: true });
     return { lead: '', show: 'state' };
   } catch (error) {
     if (!(error instanceof InvalidStateError) || reasonOfError(error).code !== 'requestIsRepeat') throw error;
