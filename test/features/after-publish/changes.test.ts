@@ -387,6 +387,18 @@ describe('whenTagged', () => {
     expect(said()).toEqual([]);
   });
 
+  it('comments on the new copy of a post that was taken down and published again', async () => {
+    const { harness, forum, post, ask } = await live({ whenTagged, approval: true });
+    await ask('unpublish this');
+    await ask('publish again');
+    await harness.minute(3);
+    await ask('approve this');
+    await harness.minute();
+    forum.setTags(post.topicId, ['sold']);
+    await harness.minute(9);
+    expect(harness.feed().map((each) => each.comments.length)).toEqual([0, 1]);
+  });
+
   it('follows the rule under which the post went out, also when the tag replaces that rule’s own', async () => {
     const harness = await createHarness({ rules: [{ tags: ['for-sale'], whenTagged }, { categories: ['showcase'] }] });
     const posts = [harness.photoPost({ title: 'A bowl', tags: ['for-sale'] }), harness.photoPost()];
