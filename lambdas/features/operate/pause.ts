@@ -3,7 +3,7 @@ import { type Actor, hasActedOn, withCommandId } from '../../domain/job/actor.ts
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
 import { compareChangeCount, countChange } from '../queue/change-count.ts';
-import { dispatchPublishing } from '../queue/dispatch.ts';
+import { dispatchAccountCheck, dispatchPublishing } from '../queue/dispatch.ts';
 
 /** A forum command that has taken effect is not applied again. */
 async function changeOnce(
@@ -27,7 +27,7 @@ export async function pause(deps: Deps, account: Account, actor?: Actor): Promis
   await changeOnce(deps, account, actor, ({ pausedAt = deps.clock.now() }) => ({ pausedAt }));
 }
 
-/** Ends a pause. It also ends a stop at once, for when the cause has been fixed. */
+/** Ends a pause. It also ends a stop, and has the account checked at once, in case the cause has not been fixed. */
 export async function resume(deps: Deps, account: Account, actor?: Actor): Promise<void> {
   const resumed = await changeOnce(deps, account, actor, ({ stop, checkAt }) => ({
     pausedAt: undefined,
@@ -35,5 +35,6 @@ export async function resume(deps: Deps, account: Account, actor?: Actor): Promi
     failedJobIds: [],
     checkAt: stop ? 0 : checkAt,
   }));
+  await dispatchAccountCheck(deps, resumed);
   await dispatchPublishing(deps, account, resumed);
 }

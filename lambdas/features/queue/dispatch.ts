@@ -50,6 +50,14 @@ export async function dispatchPublishing(
   for (const entry of entries) await enqueueJob(queue, account.id, entry);
 }
 
+/** Sends the check of the account's token, if that is due. */
+export async function dispatchAccountCheck({ queue, clock }: Deps, state: AccountState): Promise<void> {
+  const { id: accountId, version, checkAt } = state;
+  if (checkAt > clock.now()) return;
+  const minute = Math.floor(clock.now() / MINUTE);
+  await queue.send({ kind: 'account', accountId }, accountId, `${accountId}.${version}.${minute}`);
+}
+
 async function dispatchMaintenance({ ledger, queue, clock }: Deps, accountId: string): Promise<void> {
   const due = await ledger.list({ ...maintenanceQueue(accountId), to: clock.now() }, { limit: MAX_EXPIRED_TIMERS });
   for (const entry of due.slice(0, MAX_MAINTENANCE_JOBS)) await enqueueJob(queue, accountId, entry);
@@ -67,9 +75,7 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
   if (state.ledgerRestore?.isHandled === false)
     await queue.send({ kind: 'restore', accountId }, accountId, `${accountId}.restore.${minute}`);
   if (isFullCheck) await releaseFromUnknownSchedules(deps, account);
-  if (state.checkAt <= now) {
-    await queue.send({ kind: 'account', accountId }, accountId, `${accountId}.${state.version}.${minute}`);
-  }
+  await dispatchAccountCheck(deps, state);
   // Each task has a group of its own, so that it never delays a post.
   const sendTask = (task: 'commentScan' | 'linkPage' | 'report') =>
     queue.send({ kind: task, accountId }, `${accountId}.${task}`, `${accountId}.${task}.${minute}`);
