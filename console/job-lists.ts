@@ -13,9 +13,12 @@ import type { ConsoleDeps } from './deps.ts';
 import { jobCard, jobCards } from './job-card.ts';
 import type { Html, HtmlPage } from './layout.ts';
 import { type ListQuery, listAddress, listQuery } from './list-query.ts';
+import type { ReadProfile } from './profile-cache.ts';
 import { profileGrid } from './profile-grid.ts';
 import { isSearch, searchForm, searchResults } from './search.ts';
 import { time, zoneOf } from './time.ts';
+
+type ListDeps = ConsoleDeps & { readProfile: ReadProfile };
 
 const PAGE = 10;
 
@@ -69,11 +72,11 @@ export const consoleBody = (top: Html | '', cards: Html | Html[]): Html => html`
   ${top}<div id="cards">${cards}</div>
 </div>`;
 
-async function tabContent(deps: Deps, account: AccountStatus, query: ListQuery & { tab: Tab }): Promise<Html[]> {
+async function tabContent(deps: ListDeps, account: AccountStatus, query: ListQuery & { tab: Tab }): Promise<Html[]> {
   const { tab, week = 0 } = query;
-  if (tab === 'week')
-    return [calendarPart(await readCalendar(deps, oneAccount(deps.settings, account.id), week), account.id, week)];
-  if (tab === 'grid') return profileGrid(deps, oneAccount(deps.settings, account.id));
+  const configured = oneAccount(deps.settings, account.id);
+  if (tab === 'week') return [calendarPart(await readCalendar(deps, configured, week), account.id, week)];
+  if (tab === 'grid') return profileGrid(deps, configured, await deps.readProfile(configured));
   if (tab === 'out' && isSearch(query)) return searchResults(deps, account.id, query);
   const states = query.state ? [query.state] : TABS[tab].states;
   const cards = (await Promise.all(states.map((state) => cardsInState(deps, account, state, query)))).flat();
@@ -83,7 +86,7 @@ async function tabContent(deps: Deps, account: AccountStatus, query: ListQuery &
   return cards.length === 0 && query.state ? tabContent(deps, account, { tab }) : cards;
 }
 
-export async function listPage(deps: ConsoleDeps, query: ListQuery): Promise<HtmlPage> {
+export async function listPage(deps: ListDeps, query: ListQuery): Promise<HtmlPage> {
   const { accounts, attention, cursor, backfill } = await readStatus(deps, { describesChanges: false });
   if (deps.isRunning?.() === false)
     attention.unshift('The bridge is not running on this ledger. Nothing goes out until you start it.');

@@ -21,6 +21,7 @@ import { jobEditor } from './job-editor.ts';
 import { consoleBody, listPage } from './job-lists.ts';
 import { layout } from './layout.ts';
 import { listAddress, listQuery } from './list-query.ts';
+import { createProfileCache, fetchProfilePicture } from './profile-cache.ts';
 import { tilePicture } from './profile-grid.ts';
 import { createSlideCache, type DrawSlide } from './slide-cache.ts';
 import { zoneOf } from './time.ts';
@@ -35,11 +36,22 @@ const describeError = ({ telemetry }: ConsoleDeps, error: unknown) => telemetry.
 const cardOf = async (deps: ConsoleDeps, job: Job) => html`${await jobCards(deps, [job])}`;
 
 function addPageRoutes(app: Hono, deps: ConsoleDeps, hasSandbox: boolean): void {
-  const { ledger } = deps;
+  const { ledger, settings } = deps;
+  const readProfile = createProfileCache(deps);
 
   app.get('/', async (context) => {
     const query = listQuery.safeParse(context.req.query()).data;
-    return query ? context.html(layout(await listPage(deps, query), hasSandbox)) : context.notFound();
+    return query
+      ? context.html(layout(await listPage({ ...deps, readProfile }, query), hasSandbox))
+      : context.notFound();
+  });
+
+  app.get('/accounts/:id/pictures/:mediaId', async (context) => {
+    const { id, mediaId } = context.req.param();
+    const account = settings.accounts.find((each) => each.id === id);
+    const url = account && (await readProfile(account)).posts?.find((post) => post.id === mediaId)?.pictureUrl;
+    const picture = url && (await fetchProfilePicture(deps, url));
+    return picture ? fileResponse(picture, 'image/jpeg') : context.notFound();
   });
 
   app.get('/:id', async (context) => {

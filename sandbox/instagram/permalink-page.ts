@@ -19,11 +19,11 @@ const figure = (slide: InstagramSlide, source: string): string =>
     ? `<video controls src="${source}"></video>`
     : `<img src="${source}" alt="${escaped(slide.alt ?? '')}">`;
 
-/** Serves the post at `/p/<shortcode>/`, and each of its slides at `/p/<shortcode>/<n>`. */
+/** Serves the post at `/p/<shortcode>/`, each slide at `/p/<shortcode>/<n>`, and a reel's cover at `…/cover`. */
 export function permalinkPage(state: InstagramState, path: string): SandboxResponse {
   const [, , shortcode = '', index] = path.split('/');
   const post = state.pages.get(shortcode);
-  const slide = index ? post?.slides[Number(index)] : undefined;
+  const slide = index === 'cover' ? post?.slides[0]?.cover : index ? post?.slides[Number(index)] : undefined;
   if (!post || post.deleted || hasExpired(post, state.config.now()) || (index && !slide))
     return respond(404, 'text/plain', 'This post is not available.');
   if (slide) return respond(200, slide.kind === 'video' ? 'video/mp4' : 'image/jpeg', slide.bytes);

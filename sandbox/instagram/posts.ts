@@ -10,6 +10,7 @@ const POST_FIELDS: FieldReaders<InstagramPost> = {
   permalink: (post) => post.permalink,
   shortcode: (post) => post.shortcode,
   media_url: (post) => `${post.permalink}0`,
+  thumbnail_url: (post) => (post.type === 'VIDEO' ? `${post.permalink}cover` : undefined),
   alt_text: (post) => (post.type === 'IMAGE' ? post.slides[0]?.alt : undefined),
   comments_count: (post) => post.comments.length,
   like_count: (post) => post.insights.likes ?? 0,

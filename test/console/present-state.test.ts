@@ -80,15 +80,14 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
     await resultOf(page, 'Dismissed.');
   });
 
-  test('drops "Resumed." when a dead token stops the account again', async () => {
+  test('drops "Resumed." before the next poll, when a dead token stops the account again', async () => {
     const { harness, url } = await openConsole();
     harness.instagram.killToken(harness.account().id);
-    harness.photoPost();
-    await harness.minute(2);
+    await harness.after(DAY);
     const page = await visit(url, width);
     await press(page, 'Resume');
     await resultOf(page, 'Resumed.');
-    await harness.minute();
+    await harness.drain();
     await appearsByItself(page.locator('.account .badge.stopped'));
     expect(await resultsOn(page)).toEqual([]);
   });
@@ -331,5 +330,33 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
     await harness.minute(6);
     await appearsByItself(page.getByRole('link', { name: 'Next, live since' }));
     await expect.poll(drawn, { timeout: 30_000 }).toEqual(['Last', 'Next', 'New', 'Old']);
+  });
+
+  test('shows the profile with what was posted by hand, and without what was deleted by hand', async () => {
+    const { harness, url } = await openConsole();
+    const { instagram } = harness;
+    for (const title of ['Kept', 'Deleted']) harness.photoPost({ title });
+    await harness.minute();
+    const [{ slides }, deleted] = harness.feed();
+    instagram.removeByHand(deleted.id);
+    await harness.after(HOUR);
+    const byHand = (caption, fields) => instagram.postManually(harness.account().id, { caption, ...fields });
+    const { permalink } = byHand('<b>By hand</b>\nMore words', { slides });
+    byHand('A reel', { type: 'VIDEO', slides: [{ kind: 'video', cover: slides[0] }], timestamp: 1000 });
+    await harness.after(HOUR);
+    const page = await visit(`${url}/jobs?tab=grid`, width);
+    const titles = () => page.locator('.tile').evaluateAll((all) => all.map((tile) => tile.ariaLabel.split(',')[0]));
+    expect(await titles()).toEqual(['<b>By hand</b>', 'Kept', 'A reel']);
+    expect(await page.locator('.tile').first().getAttribute('href')).toBe(permalink);
+    await page.waitForFunction(() => [...document.images].filter(({ naturalWidth }) => naturalWidth).length === 3);
+    await expectFitForPhone(page);
+
+    const callCount = instagram.calls.length;
+    await page.reload();
+    expect(instagram.calls).toHaveLength(callCount);
+    instagram.switches.listUnreadable = true;
+    harness.clock.advance(5 * MINUTE);
+    await appearsByItself(page.getByText('Instagram’s list cannot be read'));
+    expect(await titles()).toEqual(['Deleted', 'Kept']);
   });
 });

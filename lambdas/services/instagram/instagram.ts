@@ -35,7 +35,7 @@ const statusResponse = z.object({
   status: z.string().optional(),
 });
 
-const listedPost = z.object({
+export const listedPost = z.object({
   id: z.string(),
   caption: z.string().nullish(),
   media_type: z.string().optional(),

@@ -2,13 +2,32 @@ import * as z from 'zod';
 import type { Insights } from '../../domain/job/engagement.ts';
 import { GraphError } from './errors.ts';
 import type { Graph } from './graph.ts';
+import { listedPost, pageOf } from './instagram.ts';
 
 /** Calls about a post that is live. */
 
-const permalinkResponse = z.object({ permalink: z.url({ protocol: /^https?$/ }) });
+const webAddress = z.url({ protocol: /^https?$/ });
+const permalinkResponse = z.object({ permalink: webAddress });
 
 export const readPermalink = async (graph: Graph, mediaId: string): Promise<string> =>
   (await graph.call('GET', `/${mediaId}`, permalinkResponse, { parameters: { fields: 'permalink' } })).permalink;
+
+/** Meta leaves out `media_url` for copyrighted material. The address of a picture expires within days. */
+const profilePost = listedPost
+  .extend({ permalink: webAddress.optional(), media_url: webAddress.optional(), thumbnail_url: webAddress.optional() })
+  .transform(({ media_url, thumbnail_url, ...post }) => ({
+    ...post,
+    pictureUrl: post.media_type === 'VIDEO' ? thumbnail_url : media_url,
+  }));
+
+export type ProfilePost = z.infer<typeof profilePost>;
+
+/** The account's newest posts with their pictures, newest first. */
+export async function listProfilePosts(graph: Graph, count: number): Promise<ProfilePost[]> {
+  const fields = 'id,caption,timestamp,media_type,permalink,media_url,thumbnail_url';
+  const parameters = { fields, limit: String(count) };
+  return (await graph.call('GET', `/${graph.account.id}/media`, pageOf(profilePost), { parameters })).data;
+}
 
 export async function deletePost(graph: Graph, mediaId: string): Promise<void> {
   await graph.call('DELETE', `/${mediaId}`, z.object({ success: z.literal(true) }));
