@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import type { SettingsInput } from '../../lambdas/domain/settings/schema.ts';
 import type { Environment } from '../../server/environment-secret-store.ts';
 import { type Post, type SandboxForum, startForum } from '../forum/forum.ts';
-import { type SandboxInstagram, startInstagram } from '../instagram/instagram.ts';
+import { type InstagramOptions, type SandboxInstagram, startInstagram } from '../instagram/instagram.ts';
 import { commentWebhook } from '../instagram/webhook.ts';
 import { findRepeat, writeTopic } from './member-post.ts';
 import { createSampleIn, createSamples, DEMO_CATEGORIES, type Sample } from './samples.ts';
@@ -43,11 +43,11 @@ async function writeSamples(forum: SandboxForum, samples: Sample[]): Promise<voi
 }
 
 /** A sandbox forum and a sandbox Instagram, and the settings that join them. */
-export async function startDemo(): Promise<Demo> {
+export async function startDemo({ now = Date.now, ...options }: InstagramOptions = {}): Promise<Demo> {
   const appSecret = randomUUID();
   const [site, graph] = await Promise.all([
-    startForum({ title: 'Sandbox Trail Club', logRequests: false }),
-    startInstagram({ logCalls: false }),
+    startForum({ title: 'Sandbox Trail Club', logRequests: false, now }),
+    startInstagram({ logCalls: false, now, ...options }),
   ]);
   const { forum } = site;
   const { instagram } = graph;

@@ -5,15 +5,23 @@ import { beforeAll, expect, onTestFinished } from 'vitest';
 import { serveWeb } from '../../console/server.ts';
 import { createHarness } from '../harness.ts';
 
+// The headless shell has no windows or toolbars, so it opens a page with far less work.
 const executablePath = [
   process.env.CHROMIUM,
-  ...process.env.PATH.split(delimiter).flatMap((folder) =>
-    ['chromium', 'google-chrome'].map((name) => join(folder, name)),
+  ...['chromium-headless-shell', 'chromium', 'google-chrome'].flatMap((name) =>
+    process.env.PATH.split(delimiter).map((folder) => join(folder, name)),
   ),
 ].find((path) => path && existsSync(path));
 if (!executablePath)
   console.warn('The console’s browser tests are skipped: put chromium on PATH, or name it in CHROMIUM.');
-const args = ['--disable-background-networking', '--disable-component-update', '--disable-sync', '--disable-quic'];
+const args = [
+  '--disable-background-networking',
+  '--disable-component-update',
+  '--disable-sync',
+  '--disable-quic',
+  '--disable-gpu',
+  '--disable-software-rasterizer',
+];
 // The renderer points this process at its own fonts, with which a browser draws no text.
 const { FONTCONFIG_FILE: _, ...env } = process.env;
 export const hasBrowser = executablePath !== undefined;

@@ -1,13 +1,28 @@
-import { tmpdir } from 'node:os';
 import sharp from 'sharp';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
 import { loadWording, TRANSLATIONS } from '../../lambdas/domain/language/load-wording.ts';
+import { MINUTE } from '../../lambdas/domain/time.ts';
 import { DEMO_LANGUAGES } from '../../sandbox/demo/samples.ts';
-import { spawnCli } from '../cli/cli-harness.ts';
 import { createMp4 } from '../features/publish/mp4.ts';
 import { hasBrowser, useBrowser, visit } from './browser.ts';
+import { startTour } from './tour.ts';
 
 useBrowser();
+
+let tour: Awaited<ReturnType<typeof startTour>>;
+
+/** Lets the bridge work, and then moves the pages' clocks to their next update. */
+async function runBridge(pages, duration?) {
+  await tour.runFor(duration);
+  for (const page of [pages].flat()) await page.clock.fastForward(1000);
+}
+
+/** Clicks a button that sends something, and lets the bridge act on that. */
+async function send(button, click = 'click') {
+  const page = button.page();
+  await Promise.all([page.waitForResponse((response) => response.request().method() === 'POST'), button[click]()]);
+  await runBridge(page);
+}
 
 const feedPost = (page, text) => page.locator('#feed .post', { hasText: text });
 const row = (page, title) => page.locator('#posts li', { hasText: title });
@@ -25,17 +40,18 @@ async function fillIn(page, { title, text = '', category = 'showcase', files = [
 
 async function post(page, fields) {
   await fillIn(page, fields);
-  await postButton(page).click();
+  await send(postButton(page));
   await page.locator('#forum output:not(:empty)').waitFor();
 }
 
 const threadOf = (page, title) => page.locator('.thread', { has: page.locator('> summary', { hasText: title }) });
+const replyButton = (thread) => thread.getByRole('button', { name: 'Reply', exact: true });
 const suggestionsOf = (thread) => thread.locator('.suggestions button').allTextContents();
 const topOf = async (locator) => (await locator.boundingBox()).y;
 
 async function reply(thread, text) {
   await thread.getByLabel('Your reply').fill(text);
-  await thread.getByRole('button', { name: 'Reply', exact: true }).click();
+  await send(replyButton(thread));
 }
 
 /** Whether all of the element is on the screen, with nothing over it and no box that cuts it off. */
@@ -46,25 +62,19 @@ const isInView = (locator) =>
   });
 
 const WIDTHS = [1280, 360];
-const soon = { timeout: 60_000 };
+const soon = { timeout: 30_000 };
 
-// The tests share one demo, and the last one stops it.
+// The tests share one tour, and the last one stops it.
 describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
-  let demo: ReturnType<typeof spawnCli>;
-  let url: string;
   beforeAll(async () => {
-    demo = spawnCli(tmpdir(), ['run', '--port', '0']);
-    url = await demo.url();
+    tour = await startTour();
   });
-  afterAll(() => demo.stop());
+  afterAll(() => tour.stop());
 
-  async function open(width = 1280) {
-    const page = await visit(url, width);
-    page.setDefaultTimeout(80_000);
-    return page;
-  }
+  const open = (width = 1280) => visit(tour.url, width);
 
   function sendForm(fields) {
+    const { url } = tour;
     const body = new FormData();
     for (const [name, value] of Object.entries({ text: '', category: 'showcase', ...fields })) body.set(name, value);
     return fetch(`${url}/sandbox/posts`, { method: 'POST', body, headers: { origin: url }, redirect: 'manual' });
@@ -85,20 +95,23 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     await reply(thread, 'caption: Our <b>own</b> words');
     await thread.locator('.from-bridge', { hasText: 'Our <b>own</b> words' }).waitFor();
     await thread.getByRole('button', { name: 'approve this' }).click();
-    await thread.getByRole('button', { name: 'Reply', exact: true }).dblclick();
+    await send(replyButton(thread), 'dblclick');
     await thread.locator('a[href^="#media-"]').first().click();
     expect(await page.locator('.post:target .caption').textContent()).toBe('Our <b>own</b> words');
     expect(await thread.locator('.from-you').count()).toBe(2);
   });
 
-  test('an MP4 plays in its review message', async () => {
+  test('an MP4 plays in its review message, and becomes a reel', async () => {
     const page = await open();
     await post(page, { title: 'A short film', category: 'photos', files: [file('Film.MP4', await createMp4())] });
     await page.waitForFunction(() => document.querySelector('.thread video')?.videoWidth > 0);
     const thread = page.locator('.thread', { hasText: 'A short film' });
     await thread.getByRole('button', { name: 'approve this' }).click();
-    await thread.getByRole('button', { name: 'Reply', exact: true }).click();
+    await send(replyButton(thread));
     await thread.getByText('Approved by').waitFor();
+    await runBridge(page, MINUTE / 2);
+    await feedPost(page, 'A short film').getByText('Reel', { exact: true }).waitFor();
+    await page.waitForFunction(() => document.querySelector('#feed video').videoWidth > 0);
   });
 
   test.each(WIDTHS)('at %i px a link leads to its own thread, where one tap decides', async (width) => {
@@ -111,6 +124,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     const [thread, other] = [threadOf(page, wanted), threadOf(page, newer)];
     await thread.waitFor();
     await sendForm({ title: newer, text: `The hut has ${width} shingles.`, category: 'photos' });
+    await runBridge(page);
     await other.waitFor();
 
     await thread.locator('> summary').click();
@@ -128,8 +142,8 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     for (const name of ['reject this', 'caption:']) await thread.getByRole('button', { name }).click();
     expect(await field.inputValue()).toBe('caption: ');
 
-    await thread.getByRole('button', { name: '✅ Publish it' }).click();
-    await other.getByRole('button', { name: 'Do not publish it' }).click();
+    await send(thread.getByRole('button', { name: '✅ Publish it' }));
+    await send(other.getByRole('button', { name: 'Do not publish it' }));
     await feedPost(page, wanted).waitFor();
     await expect.poll(() => suggestionsOf(thread), soon).toContain('unpublish this');
     expect(await suggestionsOf(thread)).not.toContain('approve this');
@@ -145,7 +159,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     const page = await open(width);
     await fillIn(page, { title: name, text: 'Book by [date=2031-03-09 time=18:00:00 timezone="UTC"].' });
     await page.getByRole('button', { name }).click();
-    await postButton(page).click();
+    await send(postButton(page));
     const caption = await feedPost(page, name).locator('.caption').textContent();
     expect(caption).toMatch(added);
     expect(caption).toMatch(/Book by Sunday, March 9, 2031, 6:00\sPM/);
@@ -158,16 +172,16 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     const page = await open(width);
     const [live, thread] = [feedPost(page, title), threadOf(page, title)];
     await live.getByLabel('Comment as a follower').fill('Is it <b>far</b>?');
-    await live.getByRole('button', { name: 'Send' }).click();
+    await send(live.getByRole('button', { name: 'Send' }));
     await live.getByRole('link', { name: 'Answer as the moderator' }).click();
     await expect.poll(() => isInView(thread.getByText('Is it <b>far</b>?')), soon).toBe(true);
     await thread.getByRole('button', { name: /^reply 1:/ }).click();
     await page.keyboard.type('About two hours.');
     expect(await thread.getByLabel('Your reply').inputValue()).toBe('reply 1: About two hours.');
-    await thread.getByRole('button', { name: 'Reply', exact: true }).click();
+    await send(replyButton(thread));
     await live.locator('.comment', { hasText: 'About two hours.' }).waitFor();
     await live.getByLabel('Comment as a follower').fill('Thank you');
-    await live.getByRole('button', { name: 'Send' }).click();
+    await send(live.getByRole('button', { name: 'Send' }));
     await live.getByText('once an hour').waitFor();
   });
 
@@ -176,7 +190,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     expect(DEMO_LANGUAGES).toEqual(Object.keys(TRANSLATIONS));
     async function choose(label) {
       await page.getByLabel('The forum’s language').selectOption({ label });
-      await page.getByRole('button', { name: 'Try this language' }).click();
+      await send(page.getByRole('button', { name: 'Try this language' }));
     }
     await choose('日本語');
     const thread = threadOf(page, '湖畔の静かな朝');
@@ -186,7 +200,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
       .locator('.suggestions')
       .getByRole('button', { name: say('APPROVE') })
       .click();
-    await thread.getByRole('button', { name: 'Reply', exact: true }).click();
+    await send(replyButton(thread));
     await feedPost(page, '湖畔の静かな朝').waitFor();
     await choose('English');
     await threadOf(page, 'A quiet morning').getByRole('button', { name: '✅ Publish it' }).waitFor();
@@ -201,6 +215,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     const tops = await Promise.all(fields.map(topOf));
     for (let count = (await pages[0].locator('.thread').count()) + 1; count <= 13; count++)
       await sendForm({ title: `Thread ${count}.`, text: `It is number ${count}.`, category: 'photos' });
+    await runBridge(pages);
     for (const [index, page] of pages.entries()) {
       await page.locator('.thread').nth(12).waitFor();
       expect(Math.abs((await topOf(fields[index])) - tops[index])).toBeLessThan(2);
@@ -209,6 +224,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     }
 
     await reply(threadOf(pages[0], 'My first night'), '@bridge show the queue');
+    await runBridge(pages, 0);
     for (const page of pages) {
       const link = page.locator('.message li', { hasText: 'A quiet morning' }).getByText('open its message');
       await link.waitFor({ state: 'attached' });
@@ -223,7 +239,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     const text =
       'A **bold** [b]plan[/b] :tada:\n\nIt was [spoiler]the butler[/spoiler] again.\n\n[spoiler]\nThe end\n[/spoiler]';
     await fillIn(page, { title: 'Only words', text });
-    await postButton(page).dblclick();
+    await send(postButton(page), 'dblclick');
     const caption = await feedPost(page, 'Only words').locator('.caption').textContent();
     expect(caption).toContain('A bold plan 🎉');
     expect(caption).not.toMatch(/butler|The end|spoiler/);
@@ -271,6 +287,7 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     }
     expect(await carousel.getByRole('button', { name: 'Next slide' }).isDisabled()).toBe(true);
     await sendForm({ title: 'A newer post', sample: 'on' });
+    await runBridge(page);
     await feedPost(page, 'A newer post').waitFor();
     expect(
       await carousel.locator('.slides').evaluate((slides) => Math.round(slides.scrollLeft / slides.clientWidth)),
@@ -279,21 +296,16 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     await carousel.getByText('2 of 3').waitFor();
   });
 
-  // The sandbox takes half a minute for a video. The tests above have used that time.
-  test('the approved MP4 has become a reel', async () => {
-    const page = await open();
-    await feedPost(page, 'A short film').getByText('Reel', { exact: true }).waitFor();
-    await page.waitForFunction(() => document.querySelector('#feed video').videoWidth > 0);
-  });
-
   test('22 more posts all go out, and the page says when the program has stopped', async () => {
     const files = new File([await picture(380, 200).toBuffer()], 'photo.jpg');
     for (let number = 1; number <= 22; number++) await sendForm({ title: `One of many, number ${number}`, files });
+    await tour.runFor();
     const page = await open();
     await feedPost(page, 'One of many').nth(21).waitFor();
     const notice = page.getByText('The bridge has stopped.');
     expect(await notice.isVisible()).toBe(false);
-    await demo.stop();
+    await tour.stop();
+    await page.clock.fastForward(1000);
     await notice.waitFor();
     expect(await page.locator('form:not([inert])').count()).toBe(0);
   });
