@@ -20,7 +20,7 @@ function entriesOf({ posts, unapproved, freeTimeSlots }: Calendar['days'][number
   const entries = [...posts, ...unapproved, ...freeTimeSlots]
     .sort((a, b) => a.at.toMillis() - b.at.toMillis())
     .map((each) => ('view' in each ? entry(each.view, each.at.toFormat('HH:mm')) : freeEntry(each)));
-  return entries.length > 0 ? entries : [html`<p class="muted">Nothing.</p>`];
+  return entries.length > 0 ? entries : [html`<p class="muted">Nothing is planned.</p>`];
 }
 
 export function calendarPart({ days, undated, later, isComplete }: Calendar, accountId: string, week: number): Html {

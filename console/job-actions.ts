@@ -95,8 +95,8 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
   }
 
   /** The same two operations answer for posts in several states, with another effect in each. */
-  function requireListState(job: Job, state: ListState): Job {
-    if (listStateOf(job) !== state) throw createStateError(describeState(job));
+  function requireListState(job: Job, ...states: ListState[]): Job {
+    if (!states.includes(listStateOf(job))) throw createStateError(describeState(job));
     return job;
   }
 
@@ -132,14 +132,10 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
       resolveNotPublished(deps, requireListState(job, 'overstaying'), ACTOR).then(saying('Recorded as deleted.')),
     async again(job) {
       const options = { again: true, isSuggestion: true, reviewReason: { code: 'askedAgain' } } as const;
-      return requestPost(
-        deps,
-        accountOfJob(settings, job),
-        requireListState(job, 'published').postId,
-        ACTOR,
-        options,
-      ).then(
-        saying('It will be published again once you approve its new preview. The earlier post stays on Instagram.'),
+      const { postId } = requireListState(job, 'published', 'removed');
+      const earlier = isIn(job, 'published') ? ' The earlier post stays on Instagram.' : '';
+      return requestPost(deps, accountOfJob(settings, job), postId, ACTOR, options).then(
+        saying(`It will be published again once you approve its new preview.${earlier}`),
       );
     },
     comment: (job, fields) =>
@@ -149,7 +145,7 @@ export function createActions(deps: ConsoleDeps, draw: DrawSlide): Record<string
         describeDelivery,
       ),
     hide: (job, fields) =>
-      hideComment(deps, accountOfJob(settings, job), job, choiceOf(fields)).then(saying('Hidden.')),
+      hideComment(deps, accountOfJob(settings, job), job, choiceOf(fields)).then(saying('The comment is hidden.')),
     undo: (job) => undoResolution(deps, job, ACTOR).then(saying('Undone.')),
     async unpublish(job) {
       const { results, failures } = await unpublishEverywhere(deps, job, ACTOR);

@@ -104,6 +104,7 @@ function buttons(job: Job, zone: string): Html[] {
       ...(hasOpenChange(job) ? [button('keep', 'Leave it as it is'), button('again', 'Publish again')] : []),
       askFirst('down', 'Take it down', button('unpublish', 'Delete it from every account for good')),
     ],
+    removed: () => [button('again', 'Publish again')],
     overstaying: () => [
       button('unpublish', 'Delete it from Instagram', 'primary'),
       button('deleted', 'I have deleted it'),
@@ -135,8 +136,8 @@ export function jobCard({ settings }: Deps, job: Job, view: JobView): Html {
   const warnings = view.warnings.filter(({ code }) => code !== 'postChanged' || view.changed);
   return html`<article class="card job" id="job-${job.id}" data-part data-state="${stateOfJob(job)}" data-card="/jobs/${job.id}/card" tabindex="-1">
     <header><h3 dir="auto">${titleOf(job)}</h3>${stateBadge(view.overstays ? 'still up' : labelOfState(view.state, view.reasonCode))}</header>
-    <p class="muted links"><a href="${forumUrl}/p/${job.postId}" rel="noreferrer">Post P${job.postId}</a> by <bdi>${job.username}</bdi>
-      ${view.permalink && !isIn(job, 'removed') ? html` · <a href="${view.permalink}" rel="noreferrer">See it on Instagram</a>` : ''}</p>
+    <p class="muted links"><span><a href="${forumUrl}/p/${job.postId}" rel="noreferrer">Post P${job.postId}</a> by <bdi>${job.username}</bdi></span>
+      ${view.permalink && !isIn(job, 'removed') ? html`<a href="${view.permalink}" rel="noreferrer">See it on Instagram</a>` : ''}</p>
     <p class="reason">${view.reason} ${describeTime(job, view, zone)}</p>
     ${warnings.map(({ text, quote, link }) => html`<div class="warning"><b>${text}</b>${quotation(quote)}${link ? html`<a href="${link}" rel="noreferrer">See that copy</a>` : ''}</div>`)}
     ${view.mayRepeat.map(({ postId, title, permalink }) => html`<p class="reason"><b>It may repeat a post that is already live:</b> <a href="${permalink ?? `${forumUrl}/p/${postId}`}" rel="noreferrer" dir="auto">${title || `Post ${postId}`}</a></p>`)}

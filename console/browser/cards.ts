@@ -34,7 +34,7 @@ function changePage(change: () => void): void {
   for (const part of listParts()) if (before.get(part) !== describe(part)) ignoreClicksBriefly(part);
 }
 
-export async function read(address = ''): Promise<string> {
+export async function fetchText(address = ''): Promise<string> {
   const response = await fetch(address);
   if (!response.ok) throw new Error(`${address} returned ${response.status}.`);
   return response.text();
@@ -56,7 +56,7 @@ async function loadDraft(draft: HTMLElement): Promise<void> {
   const address = draft.dataset.load;
   if (!address) return;
   draftLoadedAt.set(address, Date.now());
-  const text = await read(address).catch(() => undefined);
+  const text = await fetchText(address).catch(() => undefined);
   if (text && draft.dataset.load === address) changePage(() => patch(draft, parsePage(text).body, { keeps: KEPT }));
 }
 
@@ -76,7 +76,7 @@ function copyDraftAddresses(part: Element, fresh: Element): void {
     document.getElementById(id)?.setAttribute('data-load', dataset.load ?? '');
 }
 
-export function update(part: HTMLElement, fresh: HTMLElement | null): void {
+export function updatePart(part: HTMLElement, fresh: HTMLElement | null): void {
   if (!fresh) return;
   const hadFocus = part.contains(document.activeElement);
   changePage(() => {
@@ -96,7 +96,7 @@ const approvalKey = (part: Element) =>
 /** A person may have read the old version, and be about to approve it. */
 function updateAndWarn(part: HTMLElement, fresh: HTMLElement | null): void {
   const before = approvalKey(part);
-  update(part, fresh);
+  updatePart(part, fresh);
   const after = approvalKey(part);
   if (before && after && before !== after) showResult(part, 'The post has changed. Look at it again.', true);
 }
@@ -117,10 +117,10 @@ function addNewCards(page: Document): void {
 
 /** `isOutdated` says that a person has acted since the page was requested. */
 export async function refresh(isOutdated: () => boolean): Promise<void> {
-  const page = parsePage(await read(document.querySelector('main')?.dataset.address || location.href));
+  const page = parsePage(await fetchText(document.querySelector('main')?.dataset.address || location.href));
   for (const part of listParts()) {
     const { id, dataset } = part;
-    const source = page.getElementById(id) || !dataset.card ? page : parsePage(await read(dataset.card));
+    const source = page.getElementById(id) || !dataset.card ? page : parsePage(await fetchText(dataset.card));
     if (isOutdated()) return;
     if (!part.ariaBusy) updateAndWarn(part, source.getElementById(id));
   }

@@ -1,4 +1,4 @@
-import { ignoreClicksBriefly, loadDrafts, read, refresh, showResult, update } from './cards.ts';
+import { fetchText, ignoreClicksBriefly, loadDrafts, refresh, showResult, updatePart } from './cards.ts';
 import { changedFields, closeEditor, showCounts } from './editor.ts';
 import { parsePage, remember } from './patch.ts';
 import './slide-errors.ts';
@@ -19,7 +19,7 @@ function refreshPage(): Promise<void> {
 
 async function loadEditor(editor: HTMLElement, typed: { name: string; value: string }[] = []): Promise<void> {
   const holder = editor.lastElementChild;
-  const text = await read(editor.dataset.editor).catch(() => undefined);
+  const text = await fetchText(editor.dataset.editor).catch(() => undefined);
   if (!holder || (typed.length > 0 && !(text && parsePage(text).querySelector('form')))) return;
   holder.innerHTML = text ?? OFFLINE;
   for (const { name, value } of typed) {
@@ -51,7 +51,7 @@ async function send(part: HTMLElement, form: HTMLFormElement, address: string): 
     if (editor) closeEditor(editor);
   }
   part.querySelector('.result')?.remove();
-  update(part, parsePage(card).getElementById(part.id));
+  updatePart(part, parsePage(card).getElementById(part.id));
   if (editor && hasChanged) await loadEditor(editor, changedFields(editor));
   (!response.ok || state === part.dataset.state ? showResult(part, message, !response.ok) : part).focus();
 }

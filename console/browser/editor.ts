@@ -40,7 +40,7 @@ export function closeEditor(editor: HTMLDetailsElement): void {
   editor.lastElementChild?.replaceChildren();
 }
 
-function update(editor: Element): void {
+function updateCountsAndOrder(editor: Element): void {
   showCounts(editor);
   const slides = editor.querySelector<Field>('[name=slides]');
   if (slides) slides.value = [...editor.querySelectorAll<Field>('.order :checked')].map(({ value }) => value).join();
@@ -48,7 +48,7 @@ function update(editor: Element): void {
 
 document.addEventListener('input', ({ target }) => {
   const editor = target instanceof Element && target.closest('.editor');
-  if (editor) update(editor);
+  if (editor) updateCountsAndOrder(editor);
 });
 
 document.addEventListener('click', ({ target }) => {
@@ -65,5 +65,5 @@ document.addEventListener('click', ({ target }) => {
   if (target.dataset.move === 'up') row.previousElementSibling?.before(row);
   else row.nextElementSibling?.after(row);
   target.focus();
-  update(editor);
+  updateCountsAndOrder(editor);
 });

@@ -4,7 +4,7 @@ import { html } from 'hono/html';
 import * as z from 'zod';
 import { type Html, stateBadge } from '../../console/layout.ts';
 import { readCursor } from '../../lambdas/features/discover/cursor/cursor-item.ts';
-import { createJobPresenter } from '../../lambdas/features/operate/job-view.ts';
+import { createJobPresenter, labelOfState } from '../../lambdas/features/operate/job-view.ts';
 import type { Deps } from '../../lambdas/services/deps.ts';
 import type { Demo } from '../demo/demo.ts';
 import { type DemoFile, writeTopic } from '../demo/member-post.ts';
@@ -69,7 +69,7 @@ export async function topicList(deps: Deps, { forum }: Demo, threads: TourThread
       : id > reached
         ? 'Just posted.'
         : 'No rule selects this category.';
-    return html`<li id="post-${id}"><span dir="auto">${topic.title}</span>${view ? stateBadge(view.state) : ''}
+    return html`<li id="post-${id}"><span dir="auto">${topic.title}</span>${view ? stateBadge(labelOfState(view.state, view.reasonCode)) : ''}
       <small>${view?.reason ?? unselected}
         ${view?.state === 'published' ? html`<a href="#media-${view.mediaId}">See it</a>` : ''}
         ${thread ? html`<a href="#${threadAnchor(thread)}">Read the message</a>` : ''}</small>

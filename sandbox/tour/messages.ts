@@ -9,7 +9,9 @@ import { loadWording } from '../../lambdas/domain/language/load-wording.ts';
 import { describeStateToModerators } from '../../lambdas/features/conversations/state-text.ts';
 import { THREAD_TOPIC_ITEM } from '../../lambdas/features/conversations/thread-item.ts';
 import { accountOfJob } from '../../lambdas/features/operate/find-accounts.ts';
+import { labelOfState } from '../../lambdas/features/operate/job-view.ts';
 import type { Deps } from '../../lambdas/services/deps.ts';
+import { INBOX_ITEM } from '../../lambdas/services/ledger/inbox.ts';
 import type { Demo } from '../demo/demo.ts';
 import { cook, selectFrom } from '../forum/cook.ts';
 import { PostRefusedError, type Topic } from '../forum/forum.ts';
@@ -20,6 +22,8 @@ export interface TourThread {
   topic: Topic;
   job: Job | undefined;
 }
+
+const UNREAD_POLL = 'The bridge is not reading that poll now. Use a newer poll, or a reply.';
 
 async function findJob({ ledger }: Deps, topicId: number): Promise<Job | undefined> {
   const jobId = (await ledger.store(THREAD_TOPIC_ITEM).get(String(topicId)))?.jobId;
@@ -43,9 +47,9 @@ async function threadHtml(deps: Deps, demo: Demo, { topic, job }: TourThread): P
   const { id, title, posts } = topic;
   const suggestions = job ? await suggestReplies(deps, demo, job) : [];
   return html`<details class="card thread" id="${threadAnchor(topic)}" open>
-    <summary><span dir="auto">${title}</span>${job ? stateBadge(job.status.state) : ''}</summary>
+    <summary><span dir="auto">${title}</span>${job ? stateBadge(labelOfState(job.status.state, job.reason.code)) : ''}</summary>
     <div class="messages" id="messages-${id}">${posts.map((post) => messageHtml(deps, demo, post))}</div>
-    <form class="composer in-a-row" id="reply-${id}" method="post" action="/sandbox/messages/${id}" data-done="Sent.">
+    <form class="composer in-a-row" id="reply-${id}" method="post" action="/sandbox/messages/${id}">
       <div class="suggestions" id="suggestions-${id}" dir="auto" data-live>${suggestions.map(
         (text) => html`<button type="button" data-insert="${text}">${text}</button>`,
       )}</div>
@@ -78,9 +82,11 @@ export const messageRoutes = (deps: Deps, demo: Demo): Hono =>
       const type = getMimeType(`upload.${upload.extension}`) ?? 'video/mp4';
       return fileResponse(upload.bytes, type, context.req.header('range'));
     })
-    .post('/sandbox/votes/:postId/:option', (context) => {
-      demo.voteAsModerator(Number(context.req.param('postId')), Number(context.req.param('option')));
-      return context.body(null, 204);
+    .post('/sandbox/votes/:postId/:option', async (context) => {
+      const postId = Number(context.req.param('postId'));
+      const inbox = await deps.ledger.store(INBOX_ITEM).get('');
+      demo.voteAsModerator(postId, Number(context.req.param('option')));
+      return context.text(inbox?.openPolls?.some((poll) => poll.postId === postId) ? '' : UNREAD_POLL);
     })
     .post('/sandbox/messages/:topicId', async (context) => {
       const text = String((await context.req.formData()).get('text') ?? '');

@@ -3,6 +3,7 @@ import { delimiter, join } from 'node:path';
 import { type Browser, chromium } from 'playwright-core';
 import { beforeAll, expect, onTestFinished } from 'vitest';
 import { serveWeb } from '../../console/server.ts';
+import { lightboxImage } from '../../sandbox/forum/forum.ts';
 import { createHarness } from '../harness.ts';
 
 // The headless shell has no windows or toolbars, so it opens a page with far less work.
@@ -67,6 +68,9 @@ export async function press(scope, name) {
     .first()
     .click();
 }
+
+export const damagedPhoto = ({ forum }) =>
+  lightboxImage(forum.addUpload({ bytes: Buffer.from('no picture'), extension: 'jpg', width: 400, height: 300 }));
 
 export const picturesLoad = (page) =>
   page.waitForFunction(() => document.querySelector('.strip img')?.naturalWidth > 0);

@@ -8,6 +8,7 @@ import { createMp4, sampleVideo } from '../features/publish/mp4.ts';
 import {
   appearsByItself,
   cardOf,
+  damagedPhoto,
   expectFitForPhone,
   hasBrowser,
   openConsole,
@@ -229,13 +230,7 @@ describe.skipIf(!hasBrowser)('a card in a browser', () => {
 
   test('says why a picture is left out, and approves the rest', async () => {
     const { harness, url } = await openConsole(approval);
-    const broken = harness.forum.addUpload({
-      bytes: Buffer.from('no picture'),
-      extension: 'jpg',
-      width: 400,
-      height: 300,
-    });
-    const post = harness.photoPost({ cooked: lightboxImage(broken) + harness.photo() });
+    const post = harness.photoPost({ cooked: damagedPhoto(harness) + harness.photo() });
     await harness.minute();
     const page = await visit(url);
     await page
@@ -250,13 +245,7 @@ describe.skipIf(!hasBrowser)('a card in a browser', () => {
 
   test('says why the only picture cannot be drawn, and can be approved only once a card is chosen', async () => {
     const { harness, url } = await openConsole(approval);
-    const broken = harness.forum.addUpload({
-      bytes: Buffer.from('no picture'),
-      extension: 'jpg',
-      width: 400,
-      height: 300,
-    });
-    const post = harness.photoPost({ cooked: lightboxImage(broken) });
+    const post = harness.photoPost({ cooked: damagedPhoto(harness) });
     await harness.minute();
     const page = await visit(url);
     await page
@@ -372,7 +361,7 @@ describe.skipIf(!hasBrowser)('published posts in a browser', () => {
     await expectFitForPhone(page);
   });
 
-  test('a post is taken down on both of its accounts', async () => {
+  test('a post is taken down on both of its accounts, and can be published again after an approval', async () => {
     const { harness, url } = await openConsole({
       accounts: { main: {}, side: {} },
       rules: ['main', 'side'].map((account) => ({ account, categories: ['showcase'] })),
@@ -388,6 +377,16 @@ describe.skipIf(!hasBrowser)('published posts in a browser', () => {
     expect(live()).toEqual([]);
     expect(await page.getByText('See it on Instagram').count()).toBe(0);
     await expectFitForPhone(page);
+
+    await press(page, 'Publish again');
+    await resultOf(page, /approve its new preview\.$/);
+    await harness.minute();
+    await appearsByItself(page.getByRole('button', { name: 'Approve' }));
+    expect(live()).toEqual([]);
+    await press(page, 'Approve');
+    await resultOf(page, 'Approved.');
+    await harness.minute();
+    expect(live()).toHaveLength(1);
   });
 });
 

@@ -2,11 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import { editJob } from '../../lambdas/features/operate/edit-job.ts';
 import { pause } from '../../lambdas/features/operate/pause.ts';
-import { lightboxImage } from '../../sandbox/forum/forum.ts';
 import { ACTOR } from '../harness.ts';
 import {
   appearsByItself,
   cardOf,
+  damagedPhoto,
   expectFitForPhone,
   hasBrowser,
   openConsole,
@@ -110,8 +110,7 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
 
   test('shows the other pictures beside a damaged one and an unfetched one, and recovers', async () => {
     const { harness, url } = await openConsole(rule({ approval: true }));
-    const damaged = { bytes: Buffer.from('no picture'), extension: 'jpg', width: 400, height: 300 };
-    const cooked = harness.photo() + harness.photo() + lightboxImage(harness.forum.addUpload(damaged));
+    const cooked = harness.photo() + harness.photo() + damagedPhoto(harness);
     const post = harness.photoPost({ cooked });
     await harness.minute();
     const path = new URL((await harness.job(post)).content.slides[0].source).pathname;
@@ -270,7 +269,7 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
 
     await press(second, 'Hide');
     await press(second.locator('form'), 'Hide it on Instagram');
-    await resultOf(page, 'Hidden.');
+    await resultOf(page, 'The comment is hidden.');
     expect(spam.hidden).toBe(true);
     expect(await second.locator('.badge').textContent()).toBe('hidden');
   });
@@ -305,6 +304,16 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
     await press(party, 'Leave it as it is');
     await resultOf(party, 'Left as it is.');
     expect(await party.locator('.warning').count()).toBe(0);
+  });
+
+  test('keeps Pause and Resume in their places', async () => {
+    const { url } = await openConsole({ accounts: { garden: {} } });
+    const page = await visit(url, width);
+    const placeOfButtons = () => page.locator('.account .buttons').boundingBox();
+    const before = await placeOfButtons();
+    await press(page, 'Pause');
+    await resultOf(page, 'Paused.');
+    expect(await placeOfButtons()).toEqual(before);
   });
 
   test('shows the profile with the coming posts above the live ones, the newest first', async () => {

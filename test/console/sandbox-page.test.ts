@@ -148,8 +148,13 @@ describe.skipIf(!hasBrowser)('the sandbox page in a browser', () => {
     await expect.poll(() => suggestionsOf(thread), soon).toContain('unpublish this');
     expect(await suggestionsOf(thread)).not.toContain('approve this');
     await expect.poll(() => suggestionsOf(other), soon).toEqual(['retry this']);
+    expect(await thread.locator('output').textContent()).toBe('');
+    expect(await other.locator('.badge').textContent()).toBe('rejected');
+    expect(await row(page, newer).locator('.badge').textContent()).toBe('rejected');
     await reply(other, 'ok');
     expect(await other.locator('output.error').textContent()).not.toContain('poll');
+    await other.getByRole('button', { name: '✅ Publish it' }).click();
+    await other.getByText('The bridge is not reading that poll now.').waitFor();
   });
 
   test.each([

@@ -21,6 +21,8 @@ function show(page: Document): void {
   const top = field?.getBoundingClientRect().top ?? 0;
   const onAdded = (element: Element) => {
     if (element.matches('.thread') && field?.closest('.thread')) element.removeAttribute('open');
+    // What was said about the last reply or tap may no longer be true.
+    if (element.matches('.message')) element.closest('.thread')?.querySelector('output')?.replaceChildren();
   };
   for (const fresh of page.querySelectorAll('[data-live]')) {
     const list = document.getElementById(fresh.id);
@@ -70,6 +72,15 @@ document.addEventListener('submit', async (event) => {
   button?.toggleAttribute('disabled', false);
 });
 
+/** The response has a text if the tap has no effect. */
+async function vote(button: HTMLElement, address: string): Promise<void> {
+  const warning = await (await fetch(address, { method: 'POST' })).text();
+  const form = button.closest('.thread')?.querySelector('form');
+  if (!form) return;
+  showResult(form, warning, true);
+  if (warning) form.scrollIntoView({ block: 'nearest' });
+}
+
 const positionOf = (slides: Element) => Math.round(slides.scrollLeft / slides.clientWidth);
 
 /** Adds the button's text on a line of its own. In a reply, it replaces a suggestion to which nothing was added. */
@@ -97,7 +108,7 @@ function openThread(thread: HTMLDetailsElement): void {
 
 document.addEventListener('click', ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
-  if (target.dataset.vote) void fetch(target.dataset.vote, { method: 'POST' }).then(refresh, refresh);
+  if (target.dataset.vote) void vote(target, target.dataset.vote).then(refresh, refresh);
   if (target.dataset.insert) insert(target, target.dataset.insert);
   const linked = document.getElementById(target.closest('a')?.hash.slice(1) ?? '');
   // The browser first follows the link itself.
