@@ -28,6 +28,7 @@ export class PollScheduler {
 
   async run(signal: AbortSignal): Promise<void> {
     signal.addEventListener('abort', () => this.#wakeSignal.notify());
+    const interval = Math.min(TICK, Math.max(SECOND, this.deps.settings.forum.pollEvery ?? TICK));
     for (let failures = 0; !signal.aborted; ) {
       try {
         await this.tick();
@@ -37,7 +38,7 @@ export class PollScheduler {
         failures++;
       }
       // A run that cannot store its cursor, as on a full disk, would repeat its forum requests at every tick.
-      await this.#wakeSignal.wait(backoff(failures, TICK, MINUTE));
+      await this.#wakeSignal.wait(backoff(failures, interval, MINUTE));
     }
   }
 

@@ -6,6 +6,7 @@ import { ACCOUNT, createCliHarness, scratch, start, TOKEN, until } from './cli-h
 
 const probes = (forum) => forum.requests.filter(({ path }) => path.startsWith('/posts.json'));
 const busPolls = (forum) => forum.requests.filter(({ path }) => path.startsWith('/message-bus'));
+const untilPublished = ({ output }) => until(() => output.stderr.includes('"published"'));
 
 describe('run --once', () => {
   test('publishes a new post and not history, and a second run publishes nothing again', async () => {
@@ -86,10 +87,9 @@ describe('run', () => {
     await until(() => killed && harness.feed().length === 1);
     expect(await harness.json('jobs')).toMatchObject([{ state: 'publishing', mediaId: null }]);
 
-    await harness.begin('run', '--port', '0').url();
-    await until(async () => (await harness.json('jobs'))[0].state === 'published');
+    await untilPublished(harness.begin('run', '--port', '0'));
 
-    expect(await harness.json('jobs')).toMatchObject([{ mediaId: harness.feed()[0].id }]);
+    expect(await harness.json('jobs')).toMatchObject([{ state: 'published', mediaId: harness.feed()[0].id }]);
     expect(harness.feed()).toHaveLength(1);
     expect(harness.instagram.calls.filter(({ path }) => path.endsWith('/media_publish'))).toHaveLength(1);
   });
@@ -99,23 +99,23 @@ describe('run', () => {
     const running = harness.begin('run', '--port', '0');
     await until(() => probes(harness.forum).length > 0 && busPolls(harness.forum).length > 1);
     await harness.post('Heard on the bus');
-    await until(() => harness.feed().length === 1);
+    await untilPublished(running);
+    expect(harness.feed()).toHaveLength(1);
 
-    expect(await harness.json('jobs')).toMatchObject([{ state: 'published' }]);
-    expect(await harness.cli('run', '--port', '0')).toMatchObject({
-      code: 1,
-      stderr: expect.stringContaining('in use'),
-    });
-    expect(await harness.cli('run', '--once')).toMatchObject({
-      code: 0,
-      stderr: expect.stringContaining('only polls'),
-    });
+    const [jobs, second, once] = await Promise.all([
+      harness.json('jobs'),
+      harness.cli('run', '--port', '0'),
+      harness.cli('run', '--once'),
+    ]);
+    expect(jobs).toMatchObject([{ state: 'published' }]);
+    expect(second).toMatchObject({ code: 1, stderr: expect.stringContaining('in use') });
+    expect(once).toMatchObject({ code: 0, stderr: expect.stringContaining('only polls') });
     expect((await running.stop()).code).toBe(0);
     expect(JSON.parse(readFileSync(join(harness.folder, 'ledger', 'bus.json'), 'utf8'))).toEqual({ position: 1 });
   });
 
   test('can be restarted beside the console, which says when nothing is running', async () => {
-    const harness = await createCliHarness();
+    const harness = await createCliHarness({ forum: { pollEvery: '1s' } });
     const url = await harness.begin('console', '--port', '0').url();
     const page = async () => (await request(`${url}/jobs`)).body.text();
     expect(await page()).toContain('The bridge is not running');
@@ -125,7 +125,7 @@ describe('run', () => {
       const running = harness.begin('run', '--port', '0');
       await running.url();
       expect((await harness.cli('publish', String(post.id))).stderr).toBe('');
-      await until(() => running.output.stderr.includes('"published"'));
+      await untilPublished(running);
       expect(await page()).toContain(`Post number ${count}`);
       expect(await page()).not.toContain('not running');
       await running.stop(signal);
@@ -149,8 +149,8 @@ describe('run', () => {
     const folder = scratch();
     const demo = start(folder, ['run', '--port', '0', '--data', 'data']);
     const url = await demo.url();
-    const page = async () => (await request(url)).body.text();
-    await until(async () => (await page()).includes('/sandbox/media/'));
+    await until(() => demo.output.stderr.includes('published.'));
+    expect(await (await request(url)).body.text()).toContain('/sandbox/media/');
     expect((await start(folder, ['jobs', '--data', 'data']).done).stdout).toContain('published');
     await demo.stop();
     expect(readdirSync(join(folder, 'data'))).toEqual([]);
