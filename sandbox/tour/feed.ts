@@ -27,7 +27,7 @@ function article({ id, type, timestamp, slides, caption, comments }: InstagramPo
     const address = `/sandbox/media/${id}/${index}?at=${timestamp}`;
     return kind === 'video'
       ? html`<video src="${address}" controls playsinline preload="metadata"></video>`
-      : html`<img src="${address}" alt="${alt ?? ''}" width="${width}" height="${height}">`;
+      : html`<img src="${address}" alt="${alt ?? ''}" width="${width}" height="${height}" loading="lazy">`;
   });
   return html`<article class="card post" id="media-${id}">
     <div class="carousel">

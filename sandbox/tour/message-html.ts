@@ -36,7 +36,7 @@ const SLIDES = /(?:<p>(?:<strong>[^<]*<\/strong><br>\s*)?(?:<img [^>]*>|<video [
 
 /** A click on a picture opens it at its full size. */
 const thumbnails = (slides: string) =>
-  `<div class="thumbnails">${slides.replace(/<img src=("[^"]*")[^>]*>/g, '<a href=$1 target="_blank">$&</a>')}</div>`;
+  `<div class="thumbnails">${slides.replace(/<img src=("[^"]*")([^>]*)>/g, '<a href=$1 target="_blank"><img src=$1$2 loading="lazy"></a>')}</div>`;
 
 /** The forum has sanitised the HTML, and has escaped every `<` that does not open a tag. */
 export function messageHtml(deps: Deps, demo: Demo, post: Post): Html {

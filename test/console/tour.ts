@@ -17,6 +17,7 @@ import { MemoryBucket } from '../services/ledger/memory-bucket.ts';
 import { memoryChangeCounts } from '../services/ledger/memory-change-counts.ts';
 import { MemoryTable } from '../services/ledger/memory-table.ts';
 
+/** Twice the tour's own interval, which halves the idle runs. */
 const TICK = 2 * SECOND;
 
 /** The tour with its samples, on a clock that the test moves. test/cli/run.test.ts starts it as a command. */

@@ -6,6 +6,7 @@ const REFRESH_MS = 1000;
 const DOUBLE_CLICK_MS = 800;
 
 let latestRefresh = 0;
+let shownText: string | undefined = '';
 
 /** The field in which the visitor is writing, if it is in view. */
 function findFieldInUse(): Element | undefined {
@@ -37,7 +38,8 @@ async function refresh(): Promise<void> {
   const text = await fetch(location.pathname)
     .then((response) => response.text())
     .catch(() => undefined);
-  if (thisRefresh !== latestRefresh) return;
+  if (thisRefresh !== latestRefresh || text === shownText) return;
+  shownText = text;
   document.getElementById('stopped')?.toggleAttribute('hidden', text !== undefined);
   for (const form of document.forms) form.inert = text === undefined;
   show(parsePage(text ?? ''));
