@@ -1,6 +1,6 @@
 import { existsSync } from 'node:fs';
 import { delimiter, join } from 'node:path';
-import { type Browser, chromium } from 'playwright-core';
+import { type Browser, chromium, type Page } from 'playwright-core';
 import { beforeAll, expect, onTestFinished } from 'vitest';
 import { serveWeb } from '../../console/server.ts';
 import { lightboxImage } from '../../sandbox/forum/forum.ts';
@@ -28,12 +28,15 @@ const { FONTCONFIG_FILE: _, ...env } = process.env;
 export const hasBrowser = executablePath !== undefined;
 
 let browser: Browser;
+/** Each new page starts a process, so tests take turns on the same pages. */
+let idlePages: Page[];
 
 /** Starts one browser for the calling file's tests. */
 export function useBrowser(): void {
   if (!executablePath) return;
   beforeAll(async () => {
     browser = await chromium.launch({ executablePath, args, env });
+    idlePages = [];
     return () => browser.close();
   });
 }
@@ -45,16 +48,25 @@ export async function openConsole(options?) {
   return { harness, url: web.url };
 }
 
+async function createPage(): Promise<Page> {
+  const page = await browser.newPage({ reducedMotion: 'reduce' });
+  await page.clock.install();
+  return page;
+}
+
 /** The page's clock runs as usual, and a test can also move it forward. An error in the page's script fails the test. */
 export async function visit(url, width = 320) {
-  const page = await browser.newPage({ viewport: { width, height: 900 } });
+  const page = idlePages.pop() ?? (await createPage());
+  await page.setViewportSize({ width, height: 900 });
   const errors = [];
-  page.on('pageerror', (error) => errors.push(error));
+  const noteError = (error) => errors.push(error);
+  page.on('pageerror', noteError);
   onTestFinished(async () => {
-    await page.close();
+    page.off('pageerror', noteError);
+    await Promise.all([page.unrouteAll({ behavior: 'ignoreErrors' }), page.clock.resume()]);
+    idlePages.push(page);
     expect(errors).toEqual([]);
   });
-  await page.clock.install();
   await page.goto(url);
   return page;
 }

@@ -100,7 +100,7 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
     const page = await visit(`${url}/jobs?tab=week`, width);
     let drafts = 0;
     await page.route('**/draft?*', (route) => ++drafts === 1 && route.continue());
-    await page.clock.pauseAt(Date.now() + HOUR);
+    await page.clock.pauseAt((await page.evaluate(() => Date.now())) + HOUR);
     await page.goto(`${url}/jobs?tab=coming`);
     await page.locator('.caption').waitFor();
     const { x, y } = await page.getByRole('button', { name: 'Resume' }).boundingBox();
