@@ -424,6 +424,16 @@ describe.skipIf(!hasBrowser)('a held or stopped account in a browser', () => {
     expect(harness.feed()).toHaveLength(1);
   });
 
+  test('Pause and Resume keep their places when the longer badge appears', async () => {
+    const { url } = await openConsole();
+    const page = await visit(url, 360);
+    const placeOfButtons = () => page.locator('.account .buttons').boundingBox();
+    const before = await placeOfButtons();
+    await press(page, 'Pause');
+    await resultOf(page, 'Paused.');
+    expect(await placeOfButtons()).toEqual(before);
+  });
+
   test('a stopped account says so, says where to set the token, and can be paused', async () => {
     const { harness, url } = await openConsole();
     harness.instagram.killToken(harness.account().id);

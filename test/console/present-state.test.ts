@@ -306,16 +306,6 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
     expect(await party.locator('.warning').count()).toBe(0);
   });
 
-  test('keeps Pause and Resume in their places', async () => {
-    const { url } = await openConsole({ accounts: { garden: {} } });
-    const page = await visit(url, width);
-    const placeOfButtons = () => page.locator('.account .buttons').boundingBox();
-    const before = await placeOfButtons();
-    await press(page, 'Pause');
-    await resultOf(page, 'Paused.');
-    expect(await placeOfButtons()).toEqual(before);
-  });
-
   test('shows the profile with the coming posts above the live ones, the newest first', async () => {
     const { harness, url } = await openConsole(rule({ delay: '5m' }));
     for (const title of ['Old', 'New']) harness.photoPost({ title });
