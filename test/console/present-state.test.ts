@@ -2,11 +2,11 @@ import { describe, expect, test } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../lambdas/domain/time.ts';
 import { editJob } from '../../lambdas/features/operate/edit-job.ts';
 import { pause } from '../../lambdas/features/operate/pause.ts';
-import { lightboxImage } from '../../sandbox/forum/forum.ts';
 import { ACTOR } from '../harness.ts';
 import {
   appearsByItself,
   cardOf,
+  damagedPhoto,
   expectFitForPhone,
   hasBrowser,
   openConsole,
@@ -80,15 +80,14 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
     await resultOf(page, 'Dismissed.');
   });
 
-  test('drops "Resumed." when a dead token stops the account again', async () => {
+  test('drops "Resumed." before the next poll, when a dead token stops the account again', async () => {
     const { harness, url } = await openConsole();
     harness.instagram.killToken(harness.account().id);
-    harness.photoPost();
-    await harness.minute(2);
+    await harness.after(DAY);
     const page = await visit(url, width);
     await press(page, 'Resume');
     await resultOf(page, 'Resumed.');
-    await harness.minute();
+    await harness.drain();
     await appearsByItself(page.locator('.account .badge.stopped'));
     expect(await resultsOn(page)).toEqual([]);
   });
@@ -101,7 +100,7 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
     const page = await visit(`${url}/jobs?tab=week`, width);
     let drafts = 0;
     await page.route('**/draft?*', (route) => ++drafts === 1 && route.continue());
-    await page.clock.pauseAt(Date.now() + HOUR);
+    await page.clock.pauseAt((await page.evaluate(() => Date.now())) + HOUR);
     await page.goto(`${url}/jobs?tab=coming`);
     await page.locator('.caption').waitFor();
     const { x, y } = await page.getByRole('button', { name: 'Resume' }).boundingBox();
@@ -111,8 +110,7 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
 
   test('shows the other pictures beside a damaged one and an unfetched one, and recovers', async () => {
     const { harness, url } = await openConsole(rule({ approval: true }));
-    const damaged = { bytes: Buffer.from('no picture'), extension: 'jpg', width: 400, height: 300 };
-    const cooked = harness.photo() + harness.photo() + lightboxImage(harness.forum.addUpload(damaged));
+    const cooked = harness.photo() + harness.photo() + damagedPhoto(harness);
     const post = harness.photoPost({ cooked });
     await harness.minute();
     const path = new URL((await harness.job(post)).content.slides[0].source).pathname;
@@ -271,7 +269,7 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
 
     await press(second, 'Hide');
     await press(second.locator('form'), 'Hide it on Instagram');
-    await resultOf(page, 'Hidden.');
+    await resultOf(page, 'The comment is hidden.');
     expect(spam.hidden).toBe(true);
     expect(await second.locator('.badge').textContent()).toBe('hidden');
   });
@@ -331,5 +329,33 @@ describe.skipIf(!hasBrowser).each([320, 1280])('the console at a width of %i', (
     await harness.minute(6);
     await appearsByItself(page.getByRole('link', { name: 'Next, live since' }));
     await expect.poll(drawn, { timeout: 30_000 }).toEqual(['Last', 'Next', 'New', 'Old']);
+  });
+
+  test('shows the profile with what was posted by hand, and without what was deleted by hand', async () => {
+    const { harness, url } = await openConsole();
+    const { instagram } = harness;
+    for (const title of ['Kept', 'Deleted']) harness.photoPost({ title });
+    await harness.minute();
+    const [{ slides }, deleted] = harness.feed();
+    instagram.removeByHand(deleted.id);
+    await harness.after(HOUR);
+    const byHand = (caption, fields) => instagram.postManually(harness.account().id, { caption, ...fields });
+    const { permalink } = byHand('<b>By hand</b>\nMore words', { slides });
+    byHand('A reel', { type: 'VIDEO', slides: [{ kind: 'video', cover: slides[0] }], timestamp: 1000 });
+    await harness.after(HOUR);
+    const page = await visit(`${url}/jobs?tab=grid`, width);
+    const titles = () => page.locator('.tile').evaluateAll((all) => all.map((tile) => tile.ariaLabel.split(',')[0]));
+    expect(await titles()).toEqual(['<b>By hand</b>', 'Kept', 'A reel']);
+    expect(await page.locator('.tile').first().getAttribute('href')).toBe(permalink);
+    await page.waitForFunction(() => [...document.images].filter(({ naturalWidth }) => naturalWidth).length === 3);
+    await expectFitForPhone(page);
+
+    const callCount = instagram.calls.length;
+    await page.reload();
+    expect(instagram.calls).toHaveLength(callCount);
+    instagram.switches.listUnreadable = true;
+    harness.clock.advance(5 * MINUTE);
+    await appearsByItself(page.getByText('Instagram’s list cannot be read'));
+    expect(await titles()).toEqual(['Deleted', 'Kept']);
   });
 });

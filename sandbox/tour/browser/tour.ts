@@ -6,6 +6,7 @@ const REFRESH_MS = 1000;
 const DOUBLE_CLICK_MS = 800;
 
 let latestRefresh = 0;
+let shownText: string | undefined = '';
 
 /** The field in which the visitor is writing, if it is in view. */
 function findFieldInUse(): Element | undefined {
@@ -21,6 +22,8 @@ function show(page: Document): void {
   const top = field?.getBoundingClientRect().top ?? 0;
   const onAdded = (element: Element) => {
     if (element.matches('.thread') && field?.closest('.thread')) element.removeAttribute('open');
+    // What was said about the last reply or tap may no longer be true.
+    if (element.matches('.message')) element.closest('.thread')?.querySelector('output')?.replaceChildren();
   };
   for (const fresh of page.querySelectorAll('[data-live]')) {
     const list = document.getElementById(fresh.id);
@@ -35,7 +38,8 @@ async function refresh(): Promise<void> {
   const text = await fetch(location.pathname)
     .then((response) => response.text())
     .catch(() => undefined);
-  if (thisRefresh !== latestRefresh) return;
+  if (thisRefresh !== latestRefresh || text === shownText) return;
+  shownText = text;
   document.getElementById('stopped')?.toggleAttribute('hidden', text !== undefined);
   for (const form of document.forms) form.inert = text === undefined;
   show(parsePage(text ?? ''));
@@ -70,6 +74,15 @@ document.addEventListener('submit', async (event) => {
   button?.toggleAttribute('disabled', false);
 });
 
+/** The response has a text if the tap has no effect. */
+async function vote(button: HTMLElement, address: string): Promise<void> {
+  const warning = await (await fetch(address, { method: 'POST' })).text();
+  const form = button.closest('.thread')?.querySelector('form');
+  if (!form) return;
+  showResult(form, warning, true);
+  if (warning) form.scrollIntoView({ block: 'nearest' });
+}
+
 const positionOf = (slides: Element) => Math.round(slides.scrollLeft / slides.clientWidth);
 
 /** Adds the button's text on a line of its own. In a reply, it replaces a suggestion to which nothing was added. */
@@ -97,7 +110,7 @@ function openThread(thread: HTMLDetailsElement): void {
 
 document.addEventListener('click', ({ target }) => {
   if (!(target instanceof HTMLElement)) return;
-  if (target.dataset.vote) void fetch(target.dataset.vote, { method: 'POST' }).then(refresh, refresh);
+  if (target.dataset.vote) void vote(target, target.dataset.vote).then(refresh, refresh);
   if (target.dataset.insert) insert(target, target.dataset.insert);
   const linked = document.getElementById(target.closest('a')?.hash.slice(1) ?? '');
   // The browser first follows the link itself.
