@@ -1,9 +1,11 @@
 import { messageOf } from '../lambdas/domain/errors.ts';
 import { backoff, MINUTE, SECOND } from '../lambdas/domain/time.ts';
-import { readInboxIfDue } from '../lambdas/features/conversations/read-inbox.ts';
+import { readOpenPolls } from '../lambdas/features/conversations/open-polls.ts';
+import { holdsConversations, readInboxIfDue } from '../lambdas/features/conversations/read-inbox.ts';
 import { poll } from '../lambdas/features/discover/poll.ts';
 import { requestsPerMinute } from '../lambdas/features/discover/request-budget.ts';
 import type { Deps } from '../lambdas/services/deps.ts';
+import { INBOX_ITEM } from '../lambdas/services/ledger/inbox.ts';
 import { WakeSignal } from './wake-signal.ts';
 
 /** The local table costs nothing to read, so due jobs need not wait for the minute. */
@@ -42,11 +44,14 @@ export class PollScheduler {
   }
 
   async tick(): Promise<void> {
-    const { clock, settings } = this.deps;
+    const { clock, ledger, settings } = this.deps;
     await clock.check();
     const now = clock.now();
     // The message bus does not report personal messages, so the bot's inbox has a timer of its own.
     await readInboxIfDue(this.deps, Math.min(settings.forum.pollEvery ?? MINUTE, MINUTE));
+    // A person who has tapped waits for the response, so polls are read between two reads of the inbox too.
+    const inbox = holdsConversations(settings) && (await ledger.store(INBOX_ITEM).get(''));
+    if (inbox) await readOpenPolls(this.deps, inbox);
     const budget = await requestsPerMinute(this.deps);
     this.#recentRuns = this.#recentRuns.filter(({ at }) => at > now - MINUTE);
     const left = budget - this.#recentRuns.reduce((sum, { requests }) => sum + requests, 0);

@@ -44,12 +44,16 @@ function nextScheduledTimes(account: Account, state: AccountState, jobs: QueuedJ
 
 const soonest = (times: number[]) => times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
 
-/** When each job will be published if the account runs from now on: that is, if any pause or stop ends now. */
+/**
+ * When each job will be published if the account runs from now on: that is, if any pause or stop ends now.
+ * The forecast ends as soon as it has a turn for each of the `wanted` jobs.
+ */
 export function forecast(
   account: Account,
   current: AccountState,
   queue: QueuedJob[],
   now: number,
+  wanted = queue.map(({ id }) => id),
 ): Map<string, ExpectedTurn> {
   const sorted = queue.toSorted((a, b) => a.position - b.position || (a.id < b.id ? -1 : 1));
   const pending = sorted.filter(({ schedule }) => !schedule);
@@ -57,9 +61,11 @@ export function forecast(
   const turns = new Map<string, ExpectedTurn>();
   const countsBySchedule = new Map<number, number>();
   const yielding = new Set<string>();
+  const queuedIds = new Set([...pending, ...scheduled].map(({ id }) => id));
+  const open = new Set(wanted.filter((id) => queuedIds.has(id)));
   let state = startingState(account, current, queue, now);
 
-  for (let time = now, idleSteps = 0; Number.isFinite(time) && idleSteps < MAX_IDLE_STEPS; ) {
+  for (let time = now, idleSteps = 0; open.size > 0 && Number.isFinite(time) && idleSteps < MAX_IDLE_STEPS; ) {
     const at = closedGate(account, state, time)?.opensAt ?? time;
     const index = pending.findIndex(({ notBefore, holdsTurn }) => notBefore <= at || holdsTurn);
     const first = pending[index];
@@ -70,12 +76,14 @@ export function forecast(
     if (next && (isChosenTimePosition(next.position) || (!due[0] && keptClearUntil === undefined))) {
       turns.set(next.id, { at, jobsAhead: turns.size, ...(yielding.has(next.id) && { yieldsToTimeSlot: true }) });
       pending.splice(index, 1);
+      open.delete(next.id);
     } else if (due[0]) {
       const { job, scheduleId, timeSlot } = due[0];
       const jobsAhead = countsBySchedule.get(scheduleId) ?? 0;
       turns.set(job.id, { at, jobsAhead });
       countsBySchedule.set(scheduleId, jobsAhead + 1);
       scheduled.splice(scheduled.indexOf(job), 1);
+      open.delete(job.id);
       state = markUsed(state, scheduleId, timeSlot.at);
       countsUntil = dailyLimitEndOf(account, { scheduleId, at: timeSlot.at });
     } else {

@@ -15,7 +15,8 @@ import { hashVotes } from './votes.ts';
 
 type OpenPoll = NonNullable<Inbox['openPolls']>[number];
 
-const READ_EVERY = 50 * SECOND;
+/** The time that each poll adds to the interval between reads. On AWS, the poller runs only once a minute. */
+const INTERVAL_PER_POLL = 10 * SECOND;
 /** Each run reads the newest polls, and some of the others. */
 const NEWEST = 3;
 const OTHERS = 2;
@@ -66,14 +67,12 @@ async function readPoll(
 }
 
 /** Sends each thread whose votes have changed to the publisher. That is repeated until the thread has been read. */
-export async function readOpenPolls(deps: Deps, { openPolls = [] }: Inbox): Promise<void> {
+export async function readOpenPolls(deps: Deps, { openPolls = [], readProblem }: Inbox): Promise<void> {
   const { forumCache, clock, settings, telemetry } = deps;
   const now = clock.now();
-  const interval = Math.min(
-    READ_EVERY,
-    (settings.forum.pollEvery ?? READ_EVERY) * Math.min(openPolls.length, NEWEST + OTHERS),
-  );
-  if (openPolls.length === 0 || now - (forumCache.votesReadAt ?? 0) < interval) return;
+  const perPoll = Math.min(INTERVAL_PER_POLL, settings.forum.pollEvery ?? INTERVAL_PER_POLL);
+  const interval = perPoll * Math.min(openPolls.length, NEWEST + OTHERS);
+  if (readProblem || openPolls.length === 0 || now - (forumCache.votesReadAt ?? 0) < interval) return;
   forumCache.votesReadAt = now;
   const forum = new Forum(deps);
   const polls = choosePolls(openPolls, Math.floor(now / MINUTE));

@@ -196,6 +196,6 @@ export async function readInboxIfDue(deps: Deps, interval = 0): Promise<boolean>
   const wait = holdsConversations(settings) ? interval : BETWEEN_IDLE_READS;
   if (clock.now() - (forumCache.inboxReadAt ?? 0) < wait) return false;
   const result = await readInbox(deps).catch((error: unknown) => telemetry.logError(error));
-  if (result && !result.inbox.readProblem) await readOpenPolls(deps, result.inbox);
+  if (result) await readOpenPolls(deps, result.inbox);
   return (result?.inbox.readProblem?.failures ?? 0) >= FAILURES_FOR_ALARM;
 }

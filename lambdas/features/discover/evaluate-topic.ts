@@ -27,6 +27,8 @@ export async function evaluateTopic(
   id: number,
   { tagged, needsReview }: Arrival = {},
 ): Promise<boolean> {
+  // The topic would be read in vain, and again in every sweep.
+  if (!(await run.hasBacklogSpace(source.account.id, newPostSelection.origin))) return false;
   const topic = await run.topic(id).catch(ignoreBadResponse);
   if (!topic || topic instanceof NotAccessible || topic.ineligibleReason) return false;
   // A first post that is hidden or deleted can come back without any change in the topic's list.

@@ -1,4 +1,3 @@
-import { forecast } from '../../domain/account/forecast.ts';
 import { schedulesOf } from '../../domain/account/time-slots.ts';
 import { isIn, type Job } from '../../domain/job/job.ts';
 import { END_OF_CHOSEN_TIMES, queuePosition } from '../../domain/job/queue-position.ts';
@@ -7,7 +6,7 @@ import type { Deps } from '../../services/deps.ts';
 import { maintenanceQueue, publishingQueue, scheduledQueue, statePartition } from '../../services/ledger/index-keys.ts';
 import type { JobEntry } from '../../services/ledger/ledger.ts';
 import type { Range } from '../../services/ledger/table.ts';
-import { readQueue, toQueuedJobs } from '../queue/publishing-queue.ts';
+import { toQueuedJobs } from '../queue/publishing-queue.ts';
 import { explainWaits, type WaitExplanation } from './explain-waits.ts';
 
 /** Lists an account's waiting jobs in the order in which they go out. Jobs without an expected time come last. */
@@ -73,15 +72,11 @@ export async function listFirstComing(deps: Deps, account: Account, count: numbe
   return sortByTime(jobs, await explainWaits(deps, jobs, toQueuedJobs(jobs))).slice(0, count);
 }
 
-/** Page 0 is the first. A later page forecasts the whole queue, and never repeats a job of the first page. */
+/** Page 0 is the first. A later page reads the queue as far as its own end, and never repeats a job of the first page. */
 export async function listComing(deps: Deps, account: Account, page: number, size: number): Promise<ComingJob[]> {
-  const { ledger, clock } = deps;
   const first = await listFirstComing(deps, account, size);
   if (page === 0) return first;
-  const turns = forecast(account, await ledger.account(account.id), await readQueue(deps, account.id, []), clock.now());
-  const later = (await ledger.listAll(statePartition(account.id, 'waiting')))
-    .filter(({ id }) => !first.some(({ job }) => job.id === id))
-    .sort((a, b) => (turns.get(a.id)?.at ?? NO_TIME) - (turns.get(b.id)?.at ?? NO_TIME));
-  const jobs = await readWaiting(deps, later.slice((page - 1) * size, page * size));
-  return sortByTime(jobs, await explainWaits(deps, jobs));
+  const firstIds = new Set(first.map(({ job }) => job.id));
+  const all = await listFirstComing(deps, account, (page + 1) * size);
+  return all.filter(({ job }) => !firstIds.has(job.id)).slice((page - 1) * size, page * size);
 }

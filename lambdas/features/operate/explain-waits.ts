@@ -98,7 +98,7 @@ export async function explainWaits(
     if (!waiting.some(isOwn)) continue;
     const [state, queue] = await Promise.all([
       ledger.account(account.id),
-      knownQueue ?? readQueue(deps, account.id, jobs.filter(isOwn)),
+      knownQueue ?? readQueue(deps, account, jobs.filter(isOwn)),
     ]);
     const slotHolder = state.slot && (await ledger.jobs.get(state.slot.job));
     const snapshot = { account, state, slotHolder, now: clock.now() };
@@ -108,6 +108,7 @@ export async function explainWaits(
       state,
       queue.filter(({ id }) => !reviews.get(id)),
       snapshot.now,
+      [...reviews.keys()],
     );
     for (const job of waiting.filter(isOwn)) {
       const reason = reviews.get(job.id);

@@ -9,15 +9,19 @@ import {
   scheduleOf,
   wantsTurn,
 } from '../../domain/job/queue-position.ts';
+import type { Account } from '../../domain/settings/schema.ts';
+import { DAY } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import {
   allScheduledQueues,
   maintenanceQueue,
   publishingQueue,
+  scheduledPositionAt,
   scheduleIdAt,
   statePartition,
 } from '../../services/ledger/index-keys.ts';
 import type { JobEntry } from '../../services/ledger/ledger.ts';
+import type { Range } from '../../services/ledger/table.ts';
 
 /** Reads an account's queue from the indexes. */
 
@@ -80,24 +84,52 @@ export function toQueuedJobs(jobs: Job[]): QueuedJob[] {
     }));
 }
 
-/** Every job of the account that only waits for time or its turn. `known` jobs replace what the indexes say of them. */
-export async function readQueue({ ledger, clock }: Deps, accountId: string, known: Job[]): Promise<QueuedJob[]> {
+const highest = (values: number[]) => values.reduce((a, b) => Math.max(a, b), 0);
+
+/** The most jobs of the publishing queue that can pass one of `jobs`. Undefined if there is no such limit. */
+function countPassing({ dailyLimit }: Account, jobs: QueuedJob[], wait: number): number | undefined {
+  if (jobs.some(({ schedule }) => schedule)) return undefined;
+  return wait > 0 ? dailyLimit * (Math.ceil(wait / DAY) + 1) : 0;
+}
+
+/**
+ * The `known` jobs that only wait for time or their turn, and the other such jobs that can go out before one of them.
+ * A later job can do that only in a time slot, or while a known job is not ready. `known` jobs replace what the indexes
+ * say of them.
+ */
+export async function readQueue({ ledger, clock }: Deps, account: Account, known: Job[]): Promise<QueuedJob[]> {
+  const own = toQueuedJobs(known);
+  if (own.length === 0) return [];
   const now = clock.now();
+  const last = highest(own.map(({ position }) => position));
+  const wait = highest(own.map(({ notBefore }) => notBefore - now));
+  const listAround = async (range: Range, behind: number | undefined) => {
+    if (behind === undefined) return ledger.listAll(range);
+    const ahead = await ledger.listAll({ ...range, to: last });
+    return behind > 0 ? [...ahead, ...(await ledger.list({ ...range, from: last + 1 }, { limit: behind }))] : ahead;
+  };
   const [waiting, queued, scheduled] = await Promise.all([
-    ledger.listAll(statePartition(accountId, 'waiting')),
-    ledger.listAll(publishingQueue(accountId)),
-    ledger.listAll(allScheduledQueues(accountId)),
+    listAround(statePartition(account.id, 'waiting'), wait > 0 ? MAX_JOBS_TO_READ : 0),
+    listAround(publishingQueue(account.id), countPassing(account, own, wait)),
+    ledger.listAll(allScheduledQueues(account.id)),
   ]);
-  const knownIds = new Set(known.map(({ id }) => id));
-  const unknown = waiting.filter(({ id }) => !knownIds.has(id));
+
+  const ready = queued.filter((entry) => isReady(entry, now));
+  const positions = new Map([
+    ...ready.map(({ id, order }) => [id, order] as const),
+    ...scheduled.map(({ id, order }) => [id, scheduledPositionAt(order)] as const),
+    ...waiting.map(({ id, order }) => [id, order] as const),
+  ]);
+  for (const { id } of known) positions.delete(id);
+  const unknown = [...positions].sort(([, a], [, b]) => a - b);
 
   // The index entry says all that is needed about a job in the publishing queue, so only the others are read.
-  const readyIds = new Set(queued.filter((entry) => isReady(entry, now)).map(({ id }) => id));
-  const toRead = new Set(unknown.filter(({ id }) => !readyIds.has(id)).slice(0, MAX_JOBS_TO_READ));
-  const read = await Promise.all([...toRead].map(({ id }) => ledger.jobs.get(id)));
+  const readyIds = new Set(ready.map(({ id }) => id));
+  const toRead = new Set(unknown.flatMap(([id]) => (readyIds.has(id) ? [] : id)).slice(0, MAX_JOBS_TO_READ));
+  const read = await Promise.all([...toRead].map((id) => ledger.jobs.get(id)));
   const schedules = new Map(scheduled.map(({ id, order }) => [id, { id: scheduleIdAt(order), readyAt: 0 }]));
-  const ready = unknown
-    .filter((entry) => !toRead.has(entry))
-    .map(({ id, order }) => ({ id, position: order, notBefore: now, holdsTurn: false, schedule: schedules.get(id) }));
-  return [...ready, ...toQueuedJobs([...known, ...read.filter((job) => job !== undefined)])];
+  const unread = unknown
+    .filter(([id]) => !toRead.has(id))
+    .map(([id, position]) => ({ id, position, notBefore: now, holdsTurn: false, schedule: schedules.get(id) }));
+  return [...unread, ...own, ...toQueuedJobs(read.filter((job) => job !== undefined))];
 }

@@ -1,6 +1,6 @@
 import { dueAt } from '../../domain/job/due.ts';
 import { isIn, type Job, removalOf, STATES } from '../../domain/job/job.ts';
-import { awaitsGates, holdsTurn, queuePosition, scheduleOf } from '../../domain/job/queue-position.ts';
+import { awaitsGates, BACKFILL_OFFSET, holdsTurn, queuePosition, scheduleOf } from '../../domain/job/queue-position.ts';
 import { TABLE } from '../../domain/settings/constants.ts';
 import { SCHEDULE_IDS } from '../../domain/settings/schedule.ts';
 import type { Range } from './table.ts';
@@ -33,6 +33,12 @@ export function unknownScheduledQueues(accountId: string, knownIds: number[]): R
 }
 
 export const scheduleIdAt = (order: number): number => Math.floor(order / SCHEDULE_RANGE);
+
+/** The place in the account's whole queue of the job that has this order in a schedule's queue. */
+export function scheduledPositionAt(order: number): number {
+  const half = SCHEDULE_RANGE / 2;
+  return (order % half) + (order % SCHEDULE_RANGE >= half ? BACKFILL_OFFSET : 0);
+}
 
 function scheduledOrder({ queuedAt, origin }: Job, scheduleId: number): number {
   const half = SCHEDULE_RANGE / 2;
