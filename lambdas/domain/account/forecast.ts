@@ -33,13 +33,15 @@ function startingState(account: Account, current: AccountState, queue: QueuedJob
     : withPublication(state, now, current.slot.timeSlot?.countsUntil);
 }
 
-/** The times after `now` at which a job with a schedule may be able to go. */
-function nextScheduledTimes(account: Account, state: AccountState, jobs: QueuedJob[], now: number): number[] {
-  const timeSlots = schedulesOf(account).flatMap((schedule) => {
-    const readyAt = soonest(jobs.flatMap((job) => (job.schedule?.id === schedule.id ? job.schedule.readyAt : [])));
+/** For each schedule, the next time slot after `now` that one of the jobs may take. */
+function nextTimeSlots(account: Account, state: AccountState, jobs: QueuedJob[], now: number): number[] {
+  return schedulesOf(account).flatMap((schedule) => {
+    const readyAtOf = (job: QueuedJob) =>
+      job.schedule?.id === schedule.id ? job.schedule.readyAt : Number.POSITIVE_INFINITY;
+    // Mostly the first job is ready, and the rest of a long queue need not be looked at.
+    const readyAt = jobs.some((job) => readyAtOf(job) <= now) ? now : soonest(jobs.map(readyAtOf));
     return Number.isFinite(readyAt) ? nextFreeTimeSlot(schedule, state, now, Math.max(readyAt, now + 1)).at : [];
   });
-  return [...timeSlots, ...jobs.map(({ notBefore }) => notBefore)];
 }
 
 const soonest = (times: number[]) => times.reduce((a, b) => Math.min(a, b), Number.POSITIVE_INFINITY);
@@ -58,6 +60,7 @@ export function forecast(
   const sorted = queue.toSorted((a, b) => a.position - b.position || (a.id < b.id ? -1 : 1));
   const pending = sorted.filter(({ schedule }) => !schedule);
   const scheduled = sorted.filter(({ schedule }) => findSchedule(account, schedule?.id));
+  const scheduledTimers = scheduled.flatMap(({ notBefore }) => (notBefore > now ? notBefore : []));
   const turns = new Map<string, ExpectedTurn>();
   const countsBySchedule = new Map<number, number>();
   const yielding = new Set<string>();
@@ -91,7 +94,8 @@ export function forecast(
       const timers = (first ? pending.slice(0, index + 1) : pending).map(({ notBefore }) => notBefore);
       const times = [
         ...timers,
-        ...nextScheduledTimes(account, state, scheduled, at),
+        ...scheduledTimers,
+        ...nextTimeSlots(account, state, scheduled, at),
         next ? (keptClearUntil ?? at) : at,
       ];
       time = soonest(times.filter((each) => each > at));

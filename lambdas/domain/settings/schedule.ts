@@ -1,6 +1,8 @@
 import { crc32 } from 'node:zlib';
+import { LRUCache } from 'lru-cache';
 import { DateTime } from 'luxon';
 import * as z from 'zod';
+import { DAY } from '../time.ts';
 import { type Hours, timeOfDay, timeZone, weekdays } from './hours.ts';
 import { listOf } from './values.ts';
 
@@ -51,12 +53,21 @@ function timesOn({ year, month, day }: DateTime, { at, timeZone: zone }: WeeklyT
   return [...new Set(times)].sort((a, b) => a - b);
 }
 
+/** A time zone is slow to ask, and a forecast asks for the same few days again and again. */
+const timesByDay = new LRUCache<string, number[], { day: number; times: WeeklyTimes }>({
+  max: 100,
+  memoMethod(_key, _stale, { context: { day, times } }) {
+    const date = DateTime.fromMillis(day * DAY, { zone: 'UTC' });
+    return times.days.includes(date.weekday) ? timesOn(date, times) : [];
+  },
+});
+
 /** Yields every scheduled time from `from` on, without end. */
 export function* scheduledTimes(times: WeeklyTimes, from: number): Generator<number, never> {
-  const today = DateTime.fromMillis(from, { zone: times.timeZone }).setZone('UTC', { keepLocalTime: true });
-  for (let date = today; ; date = date.plus({ days: 1 })) {
-    if (times.days.includes(date.weekday)) yield* timesOn(date, times).filter((time) => time >= from);
-  }
+  const key = `${times.timeZone} ${times.days} ${times.at}`;
+  // The date in any time zone is at most one day behind the date in UTC.
+  for (let day = Math.floor(from / DAY) - 1; ; day++)
+    yield* timesByDay.memo(`${key} ${day}`, { context: { day, times } }).filter((time) => time >= from);
 }
 
 function isWithinHours({ days, from, to, timeZone: zone }: Hours, time: number): boolean {

@@ -7,8 +7,8 @@ import { statePartition } from '../../services/ledger/index-keys.ts';
 
 /** Rounds look at jobs that have no due time for it. Each step takes a fixed number of jobs, however many there are. */
 
-const OLD_POSTS_EVERY = 7 * DAY;
-const OLD_POSTS_PER_HOUR = 12;
+export const OLD_POSTS_EVERY = 7 * DAY;
+export const OLD_POSTS_PER_HOUR = 12;
 const WAITING_JOBS_PER_STEP = 5;
 /** The list begins with the jobs that have a chosen time, and goes on in the order of the queue. */
 const WAITING_JOBS_PER_ROUND = 100;

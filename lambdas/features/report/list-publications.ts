@@ -1,6 +1,7 @@
 import type { Insights } from '../../domain/job/engagement.ts';
 import { type Job, publicationOf } from '../../domain/job/job.ts';
 import type { Publication } from '../../domain/job/publication.ts';
+import { BACKFILL_OFFSET, END_OF_CHOSEN_TIMES } from '../../domain/job/queue-position.ts';
 import type { Deps } from '../../services/deps.ts';
 import { LIST_STATES, statePartition } from '../../services/ledger/index-keys.ts';
 
@@ -33,9 +34,13 @@ export async function listPublications(
   const ids = new Set<string>();
   // During `publish --again`, a job in any state can have an earlier publication.
   for (const state of LIST_STATES) {
-    // A job's last change is never before its publication. Only waiting jobs are not sorted by that change.
-    const range = { ...statePartition(accountId, state), ...(state !== 'waiting' && { from }) };
-    for (const { id } of await ledger.listAll(range)) ids.add(id);
+    // Waiting jobs are sorted by position, and the others by their last change. Neither is before a publication.
+    const spans =
+      state === 'waiting'
+        ? [{ to: END_OF_CHOSEN_TIMES - 1 }, { from, to: BACKFILL_OFFSET - 1 }, { from: BACKFILL_OFFSET + from }]
+        : [{ from }];
+    for (const span of spans)
+      for (const { id } of await ledger.listAll({ ...statePartition(accountId, state), ...span })) ids.add(id);
   }
   for (const state of ['published', 'removed', 'overstaying'] as const) {
     const range = { ...statePartition(accountId, state), to: from };
