@@ -80,6 +80,8 @@ export interface HarnessOptions extends HarnessSettings {
   at?: string;
   /** False leaves the bridge's first run to the test, so that the forum can have a history. */
   running?: boolean;
+  /** Takes each function that closes a sandbox. By default they are called when the test ends. */
+  closeLater?: (close: () => Promise<void>) => void;
 }
 
 class TestClock implements Clock {
@@ -353,6 +355,7 @@ export async function createHarness(options: HarnessOptions = {}): Promise<TestH
     running = true,
     transport,
     emulated = false,
+    closeLater = onTestFinished,
     ...settings
   } = options;
   const clock = new TestClock(Date.parse(at));
@@ -362,8 +365,8 @@ export async function createHarness(options: HarnessOptions = {}): Promise<TestH
   const { forum, url: forumUrl, close: closeForum } = await startForum({ now, ...sandboxForum });
   const instagramOptions = { now, sleep, download: bucket?.download, ...sandboxInstagram };
   const { instagram, url: graphUrl, close: closeInstagram } = await startInstagram(instagramOptions);
-  onTestFinished(closeForum);
-  onTestFinished(closeInstagram);
+  closeLater(closeForum);
+  closeLater(closeInstagram);
   for (const slug of ['showcase', 'general', 'staff']) forum.addCategory({ slug, restricted: slug === 'staff' });
 
   const name = `harness-${++harnessCount}`;

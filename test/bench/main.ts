@@ -1,6 +1,6 @@
 import { availableParallelism, cpus } from 'node:os';
 import { Argument, Command } from 'commander';
-import type { Measurement } from './measurement.ts';
+import { type Measurement, seconds } from './measurement.ts';
 
 // These defaults keep every AWS client on this machine, even if a benchmark forgets to configure it.
 Object.assign(process.env, {
@@ -12,30 +12,27 @@ Object.assign(process.env, {
   AWS_SDK_JS_NODE_VERSION_SUPPORT_WARNING_DISABLED: 'true',
 });
 
-const PARTS = [
-  'publishing',
-  'wake-up',
-  'quiet',
-  'backfill',
-  'memory',
-  'small-memory',
-  'imports',
-  'cost',
-  'local',
-  'kills',
-];
+const USUAL_PARTS = ['threads', 'reading', 'growth', 'backlog', 'tap', 'publishing', 'cost'];
+const FURTHER_PARTS = ['wake-up', 'quiet', 'backfill', 'memory', 'small-memory', 'imports', 'local', 'kills'];
+const PARTS = [...USUAL_PARTS, ...FURTHER_PARTS];
 
-const { args } = new Command('npm run bench --')
+const command = new Command('npm run bench --')
   .description('Measures the built functions beside their baselines. docs/performance.md has the method.')
   .addArgument(new Argument('[part...]', 'only these').choices(PARTS))
+  .option('--all', `also measure ${FURTHER_PARTS.join(', ')}`)
   .parse();
+const chosen = command.args.length > 0 ? command.args : command.opts().all ? PARTS : USUAL_PARTS;
 
 console.log(`Node ${process.versions.node}, ${availableParallelism()} cores of ${cpus()[0]?.model}`);
-for (const part of args.length > 0 ? args : PARTS) {
+for (const part of chosen) {
   const { measure }: { measure(): AsyncIterable<Measurement> } = await import(`./${part}.ts`);
   console.log(`\n${part}`);
+  const started = performance.now();
   for await (const { label, result, target, meetsTarget } of measure()) {
     const outcome = target === undefined ? '' : meetsTarget ? 'met' : 'MISSED';
     console.log(`  ${outcome.padEnd(7)}${label}: ${result}${target ? ` [target: ${target}]` : ''}`);
   }
+  console.log(`  This part took ${seconds(performance.now() - started)}.`);
 }
+// The embedded AWS services of the test harness listen until the process ends.
+process.exit();

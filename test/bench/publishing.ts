@@ -61,8 +61,8 @@ export async function* measure(): AsyncGenerator<Measurement> {
     yield {
       label: `${label}, due to live`,
       result: `${seconds(ours)}, ${times(ours / floor)} the floor of ${seconds(floor)} (bare sharp ${seconds(sharpMs)})`,
-      target: '1.3×',
-      meetsTarget: ours <= 1.3 * floor,
+      target: 'under 1.25×',
+      meetsTarget: ours < 1.25 * floor,
     };
     yield {
       label: `${label}, sequential baseline`,

@@ -46,6 +46,7 @@ export async function openSandboxes(
     ...more,
   };
   writeFileSync(join(folder, 'bridge.yaml'), JSON.stringify(settings));
+  if ('moderators' in more) writeFileSync(join(folder, 'bridge.env'), `DISCOURSE_API_KEY=${KEY}\n`);
 
   return {
     forum,

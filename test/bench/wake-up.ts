@@ -7,14 +7,9 @@ import { createBenchHarness } from './harness.ts';
 import { type Measurement, median, seconds } from './measurement.ts';
 import { bareSharpMs, photo } from './photos.ts';
 import { ACCOUNT, GRAPH_MS, openSandboxes, SECRETS } from './sandboxes.ts';
+import { until } from './until.ts';
 
 const POSTS = 8;
-
-async function until(check: () => boolean): Promise<void> {
-  for (const started = Date.now(); !check(); await sleep(5)) {
-    if (Date.now() - started > 30_000) throw new Error('The bridge did not wake up.');
-  }
-}
 
 /** For each post, measures the time until the first Graph call, and until the call that creates its container. */
 async function measureLags({ instagram, post }, picture, deliver = async () => {}, pause = () => sleep(500)) {
