@@ -2,7 +2,7 @@ import { statePartition } from '../../lambdas/services/ledger/index-keys.ts';
 import { type Counts, openCounted } from './counted.ts';
 import { type Measurement, mean, median } from './measurement.ts';
 
-const [BURST, MAX_BACKLOG] = [1500, 800];
+const [BURST, MAX_BACKLOG] = [2000, 500];
 const MINUTES = 15;
 const MAX_MINUTES = 300;
 

@@ -55,7 +55,7 @@ async function passQuietly({ forum, run }: BenchHarness, minutes: number): Promi
 }
 
 /** The posts get their likes, their authors' yes and an approval. Once they are live, each gets two comments. */
-async function takePart({ forum, instagram, run }: BenchHarness, posts: { id: number }[]): Promise<void> {
+async function takePart({ forum, instagram, ledger, run }: BenchHarness, posts: { id: number }[]): Promise<void> {
   for (const { id } of posts) forum.setLikes(id, MIN_LIKES);
   const answered = new Set();
   for (let minute = 0; minute < 30 && livePosts(instagram).length < POSTS; minute++) {
@@ -67,10 +67,13 @@ async function takePart({ forum, instagram, run }: BenchHarness, posts: { id: nu
     } of forum.topics.values()) {
       if (recipients.length === 0 || answered.has(id)) continue;
       answered.add(id);
-      forum.voteAs(recipients.includes(EVERY_FEATURE.moderators) ? 'mia' : 'alice', first.id, 0);
+      forum.voteAs(recipients.includes(EVERY_FEATURE.moderators) ? 'mia' : recipients[0], first.id, 0);
     }
   }
-  if (livePosts(instagram).length < POSTS) throw new Error('The approved posts did not go out.');
+  if (livePosts(instagram).length < POSTS) {
+    const jobs = await Promise.all(posts.map(({ id }) => ledger.newestJob(ACCOUNT, id)));
+    throw new Error(`The approved posts did not go out: ${JSON.stringify(jobs.map((job) => job?.reason))}`);
+  }
   for (const { id } of livePosts(instagram))
     for (const text of ['Lovely!', 'Link please']) instagram.addComment(id, { text });
 }
@@ -80,7 +83,8 @@ async function publishAndCheck(harness: BenchHarness): Promise<string[]> {
   const picture = await photo(4000, 3000);
   const waits = processingTimes(31, 5 * POSTS);
   harness.instagram.switches.processingMs = () => waits.shift() ?? 0;
-  const posts = Array.from({ length: POSTS }, () => harness.post(picture, 3));
+  // The bridge asks a member only once a day.
+  const posts = Array.from({ length: POSTS }, (_, index) => harness.post(picture, 3, `member${index}`));
   const ids = posts.map(({ id }) => `${ACCOUNT}-${id}`);
   if (harness.settings.moderators) await takePart(harness, posts);
   const end = harness.now() + OWN_CHECKS_FOR;

@@ -55,12 +55,12 @@ export async function openSandboxes(
     settings,
     secrets: { ...SECRETS, ...('moderators' in more && { DISCOURSE_API_KEY: KEY }) },
     /** A new topic with that many photos, each a file of its own. */
-    post({ bytes, ...facts }: Photo, count = 1) {
+    post({ bytes, ...facts }: Photo, count = 1, username = 'alice') {
       const upload = () =>
         forum.addUpload({ ...facts, bytes: Buffer.concat([bytes, Buffer.alloc(forum.uploads.size)]) });
       const photos = Array.from({ length: count }, () => lightboxImage(upload()));
       const cooked = `<p>${'It took a whole winter to dry, and a week to turn. '.repeat(10)}</p>${photos.join('')}`;
-      return forum.createTopic({ title: `Bowl ${forum.topics.size + 1}`, category: 'showcase', cooked });
+      return forum.createTopic({ title: `Bowl ${forum.topics.size + 1}`, category: 'showcase', cooked, username });
     },
     async close() {
       await Promise.all([site.close(), graph.close()]);

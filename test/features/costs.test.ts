@@ -21,10 +21,10 @@ test('a review thread reads no more when more open at once', async () => {
 
 test('a full backlog makes the sweeps read no topics', async () => {
   const requests = await requestsAfterBurst({
-    posts: 600,
+    posts: 1000,
     maxBacklog: 5,
     rule: { categories: ['showcase'] },
-    after: 15,
+    after: 10,
   });
   // The feed, and three pages of a sweep with the forum's categories.
   expect(Math.max(...requests)).toBeLessThanOrEqual(5);

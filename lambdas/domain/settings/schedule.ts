@@ -2,11 +2,11 @@ import { crc32 } from 'node:zlib';
 import { LRUCache } from 'lru-cache';
 import { DateTime } from 'luxon';
 import * as z from 'zod';
-import { DAY } from '../time.ts';
 import { type Hours, timeOfDay, timeZone, weekdays } from './hours.ts';
 import { listOf } from './values.ts';
 
 const MINUTES_IN_DAY = 1440;
+const MS_IN_DAY = MINUTES_IN_DAY * 60_000;
 
 export const schedule = z.strictObject({
   days: weekdays.meta({ description: 'The days that have time slots. Default: all.' }),
@@ -57,7 +57,7 @@ function timesOn({ year, month, day }: DateTime, { at, timeZone: zone }: WeeklyT
 const timesByDay = new LRUCache<string, number[], { day: number; times: WeeklyTimes }>({
   max: 100,
   memoMethod(_key, _stale, { context: { day, times } }) {
-    const date = DateTime.fromMillis(day * DAY, { zone: 'UTC' });
+    const date = DateTime.fromMillis(day * MS_IN_DAY, { zone: 'UTC' });
     return times.days.includes(date.weekday) ? timesOn(date, times) : [];
   },
 });
@@ -66,7 +66,7 @@ const timesByDay = new LRUCache<string, number[], { day: number; times: WeeklyTi
 export function* scheduledTimes(times: WeeklyTimes, from: number): Generator<number, never> {
   const key = `${times.timeZone} ${times.days} ${times.at}`;
   // The date in any time zone is at most one day behind the date in UTC.
-  for (let day = Math.floor(from / DAY) - 1; ; day++)
+  for (let day = Math.floor(from / MS_IN_DAY) - 1; ; day++)
     yield* timesByDay.memo(`${key} ${day}`, { context: { day, times } }).filter((time) => time >= from);
 }
 
