@@ -5,9 +5,10 @@ import { bareSharpMs, type Photo, photo } from './photos.ts';
 import { GRAPH_MS } from './sandboxes.ts';
 import { publishSequentially } from './sequential-baseline.ts';
 
+/** One of the `calls` lists the account's newest posts, to find a post that the ledger has forgotten. */
 const CASES = [
-  { label: 'One 12 MP photo', photos: 1, posts: 12, calls: 5 },
-  { label: 'Carousel of ten', photos: 10, posts: 6, calls: 25, speedUp: 5 },
+  { label: 'One 12 MP photo', photos: 1, posts: 12, calls: 6 },
+  { label: 'Carousel of ten', photos: 10, posts: 6, calls: 26, speedUp: 5 },
 ];
 
 /** From the job's message in the queue until the post is live. */

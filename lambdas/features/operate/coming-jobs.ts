@@ -23,7 +23,7 @@ const NO_TIME = Number.MAX_SAFE_INTEGER;
 /** The jobs that have been read, by id. One job can be in two ranges. */
 type Reads = Map<string, Promise<Job | undefined>>;
 
-async function readWaiting({ ledger }: Deps, entries: JobEntry[], reads: Reads = new Map()): Promise<Job[]> {
+async function readWaiting({ ledger }: Deps, entries: JobEntry[], reads: Reads): Promise<Job[]> {
   for (const { id } of entries) if (!reads.has(id)) reads.set(id, ledger.jobs.get(id));
   const jobs = await Promise.all(entries.map(({ id }) => reads.get(id)));
   return jobs.flatMap((job) => (job && isIn(job, 'waiting') ? [job] : []));
@@ -55,8 +55,12 @@ async function readStart(
 }
 
 /** The next jobs are at the start of one of the queue's indexes, so the cost does not grow with the queue. */
-export async function listFirstComing(deps: Deps, account: Account, count: number): Promise<ComingJob[]> {
-  const reads: Reads = new Map();
+export async function listFirstComing(
+  deps: Deps,
+  account: Account,
+  count: number,
+  reads: Reads = new Map(),
+): Promise<ComingJob[]> {
   const readStarts = (ranges: Range[]) => Promise.all(ranges.map((range) => readStart(deps, range, count, reads)));
   const waiting = statePartition(account.id, 'waiting');
   const starts = await readStarts([
@@ -74,9 +78,10 @@ export async function listFirstComing(deps: Deps, account: Account, count: numbe
 
 /** Page 0 is the first. A later page reads the queue as far as its own end, and never repeats a job of the first page. */
 export async function listComing(deps: Deps, account: Account, page: number, size: number): Promise<ComingJob[]> {
-  const first = await listFirstComing(deps, account, size);
+  const reads: Reads = new Map();
+  const first = await listFirstComing(deps, account, size, reads);
   if (page === 0) return first;
   const firstIds = new Set(first.map(({ job }) => job.id));
-  const all = await listFirstComing(deps, account, (page + 1) * size);
+  const all = await listFirstComing(deps, account, (page + 1) * size, reads);
   return all.filter(({ job }) => !firstIds.has(job.id)).slice((page - 1) * size, page * size);
 }
