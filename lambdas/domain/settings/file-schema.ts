@@ -37,12 +37,10 @@ const forum = z.strictObject({
   apiUsername: username
     .optional()
     .meta({ description: 'The user of DISCOURSE_API_KEY. Without a key, the bridge reads the forum anonymously.' }),
-  mediaHosts: listOf(host)
-    .default([])
-    .meta({
-      description:
-        'Other hosts, as `host` or `host:port`, that serve the forum’s uploads. The forum’s host and its logo’s are always allowed.',
-    }),
+  mediaHosts: listOf(host).default([]).meta({
+    description:
+      'Other hosts, as `host` or `host:port`, that serve the forum’s uploads. The forum’s host and its logo’s are always allowed.',
+  }),
   pollEvery: duration.optional().meta({
     description:
       'How often the bridge looks for new posts, on AWS at most once a minute. Over 5m, tags are found later too. Default: 1m, or 10m in `run` while the forum’s message bus shows all new posts.',
@@ -80,12 +78,10 @@ export const account = z.strictObject({
     .optional()
     .meta({ description: 'Reach Instagram through the relay at this address, from a host that Meta cannot reach.' }),
   minGap: duration.prefault('15m').meta({ description: 'The shortest time between two posts. Default: 15m.' }),
-  dailyLimit: intInRange(1, 1000)
-    .default(25)
-    .meta({
-      description:
-        'The most posts in any 24 hours. A scheduled post counts from its time slot. Instagram’s own quota applies too. Default: 25.',
-    }),
+  dailyLimit: intInRange(1, 1000).default(25).meta({
+    description:
+      'The most posts in any 24 hours. A scheduled post counts from its time slot. Instagram’s own quota applies too. Default: 25.',
+  }),
   hours: hours.optional().meta({ description: 'When posts may go out. Default: always.' }),
   linkInBio: z
     .strictObject({
@@ -138,12 +134,10 @@ export const rule = z.strictObject({
     })
     .prefault({})
     .meta({ description: 'No rule of the account selects posts with these `categories`, `tags` or `users`.' }),
-  posts: oneOf(['first', 'all'])
-    .default('first')
-    .meta({
-      description:
-        '`first` selects only a topic’s first post. `all` selects replies too. A tag on an old topic still selects only the first post. Default: first.',
-    }),
+  posts: oneOf(['first', 'all']).default('first').meta({
+    description:
+      '`first` selects only a topic’s first post. `all` selects replies too. A tag on an old topic still selects only the first post. Default: first.',
+  }),
   minTrustLevel: intInRange(0, 4).optional().meta({
     description:
       'The lowest trust level that an author needs. Staff always pass. Default: 1, or 0 for the first post of a topic that `tags` selects.',
@@ -151,12 +145,10 @@ export const rule = z.strictObject({
   delay: duration
     .prefault('5m')
     .meta({ description: 'How long a selected post waits, so that its author can edit or delete it. Default: 5m.' }),
-  maxWait: duration
-    .prefault('7d')
-    .meta({
-      description:
-        'A post that a pause, a stop or an outage delays for longer goes to review. An author has this long to consent. It must be longer than `delay`. Default: 7d.',
-    }),
+  maxWait: duration.prefault('7d').meta({
+    description:
+      'A post that a pause, a stop or an outage delays for longer goes to review. An author has this long to consent. It must be longer than `delay`. Default: 7d.',
+  }),
   schedule: schedule
     .optional()
     .meta({ description: 'Publish one of the rule’s posts at each of these times. Default: as soon as possible.' }),
@@ -172,17 +164,13 @@ export const rule = z.strictObject({
   askConsent: flag.default(false).meta({
     description: 'Ask the author in a personal message, unless their profile says yes. It needs DISCOURSE_API_KEY.',
   }),
-  fit: oneOf(['pad', 'blur', 'crop'])
-    .default('pad')
-    .meta({
-      description: 'How to fit a picture whose shape Instagram does not accept: `pad`, `blur` or `crop`. Default: pad.',
-    }),
-  maxPhotos: intInRange(1, 20)
-    .default(10)
-    .meta({
-      description:
-        'The most photos, videos or text slides in one post, up to 20. Meta may refuse more than 10. Default: 10.',
-    }),
+  fit: oneOf(['pad', 'blur', 'crop']).default('pad').meta({
+    description: 'How to fit a picture whose shape Instagram does not accept: `pad`, `blur` or `crop`. Default: pad.',
+  }),
+  maxPhotos: intInRange(1, 20).default(10).meta({
+    description:
+      'The most photos, videos or text slides in one post, up to 20. Meta may refuse more than 10. Default: 10.',
+  }),
   cover: oneOf(['photo', 'card'])
     .default('photo')
     .meta({ description: '`card` puts a title card before the photos, or makes it a reel’s cover. Default: photo.' }),
@@ -224,11 +212,9 @@ export const rule = z.strictObject({
 });
 
 const brand = z.strictObject({
-  background: colour
-    .optional()
-    .meta({
-      description: 'The colour of cards and padding, in quotes, such as "#1d3557". Default: the forum’s header colour.',
-    }),
+  background: colour.optional().meta({
+    description: 'The colour of cards and padding, in quotes, such as "#1d3557". Default: the forum’s header colour.',
+  }),
   color: colour.optional().meta({ description: 'The colour of text. Default: the forum’s header text colour.' }),
   logo: text
     .optional()
@@ -303,21 +289,17 @@ export const fileSchema = z.strictObject({
         .pipe(z.email('must be an e-mail address'))
         .optional()
         .meta({ description: 'The address that receives the alarms of a bridge on AWS.' }),
-      forumGroup: username
-        .optional()
-        .meta({
-          description:
-            'The forum group that receives a message when a person is needed, as for a review, a failed post or a stopped account.',
-        }),
+      forumGroup: username.optional().meta({
+        description:
+          'The forum group that receives a message when a person is needed, as for a review, a failed post or a stopped account.',
+      }),
     })
     .default({})
     .meta({ description: 'Who is told when the bridge needs a person.' }),
-  webhooks: listOf(oneOf(WEBHOOKS))
-    .default([])
-    .meta({
-      description:
-        '`discourse`, `meta` or both: the webhooks for which the stack on AWS gets a public address. Default: none.',
-    }),
+  webhooks: listOf(oneOf(WEBHOOKS)).default([]).meta({
+    description:
+      '`discourse`, `meta` or both: the webhooks for which the stack on AWS gets a public address. Default: none.',
+  }),
   mediaDelivery: oneOf(['presigned', 'cloudfront']).default('presigned').meta({
     description: 'How Meta fetches media. Use `cloudfront` if its crawler refuses S3’s addresses. Default: presigned.',
   }),
@@ -325,12 +307,10 @@ export const fileSchema = z.strictObject({
     description:
       'The publisher’s memory in MB, from 512 to 10240. It sets the limits for pictures, also in `run` and `preview`. Default: 2048.',
   }),
-  maxBacklog: intInRange(1, 1_000_000)
-    .default(5000)
-    .meta({
-      description:
-        'The most waiting jobs for each account. Further posts get their jobs when there is room. Default: 5000.',
-    }),
+  maxBacklog: intInRange(1, 1_000_000).default(5000).meta({
+    description:
+      'The most waiting jobs for each account. Further posts get their jobs when there is room. Default: 5000.',
+  }),
 });
 
 /** The only settings that a relay reads. */
