@@ -16,13 +16,8 @@ const USUAL_PARTS = ['threads', 'reading', 'growth', 'backlog', 'tap', 'publishi
 const FURTHER_PARTS = ['wake-up', 'quiet', 'backfill', 'memory', 'small-memory', 'imports', 'local', 'kills'];
 const PARTS = [...USUAL_PARTS, ...FURTHER_PARTS];
 
-<<<<<<< HEAD
-const { args } = new Command('npm run bench --')
-  .description('Measures the built functions beside their baselines. docs/guarantees.md#speed has the method.')
-=======
 const command = new Command('npm run bench --')
-  .description('Measures the built functions beside their baselines. docs/performance.md has the method.')
->>>>>>> speed
+  .description('Measures the built functions beside their baselines. docs/guarantees.md#speed has the method.')
   .addArgument(new Argument('[part...]', 'only these').choices(PARTS))
   .option('--all', `also measure ${FURTHER_PARTS.join(', ')}`)
   .parse();

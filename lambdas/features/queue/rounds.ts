@@ -9,19 +9,11 @@ import { enqueueJob } from '../../services/queue.ts';
 
 /** Rounds look at jobs that have no due time for it. Each step takes at most a fixed number of jobs, however many there are. */
 
-<<<<<<< HEAD
-const OLD_POSTS_EVERY = 7 * DAY;
-const OLD_POSTS_PER_HOUR = 12;
+export const OLD_POSTS_EVERY = 7 * DAY;
+export const OLD_POSTS_PER_HOUR = 12;
 /** With one step a minute, two hours are enough for 600 approved jobs, or for 6,000 others. */
 const WAITING_JOBS_PER_STEP = 50;
 const CHECKS_PER_STEP = 5;
-=======
-export const OLD_POSTS_EVERY = 7 * DAY;
-export const OLD_POSTS_PER_HOUR = 12;
-const WAITING_JOBS_PER_STEP = 5;
-/** The list begins with the jobs that have a chosen time, and goes on in the order of the queue. */
-const WAITING_JOBS_PER_ROUND = 100;
->>>>>>> speed
 
 /** Gives the next old posts a check each, spread over the coming hour. */
 export async function stepThroughOldPosts({ ledger, clock }: Deps, { id, oldPostsRound }: AccountState): Promise<void> {

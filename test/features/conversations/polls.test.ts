@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
-import { ids } from '../../harness.ts';
+import { retry } from '../../../lambdas/features/operate/decisions.ts';
+import { ACTOR, ids } from '../../harness.ts';
 import { createModeratedForum } from './moderated-forum.ts';
 
 const [YES, NO] = [0, 1];
@@ -29,6 +30,19 @@ describe('a moderator’s tap', () => {
     expect(await stateOf(post)).toBe(state);
     await harness.minute(3);
     expect(botPosts(threadOf(post)).filter(({ raw }) => response.test(raw))).toHaveLength(1);
+  });
+
+  it('on a rejected post does not approve it when someone retries it later', async () => {
+    const { harness, openReview, pollsOf, tap, stateOf } = await withPolls();
+    const { post } = await openReview();
+    await tap(pollsOf(post)[0], NO);
+    await tap(pollsOf(post)[0], YES);
+    await harness.after(HOUR);
+    await retry(harness.deps, await harness.job(post), ACTOR);
+    await harness.minute(3);
+    expect([await stateOf(post), pollsOf(post).length]).toEqual(['review', 2]);
+    await tap(pollsOf(post)[1], YES);
+    expect(await stateOf(post)).toBe('published');
   });
 
   it('counts for nothing from someone outside the group, and a no wins over a yes', async () => {

@@ -85,7 +85,11 @@ async function actOnVotes(
   if (doubter !== undefined) return stopForVote(context, changes, doubter);
 
   if (!isIn(job, 'review')) return { lead: vote ? '' : wording.say('pollOutdated'), show: 'state' };
-  if (!vote || !isUnedited) return { lead: wording.say('pollOutdated'), show: 'preview' };
+  // The poll of a job that has ended is not read, so this vote may be of any age.
+  const hasEndedSince = job.history.some(
+    ({ state, at }) => state !== 'review' && state !== 'waiting' && at > (current?.at ?? 0),
+  );
+  if (!vote || !isUnedited || hasEndedSince) return { lead: wording.say('pollOutdated'), show: 'preview' };
   if (votes.some(({ isYes }) => !isYes)) return { lead: wording.say('votesDiffer'), show: 'preview' };
   if (recentWriter !== undefined)
     return { lead: wording.say({ code: 'notApprovedAfterTalk', name: inlineText(recentWriter) }), show: 'preview' };
