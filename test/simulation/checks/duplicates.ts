@@ -1,8 +1,8 @@
 import { isBeyondRecovery } from '../ledger-restore.ts';
 import { actionsOnJobs } from './commands.ts';
-import type { Check } from './publications.ts';
+import type { Check, Publication } from './publications.ts';
 
-/** A post is published once, and once more for each `publish --again`. The same content is never published twice. */
+/** A post is published once, and once more for each `publish --again`. The same content is never live twice. */
 export const duplicates: Check = function* (world, account, publications) {
   const { recording } = world;
   for (const [index, { contentId, histories, post, job, sentAt }] of publications.entries()) {
@@ -27,7 +27,8 @@ export const duplicates: Check = function* (world, account, publications) {
 
     const content = ({ slides, parameters }: typeof post) =>
       `${slides.map(({ bytes }) => bytes)} ${parameters.caption}`;
-    const same = earlier.filter((other) => content(other.post) === content(post));
+    const isOffInstagram = (other: Publication) => other.post.deleted && (recording.deletedAt.get(other.post.id) ?? 0) <= sentAt;
+    const same = earlier.filter((other) => content(other.post) === content(post) && !isOffInstagram(other));
     if (same.length > overruled) yield `Content ${contentId} was published again with the same photos and caption.`;
   }
 };
