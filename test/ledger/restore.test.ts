@@ -95,7 +95,7 @@ it('a forgotten post that Instagram does not list yet is not repeated, and the g
   expect(harness.published()).toEqual(ids(live, fresh));
 });
 
-it('a waiting post has no expected time until its review', async () => {
+it('a waiting post has no expected time until its review, and a newer post none until the comparison', async () => {
   const settings = { rules: [{ categories: ['showcase'], delay: '1h' }] };
   const harness = await createHarness(settings);
   const [post, rejected] = [harness.photoPost(), harness.photoPost()];
@@ -106,6 +106,14 @@ it('a waiting post has no expected time until its review', async () => {
   await harness.minute();
   const [view] = await presentJobs(harness.deps, [await harness.job(post)]);
   expect(view).toMatchObject({ state: 'waiting', expectedAt: null, reason: expect.stringContaining('went back') });
+  harness.clock.advance(MINUTE);
+  const newer = harness.photoPost();
+  await harness.minute();
+  expect(await presentJobs(harness.deps, [await harness.job(newer)])).toMatchObject([{ expectedAt: null }]);
+  await harness.minute(30);
+  expect(await presentJobs(harness.deps, [await harness.job(newer)])).toMatchObject([
+    { expectedAt: expect.any(String) },
+  ]);
 });
 
 it('a post from a forgotten second try is not taken for the first try, whose first comment would be repeated', async () => {

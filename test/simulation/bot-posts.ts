@@ -66,7 +66,7 @@ export function previewIn({ allUploads, language }: World, { raw }: Post): Previ
     caption: visibleText(quote),
     slides,
     hasStory: pictures.some(isStory),
-    collaborator: collaborator && visibleText(collaborator),
+    collaborator: collaborator && visibleText(collaborator).replace(/\p{Bidi_Control}/gu, ''),
   };
 }
 

@@ -16,6 +16,7 @@ export async function recordForecasts(world: World, workers: Workers): Promise<v
     const state = recording.accounts.get(accountId);
     const jobs = [...recording.jobs.values()].filter((job) => job.accountId === accountId);
     if (!state || state.pausedAt !== undefined || state.stop || state.slot) continue;
+    if (state.ledgerRestore?.isHandled === false) continue;
     if (jobs.some(({ leasedUntil }) => leasedUntil !== undefined)) continue;
 
     const queue = jobs.filter((job) => isIn(job, 'waiting')).filter(({ review }) => review.state !== 'needed');
@@ -27,8 +28,8 @@ export async function recordForecasts(world: World, workers: Workers): Promise<v
     const pages = [0, 1].map((page) => queue.filter((_, index) => index % 2 === page));
     const views = (await Promise.all(pages.map((page) => presentJobs(deps, page)))).flat();
     const entries = queue.map((job) => {
-      const shown = views.find(({ id }) => id === job.id)?.expectedAt;
-      trace?.(`FORECAST ${job.id} at ${shown}`);
+      const { expectedAt: shown, reason } = views.find(({ id }) => id === job.id) ?? {};
+      trace?.(`FORECAST ${job.id} at ${shown}: ${reason}`);
       return { job, expectedAt: shown ? Date.parse(shown) : undefined };
     });
     recording.forecasts.push({ accountId, at: now(), entries });

@@ -36,9 +36,14 @@ const willBeStale = (job: Job, { account, state, now }: AccountSnapshot): boolea
   !job.lacksConsent &&
   account.rules.every((rule) => isStale(job, rule, account, state, now));
 
-/** Why the job's next attempt will send it to review. Such a job has no expected time. */
+/**
+ * Why the job's next attempt may send it to review. Such a job has no expected time. After a restore that holds for
+ * every job, until the bridge knows which forgotten posts count towards its limits.
+ */
 function predictReview(job: Job, snapshot: AccountSnapshot): Reason | undefined {
-  if (needsReviewAfterRestore(job, snapshot.state)) return { code: 'comparingLedger' };
+  const { state } = snapshot;
+  if (state.ledgerRestore?.isHandled === false || needsReviewAfterRestore(job, state))
+    return { code: 'comparingLedger' };
   return willBeStale(job, snapshot) ? { code: 'willBeStale' } : undefined;
 }
 

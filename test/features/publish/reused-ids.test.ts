@@ -28,6 +28,19 @@ test.each(['bob', 'alice'])('a waiting request never publishes a post by %s that
   expect(await harness.stateAndReason(lost)).toMatch(/^skipped: .*restored from a backup/);
 });
 
+test('a waiting request never publishes a moderator’s copy of an older post that has the same id', async () => {
+  const harness = await createHarness();
+  const [older, target] = [1, 2].map(() => harness.photoPost({ category: 'general' }));
+  const backup = harness.forum.backUp();
+  harness.clock.advance(HOUR);
+  const lost = harness.photoPost({ category: 'general' });
+  await requestPost(harness.deps, harness.account(), lost.id, ACTOR);
+  harness.forum.restore(backup);
+  expect(harness.forum.moveFirstPost(older.topicId, target.topicId).id).toBe(lost.id);
+  await harness.minute(2);
+  expect(await harness.stateAndReason(lost)).toMatch(/^skipped: .*restored from a backup/);
+});
+
 test('a new post with a reused id gets a job of its own, and the id then means that job', async () => {
   const { harness, lost } = await requestThenRestore({ isPublished: true });
   const other = harness.photoPost({ title: 'Another post', category: 'general', cooked: '<p>Other words.</p>' });

@@ -3,7 +3,7 @@ import { DAY, MINUTE } from '../../../lambdas/domain/time.ts';
 import { authorThreads, type ConsentAnswer, questionsIn } from '../author-actions.ts';
 import { botPostsIn, previewIn } from '../bot-posts.ts';
 import { isForgotten } from '../ledger-restore.ts';
-import { AUTHORS } from '../scenario.ts';
+import { AUTHORS, BOT, GROUP } from '../scenario.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 import { showsPost } from './shown.ts';
@@ -82,7 +82,12 @@ export function lacksConsentTruly(world: World, { postId, status, consent: asked
   if (status.state !== 'skipped') return false;
   if (status.consent === 'refused') return hasSaidNo(world, postId);
   const answer = answersAbout(world, postId, world.now()).at(-1);
-  const wasAsked = authorThreads(world).some((thread) => thread.postId === postId);
+  const wasAsked = world
+    .allTopics()
+    .some(
+      ({ recipients, posts: [first] }) =>
+        !recipients.includes(GROUP) && first?.user.username === BOT && first.raw.includes(`/p/${postId})`),
+    );
   const isTakenBack = world.recording.answers.some(
     ({ post, thread }) => thread.postId === postId && post.user === answer?.post.user && post.id > answer.post.id,
   );

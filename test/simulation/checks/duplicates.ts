@@ -27,7 +27,8 @@ export const duplicates: Check = function* (world, account, publications) {
 
     const content = ({ slides, parameters }: typeof post) =>
       `${slides.map(({ bytes }) => bytes)} ${parameters.caption}`;
-    const isOffInstagram = (other: Publication) => other.post.deleted && (recording.deletedAt.get(other.post.id) ?? 0) <= sentAt;
+    const isOffInstagram = (other: Publication) =>
+      other.post.deleted && (recording.deletedAt.get(other.post.id) ?? 0) <= sentAt;
     const same = earlier.filter((other) => content(other.post) === content(post) && !isOffInstagram(other));
     if (same.length > overruled) yield `Content ${contentId} was published again with the same photos and caption.`;
   }
