@@ -2,6 +2,7 @@ import { isIn } from '../../../lambdas/domain/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/domain/job/transitions.ts';
 import { describeReason } from '../../../lambdas/domain/language/reason.ts';
 import { MINUTE, SECOND } from '../../../lambdas/domain/time.ts';
+import { isForgotten } from '../ledger-restore.ts';
 import { isUndone } from './intents.ts';
 import type { Check } from './publications.ts';
 
@@ -22,6 +23,8 @@ export const holds: Check = function* (world, account) {
       const isInWindow = timestamp >= intent.at - 2 * MINUTE && timestamp <= intent.deadline + 32 * MINUTE + SECOND;
       const isLookalike = caption === intent.caption && containerId !== intent.containerId;
       const isClaimed = (recording.claimedAt.get(id) ?? at) < (by.httpCalls[0]?.sentAt ?? at);
+      // Instagram's quota counts a later post that the ledger has forgotten.
+      if (timestamp >= intent.at && isForgotten(world, timestamp, at)) return true;
       return isInWindow && !isClaimed && (!containerId || !caption || isLookalike);
     });
     const isAskedFor =
