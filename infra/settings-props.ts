@@ -163,7 +163,7 @@ export interface SettingsProps {
   };
   /** The forum group whose members review and edit posts in forum messages. It also gets the alerts. It needs DISCOURSE_API_KEY. */
   moderators?: SettingsInput['moderators'];
-  /** The time zone of schedules, hours and reports, and of the times that people read or type on the forum. Default: the account’s `hours.timeZone`, or UTC. */
+  /** The time zone of schedules, hours and reports, and of the times that people read or type, such as Europe/London. Default: the account’s `hours.timeZone`, or UTC. */
   timeZone?: SettingsInput['timeZone'];
   /** The language of all that moderators, authors and followers read, such as `de` or `pt_BR`. Default: the forum’s. */
   language?: SettingsInput['language'];

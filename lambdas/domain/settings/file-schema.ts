@@ -260,7 +260,7 @@ export const fileSchema = z.strictObject({
   }),
   timeZone: timeZone.optional().meta({
     description:
-      'The time zone of schedules, hours and reports, and of the times that people read or type on the forum. Default: the account’s `hours.timeZone`, or UTC.',
+      'The time zone of schedules, hours and reports, and of the times that people read or type, such as Europe/London. Default: the account’s `hours.timeZone`, or UTC.',
   }),
   language: z
     .string()
