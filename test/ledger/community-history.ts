@@ -1,6 +1,6 @@
 import { DAY, HOUR, SECOND } from '../../lambdas/domain/time.ts';
-import type { Message } from '../../lambdas/services/queue.ts';
 import { createHarness, type HarnessSettings } from '../harness.ts';
+import { recordMessages } from './fixture.ts';
 
 const caption = '{{ title }} {{ url }}';
 
@@ -19,13 +19,7 @@ const settings: HarnessSettings = {
 export async function buildCommunityLedger() {
   const harness = await createHarness({ ...settings, running: false });
   const { forum, clock, queue } = harness;
-  const messages: Message[] = [];
-  const send = queue.send.bind(queue);
-  queue.send = (message, ...rest) => {
-    if (!messages.some((each) => Object.keys(each).join() + each.kind === Object.keys(message).join() + message.kind))
-      messages.push(message);
-    return send(message, ...rest);
-  };
+  const messages = recordMessages(queue);
   forum.addCategory({ slug: 'news' });
   for (const username of ['bridge', 'mia']) forum.addUser({ username, moderator: true, canReadRestricted: true });
   forum.addUser({ username: 'carol' });

@@ -1,5 +1,8 @@
 import { DynamoDBDocumentClient, PutCommand } from '@aws-sdk/lib-dynamodb';
 import * as z from 'zod';
+import { SCAN_ITEM } from '../../lambdas/features/after-publish/scan-comments.ts';
+import { LINK_ITEM } from '../../lambdas/features/after-publish/send-links.ts';
+import { RESPONSE_THREAD_ITEM } from '../../lambdas/features/conversations/mentions/response-thread.ts';
 import {
   AUTHOR_THREAD_ITEM,
   THREAD_ITEM,
@@ -10,14 +13,17 @@ import { IMPORTS_ITEM } from '../../lambdas/features/discover/imports-item.ts';
 import { LIKES_STATE_ITEM } from '../../lambdas/features/discover/likes/likes-state.ts';
 import { SWEEP_STATE_ITEM } from '../../lambdas/features/discover/sweep-state.ts';
 import { UNTAGGED_POST_ITEM } from '../../lambdas/features/discover/untagged-post.ts';
+import { TAGGED_TOPICS_ITEM } from '../../lambdas/features/discover/watch-tags.ts';
 import { CONTEST_ITEM } from '../../lambdas/features/operate/contest-item.ts';
 import { TEST_UPLOAD_ITEM } from '../../lambdas/features/operate/doctor/test-upload-item.ts';
 import { KNOWN_ACCOUNTS_ITEM } from '../../lambdas/features/operate/known-accounts.ts';
 import { LIVE_POSTS_ITEM } from '../../lambdas/features/publish/live-posts-item.ts';
+import { COUNTS_ITEM } from '../../lambdas/features/report/counts-item.ts';
 import { INBOX_ITEM } from '../../lambdas/services/ledger/inbox.ts';
 import type { Ledger } from '../../lambdas/services/ledger/ledger.ts';
 import { LINK_PAGE_ITEM } from '../../lambdas/services/ledger/link-page.ts';
 import type { Table } from '../../lambdas/services/ledger/table.ts';
+import type { Message, Queue } from '../../lambdas/services/queue.ts';
 import { lightboxImage, type Post, type SandboxForum } from '../../sandbox/forum/forum.ts';
 import { type AwsAccess, clientsFor } from '../aws/access.ts';
 
@@ -54,12 +60,26 @@ export type Fixture = z.infer<typeof fixtureSchema>;
 
 /** A second ledger, with the kinds of item that conversations, time slots and the link page need. Release 0.1 has none. */
 export const COMMUNITY_FILE = 'community.json';
+/** A third, with what happens after a post is live. Releases before 0.3 have none. */
+export const MARKETPLACE_FILE = 'marketplace.json';
 export const communitySchema = fixtureSchema.pick({ at: true, settings: true, messages: true, items: true });
 
 export function writeTopic(forum: SandboxForum, photo: string, { title, category, tags }: KeptTopic): Post {
   const bytes = Buffer.concat([Buffer.from(photo, 'base64'), Buffer.from(title)]);
   const cooked = lightboxImage(forum.addUpload({ bytes, extension: 'jpg', width: 400, height: 400 }));
   return forum.createTopic({ title, category, tags, cooked });
+}
+
+/** Returns a list that gains one message of each shape that is sent from now on. */
+export function recordMessages(queue: Queue): Message[] {
+  const messages: Message[] = [];
+  const shapeOf = (message: Message) => Object.keys(message).join() + message.kind;
+  const send = queue.send.bind(queue);
+  queue.send = (message, ...rest) => {
+    if (!messages.some((each) => shapeOf(each) === shapeOf(message))) messages.push(message);
+    return send(message, ...rest);
+  };
+  return messages;
 }
 
 export const replaceEach = (text: string, pairs: [from: string, to: string][]): string =>
@@ -81,7 +101,7 @@ export async function writeItems(access: AwsAccess, TableName: string, items: Ra
   client.destroy();
 }
 
-/** Each kind of item that the ledger has, with all its items opened. A new kind joins by itself. */
+/** The kinds of item that features declare. The ledger's own kinds need no list. */
 const FEATURE_ITEMS = [
   KNOWN_ACCOUNTS_ITEM,
   INBOX_ITEM,
@@ -97,6 +117,11 @@ const FEATURE_ITEMS = [
   TEST_UPLOAD_ITEM,
   LIVE_POSTS_ITEM,
   UNTAGGED_POST_ITEM,
+  TAGGED_TOPICS_ITEM,
+  RESPONSE_THREAD_ITEM,
+  SCAN_ITEM,
+  LINK_ITEM,
+  COUNTS_ITEM,
 ];
 
 /** The store of every kind of item, by a name. */

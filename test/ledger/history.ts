@@ -77,7 +77,7 @@ export async function buildSampleLedger() {
   write('Held', { category: 'general' });
   instagram.switches.publishQueue.push({ answer: 'server' });
   await harness.minute();
-  await harness.after(15 * MINUTE);
+  await harness.after(35 * MINUTE);
 
   write('Live, but in doubt');
   instagram.switches.publishQueue.push({ answer: 'server', posts: true, status: 'FINISHED', listLagMs: 9 * MINUTE });

@@ -15,16 +15,18 @@ import {
   fixtureSchema,
   KEPT_URLS,
   LEDGERS,
+  MARKETPLACE_FILE,
   openAll,
   readItems,
   replaceEach,
 } from './fixture.ts';
 import { buildSampleLedger } from './history.ts';
+import { buildMarketplaceLedger } from './marketplace-history.ts';
 
 /** `npm run keep-ledger`: writes this version's fixture, and leaves those of earlier releases alone. */
 
 async function expectEverything(harnesses: TestHarness[], messages: { kind: string }[]): Promise<void> {
-  const fix = 'Add a step to history.ts or community-history.ts that leaves one';
+  const fix = 'Add a step to one of the histories that leaves one';
   const opened: Record<string, unknown[]> = {};
   for (const { deps } of harnesses) {
     for (const [kind, items] of Object.entries(await openAll(deps.ledger)))
@@ -71,7 +73,9 @@ const serialize = async ({ clock, table, forum, instagram }: TestHarness, facts:
 test(`keeps the ledger of ${manifest.version}`, async () => {
   const { harness, ...history } = await buildSampleLedger();
   const { harness: second, ...community } = await buildCommunityLedger();
-  await expectEverything([harness, second], [...history.messages, ...community.messages]);
+  const { harness: third, ...marketplace } = await buildMarketplaceLedger();
+  const messages = [history, community, marketplace].flatMap((each) => each.messages);
+  await expectEverything([harness, second, third], messages);
 
   const feed = harness.deps.settings.accounts.flatMap(({ name: account }) =>
     harness
@@ -85,5 +89,6 @@ test(`keeps the ledger of ${manifest.version}`, async () => {
   mkdirSync(folder, { recursive: true });
   writeFileSync(join(folder, 'ledger.json'), `${text}\n`);
   writeFileSync(join(folder, COMMUNITY_FILE), `${await serialize(second, community)}\n`);
+  writeFileSync(join(folder, MARKETPLACE_FILE), `${await serialize(third, marketplace)}\n`);
   await keepDataFolder(join(folder, 'data'), fixtureSchema.parse(JSON.parse(text)), harness);
 });

@@ -25,6 +25,7 @@ import {
   fixtureSchema,
   KEPT_URLS,
   LEDGERS,
+  MARKETPLACE_FILE,
   openAll,
   readItems,
   replaceEach,
@@ -90,6 +91,16 @@ describe.each(releases.filter((release) => existsSync(join(LEDGERS, release, COM
       expect((await readStatus(deps)).accounts).toMatchObject([
         { imports: { count: 1 }, linkInBio: { url: expect.stringContaining('https://community.example.org/t/') } },
       ]);
+    });
+  },
+);
+
+describe.each(releases.filter((release) => existsSync(join(LEDGERS, release, MARKETPLACE_FILE))))(
+  'what release %s stored for comments, links and changes',
+  (release) => {
+    it('opens whole, and is written back with no item or field lost', async () => {
+      const text = readFileSync(join(LEDGERS, release, MARKETPLACE_FILE), 'utf8');
+      await expectToOpenWhole(communitySchema.parse(JSON.parse(text)));
     });
   },
 );

@@ -45,7 +45,7 @@ const scanSchema = z.object({
 type ScannedPost = z.infer<typeof scannedPostSchema>;
 
 /** Losing this item only causes each post to be read again. */
-const SCAN_ITEM: ItemKind<z.infer<typeof scanSchema>> = {
+export const SCAN_ITEM: ItemKind<z.infer<typeof scanSchema>> = {
   prefix: 'comments#',
   schema: scanSchema,
   idOf: ({ accountId }) => accountId,

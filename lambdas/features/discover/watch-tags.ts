@@ -37,7 +37,7 @@ const taggedTopicsSchema = z.object({
 
 type TaggedTopics = z.infer<typeof taggedTopicsSchema>;
 
-const TAGGED_TOPICS_ITEM: ItemKind<TaggedTopics> = {
+export const TAGGED_TOPICS_ITEM: ItemKind<TaggedTopics> = {
   prefix: 'tagged#',
   schema: taggedTopicsSchema,
   idOf: ({ key }) => key,

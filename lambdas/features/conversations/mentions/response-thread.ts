@@ -32,7 +32,7 @@ const stateSchema = z.object({
 
 type State = z.infer<typeof stateSchema>;
 
-const RESPONSE_THREAD_ITEM: ItemKind<State> = { prefix: 'responses', schema: stateSchema, idOf: () => '' };
+export const RESPONSE_THREAD_ITEM: ItemKind<State> = { prefix: 'responses', schema: stateSchema, idOf: () => '' };
 
 /**
  * A reply has no idempotency key, so each response begins with a hidden marker that names its mention. The marker has
