@@ -4,6 +4,7 @@ import { MINUTE } from '../../lambdas/domain/time.ts';
 import { approve, reject } from '../../lambdas/features/operate/decisions.ts';
 import { presentJobs } from '../../lambdas/features/operate/job-view.ts';
 import { pause, resume } from '../../lambdas/features/operate/pause.ts';
+import { requestPost } from '../../lambdas/features/operate/request-post.ts';
 import { readStatus } from '../../lambdas/features/operate/status.ts';
 import { unpublish } from '../../lambdas/features/operate/unpublish.ts';
 import { createConsentForum } from '../features/conversations/authors/consent-forum.ts';
@@ -129,6 +130,22 @@ it('a post from a forgotten second try is not taken for the first try, whose fir
   await runForHours(harness, 1);
   expect(await harness.stateAndReason(post)).toContain('on Instagram already');
   expect(harness.feed().map(({ comments }) => comments.length)).toEqual([1]);
+});
+
+it('a post that only its link on Instagram shows is still known when a rule selects it', async () => {
+  const settings = { rules: [{ tags: ['featured'] }] };
+  const harness = await createHarness(settings);
+  const post = harness.photoPost();
+  await harness.minute(5);
+  const putBack = await harness.backUpLedger();
+  await requestPost(harness.deps, harness.account(), post.id, ACTOR, {});
+  await harness.minute();
+  await putBack(settings);
+  await runForHours(harness, 1);
+  harness.forum.setTags(post.topicId, ['featured']);
+  await runForHours(harness, 2);
+  const jobs = await harness.deps.ledger.jobsOfPost(harness.account().id, post.id);
+  expect(jobs.map(({ status }) => [status.state, status.removal])).toEqual([['published', undefined]]);
 });
 
 it('a backup that lacks nothing sends no post to review', async () => {

@@ -49,7 +49,11 @@ const linkSchema = z.object({
   firstTryAt: z.number(),
 });
 
-export const LINK_ITEM: ItemKind<z.infer<typeof linkSchema>> = { prefix: 'link#', schema: linkSchema, idOf: ({ id }) => id };
+export const LINK_ITEM: ItemKind<z.infer<typeof linkSchema>> = {
+  prefix: 'link#',
+  schema: linkSchema,
+  idOf: ({ id }) => id,
+};
 
 /** Sends the forum link to the followers who ask for it in a comment. One instance serves one scan. */
 export class LinkSender {

@@ -7,8 +7,8 @@ import { isUndone } from './intents.ts';
 import type { Check } from './publications.ts';
 
 /**
- * A job is held only if the container or the media list was unreadable, an unexplained post was listed, or `onDoubt`
- * asks for it.
+ * A job is held only if the container, the media list or the quota was unreadable, an unexplained post was listed, or
+ * `onDoubt` asks for it.
  */
 export const holds: Check = function* (world, account) {
   const { recording, instagram } = world;
@@ -16,8 +16,9 @@ export const holds: Check = function* (world, account) {
     if (job.accountId !== account.id || !isIn(job, 'held') || isUndone(job)) continue;
     const { intent } = job.status;
     const feed = instagram.feed(account.id);
-    const wasRead = (ending: string) =>
-      by.httpCalls.findLast(({ method, path }) => method === 'GET' && path.endsWith(ending))?.status === 200;
+    const lastRead = (ending: string) =>
+      by.httpCalls.findLast(({ method, path }) => method === 'GET' && path.endsWith(ending));
+    const wasRead = (ending: string) => lastRead(ending)?.status === 200;
 
     const isUnexplained = feed.some(({ id, containerId, caption, timestamp }) => {
       const isInWindow = timestamp >= intent.at - 2 * MINUTE && timestamp <= intent.deadline + 32 * MINUTE + SECOND;
@@ -31,8 +32,11 @@ export const holds: Check = function* (world, account) {
       account.onDoubt === 'hold' &&
       !feed.some((post) => post.containerId === intent.containerId && post.timestamp <= at);
     const faults = recording.invocations.filter((each) => each.job === job.id && each.hadFault).length;
+    const hasQuotaFailed = lastRead('/content_publishing_limit') && !wasRead('/content_publishing_limit');
     const wasUnreadable =
-      by.httpCalls.length === 0 ? faults >= MAX_ATTEMPTS : !wasRead(intent.containerId) || !wasRead('/media');
+      by.httpCalls.length === 0
+        ? faults >= MAX_ATTEMPTS
+        : !wasRead(intent.containerId) || !wasRead('/media') || hasQuotaFailed;
     if (!wasUnreadable && !isUnexplained && !isAskedFor)
       yield `Job ${job.id} was held needlessly: ${describeReason(job.reason)}`;
   }
