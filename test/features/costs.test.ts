@@ -30,6 +30,12 @@ test('a full backlog makes the sweeps read no topics', async () => {
   expect(Math.max(...requests)).toBeLessThanOrEqual(5);
 });
 
+test('a full backlog makes the feed read no topics for their tags', async () => {
+  const requests = await requestsAfterBurst({ posts: 1000, maxBacklog: 5, rule: { tags: ['gram'] }, after: 10 });
+  // The feed, and the first page and ten more of a sweep, with the forum's categories.
+  expect(Math.max(...requests)).toBeLessThanOrEqual(14);
+});
+
 test('a later page of Coming, a waiting job’s page and the report read no more of a longer queue', async () => {
   const counts = [];
   for (const waiting of [60, 300]) {

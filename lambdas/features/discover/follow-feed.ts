@@ -124,6 +124,11 @@ async function evaluateRows(run: PollRun, parts: FeedParts, rows: FeedRow[]): Pr
 
 async function evaluateRow(run: PollRun, { ruleStarts, sweeps, rangeScans }: FeedParts, row: FeedRow): Promise<void> {
   for (const account of run.deps.settings.accounts) {
+    // The overflow scan evaluates the post once there is room. Doing so now would read its topic in vain.
+    if (rangeScans.hasOverflow(account.id) && !(await run.hasBacklogSpace(account.id, 'rule'))) {
+      rangeScans.recordOverflow(account.id, row.id);
+      continue;
+    }
     const { result, tags } = await enqueueIfMatched(run, account, row, ruleStarts.newPostSelection(account));
     if (result === 'backlogFull') rangeScans.recordOverflow(account.id, row.id);
     await recordEvaluatedTopic(run, sweeps, account, { ...row, tags });

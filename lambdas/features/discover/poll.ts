@@ -122,11 +122,13 @@ async function discover(
     if (leftover > 0) {
       await withLeftoverRequests(run, dailyBudget, leftover, async () => {
         await pickTopPosts(run, parts);
+        // A sweep would fill the room in the backlog with newer topics.
+        await runRangeScans(run, parts, 'overflow');
         await sweep(run, parts);
         if (willSweep) await watchTags(run);
         await sweepLikes(run, parts);
         if (willSweep) await recheckReplies(run, parts);
-        await runRangeScans(run, parts);
+        await runRangeScans(run, parts, 'backfill');
       });
     }
   } catch (error) {

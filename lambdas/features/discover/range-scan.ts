@@ -62,8 +62,12 @@ export async function advanceBackfill(
   await scanWindows(run, account, scan, await backfillSelection(run, account, scan.since), windows);
 }
 
-export async function runRangeScans(run: PollRun, { feed, rangeScans, ruleStarts }: RangeScanParts): Promise<void> {
-  for (const scan of rangeScans.inPriorityOrder()) {
+export async function runRangeScans(
+  run: PollRun,
+  { feed, rangeScans, ruleStarts }: RangeScanParts,
+  kind: RangeScan['kind'],
+): Promise<void> {
+  for (const scan of rangeScans.ofKind(kind)) {
     const account = run.deps.settings.accounts.find(({ id }) => id === scan.accountId);
     if (account && !isDone(scan)) {
       const windows = walkFeed(run, scan.position, scan.to, { knownPosts: feed.knownPosts });

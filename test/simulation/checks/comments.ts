@@ -10,8 +10,7 @@ import type { Check } from './publications.ts';
 function isWithinReach({ recording, instagram }: World, media: InstagramPost): boolean {
   const isAllowed = instagram.account(media.accountId).permissions.some((name) => name.endsWith('comments'));
   const isLive = [...recording.jobs.values()].some(
-    (job) =>
-      isIn(job, 'published') && job.status.publication.mediaId === media.id && job.previousPublications.length === 0,
+    (job) => isIn(job, 'published') && job.status.publication.mediaId === media.id,
   );
   return isAllowed && isLive && !media.deleted;
 }

@@ -18,14 +18,21 @@ export class RangeScans {
     this.#scans = scans;
   }
 
-  /** Overflow scans come before backfills, because they hold new posts. */
-  inPriorityOrder(): RangeScan[] {
-    return [...this.#scans.filter((scan) => !isBackfill(scan)), ...this.#scans.filter(isBackfill)];
+  ofKind(kind: RangeScan['kind']): RangeScan[] {
+    return this.#scans.filter((scan) => scan.kind === kind);
+  }
+
+  #overflowOf(accountId: string): RangeScan | undefined {
+    return this.ofKind('overflow').find((each) => each.accountId === accountId);
+  }
+
+  hasOverflow(accountId: string): boolean {
+    return this.#overflowOf(accountId) !== undefined;
   }
 
   /** Remembers a post that did not fit in an account's backlog. The feed can then go on for the other accounts. */
   recordOverflow(accountId: string, postId: number): void {
-    const scan = this.#scans.find((each) => !isBackfill(each) && each.accountId === accountId);
+    const scan = this.#overflowOf(accountId);
     if (scan) {
       scan.position = Math.min(scan.position, postId - 1);
       scan.to = Math.max(scan.to, postId);
