@@ -1,4 +1,5 @@
 import { isIn } from '../../../lambdas/domain/job/job.ts';
+import { TIMESTAMP_ROUNDING } from '../../../lambdas/domain/job/publish-outcome.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/domain/job/transitions.ts';
 import { describeReason } from '../../../lambdas/domain/language/reason.ts';
 import { MINUTE, SECOND } from '../../../lambdas/domain/time.ts';
@@ -7,8 +8,8 @@ import { isUndone } from './intents.ts';
 import type { Check } from './publications.ts';
 
 /**
- * A job is held only if the container, the media list or the quota was unreadable, an unexplained post was listed, or
- * `onDoubt` asks for it.
+ * A job is held only if the container, the media list or the quota was unreadable, an unexplained post was listed or
+ * counted, or `onDoubt` asks for it.
  */
 export const holds: Check = function* (world, account) {
   const { recording, instagram } = world;
@@ -28,6 +29,11 @@ export const holds: Check = function* (world, account) {
       if (timestamp >= intent.at && isForgotten(world, timestamp, at)) return true;
       return isInWindow && !isClaimed && (!containerId || !caption || isLookalike);
     });
+    // The quota counts a deleted post, which the list cannot explain.
+    const isOnlyCounted = feed.some(
+      ({ deleted, containerId, timestamp }) =>
+        deleted && containerId && timestamp >= intent.at - TIMESTAMP_ROUNDING - SECOND && timestamp <= at,
+    );
     const isAskedFor =
       account.onDoubt === 'hold' &&
       !feed.some((post) => post.containerId === intent.containerId && post.timestamp <= at);
@@ -37,7 +43,7 @@ export const holds: Check = function* (world, account) {
       by.httpCalls.length === 0
         ? faults >= MAX_ATTEMPTS
         : !wasRead(intent.containerId) || !wasRead('/media') || hasQuotaFailed;
-    if (!wasUnreadable && !isUnexplained && !isAskedFor)
+    if (!wasUnreadable && !isUnexplained && !isOnlyCounted && !isAskedFor)
       yield `Job ${job.id} was held needlessly: ${describeReason(job.reason)}`;
   }
 };
