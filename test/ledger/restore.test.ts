@@ -1,4 +1,4 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { shownVersionOf } from '../../lambdas/domain/job/shown.ts';
 import { MINUTE } from '../../lambdas/domain/time.ts';
 import { approve, reject } from '../../lambdas/features/operate/decisions.ts';
@@ -7,6 +7,7 @@ import { pause, resume } from '../../lambdas/features/operate/pause.ts';
 import { requestPost } from '../../lambdas/features/operate/request-post.ts';
 import { readStatus } from '../../lambdas/features/operate/status.ts';
 import { unpublish } from '../../lambdas/features/operate/unpublish.ts';
+import { countChange } from '../../lambdas/features/queue/change-count.ts';
 import { createConsentForum } from '../features/conversations/authors/consent-forum.ts';
 import { createModeratedForum } from '../features/conversations/moderated-forum.ts';
 import { ACTOR, createHarness, ids } from '../harness.ts';
@@ -146,6 +147,18 @@ it('a post that only its link on Instagram shows is still known when a rule sele
   await runForHours(harness, 2);
   const jobs = await harness.deps.ledger.jobsOfPost(harness.account().id, post.id);
   expect(jobs.map(({ status }) => [status.state, status.removal])).toEqual([['published', undefined]]);
+});
+
+it('a slow worker does not lower the count that shows a restore', async () => {
+  const { deps, changeCounts } = await createHarness();
+  const { id } = deps.settings.accounts[0];
+  const { write } = changeCounts;
+  vi.spyOn(changeCounts, 'write').mockImplementationOnce(async (...late) => {
+    await countChange(deps, id);
+    await write(...late);
+  });
+  await countChange(deps, id);
+  expect(await changeCounts.read(id)).toMatchObject({ count: 2 });
 });
 
 it('a backup that lacks nothing sends no post to review', async () => {

@@ -22,6 +22,13 @@ export async function markLedgerBehind(deps: Deps, sign: string): Promise<void> 
   }
 }
 
+/** The store has no conditional write, so a slow worker may replace a newer count. It then writes that count again. */
+async function copyCount(deps: Deps, { id, changeCount: count = 0, pausedAt }: AccountState): Promise<void> {
+  await deps.changeCounts.write(id, { count, isPaused: pausedAt !== undefined });
+  const current = await deps.ledger.account(id);
+  if ((current.changeCount ?? 0) > count) await copyCount(deps, current);
+}
+
 /** Compares the two counts, and then adds `added` to both. Returns the account. */
 async function syncChangeCount(deps: Deps, accountId: string, added: number): Promise<AccountState> {
   const { ledger, changeCounts, clock } = deps;
@@ -35,8 +42,7 @@ async function syncChangeCount(deps: Deps, accountId: string, added: number): Pr
     const pausedAt = stored.pausedAt ?? (isBehind && isPaused ? clock.now() : undefined);
     return changeCount === (stored.changeCount ?? 0) ? stored : { ...stored, changeCount, pausedAt };
   });
-  const count = state.changeCount ?? 0;
-  if (added > 0) await changeCounts.write(accountId, { count, isPaused: state.pausedAt !== undefined });
+  if (added > 0) await copyCount(deps, state);
   return state;
 }
 
