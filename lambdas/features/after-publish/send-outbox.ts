@@ -107,8 +107,13 @@ async function advance(context: PublishedJobContext, mediaId: string, entry: Out
     if (now < certainAt) return setDelivery(context, entry, { ...delivery, dueAt: certainAt });
     if (result === 'unknown' || unclearCalls >= MAX_UNCLEAR_CALLS) return giveUp(context, entry, 'unconfirmed');
   }
-  // A post that should be off Instagram gets no comment that a person has not asked for.
-  if (job.status.removal && !entry.by) return setDelivery(context, entry, { state: 'refused' });
+  // A post that should be off Instagram gets no comment that a person has not asked for. If it stays up, a tag's
+  // comment is queued anew.
+  if (job.status.removal && !entry.by) {
+    const { publication } = job.status;
+    const outbox = publication.outbox?.filter(({ key }) => key !== entry.key);
+    return context.change({ publication: { ...publication, outbox } });
+  }
 
   // A ledger that went back may have forgotten that the comment was sent.
   const isFresh = entry.key === FIRST_COMMENT_KEY && now - entry.at < MINUTE;

@@ -387,6 +387,27 @@ describe('whenTagged', () => {
     expect(said()).toEqual([]);
   });
 
+  it('comments after all if a comment was still unsent when the post was in question', async () => {
+    const { harness, forum, post } = await live({ whenTagged });
+    const { switches } = harness.instagram;
+    switches.fault = ({ method, path }, phase) =>
+      method === 'POST' && path.endsWith('/comments') && phase === 'before' ? 'server' : undefined;
+    forum.setTags(post.topicId, ['sold']);
+    await harness.minute(9);
+    expect((await harness.job(post)).status.publication.outbox).toMatchObject([{ delivery: { state: 'sent' } }]);
+    switches.fault = undefined;
+    const job = await harness.job(post);
+    const removal = { by: 'forum', cause: { code: 'notPublic' }, deletes: false, since: harness.clock.now() };
+    await harness.deps.ledger.jobs.save({ ...job, status: { ...job.status, removal } });
+    forum.hide(post.id);
+    for (let left = 2; left > 0; left--) await harness.after(HOUR);
+    expect(comments(harness)).toEqual([]);
+
+    forum.unhide(post.id);
+    for (let left = 3; left > 0; left--) await harness.after(DAY);
+    expect(comments(harness)).toHaveLength(1);
+  });
+
   it('comments on the new copy of a post that was taken down and published again', async () => {
     const { harness, forum, post, ask } = await live({ whenTagged, approval: true });
     await ask('unpublish this');
