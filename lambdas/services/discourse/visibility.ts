@@ -1,3 +1,4 @@
+import { BridgeError } from '../../domain/errors.ts';
 import type { Post, Topic } from '../../domain/forum.ts';
 import type { Reason } from '../../domain/language/reason.ts';
 import { withDetails } from '../../domain/language/reason.ts';
@@ -36,6 +37,9 @@ async function read(forum: Forum, postId: number, reader: Reader): Promise<ReadR
     return { reason: { code: 'postIs', what: { code: post.ineligibleReason } }, isIneligible: true };
   const topic = await forum.topic(post.topicId, reader);
   if (topic instanceof NotAccessible) return topic;
+  // Between the two requests, a restored forum can give the id to another post.
+  if (topic.posts.some(({ id, createdAt }) => id === post.id && createdAt !== post.createdAt))
+    throw new BridgeError('transient', `Post ${postId} changed while it was read.`);
   return topic.ineligibleReason
     ? { reason: { code: 'topicIs', what: { code: topic.ineligibleReason } }, isIneligible: true }
     : { post, topic };

@@ -1,12 +1,24 @@
-import { describe, expect, it } from 'vitest';
+import { describe, expect, it, vi } from 'vitest';
 import { MINUTE } from '../../../lambdas/domain/time.ts';
 import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
+import { Forum } from '../../../lambdas/services/discourse/forum.ts';
+import { readVisiblePost } from '../../../lambdas/services/discourse/visibility.ts';
 import type { Post, SandboxForum } from '../../../sandbox/forum/forum.ts';
 import { ACTOR, createHarness, ids } from '../../harness.ts';
 
 type Change = (forum: SandboxForum, post: Post) => void;
 
 const PRIVATE = { rules: [{ categories: ['staff'], allowPrivate: true }] };
+
+it('a post is not joined with the topic of another post that has got its id', async () => {
+  const harness = await createHarness();
+  const { id } = harness.photoPost();
+  const forum = new Forum(harness.deps);
+  const post = await forum.post(id, 'anonymous');
+  vi.spyOn(forum, 'post').mockResolvedValueOnce({ ...post, createdAt: post.createdAt - MINUTE });
+  await expect(readVisiblePost(forum, harness.account(), id)).rejects.toThrow('changed while it was read');
+  expect(await readVisiblePost(forum, harness.account(), id)).toMatchObject({ post });
+});
 
 describe('a selected post does not go out', () => {
   it.each<[string, Change]>([
