@@ -63,7 +63,10 @@ export function awaitsCheck(world: World, job: Job): boolean {
   if (outboxDueTimes(publicationOf(job)?.outbox).length > 0) return true;
   const checkAtOf = (each: Job | undefined) => (each && isIn(each, 'published') && each.status.checkAt) || Number.NaN;
   const writes = world.recording.jobWrites.filter((write) => write.job.id === job.id);
-  // Only a check moves the time of the next check on.
-  const lastCheck = writes.findLast((write, index) => checkAtOf(write.job) > checkAtOf(writes[index - 1]?.job));
+  // Of the publisher's writes, only a check moves the time of the next check on.
+  const lastCheck = writes.findLast(
+    ({ job: written, by }, index) =>
+      by.name.startsWith('publisher') && checkAtOf(written) > checkAtOf(writes[index - 1]?.job),
+  );
   return (lastCheck?.by.startedAt ?? 0) < Math.max(world.faultsEndedAt, world.changedAt) + 10 * MINUTE;
 }

@@ -1,3 +1,4 @@
+import { DateTime } from 'luxon';
 import { readStatus } from '../../lambdas/features/operate/status.ts';
 import { previewPost } from '../../lambdas/features/preview/preview-post.ts';
 import { readReport } from '../../lambdas/features/report/read-report.ts';
@@ -34,11 +35,9 @@ export function runReadingCommand(world: World, workers: Workers): void {
 export async function recordFinalReadings(world: World, workers: Workers): Promise<void> {
   const deps = workers.createReaderDeps();
   const months: string[] = [];
-  for (const month = new Date(START); months.length === 0 || month.getTime() <= world.now(); ) {
-    months.push(month.toISOString().slice(0, 7));
-    month.setUTCHours(0);
-    month.setUTCMonth(month.getUTCMonth() + 1);
-  }
+  const first = DateTime.fromMillis(START, { zone: deps.settings.timeZone }).startOf('month');
+  for (let month = first; month.toMillis() <= world.now(); month = month.plus({ months: 1 }))
+    months.push(month.toFormat('yyyy-MM'));
   const status = await readStatus(deps);
   for (const [index, account] of deps.settings.accounts.entries()) {
     const reports = await Promise.all(months.map((month) => readReport(deps, account, month)));

@@ -32,6 +32,7 @@ export async function recordForecasts(world: World, workers: Workers): Promise<v
       trace?.(`FORECAST ${job.id} at ${shown}: ${reason}`);
       return { job, expectedAt: shown ? Date.parse(shown) : undefined };
     });
-    recording.forecasts.push({ accountId, at: now(), entries });
+    const hasStaleJob = views.some(({ reasonCode }) => reasonCode === 'willBeStale');
+    recording.forecasts.push({ accountId, at: now(), entries, hasStaleJob });
   }
 }

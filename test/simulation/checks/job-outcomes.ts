@@ -92,6 +92,8 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
   if (status.state !== 'skipped') return isIn(job, 'published', 'removed');
   if (world.scenario.needsConsent && code === 'noProfileConsent')
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) => !each.hasConsent);
+  // A question cannot show the pictures of a post that a restore of the forum has lost.
+  if (status.consent === 'undeliverable') return history.isLost;
   if (status.consent) return lacksConsentTruly(world, job);
   if (!status.final) {
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) =>

@@ -27,6 +27,8 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
   const isBackfilled =
     recording.backfillStarts.some((at) => !isForgotten(world, at)) &&
     recording.countCommands('backfill cancelled') === 0;
+  // A copy of an old post is an old post that a backfill may have passed already.
+  if (history.isCopy && history.isOld) return false;
   const likes = account.rules[0]?.likes;
   // likes.ts checks the picks for `top`. A backfill counts the likes only as it passes.
   if (likes && (likes.top || history.isOld || history.post.likes < (likes.min ?? 0))) return false;
