@@ -161,6 +161,23 @@ it('a slow worker does not lower the count that shows a restore', async () => {
   expect(await changeCounts.read(id)).toMatchObject({ count: 2 });
 });
 
+it('a moved copy of a forgotten post does not go out, also if a person approves it', async () => {
+  const settings = { rules: [{ categories: ['showcase'], posts: 'all' }] };
+  const harness = await createHarness(settings);
+  const target = harness.photoPost();
+  await harness.minute();
+  const putBack = await harness.backUpLedger();
+  const original = harness.photoPost();
+  await harness.minute();
+  const copy = harness.forum.moveFirstPost(original.topicId, target.topicId);
+  await putBack(settings);
+  await runForHours(harness, 1);
+  const job = await harness.job(copy);
+  await approve(harness.deps, job, shownVersionOf(job), ACTOR);
+  await runForHours(harness, 1);
+  expect(harness.published()).toEqual(ids(target, original));
+});
+
 it('a backup that lacks nothing sends no post to review', async () => {
   const harness = await createHarness();
   const first = harness.photoPost();

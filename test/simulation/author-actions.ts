@@ -71,6 +71,7 @@ function afterYes(world: World, answer: ConsentAnswer): void {
 function readAndAnswer(world: World, thread: AuthorThread, kind: ConsentAnswer['kind']): void {
   const { random, forum, recording } = world;
   const { topic, author } = thread;
+  if (world.lost.topics.includes(topic)) return;
   const username = random.happens(0.9) ? author : OUTSIDER;
   if (!topic.recipients.includes(username)) forum.invite(topic.id, username);
   if (world.scenario.hasTaps) {

@@ -10,7 +10,8 @@ const FAULTS_FADE_WITHIN = 10 * MINUTE;
 /** Records what `jobs` shows for each running account whose queue has changed. checks/forecast.ts judges it later. */
 export async function recordForecasts(world: World, workers: Workers): Promise<void> {
   const { recording, now, trace } = world;
-  if (now() < world.faultsEndedAt + FAULTS_FADE_WITHIN || world.pendingEvents > 0 || !workers.isIdle) return;
+  const lastFaultAt = Math.max(world.faultsEndedAt, world.ledgerGap?.to ?? 0);
+  if (now() < lastFaultAt + FAULTS_FADE_WITHIN || world.pendingEvents > 0 || !workers.isIdle) return;
   if (recording.hasOpenCommands) return;
   for (const { id: accountId } of world.accounts) {
     const state = recording.accounts.get(accountId);

@@ -3,7 +3,7 @@ import { isIn, type Job, type JobIn, jobId, publicationOf } from '../../domain/j
 import { latestTimeOf } from '../../domain/job/publication.ts';
 import { defer, requestReview, skipPermanently } from '../../domain/job/transitions.ts';
 import type { Reason } from '../../domain/language/reason.ts';
-import { copyGroupKey, findDuplicates, toCopyEntry } from '../../domain/rules/moved-copies.ts';
+import { type CopyGroup, copyGroupKey, findDuplicates, toCopyEntry } from '../../domain/rules/moved-copies.ts';
 import { HOUR } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import type { ComposedPost } from '../preview/compose-post.ts';
@@ -44,6 +44,19 @@ async function repeatsEarlierJob({ ledger }: Deps, job: Job, { content }: Compos
   return content.slides.some(({ fingerprint }) => published.has(fingerprint));
 }
 
+async function readGroup({ ledger }: Deps, job: Job, { post }: ComposedPost): Promise<CopyGroup> {
+  const key = copyGroupKey(job.accountId, post);
+  return (await ledger.copyGroups.get(key)) ?? { version: 0, key, posts: [] };
+}
+
+async function register({ ledger }: Deps, group: CopyGroup, { post, body }: ComposedPost): Promise<void> {
+  const posts = [...group.posts.filter(({ id }) => id !== post.id), toCopyEntry(post, body)];
+  if (await ledger.copyGroups.trySave({ ...group, posts: posts.slice(-MAX_POSTS_IN_GROUP) })) return;
+  throw new BridgeError('transient', 'Another post of the same author and date was being published.', {
+    affectsOnlyThisPost: true,
+  });
+}
+
 /**
  * Registers a post under its author and date. If the same post is registered under another id, returns the job's next state.
  * The check is skipped for a post that a person asked for.
@@ -56,12 +69,11 @@ export async function checkForMovedCopy(
   const { ledger, clock } = deps;
   if (await repeatsEarlierJob(deps, job, composed))
     return requestReview(job, { code: 'sameIdAndPictures' }, clock.now());
-  const key = copyGroupKey(job.accountId, composed.post);
-  const group = (await ledger.copyGroups.get(key)) ?? { version: 0, key, posts: [] };
+  const group = await readGroup(deps, job, composed);
   const own = toCopyEntry(composed.post, composed.body);
   const isRegistered = group.posts.some(({ id }) => id === own.id);
   const duplicates = job.origin === 'person' ? [] : findDuplicates(own, group);
-  const replaced = [own.id];
+  const replaced: number[] = [];
   for (const { id, isSure } of duplicates) {
     const jobs = await ledger.jobsOfPost(job.accountId, id);
     const duplicate = jobs.find(({ source }) => source?.createdAt === composed.post.createdAt) ?? jobs[0];
@@ -73,10 +85,11 @@ export async function checkForMovedCopy(
   }
 
   // The group is written even if nothing changes, so that a copy cannot replace a job that has just been reopened.
-  const others = group.posts.filter(({ id }) => !replaced.includes(id));
-  if (await ledger.copyGroups.trySave({ ...group, posts: [...others, own].slice(-MAX_POSTS_IN_GROUP) }))
-    return undefined;
-  throw new BridgeError('transient', 'Another post of the same author and date was being published.', {
-    affectsOnlyThisPost: true,
-  });
+  await register(deps, { ...group, posts: group.posts.filter(({ id }) => !replaced.includes(id)) }, composed);
+  return undefined;
+}
+
+/** Registers a post that was found on Instagram, so that no copy of it goes out. */
+export async function registerLivePost(deps: Deps, job: Job, composed: ComposedPost): Promise<void> {
+  await register(deps, await readGroup(deps, job, composed), composed);
 }

@@ -50,7 +50,7 @@ import { deferUntilHeard } from './listen.ts';
 import { adoptAfterRestore, adoptOwnPost, checkForForgottenPosts, listNewestPosts } from './live-post-check.ts';
 import type { LivePost } from './live-posts-item.ts';
 import { callMediaPublish } from './media-publish.ts';
-import { checkForMovedCopy } from './moved-copy-check.ts';
+import { checkForMovedCopy, registerLivePost } from './moved-copy-check.ts';
 import { findReviewReason } from './review-check.ts';
 import { checkTagChoice } from './tag-choice.ts';
 
@@ -131,7 +131,7 @@ export class PublishAttempt {
       return skipPermanently(this.#job, { code: 'publishedBefore' }, this.#now);
     }
     const adopted = await this.#adoptAfterRestore();
-    if (adopted) return adopted;
+    if (adopted) return registerLivePost(this.deps, adopted, current).then(() => adopted);
     if (needsReviewAfterRestore(this.#job, this.accountState))
       return reviewAfterRestore(this.#job, this.accountState, this.#now);
     const doubted = this.#checkAuthorWords(current);
@@ -164,7 +164,7 @@ export class PublishAttempt {
       const change = this.#findChangeSinceUpload(content, current);
       if (change) return this.#returnToQueue(change);
     }
-    const stopped = await this.#checkOutside(outside);
+    const stopped = await this.#checkOutside(outside, current);
     if (stopped) return stopped;
 
     const asCopy = await checkForMovedCopy(this.deps, this.#job, current);
@@ -203,9 +203,9 @@ export class PublishAttempt {
     return { posts, state, unheard };
   }
 
-  async #checkOutside({ posts, state, unheard }: Outside): Promise<Job | undefined> {
+  async #checkOutside({ posts, state, unheard }: Outside, composed: ComposedPost): Promise<Job | undefined> {
     const adopted = await adoptOwnPost(this.deps, state, this.#job, posts);
-    if (adopted) return adopted;
+    if (adopted) return registerLivePost(this.deps, adopted, composed).then(() => adopted);
     await checkForForgottenPosts(this.deps, state, posts);
     return unheard && deferUntilHeard(this.#job, unheard, this.#now);
   }
