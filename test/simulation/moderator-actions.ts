@@ -13,7 +13,7 @@ import type { World } from './world.ts';
 /** How people read the bot's threads and write commands, in the fault phase of a run with `moderators`. */
 
 /** Each command gets a response, which invites another command. */
-const MAX_COMMANDS = 16;
+const MAX_COMMANDS = 20;
 
 type Typed = Omit<ForumCommand, 'writtenAt' | 'post' | 'form' | 'isByMember' | 'typingTime'>;
 
@@ -113,7 +113,7 @@ function followThreads(world: World, noticed: Set<Post>): void {
     if (world.lost.topics.includes(thread.topic)) continue;
     const last = botPostsIn(thread.topic).at(-1);
     const isWaiting = world.language.offers(last?.raw ?? '', 'APPROVE', 'LIVE');
-    if (!last || (noticed.has(last) && !(isWaiting && random.happens(0.03)))) continue;
+    if (!last || (noticed.has(last) && !(isWaiting && random.happens(0.06)))) continue;
     noticed.add(last);
     if (!isWaiting && random.happens(0.6)) continue;
     const delay = random.logUniform(SECOND, 4 * MINUTE);
