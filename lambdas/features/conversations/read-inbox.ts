@@ -14,7 +14,7 @@ import { INBOX_ITEM } from '../../services/ledger/inbox.ts';
 import { positionAt, readNewEntries } from './inbox-position.ts';
 import { hasMarker } from './marker.ts';
 import { readOpenPolls } from './open-polls.ts';
-import { THREAD_TOPIC_ITEM } from './thread-item.ts';
+import { THREAD_TOPIC_ITEM, type ThreadTopic } from './thread-item.ts';
 
 /**
  * Finds new replies, mentions and messages, stores them as pending, and sends them to the publisher.
@@ -60,12 +60,22 @@ function limitPendingMentions(all: PendingMention[]): PendingMention[] {
   return kept.reverse();
 }
 
+/** Returns the thread that the topic is. The bridge writes the first post of each of its threads. */
+async function findThread({ ledger }: Deps, topicId: number, posts: PrivatePost[]): Promise<ThreadTopic | undefined> {
+  const store = ledger.store(THREAD_TOPIC_ITEM);
+  const thread = await store.get(String(topicId));
+  if (!thread || thread.isReplaced) return undefined;
+  if (!posts.some((post) => post.topicId === topicId && post.number === 1 && !post.isOwn)) return thread;
+  await store.save({ ...thread, isReplaced: true });
+  return undefined;
+}
+
 /** Sorts the new posts into replies in known threads, and everything else that may be for the bridge. */
 async function sortEntries(deps: Deps, forum: Forum, posts: PrivatePost[], notifications: Notification[]) {
-  const { ledger, settings, clock } = deps;
+  const { settings, clock } = deps;
   const since = clock.now();
   const topicIds = [...new Set(posts.map(({ topicId }) => topicId))];
-  const threads = await Promise.all(topicIds.map((id) => ledger.store(THREAD_TOPIC_ITEM).get(String(id))));
+  const threads = await Promise.all(topicIds.map((id) => findThread(deps, id, posts)));
   const threadOf = ({ topicId }: PrivatePost) => threads[topicIds.indexOf(topicId)];
 
   const replies = posts.flatMap((post): Inbox['pendingReplies'] => {

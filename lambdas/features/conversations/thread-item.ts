@@ -71,6 +71,8 @@ const threadTopicSchema = z.object({
   jobId: z.string(),
   /** Set if the message is to the post's author, and not to the moderators. */
   authorId: z.number().optional(),
+  /** Set once a restore of the forum has given the topic's id to a person's own message. */
+  isReplaced: z.literal(true).optional(),
 });
 
 /** Says which job a personal message is about. */

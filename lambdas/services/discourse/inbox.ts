@@ -22,6 +22,7 @@ export interface InboxPage<E extends InboxEntry> {
 
 export interface PrivatePost extends InboxEntry {
   topicId: number;
+  number: number;
   username: string;
   isOwn: boolean;
   raw: string;
@@ -32,6 +33,7 @@ const privatePostsResponse = z.object({
     z.object({
       id: z.int(),
       topic_id: z.int(),
+      post_number: z.int(),
       created_at: timestamp,
       username: z.string().nullish(),
       yours: z.boolean().nullish(),
@@ -45,10 +47,11 @@ export async function fetchPrivatePosts(forum: Forum, before: number | undefined
   const query = before === undefined ? '' : `?before=${before}`;
   const { private_posts: posts } = await forum.require(`/private-posts.json${query}`, privatePostsResponse);
   return {
-    entries: posts.map(({ id, topic_id, created_at, username, yours, raw }) => ({
+    entries: posts.map(({ id, topic_id, post_number, created_at, username, yours, raw }) => ({
       id,
       at: created_at,
       topicId: topic_id,
+      number: post_number,
       username: username ?? '',
       isOwn: yours === true,
       raw: raw ?? '',

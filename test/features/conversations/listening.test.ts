@@ -2,6 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, it } from 'vitest';
 import { parse } from 'yaml';
 import { DAY, HOUR, MINUTE, SECOND } from '../../../lambdas/domain/time.ts';
+import { THREAD_TOPIC_ITEM } from '../../../lambdas/features/conversations/thread-item.ts';
 import { pause, resume } from '../../../lambdas/features/operate/pause.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
 import { createHarness, ids } from '../../harness.ts';
@@ -352,6 +353,22 @@ describe('an author who was not asked', () => {
     forum.setTags(post.topicId, ['instagram']);
     await harness.minute(7);
     expect([harness.published(), (await harness.job(post)).status.state]).toEqual([[], 'review']);
+  });
+
+  it('is heard in a message whose topic id belonged to a thread before a restore of the forum', async () => {
+    const { harness, forum, newPost, toldTo } = await createBridge();
+    await newPost();
+    const others = await newPost({ username: 'bob' });
+    const { ledger } = harness.deps;
+    const { id: jobId, accountId } = await ledger.newestJob(harness.account().id, others.id);
+    const { topicId } = forum.messageAs('alice', { to: ['bridge'], title: 'Instagram', raw: WORDS });
+    await ledger.store(THREAD_TOPIC_ITEM).save({ version: 0, topicId, accountId, jobId });
+    await harness.minute();
+    forum.writeAs('alice', topicId, 'And her name is in the title, too');
+    await harness.minute();
+    await harness.after(HOUR);
+    expect(toldTo('feed').join()).toMatch(new RegExp(`${WORDS}.*her name is in the title`, 's'));
+    expect(harness.published()).toEqual(ids(others));
   });
 
   it('is heard about a live post', async () => {

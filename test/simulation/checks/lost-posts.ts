@@ -43,7 +43,9 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
     isEligible(account, history, { ...each, isIntact: true, isLoginRequired: false }),
   );
   const isRecent = !history.isOld && eligibleSince(account, history) < history.writtenAt + WATCHED_FOR;
-  return isNewlyTagged || (isRecent && (!first.isOld || wasOnlyHidden));
+  // A topic that is moved in waits for its first post.
+  const hasArrived = !first.isOld && first.snapshots.at(-1)?.isIntact === true;
+  return isNewlyTagged || (isRecent && (hasArrived || wasOnlyHidden));
 }
 
 /** A draft that gets a new title and a new date gets a second job. */

@@ -87,7 +87,8 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
 
   // After a restore of the forum, a thread's topic id may belong to an ordinary topic.
   const message = await fetchMessage(forum, post.topicId);
-  let thread = message && (await ledger.store(THREAD_TOPIC_ITEM).get(String(post.topicId)));
+  const stored = message && (await ledger.store(THREAD_TOPIC_ITEM).get(String(post.topicId)));
+  let thread = stored?.isReplaced ? undefined : stored;
   let isToBot = message !== undefined && !message.hasGroups && message.userIds.includes(botId);
   if (message && (!thread || (isFromModerator && parsed.kind !== 'notMentioned'))) {
     const first =
