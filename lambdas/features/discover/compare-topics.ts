@@ -11,6 +11,18 @@ import type { ListedTopic } from './topic-lists.ts';
 
 /** Compares a page of a source's list with the last reading, and evaluates the topics that have arrived. */
 
+/** A topic from after the last sweep is new, even if its id is known. A restore that reuses ids is not always noticed. */
+function forgetReusedIds(
+  { state, lastSweptAt, evaluatedTopics }: SweepContext,
+  topics: ListedTopic[],
+  now: number,
+): void {
+  const newer = topics.filter(({ createdAt }) => createdAt > lastSweptAt && createdAt <= now).map(({ id }) => id);
+  const isKept = (id: number) => !newer.includes(id) || evaluatedTopics.includes(id);
+  state.seenTopicIds = state.seenTopicIds.filter(isKept);
+  state.hiddenTopicIds = state.hiddenTopicIds.filter(isKept);
+}
+
 export async function compareTopics(
   run: PollRun,
   context: SweepContext,
@@ -21,6 +33,7 @@ export async function compareTopics(
   const { source, state, start, evaluatedTopics } = context;
   const [names, categories] = [await run.knownNames(), await run.forum.categories()];
   const topics = listed.map((topic) => ({ ...topic, tags: names.tagsOf(topic) })).toReversed();
+  forgetReusedIds(context, topics, run.deps.clock.now());
   const seen = new Set([...state.seenTopicIds, ...state.hiddenTopicIds]);
   const blocks = state.blockedTopics;
   const isTag = source.kind === 'tag';

@@ -79,6 +79,27 @@ describe('a forum that is restored from a backup', () => {
     expect(harness.published()).toEqual(ids(post, post));
   });
 
+  it.each([{ categories: ['showcase'] }, { tags }])(
+    'has a draft published that has a lost topic’s id, although nothing showed the restore (%j)',
+    async (rule) => {
+      const harness = await createHarness({ rules: [rule] });
+      const notes = harness.photoPost({ category: 'staff' });
+      const backup = harness.forum.backUp();
+      const lost = harness.photoPost({ tags });
+      await runUntilSwept(harness);
+      harness.forum.restore(backup);
+      harness.photoReply(notes);
+      const draft = harness.photoPost({ category: 'staff', tags });
+      expect(draft.topicId).toBe(lost.topicId);
+      times(15, () => harness.photoPost(chat));
+      await runUntilSwept(harness);
+      await harness.after(10 * MINUTE);
+      harness.forum.publishDraft(draft.topicId, 'showcase');
+      await runUntilSwept(harness);
+      expect(harness.published()).toEqual(ids(lost, draft));
+    },
+  );
+
   it('has a new reply published whose id belonged to a post that the bridge never saw', async () => {
     const { harness, old } = await restoredAfter(
       (each) => [each.photoPost({ category: 'staff' }), each.photoPost(chat)],
