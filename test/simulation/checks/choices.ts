@@ -1,4 +1,6 @@
+import { lastingReason } from '../../../lambdas/domain/job/review.ts';
 import { isExcluded, snapshotsBetween } from '../ground-truth.ts';
+import { EXCLUDED_TAG } from '../scenario.ts';
 import type { World } from '../world.ts';
 import type { Check, Publication } from './publications.ts';
 
@@ -24,9 +26,12 @@ export const exclusions: Check = function* (world, _account, publications) {
   for (const publication of publications) {
     const { history } = publication;
     if (!history || !isExcluded(history)) continue;
+    // A job that is in review already keeps its reason when the tag can no longer be read.
+    const isTagRenamed = history.post.topic.tags.some((tag) => tag.startsWith(EXCLUDED_TAG) && tag !== EXCLUDED_TAG);
     const isAllowed = writesBefore(world, publication).some(
       ({ job: { origin, review } }) =>
         origin === 'person' ||
+        (isTagRenamed && lastingReason(review) !== undefined) ||
         (review.state === 'needed' && ['exclusionUnreadable', 'exclusionRemoved'].includes(review.reason.code)),
     );
     if (!isAllowed) yield `Post ${publication.postId} is excluded, and was published.`;

@@ -2,7 +2,7 @@ import type { Job } from '../../../lambdas/domain/job/job.ts';
 import type { ReasonCode } from '../../../lambdas/domain/language/reason.ts';
 import { HOUR } from '../../../lambdas/domain/time.ts';
 import type { Post } from '../../../sandbox/forum/forum.ts';
-import { botPostsIn, type JobThread, jobThreads, responsesTo } from '../bot-posts.ts';
+import { botPostsIn, type JobThread, jobThreads, responsesTo, titleNumberIn } from '../bot-posts.ts';
 import { type Draft, type ForumCommand, mayAct } from '../forum-commands.ts';
 import { isForgotten } from '../ledger-restore.ts';
 import { LEAVING_MEMBER } from '../scenario.ts';
@@ -156,8 +156,14 @@ export function* responses(world: World): Iterable<string> {
       yield `Post ${post.id} by ${post.user.username} (${form}: ${text}) has ${count} responses.`;
   }
   const kept = threads.filter(({ topic }) => !world.lost.topics.includes(topic));
+  const jobs = [...world.recording.jobs.values()];
   for (const thread of kept) {
-    if (thread !== kept.find((other) => subjectOf(other) === subjectOf(thread)))
+    // A draft that gets a new title and a new date gets a second job.
+    const itsJobs = jobs.filter(
+      ({ accountId, postId, title }) =>
+        subjectOf({ ...thread, accountId, postId, titleNumber: titleNumberIn(title) }) === subjectOf(thread),
+    );
+    if (kept.filter((other) => subjectOf(other) === subjectOf(thread)).indexOf(thread) >= Math.max(1, itsJobs.length))
       yield `Post ${thread.postId} has a second thread.`;
   }
 }

@@ -93,6 +93,7 @@ export function lacksConsentTruly(world: World, { postId, status, consent: asked
   );
   const isAgreed =
     answer?.kind === 'yes' &&
+    !world.lost.posts.includes(answer.post) &&
     !isTakenBack &&
     world.accounts.length === 1 &&
     answer.seen === questionsIn(world, answer.thread.topic).at(-1) &&

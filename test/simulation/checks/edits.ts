@@ -19,11 +19,12 @@ export const edits: Check = function* (world, account, publications) {
       // After a restore, the reply may be about an earlier post with this id.
       if (thread.titleNumber !== titleNumberIn(history?.post.topic.title)) continue;
       const response = responsesTo(world, reply).find(({ raw }) => language.says(raw, ...CONFIRMATIONS));
-      if (response && isForgotten(world, response.createdAt, sentAt)) continue;
+      const hasActed = recording.jobWrites.some(
+        ({ job, at }) => !isForgotten(world, at, sentAt) && job.commandIds?.includes(`${reply.id}@${reply.createdAt}`),
+      );
+      if (response && isForgotten(world, response.createdAt, sentAt) && !hasActed) continue;
       // A command gets no response if its writer leaves the group between the change and the response.
-      const hasActed = ({ job }: (typeof recording.jobWrites)[number]) =>
-        job.commandIds?.includes(`${reply.id}@${reply.createdAt}`);
-      if (!response && !(reply.user.username === LEAVING_MEMBER && recording.jobWrites.some(hasActed))) continue;
+      if (!response && !(reply.user.username === LEAVING_MEMBER && hasActed)) continue;
       wanted = changes.reset ? {} : { ...wanted, ...changes };
       if (changes.at) wanted.timeChosenAt = reply.createdAt;
       // If the author replaced the photos before a late response, the response shows none of the chosen slides.

@@ -13,7 +13,7 @@ import {
   type PostHistory,
   snapshotsBetween,
 } from '../ground-truth.ts';
-import { isBeyondRecovery } from '../ledger-restore.ts';
+import { isBeyondRecovery, isForgotten } from '../ledger-restore.ts';
 import type { HttpCall, Invocation } from '../recording.ts';
 import type { World } from '../world.ts';
 import { lacksConsentTruly } from './consent.ts';
@@ -85,7 +85,7 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
     const uploads = invocations.flatMap(({ httpCalls }) => httpCalls.filter(({ path }) => path.includes('/uploads/')));
     return /aspect ratio|does not accept the video/.test(reason) ? history.isRefused : uploads.some(isErrorResponse);
   }
-  const writes = recording.jobWrites.filter((write) => write.job.id === job.id);
+  const writes = recording.jobWrites.filter((write) => write.job.id === job.id && !isForgotten(world, write.at));
   const { selectedAt } = writes.findLast((write) => !isIn(write.job, 'skipped'))?.job ?? job;
   const firstWrittenAt = writes.find((write) => write.job.selectedAt === selectedAt)?.by.startedAt ?? 0;
   const lastWrittenAt = writes.at(-1)?.at ?? 0;
