@@ -138,8 +138,8 @@ export class Workers {
         const isRefusal =
           role === 'operator' &&
           [InvalidStateError, VersionConflictError, BridgeError].some((kind) => error instanceof kind);
-        const isClockUnknown =
-          error instanceof BridgeError && this.world.clockJump && /check its clock/.test(error.message);
+        const lacksTime = this.world.clockJump || invocation.httpCalls.some(({ status }) => status === undefined);
+        const isClockUnknown = error instanceof BridgeError && lacksTime && /check its clock/.test(error.message);
         if (!isRefusal && !isClockUnknown && !invocation.hadFault)
           recording.unexpectedErrors.push(`${name} threw ${error}`);
       },

@@ -29,6 +29,8 @@ function mustBeFound(world: World, account: Account, history: PostHistory): bool
     recording.countCommands('backfill cancelled') === 0;
   // A copy of an old post is an old post that a backfill may have passed already.
   if (history.isCopy && history.isOld) return false;
+  // A copy with the id of a lost post has a date from before the restore, and so counts as a reply that was moved.
+  if (history.isCopy && world.lost.posts.some(({ id }) => id === history.post.id)) return false;
   const likes = account.rules[0]?.likes;
   // likes.ts checks the picks for `top`. A backfill counts the likes only as it passes.
   if (likes && (likes.top || history.isOld || history.post.likes < (likes.min ?? 0))) return false;
