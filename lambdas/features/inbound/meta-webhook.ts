@@ -1,9 +1,10 @@
 import * as z from 'zod';
 import { COMMENTS_KEPT, type Comment, shortenComment } from '../../domain/job/engagement.ts';
 import type { Settings } from '../../domain/settings/schema.ts';
-import type { Clock } from '../../domain/time.ts';
+import { type Clock, SECOND } from '../../domain/time.ts';
 import type { Message } from '../../services/queue.ts';
 
+const unixSeconds = z.uint32();
 const metaId = z.string().regex(/^\w{1,64}$/);
 
 const change = z.object({
@@ -19,7 +20,11 @@ const change = z.object({
 });
 
 /** Meta's examples differ. A change may be in `changes` or on the entry itself, and the payload may be an array. */
-const notification = z.object({ entry: z.array(z.looseObject({ changes: z.array(z.unknown()).optional() })) });
+const notification = z.object({
+  entry: z.array(
+    z.looseObject({ time: unixSeconds.optional().catch(undefined), changes: z.array(z.unknown()).optional() }),
+  ),
+});
 const delivery = z.union([z.array(notification), notification.transform((one) => [one])]);
 
 /** Returns one message for each post with new comments. Other fields and the accounts' own comments are ignored. */
@@ -39,7 +44,8 @@ export function parseMetaWebhook(
         id,
         text: value.text,
         username: value.from?.username ?? '',
-        at: clock.now(),
+        // This function does not check its clock, so Meta's time is the safer one.
+        at: entry.time === undefined ? clock.now() : entry.time * SECOND,
         parentId: value.parent_id,
       };
       byMedia.set(

@@ -178,7 +178,7 @@ describe('a webhook from Meta', () => {
     };
     const texts = () =>
       Promise.all(posts.map(async (each) => (await harness.job(each)).comments?.map(({ text }) => text)));
-    return { harness, send, texts, mediaIds: harness.feed().map(({ id }) => id) };
+    return { harness, send, texts, posts, mediaIds: harness.feed().map(({ id }) => id) };
   }
 
   it('stores a comment on its job once, in every payload format, even if it is sent again', async () => {
@@ -190,6 +190,15 @@ describe('a webhook from Meta', () => {
       await send(commentWebhook({ ...facts, comment, shape, sentAt: harness.clock.now() }));
     }
     expect(await texts()).toEqual([undefined, WEBHOOK_SHAPES.map((shape) => `${shape} 🎨`).toReversed()]);
+  });
+
+  it('dates a comment by Meta’s time, because this machine’s clock may be wrong', async () => {
+    const { harness, send, posts, mediaIds } = await twoLivePosts();
+    const facts = { appSecret: SECRETS.META_APP_SECRET, accountId: harness.account().id, mediaId: mediaIds[0] };
+    const sentAt = Math.floor(harness.clock.now() / MINUTE) * MINUTE + 10 * MINUTE;
+    const comment = { id: '1', text: 'Lovely', from: { id: '7', username: 'visitor' } };
+    await send(commentWebhook({ ...facts, comment, shape: WEBHOOK_SHAPES[0], sentAt }));
+    expect((await harness.job(posts[0])).comments).toMatchObject([{ at: sentAt }]);
   });
 
   it('sorts a batch of a thousand, and ignores everything except readers’ comments on the bridge’s posts', async () => {
