@@ -13,13 +13,13 @@ const MAX_POSTS_IN_GROUP = 100;
 const endedUnpublished = (job: Job) =>
   job.previousPublications.length === 0 && (isIn(job, 'failed') || (isIn(job, 'skipped') && !job.status.final));
 
-/** An approval overrules a doubt about a copy, unless that copy went live later. The approver was not shown it then. */
-function isApprovedDespite({ review, history }: Job, duplicate: Job | undefined): boolean {
-  if (review.state !== 'approved') return false;
+/** A person's request or approval overrules a doubt about a copy, unless that copy went live later. */
+function isChosenDespite({ review, history, origin, selectedAt }: Job, duplicate: Job | undefined): boolean {
+  if (review.state !== 'approved' && origin !== 'person') return false;
   const reviewIndex = history.findLastIndex(({ state }) => state === 'review');
   const approvedAt = reviewIndex < 0 ? 0 : (history[reviewIndex + 1]?.at ?? 0);
   const publication = duplicate && publicationOf(duplicate);
-  return !publication || latestTimeOf(publication) <= approvedAt;
+  return !publication || latestTimeOf(publication) <= Math.max(approvedAt, origin === 'person' ? selectedAt : 0);
 }
 
 function deferToDuplicate(job: JobIn<'waiting'>, duplicate: Job, isSure: boolean, now: number): Job {
@@ -57,10 +57,7 @@ async function register({ ledger }: Deps, group: CopyGroup, { post, body }: Comp
   });
 }
 
-/**
- * Registers a post under its author and date. If the same post is registered under another id, returns the job's next state.
- * The check is skipped for a post that a person asked for.
- */
+/** Registers a post under its author and date. If the same post is registered under another id, returns the job's next state. */
 export async function checkForMovedCopy(
   deps: Deps,
   job: JobIn<'waiting'>,
@@ -72,12 +69,13 @@ export async function checkForMovedCopy(
   const group = await readGroup(deps, job, composed);
   const own = toCopyEntry(composed.post, composed.body);
   const isRegistered = group.posts.some(({ id }) => id === own.id);
-  const duplicates = job.origin === 'person' ? [] : findDuplicates(own, group);
   const replaced: number[] = [];
-  for (const { id, isSure } of duplicates) {
+  for (const { id, isSure: isSameText } of findDuplicates(own, group)) {
+    // A post that a person asked for is never skipped as a copy.
+    const isSure = isSameText && job.origin !== 'person';
     const jobs = await ledger.jobsOfPost(job.accountId, id);
     const duplicate = jobs.find(({ source }) => source?.createdAt === composed.post.createdAt) ?? jobs[0];
-    if (!isSure && isApprovedDespite(job, duplicate)) continue;
+    if (!isSure && isChosenDespite(job, duplicate)) continue;
     if (!duplicate || endedUnpublished(duplicate)) replaced.push(id);
     // A registered post never waits for an unpublished copy. This prevents deadlock.
     else if (!isRegistered || !isIn(duplicate, 'waiting', 'review'))

@@ -107,3 +107,17 @@ it('asks again about an approved copy, if a possible twin goes live after the ap
   await harness.minute();
   expect(harness.published()).toEqual(ids(...copies));
 });
+
+it('asks again about a post that a person asked for, if its copy has gone live since', async () => {
+  const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all' }] });
+  const target = harness.photoPost();
+  await harness.minute();
+  const original = harness.photoPost({ category: 'general' });
+  await harness.minute();
+  await requestPost(harness.deps, harness.account(), original.id, ACTOR, { at: harness.clock.now() + HOUR });
+  const copy = harness.forum.moveFirstPost(original.topicId, target.topicId);
+  await harness.minute(2);
+  await harness.after(HOUR);
+  expect(harness.published()).toEqual(ids(target, copy));
+  expect(await harness.stateAndReason(original)).toMatch(/^review: It may be a moderator’s copy/);
+});
