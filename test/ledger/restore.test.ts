@@ -1,13 +1,16 @@
 import { describe, expect, it, vi } from 'vitest';
 import { shownVersionOf } from '../../lambdas/domain/job/shown.ts';
 import { MINUTE } from '../../lambdas/domain/time.ts';
+import { handleRestore } from '../../lambdas/features/conversations/handle-restore.ts';
 import { approve, reject } from '../../lambdas/features/operate/decisions.ts';
 import { presentJobs } from '../../lambdas/features/operate/job-view.ts';
 import { pause, resume } from '../../lambdas/features/operate/pause.ts';
 import { requestPost } from '../../lambdas/features/operate/request-post.ts';
 import { readStatus } from '../../lambdas/features/operate/status.ts';
 import { unpublish } from '../../lambdas/features/operate/unpublish.ts';
-import { countChange } from '../../lambdas/features/queue/change-count.ts';
+import { countChange, markLedgerBehind } from '../../lambdas/features/queue/change-count.ts';
+import { handleMessage } from '../../lambdas/handle-message.ts';
+import { INBOX_ITEM } from '../../lambdas/services/ledger/inbox.ts';
 import { createConsentForum } from '../features/conversations/authors/consent-forum.ts';
 import { createModeratedForum } from '../features/conversations/moderated-forum.ts';
 import { ACTOR, createHarness, ids } from '../harness.ts';
@@ -244,6 +247,29 @@ describe('with conversations', () => {
     expect(await harness.stateAndReason(post)).toMatch(/^skipped: alice does not want/);
   });
 
+  it('a reply in a forgotten thread stays pending until the thread has been read', async () => {
+    const { harness, write, threadOf, botPosts } = await createModeratedForum({
+      rules: [{ categories: ['showcase'], approval: true, delay: '2m' }],
+    });
+    const post = harness.photoPost();
+    await harness.minute();
+    const putBack = await harness.backUpLedger();
+    await harness.minute(3);
+    const thread = threadOf(post);
+    await putBack(moderated);
+    const reply = write('mia', thread.id, 'caption: Other words');
+    const pending = async () => (await harness.deps.ledger.store(INBOX_ITEM).get('')).pendingReplies;
+    await harness.poll();
+    await handleMessage(harness.deps, { kind: 'mentions' });
+    harness.queue.messages.length = 0;
+    expect(await pending()).toContainEqual(expect.objectContaining({ postId: reply.id }));
+    await harness.minute(2);
+    expect([await pending(), botPosts(thread).filter(({ replyTo }) => replyTo === reply.number)]).toMatchObject([
+      [],
+      [{}],
+    ]);
+  });
+
   it('a lost data folder is told, and a reply in an open thread brings its post back', async () => {
     const bridge = await createModeratedForum();
     const { harness, openReview, messages } = bridge;
@@ -261,5 +287,87 @@ describe('with conversations', () => {
     expect(harness.published()).toEqual(ids(live.post, open.post));
     expect(await states(harness, [open.post, live.post, rejected.post])).toEqual(['published', 'removed', 'skipped']);
     expect(restoreMessages(messages())).toHaveLength(1);
+  });
+});
+
+it('an upload that turns out to be live gets no second story or comment, even without its caption', async () => {
+  const settings = { rules: [{ categories: ['showcase'], firstComment: 'Hello', story: true }] };
+  const harness = await createHarness(settings);
+  const { instagram } = harness;
+  instagram.switches.processingMs = () => 3 * MINUTE;
+  const post = harness.photoPost();
+  await harness.minute();
+  const putBack = await harness.backUpLedger();
+  instagram.switches.processingMs = undefined;
+  instagram.switches.publishQueue = [{ answer: 'ok', dropCaption: true }];
+  await runForHours(harness, 0.5);
+  await putBack(settings);
+  await runForHours(harness, 1);
+  const job = await harness.job(post);
+  await approve(harness.deps, job, shownVersionOf(job), ACTOR);
+  await runForHours(harness, 1);
+  expect(await harness.stateAndReason(post)).toBe('published: An earlier try turned out to be live.');
+  expect([harness.feed(), harness.feed()[0].comments, instagram.stories(harness.account().id)]).toMatchObject([
+    [{}],
+    [{}],
+    [{}],
+  ]);
+});
+
+it('a post whose outcome was unknown in the backup gets no second comment about its tag', async () => {
+  const settings = { rules: [{ categories: ['showcase'], whenTagged: { sold: 'Sold' } }] };
+  const harness = await createHarness(settings);
+  harness.instagram.switches.publishQueue = [
+    { answer: 'dropped', posts: true, status: 'FINISHED', delayMs: 1.5 * MINUTE },
+  ];
+  const post = harness.photoPost();
+  await harness.minute();
+  const putBack = await harness.backUpLedger();
+  harness.forum.setTags(post.topicId, ['sold']);
+  await harness.minute(22);
+  expect(harness.feed()[0].comments).toHaveLength(1);
+  await runForHours(harness, 1);
+  await putBack(settings);
+  await runForHours(harness, 2);
+  expect(harness.feed()).toMatchObject([{ comments: [{ text: 'Sold' }] }]);
+});
+
+describe('a no to a forgotten post that is live', () => {
+  const settings = { rules: [{ categories: ['showcase'], delay: '2m' }] };
+
+  /** The bridge has compared the ledger with Instagram, and the post's own job has yet to run. */
+  async function comparedButNotRecorded(beforeComparison = async () => {}) {
+    const harness = await createHarness(settings);
+    const post = harness.photoPost();
+    await harness.minute();
+    const putBack = await harness.backUpLedger();
+    await harness.minute(3);
+    await putBack(settings);
+    await markLedgerBehind(harness.deps, 'A test says so.');
+    await beforeComparison(harness, await harness.job(post));
+    harness.clock.advance(31 * MINUTE);
+    await handleRestore(harness.deps, harness.account());
+    return { harness, post };
+  }
+
+  it('is refused as a rejection, because the post is published', async () => {
+    const { harness, post } = await comparedButNotRecorded();
+    await expect(reject(harness.deps, await harness.job(post), ACTOR)).rejects.toThrow('published');
+    expect(await states(harness, [post])).toEqual(['published']);
+  });
+
+  it('asks for its removal as a takedown', async () => {
+    const { harness, post } = await comparedButNotRecorded();
+    await unpublish(harness.deps, harness.account(), await harness.job(post), ACTOR);
+    expect((await harness.job(post)).history.map(({ reason }) => reason.code)).toContain('takeDown');
+  });
+
+  it('does not hide the post if it comes between the claim and the record', async () => {
+    const { harness, post } = await comparedButNotRecorded(async (each, job) => {
+      await each.deps.ledger.claim(each.feed()[0].id, job.id);
+      await reject(each.deps, job, ACTOR);
+    });
+    await runForHours(harness, 0.5);
+    expect(await states(harness, [post])).toEqual(['published']);
   });
 });

@@ -118,8 +118,9 @@ async function advance(context: PublishedJobContext, mediaId: string, entry: Out
   // A ledger that went back may have forgotten that the comment was sent.
   const isFresh = entry.key === FIRST_COMMENT_KEY && now - entry.at < MINUTE;
   const { noticedAt = 0 } = (isFresh ? undefined : (await deps.ledger.account(account.id)).ledgerRestore) ?? {};
-  if (delivery.state === 'pending' && job.status.publication.at <= noticedAt) {
-    const result = await search(context, mediaId, entry, job.status.publication.at);
+  const { intent } = job.status.publication;
+  if (delivery.state === 'pending' && intent.at <= noticedAt) {
+    const result = await search(context, mediaId, entry, intent.at);
     if (typeof result === 'object') return setDelivery(context, entry, { state: 'live', ...result });
     if (result === 'unknown' && entry.at <= noticedAt) return giveUp(context, entry, 'unconfirmed');
   }

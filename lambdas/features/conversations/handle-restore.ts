@@ -14,10 +14,13 @@ import { notifyOfRestore } from './alerts.ts';
 /** Gives a post that links to the forum a waiting job, whose attempt records the post as its own. */
 async function startJobOfLivePost(deps: Deps, account: Account, { id, postId, at }: LivePost): Promise<void> {
   const { ledger, clock } = deps;
-  if (postId === undefined || (await ledger.claims.get(id))) return;
+  if (postId === undefined) return;
   const [now, review] = [clock.now(), reviewFor({ code: 'ledgerRestored' })];
   const reason: Reason = { code: 'linkedFromInstagram' };
   const job = await ledger.newestJob(account.id, postId);
+  // A job can claim its post, and then lose the write that records it to a person's no.
+  const owner = (await ledger.claims.get(id))?.job;
+  if (owner && (owner !== job?.id || job.previousPublications.some(({ mediaId }) => mediaId === id))) return;
   if (job && isIn(job, 'skipped', 'failed')) await ledger.jobs.trySave(reopen({ ...job, review }, reason, now));
   if (job) return;
   const selection = { id: jobId(account.id, postId), accountId: account.id, postId, title: '', username: '', review };

@@ -14,6 +14,7 @@ import * as transitions from '../../domain/job/transitions.ts';
 import { createPostChangedError } from '../../domain/refusals.ts';
 import type { Deps } from '../../services/deps.ts';
 import type { ComposeJobDeps } from '../preview/compose-job.ts';
+import { withForgottenPublication } from '../publish/live-post-check.ts';
 import { saveAndEnqueue, saveJob } from '../queue/save-job.ts';
 import { accountOfJob } from './find-accounts.ts';
 import { refreshReview } from './refresh-job.ts';
@@ -53,7 +54,8 @@ export async function approve(
   return saveAndEnqueue(deps, attributeTo(actor, transitions.approve(job, content, actor, now), now));
 }
 
-export async function reject(deps: Deps, job: Job, actor: Actor): Promise<Job> {
+export async function reject(deps: Deps, stored: Job, actor: Actor): Promise<Job> {
+  const job = await withForgottenPublication(deps, stored);
   // A skipped post can come back by itself.
   requireState(job, 'rejected', 'waiting', 'review', 'failed', 'skipped');
   const now = deps.clock.now();

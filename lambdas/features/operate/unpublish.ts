@@ -11,10 +11,12 @@ import { MINUTE } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { deleteFromInstagram } from '../after-publish/delete-from-instagram.ts';
 import { PublishedJobContext } from '../after-publish/published-job-context.ts';
+import { withForgottenPublication } from '../publish/live-post-check.ts';
 import { saveJob } from '../queue/save-job.ts';
 
 /** Takes a post off Instagram. If the post has not gone out yet, its job is rejected. */
-export async function unpublish(deps: Deps, account: Account, stored: Job, actor: Actor): Promise<Job> {
+export async function unpublish(deps: Deps, account: Account, known: Job, actor: Actor): Promise<Job> {
+  const stored = await withForgottenPublication(deps, known);
   const now = deps.clock.now();
   if (isIn(stored, 'publishing', 'held')) throw createStateError(describeState(stored));
   const isUnsent = isIn(stored, 'waiting', 'review', 'failed', 'skipped');

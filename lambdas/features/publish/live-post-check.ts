@@ -14,6 +14,7 @@ import type { Deps } from '../../services/deps.ts';
 import { createInstagramClient } from '../../services/deps.ts';
 import { MAX_LISTED_POSTS } from '../../services/instagram/instagram.ts';
 import { markLedgerBehind } from '../queue/change-count.ts';
+import { saveJob } from '../queue/save-job.ts';
 import type { LivePost } from './live-posts-item.ts';
 import { LIVE_POSTS_ITEM } from './live-posts-item.ts';
 
@@ -118,6 +119,15 @@ export async function adoptAfterRestore(
 ): Promise<Job | undefined> {
   if (!state.ledgerRestore || !predatesRestore(job, state)) return undefined;
   return adoptOwnPost(deps, state, job, await listPostsAtRestore(deps, account, state.ledgerRestore.noticedAt));
+}
+
+/** A no to a post that is known to be live must not leave it on Instagram unrecorded. This makes no call to Instagram. */
+export async function withForgottenPublication(deps: Deps, job: Job): Promise<Job> {
+  if (!isIn(job, 'waiting', 'review') || job.review.state !== 'needed') return job;
+  const listed = await deps.ledger.store(LIVE_POSTS_ITEM).get(job.accountId);
+  const state = listed && (await deps.ledger.account(job.accountId));
+  const adopted = state && predatesRestore(job, state) && (await adoptOwnPost(deps, state, job, listed.posts));
+  return adopted ? saveJob(deps, adopted) : job;
 }
 
 const isOfJobWithoutMediaId = ({ recent }: AccountState, { captionHash }: LivePost): boolean =>

@@ -154,7 +154,9 @@ export class PublishAttempt {
       return defer(this.#job, wait, { code: 'processing' }, this.#now);
     }
     if (container.state === 'PUBLISHED') {
-      const intent = this.#job.lastIntent ?? this.#createIntent(current, container.id);
+      // A ledger that went back has forgotten the intent, which came at some time after the upload.
+      const at = this.#job.containers?.at ?? this.#now;
+      const intent = this.#job.lastIntent ?? { ...this.#createIntent(current, container.id), at };
       return markPublished(this.#job, intent, { at: this.#now }, { code: 'earlierTryIsLive' }, this.#now);
     }
 
