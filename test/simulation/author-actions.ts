@@ -58,7 +58,7 @@ function afterYes(world: World, answer: ConsentAnswer): void {
   if (random.happens(0.2))
     world.schedule(random.logUniform(SECOND, 10 * MINUTE), () => readAndAnswer(world, answer.thread, 'unclear'));
   if (!random.happens(0.1)) return;
-  world.schedule(random.logUniform(6 * SECOND, 2 * MINUTE), () =>
+  world.scheduleOnForum(random.logUniform(6 * SECOND, 2 * MINUTE), () =>
     changeForum(world, `edit answer ${answer.post.id}`, () =>
       tryToWrite(() => {
         forum.editAs(OUTSIDER, answer.post.id, 'Yes, I agree. Thanks for asking!');

@@ -79,5 +79,6 @@ export const responsesTo = ({ allTopics, lost, language }: World, command: Post)
     .filter((post) =>
       post.topic === command.topic
         ? post.replyTo === command.number
-        : language.find(post.raw, 'mentionRespondsTo', { url: String.raw`\S*/p/(\d+)` })?.[1] === `${command.id}`,
+        : language.find(post.raw, 'mentionRespondsTo', { url: String.raw`\S*/p/(\d+)` })?.[1] === `${command.id}` &&
+          post.raw.includes(command.user.username),
     );

@@ -30,10 +30,10 @@ export function chooseFault({ random, scenario, isFaultPhase }: World, call: str
 
 /**
  * The bridge assumes that a publication is visible within 30 minutes of its deadline. A stalled `media_publish` may
- * use four of those minutes, and instagram-faults.ts uses the rest. A reply on the forum has the same limit. Any other
+ * use four of those minutes, and instagram-faults.ts uses the rest. A comment or a forum reply has the same limit. Any other
  * call may stall for much longer. That includes a call to the relay, because the relay checks the deadline again.
  */
 export function stallLength(random: Random, call: string, { phase }: Fault): number {
-  const isInFlight = phase === 'before' && /^POST \S+(?:media_publish|posts\.json)$/.test(call);
+  const isInFlight = phase === 'before' && /^POST \S+(?:media_publish|comments|replies|posts\.json)$/.test(call);
   return random.logUniform(10 * SECOND, (isInFlight ? 4 : 40) * MINUTE);
 }

@@ -30,13 +30,18 @@ export const isForgotten = ({ ledgerGap }: World, at: number, now = Number.POSIT
 
 /**
  * Whether a restored ledger cannot learn of a publication from Instagram's list: the post is deleted, has no link to the
- * forum in its caption, or repeats a post that the job has. docs/guarantees.md states this limit.
+ * forum in its caption, or repeats a post that the job has. Nor does it look if a fault kept the count from showing the
+ * restore. docs/guarantees.md states these limits.
  */
 export function isBeyondRecovery(world: World, publication: Publication, all: Publication[]): boolean {
   const { post, sentAt, postId } = publication;
   const isRepeat = all.some((other) => other !== publication && other.postId === postId);
+  const { accountWrites, jobWrites } = world.recording;
+  const isUncounted =
+    !accountWrites.some(({ state }) => state.ledgerRestore) &&
+    jobWrites.findLast(({ job, at }) => job.id === publication.job && at <= sentAt)?.by.hadFault === true;
   return (
     isForgotten(world, sentAt) &&
-    (post.deleted || !post.caption?.includes(`${new URL(world.forum.baseUrl).host}/p/`) || isRepeat)
+    (isUncounted || post.deleted || !post.caption?.includes(`${new URL(world.forum.baseUrl).host}/p/`) || isRepeat)
   );
 }

@@ -96,7 +96,7 @@ export function schedulePolls(world: World, workers: Workers, onIdle: () => void
   const { clock, recording, now } = world;
   // A queued post may wait a week for its turn, follow a long pause, and be polled every minute while it is processed.
   const lastsWeeks = world.scenario.rareEvent === 'weeks';
-  const maxPolls = (lastsWeeks ? 6000 : 1000) + 50 * world.scenario.queueLength;
+  const maxPolls = (lastsWeeks ? 6000 : world.scenario.isTimed ? 2000 : 1000) + 50 * world.scenario.queueLength;
   const maxDuration = (20 + 15 * world.scenario.queueLength) * DAY + 2 * world.scenario.faultPhaseLength;
   const noticedQuestions = new Set<Post>();
   let polls = 0;

@@ -10,11 +10,17 @@ import { showsPost } from './shown.ts';
 import { standingYesVotes } from './taps.ts';
 
 /** The author's own plain answers about a post, on any account, that were written and not edited by this time. */
-const answersAbout = ({ recording }: World, postId: number, at: number): ConsentAnswer[] =>
+const answersAbout = (
+  { recording, lost, restoredAt = Number.POSITIVE_INFINITY }: World,
+  postId: number,
+  at: number,
+): ConsentAnswer[] =>
   recording.answers.filter(
     ({ kind, post, thread, editedAt }) =>
       kind !== 'unclear' &&
       thread.postId === postId &&
+      // After a restore of the forum, the id of a lost post belongs to another.
+      !(post.createdAt < restoredAt && restoredAt < at && lost.posts.some(({ id }) => id === postId)) &&
       post.user.username === thread.author &&
       post.createdAt <= at &&
       (editedAt ?? at) >= at,
@@ -80,7 +86,7 @@ export function* questions(world: World): Iterable<string> {
 /** Whether the reason is true for which a job ended without consent. No outage here is long enough to give up sending. */
 export function lacksConsentTruly(world: World, { postId, status, consent: asked, history }: Job): boolean {
   if (status.state !== 'skipped') return false;
-  if (status.consent === 'refused') return hasSaidNo(world, postId);
+  if (status.consent === 'refused') return hasSaidNo(world, postId) || hasSaidNo(world, postId, world.restoredAt ?? 0);
   const answer = answersAbout(world, postId, world.now()).at(-1);
   const wasAsked = world
     .allTopics()

@@ -34,7 +34,7 @@ function changesQueue(job: Job, at: number, entry: Entry | undefined): boolean {
   );
 }
 
-/** A forecast holds until a person acts, the queue changes, or Instagram stops or limits the account. */
+/** A forecast holds until a person acts, the queue changes, a restored ledger is noticed, or Instagram stops or limits the account. */
 function validUntil({ recording }: World, { accountId, at: madeAt }: Forecast, entries: Entry[]): number {
   const command = recording.invocations.find(
     ({ name, startedAt }) => startedAt >= madeAt && name.startsWith('operator'),
@@ -44,7 +44,10 @@ function validUntil({ recording }: World, { accountId, at: madeAt }: Forecast, e
     ({ job, at }) => at > madeAt && job.accountId === accountId && changesQueue(job, at, entryOf(job.id)),
   );
   const refusal = recording.accountWrites.find(
-    ({ state, at }) => at > madeAt && state.id === accountId && (state.stop || (state.limited?.until ?? 0) > at),
+    ({ state, at }) =>
+      at > madeAt &&
+      state.id === accountId &&
+      (state.stop || (state.limited?.until ?? 0) > at || state.ledgerRestore?.isHandled === false),
   );
   // If a job is slightly late, the backoff of another job can end first. The other job may then rightly go ahead.
   const races = entries

@@ -122,8 +122,10 @@ export const jobOutcomes: Check = function* (world, account, publications) {
   for (const job of world.recording.jobs.values()) {
     if (job.accountId !== account.id) continue;
     const history = historyOf(world, job);
-    // A job for an id that the bridge could not read may turn out to be for a message, or for no post at all.
-    if (!(history ? hasTrueReason(world, account, job, history) : job.title === '' && job.reason.code === 'notPublic'))
+    // A job for an id that the bridge could not read may turn out to be for a message, for a post of the bridge, or for
+    // no post at all. A post that gets that id later has a job of its own.
+    const wasNeverRead = job.title === '' && isIn(job, 'skipped') && (!history || history.writtenAt > job.selectedAt);
+    if (!wasNeverRead && !(history && hasTrueReason(world, account, job, history)))
       yield `Job ${job.id} is wrongly ${job.status.state}: ${describeReason(job.reason)}`;
 
     for (const { intent, mediaId, permalink, goneAt } of [

@@ -1,5 +1,6 @@
 import { SECOND } from '../../../lambdas/domain/time.ts';
 import { singleSpaced } from '../bot-posts.ts';
+import { LEAVING_MEMBER } from '../scenario.ts';
 import type { Tap } from '../taps.ts';
 import type { World } from '../world.ts';
 import type { Publication } from './publications.ts';
@@ -13,7 +14,9 @@ export function standingYesVotes({ recording }: World, { post, postId, sentAt, s
   const checkedAt = Math.max(startedAt, sentAt - LAST_CHECK_AGE);
   const isTakenBack = (yes: Tap) =>
     taps.some((later) => {
-      const isAgainst = later.username === yes.username ? !later.isYes : later.isYes === false;
+      // The bridge checks the group when it reads a vote.
+      const isAgainst =
+        later.username === yes.username ? !later.isYes : later.isYes === false && later.username !== LEAVING_MEMBER;
       const isUndone = taps.some(
         (last) => last.poll === later.poll && last.username === later.username && last.at > later.at,
       );
