@@ -49,7 +49,8 @@ import { MemoryTable } from './services/ledger/memory-table.ts';
 const services = await startEmbeddedAws();
 let harnessCount = 0;
 
-const PHOTO = await sharp({ create: { width: 400, height: 300, channels: 3, background: 'teal' } })
+/** It has the width of a slide, because enlarging takes most of the time that drawing needs. */
+const PHOTO = await sharp({ create: { width: 1080, height: 810, channels: 3, background: 'teal' } })
   .jpeg()
   .toBuffer();
 
@@ -271,7 +272,7 @@ export class TestHarness {
   /** A photo unlike any other, as it stands in a post. */
   photo({ secure = false } = {}): string {
     const bytes = Buffer.concat([PHOTO, Buffer.from(String(this.forum.uploads.size))]);
-    return lightboxImage(this.forum.addUpload({ bytes, extension: 'jpg', width: 400, height: 300, secure }));
+    return lightboxImage(this.forum.addUpload({ bytes, extension: 'jpg', width: 1080, height: 810, secure }));
   }
 
   /** A new topic by alice in `showcase`. The forum also has `general`, and `staff`, which is restricted. */
