@@ -5,7 +5,8 @@ const SLOW_FILE = /test\/(simulation|console|cli)\/|test\/infra\/deployed|test\/
 /** In a fresh clone Vitest knows no durations. A slow file that started last would then keep the other workers idle. */
 export class SlowFilesFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]): Promise<TestSpecification[]> {
-    const isSlow = ({ moduleId }: TestSpecification) => Number(SLOW_FILE.test(moduleId));
-    return (await super.sort(files)).toSorted((first, second) => isSlow(second) - isSlow(first));
+    const rank = ({ moduleId }: TestSpecification) =>
+      Number(SLOW_FILE.test(moduleId)) + Number(moduleId.endsWith('simulation.test.ts'));
+    return (await super.sort(files)).toSorted((first, second) => rank(second) - rank(first));
   }
 }

@@ -5,7 +5,7 @@ import { build } from 'esbuild';
  * The simulation as one bundle, as `npm run simulate` builds it. The bridge loads some modules on first use. Without a
  * bundle that takes real time, and the virtual clock would not wait for it.
  */
-const outfile = resolve(`node_modules/.cache/simulation-${process.env.VITEST_POOL_ID}.mjs`);
+const outfile = resolve('node_modules/.cache/simulation.mjs');
 await build({
   entryPoints: ['test/simulation/bundle-entry.ts'],
   bundle: true,

@@ -104,7 +104,7 @@ export function draftReply(world: World, thread: JobThread, lastText: string): D
   if (random.happens(0.12)) return { kind: 'talk', text: random.pick(...SENTENCES) };
   if (language.says(lastText, 'stateHeld')) return draftOutcome(world, thread);
   if (language.offers(lastText, 'APPROVE') && random.happens(0.9))
-    return random.happens(0.6) ? approve : draftEdit(world, thread);
+    return random.happens(0.65) ? approve : draftEdit(world, thread);
   if (language.offers(lastText, 'RETRY') && random.happens(0.6)) return retry;
   return random.pick<Draft>(
     approve,

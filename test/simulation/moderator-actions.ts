@@ -73,6 +73,7 @@ function readAndReply(world: World, username: string, thread: JobThread): void {
   if (
     world.scenario.hasTaps &&
     isDecision &&
+    random.happens(0.6) &&
     recording.taps.length < MAX_COMMANDS &&
     tapInThread(world, username, thread, draft.kind === 'approve')
   )

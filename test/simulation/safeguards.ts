@@ -1,5 +1,3 @@
-import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
-import { expect, it } from 'vitest';
 import { SEEDS, simulation } from './bundled.ts';
 
 const {
@@ -17,7 +15,6 @@ const {
   hasTimedRules,
   needsConsent,
   rareEventOf,
-  simulate,
 } = simulation;
 
 const LONG_QUEUE_SEEDS = SEEDS.filter((seed) => chooseScenario(new Random(seed), seed).queueLength > 0);
@@ -30,15 +27,18 @@ const FOLLOWER_SEEDS = SEEDS.filter(hasFollowers);
 const TIMED_SEEDS = SEEDS.filter(hasTimedRules);
 const seedsWith = (event) => SEEDS.filter((seed) => rareEventOf(seed) === event);
 
-// Each search begins with a seed that has shown the fault before. A change to the bridge may make the search longer.
-it.each([
+/**
+ * Each safeguard with the bridge that lacks it, the check that must fail, a seed that has shown the fault, and the seeds
+ * to search if a change to the bridge has ended that.
+ */
+export const SAFEGUARDS = [
   ['the intent write', MUTANTS.intent, 'duplicates', 73, SEEDS],
   ['the account’s slot', MUTANTS.slot, 'intents', 2, SEEDS],
-  ['the last public check', MUTANTS.lastCheck, 'privacy', 31, SEEDS],
+  ['the last public check', MUTANTS.lastCheck, 'privacy', 37, SEEDS],
   ['the order of job and cursor', MUTANTS.order, 'lostPosts', 2, SEEDS],
-  ['a reel’s place in the queue', MUTANTS.place, 'queueOrder', 112, LONG_QUEUE_SEEDS],
+  ['a reel’s place in the queue', MUTANTS.place, 'queueOrder', 11, LONG_QUEUE_SEEDS],
   ['the last posts in its forecast', MUTANTS.lastPosts, 'forecast', 2, SEEDS],
-  ['the record of idle time', MUTANTS.idleTime, 'staleness', 92, LONG_QUEUE_SEEDS],
+  ['the record of idle time', MUTANTS.idleTime, 'staleness', 428, LONG_QUEUE_SEEDS],
   ['the record of used time slots', MUTANTS.timeSlot, 'timeSlotUse', 19, TIMED_SEEDS],
   ['that record after an outage', MUTANTS.timeSlot, 'missedTimeSlots', 19, TIMED_SEEDS],
   ['the start of a rule with likes', MUTANTS.ruleStart, 'likedHistory', 19, TIMED_SEEDS],
@@ -50,46 +50,30 @@ it.each([
   ['the consent in a profile', MUTANTS.profile, 'profileConsent', 8, SEEDS.filter(needsConsent)],
   ['the operator’s edits', MUTANTS.edits, 'operatorEdits', 37, SEEDS],
   ['the link page’s own privacy check', MUTANTS.linkCheck, 'linkPageContents', 4, SEEDS.filter(hasLinkPage)],
-  ['the posts that show a restore', MUTANTS.knownPosts, 'lostPosts', 91, seedsWith('restore')],
+  ['the posts that show a restore', MUTANTS.knownPosts, 'lostPosts', 36, seedsWith('restore')],
   ['the category behind a name', MUTANTS.categoryIds, 'lostPosts', 16, seedsWith('categoryRename')],
   ['second chances', MUTANTS.secondChances, 'secondChances', 38, SEEDS],
   ['the fingerprint of a chosen post', MUTANTS.fingerprint, 'chosen', 5, SEEDS],
   ['the ids of excluded names', MUTANTS.exclusions, 'exclusions', 5, EXCLUSION_SEEDS],
   ['the pending commands in its inbox', MUTANTS.inbox, 'responses', 3, MODERATED_SEEDS],
   ['the check of who may command', MUTANTS.members, 'authority', 3, MODERATED_SEEDS],
-  ['a job’s record of its commands', MUTANTS.commandIds, 'repeatedCommands', 6, MODERATED_SEEDS],
-  ['the markers in its responses', MUTANTS.markers, 'responses', 6, MODERATED_SEEDS],
+  ['a job’s record of its commands', MUTANTS.commandIds, 'repeatedCommands', 15, MODERATED_SEEDS],
+  ['the markers in its responses', MUTANTS.markers, 'responses', 24, MODERATED_SEEDS],
   ['the time that a reply takes to type', MUTANTS.typingTime, 'shown', 189, MODERATED_SEEDS],
-  ['the stop at words that it does not understand', MUTANTS.listening, 'objections', 18, MODERATED_SEEDS],
-  ['the option that a person tapped', MUTANTS.votes, 'consent', 81, SEEDS.filter(hasTaps)],
+  ['the stop at words that it does not understand', MUTANTS.listening, 'objections', 132, MODERATED_SEEDS],
+  ['the option that a person tapped', MUTANTS.votes, 'consent', 36, SEEDS.filter(hasTaps)],
   ['the record of a ledger that went back', MUTANTS.ledgerRestore, 'duplicates', 155, seedsWith('ledgerRestore')],
-  ['the version that an author agreed to', MUTANTS.consent, 'consent', 18, CONSENT_SEEDS],
-  ['the record of when a member was asked', MUTANTS.askedAt, 'questions', 18, CONSENT_SEEDS],
-  ['the write before a comment', MUTANTS.outbox, 'ownComments', 33, FOLLOWER_SEEDS],
+  ['the version that an author agreed to', MUTANTS.consent, 'consent', 63, CONSENT_SEEDS],
+  ['the record of when a member was asked', MUTANTS.askedAt, 'questions', 36, CONSENT_SEEDS],
+  ['the write before a comment', MUTANTS.outbox, 'ownComments', 24, FOLLOWER_SEEDS],
   ['the markers of passed-on comments', MUTANTS.commentMarkers, 'passedOnComments', 24, FOLLOWER_SEEDS],
   ['the record of untold comments', MUTANTS.untoldComments, 'passedOnComments', 15, FOLLOWER_SEEDS],
   ['the record of who has had a link', MUTANTS.linkRecord, 'privateReplies', 15, FOLLOWER_SEEDS],
-  ['the write before a story', MUTANTS.storyRecord, 'storyDuplicates', 92, ALL_FORMATS_SEEDS],
+  ['the write before a story', MUTANTS.storyRecord, 'storyDuplicates', 97, ALL_FORMATS_SEEDS],
   ['the record of a story that waits', MUTANTS.storyRetry, 'lostStories', 77, ALL_FORMATS_SEEDS],
   ['a story’s id', MUTANTS.storyId, 'storyRemoval', 97, ALL_FORMATS_SEEDS],
-  ['a story’s privacy check', MUTANTS.storyCheck, 'storyPrivacy', 317, ALL_FORMATS_SEEDS],
+  ['a story’s privacy check', MUTANTS.storyCheck, 'storyPrivacy', 92, ALL_FORMATS_SEEDS],
   ['the pause', MUTANTS.pause, 'storyGates', 112, ALL_FORMATS_SEEDS],
   ['the codes of a refused handle', MUTANTS.handles, 'jobOutcomes', 2, ALL_FORMATS_SEEDS],
   ['the order of a carousel', MUTANTS.children, 'slideOrder', 2, ALL_FORMATS_SEEDS],
-])(
-  'catches a bridge without %s',
-  async (_, mutant, expected, knownSeed, seeds) => {
-    for (const seed of [knownSeed, ...seeds]) {
-      const { violations } = await simulate(seed, { mutant });
-      if (violations.some(({ check }) => check === expected)) {
-        // simulation.test.ts shows this for the fixed seeds.
-        if (!SEEDS.includes(seed))
-          expect((await simulate(seed)).violations, 'The seed passes with the safeguard.').toEqual([]);
-        return;
-      }
-      await yieldToEventLoop();
-    }
-    expect.unreachable(`No seed failed the check "${expected}".`);
-  },
-  300_000,
-);
+];

@@ -135,7 +135,7 @@ export function chooseScenario(random: Random, seed: number) {
       posts: random.pick('first', 'first', 'all'),
       delay: random.pick('0s', '0s', '1m', '5m'),
       maxWait: random.pick('20m', '7d', '7d', '7d'),
-      approval: random.happens(isModerated ? 0.75 : 0.15),
+      approval: random.happens(isModerated ? 0.9 : 0.15),
       writeBack: hasKey ? random.pick('off', 'reply', 'reply', 'whisper') : 'off',
       onRemoved: random.pick('notify', 'delete', 'delete', 'ignore'),
       ...(random.happens(0.4) && { firstComment: 'More about {{ title }} on the forum.' }),

@@ -1,6 +1,7 @@
 import { setImmediate as yieldToEventLoop } from 'node:timers/promises';
 import { expect, it } from 'vitest';
 import { SEEDS, simulation } from './bundled.ts';
+import { SAFEGUARDS } from './safeguards.ts';
 
 const { addTo, emptyTotals, simulate } = simulation;
 
@@ -61,3 +62,21 @@ it('replays a seed line for line, traced or not', async () => {
     expect((await traced(seed + 1)).lines).not.toEqual(first.lines);
   }
 });
+
+it.each(SAFEGUARDS)(
+  'catches a bridge without %s',
+  async (_, mutant, expected, knownSeed, seeds) => {
+    for (const seed of [knownSeed, ...seeds]) {
+      const { violations } = await simulate(seed, { mutant });
+      if (violations.some(({ check }) => check === expected)) {
+        // The first test shows this for the fixed seeds.
+        if (!SEEDS.includes(seed))
+          expect((await simulate(seed)).violations, 'The seed passes with the safeguard.').toEqual([]);
+        return;
+      }
+      await yieldToEventLoop();
+    }
+    expect.unreachable(`No seed failed the check "${expected}".`);
+  },
+  300_000,
+);
