@@ -8,7 +8,7 @@ import type { Reason } from '../../domain/language/reason.ts';
 import { textReason, withDetails } from '../../domain/language/reason.ts';
 import { MINUTE } from '../../domain/time.ts';
 import { GraphError, isUnknownObject } from '../../services/instagram/errors.ts';
-import { deletePost, readPermalink } from '../../services/instagram/live-posts.ts';
+import { deletePost, isStoryUnlisted, readPermalink } from '../../services/instagram/live-posts.ts';
 import { allowsDeleting } from './check-source-post.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
 
@@ -46,12 +46,18 @@ async function removePost(
   return isOff ? removed() : { publication, problem: textReason(refusal.message) };
 }
 
-async function removeStory({ instagram, now }: PublishedJobContext, publication: Publication): Promise<RemovalResult> {
-  const { story, goneAt } = publication;
+async function removeStory(context: PublishedJobContext, publication: Publication): Promise<RemovalResult> {
+  const { instagram, now } = context;
+  const { story } = publication;
   if (!mayBeLive(story, now) || !story.mediaId) return { publication };
-  const refusal = await deletePost(instagram, story.mediaId).catch(toServiceError);
-  // Meta also says "unknown" when the token cannot read a story. The post's own removal shows that the token works.
-  const wasGone = refusal instanceof GraphError && isUnknownObject(refusal.info) && goneAt !== undefined;
+  const { mediaId, deadline } = story;
+  const refusal = await deletePost(instagram, mediaId).catch(toServiceError);
+  // As for a post, "unknown" is no proof without the account's list.
+  const wasGone =
+    refusal instanceof GraphError &&
+    isUnknownObject(refusal.info) &&
+    now > deadline + CONSISTENCY_WINDOW &&
+    (await context.runTask('isGone', () => isStoryUnlisted(instagram, mediaId)));
   if (refusal && !wasGone) return { publication, problem: textReason(refusal.message) };
   return { publication: { ...publication, story: { ...story, goneAt: now } } };
 }

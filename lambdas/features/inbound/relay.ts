@@ -35,7 +35,7 @@ const WINDOW_SECONDS = 300;
 /** The calls that the bridge makes, as `METHOD /path` without the version. */
 const ALLOWED_CALLS = [
   /^POST \/\d+\/(?:media|media_publish|comments|replies)$/,
-  /^GET \/\d+(?:\/(?:content_publishing_limit|media|comments|replies|insights))?$/,
+  /^GET \/\d+(?:\/(?:content_publishing_limit|media|stories|comments|replies|insights))?$/,
   /^DELETE \/\d+$/,
   /^GET \/(?:refresh_access_token|debug_token|me|me\/(?:permissions|accounts|assigned_instagram_accounts))$/,
 ];

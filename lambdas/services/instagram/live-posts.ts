@@ -29,6 +29,14 @@ export async function listProfilePosts(graph: Graph, count: number): Promise<Pro
   return (await graph.call('GET', `/${graph.account.id}/media`, pageOf(profilePost), { parameters })).data;
 }
 
+/** Says whether Instagram's whole list of the account's stories lacks this one. */
+export async function isStoryUnlisted(graph: Graph, mediaId: string): Promise<boolean> {
+  const page = pageOf(z.object({ id: z.string() }));
+  const parameters = { fields: 'id', limit: '100' };
+  const { data, paging } = await graph.call('GET', `/${graph.account.id}/stories`, page, { parameters });
+  return !paging?.next && !data.some(({ id }) => id === mediaId);
+}
+
 export async function deletePost(graph: Graph, mediaId: string): Promise<void> {
   await graph.call('DELETE', `/${mediaId}`, z.object({ success: z.literal(true) }));
 }

@@ -207,6 +207,33 @@ it('a job stays in view until its story is deleted too', async () => {
   expect((await harness.job(post)).status.state).toBe('removed');
 });
 
+it.each(TRANSPORTS)('a story that the token cannot read does not count as deleted, %s', async (transport) => {
+  const { harness, instagram, stories, once, takeDown } = await createStoryHarness({ transport });
+  const post = harness.photoPost();
+  await harness.minute();
+  await harness.after(HOUR);
+  once(
+    ({ path }) => path === `/${stories()[0].id}`,
+    () => Object.assign(instagram.switches, { mediaUnreadable: true }),
+  );
+  expect(inWords(await takeDown(post))).toMatchObject({ reason: expect.stringContaining('but its story is not') });
+  instagram.switches.mediaUnreadable = false;
+  await harness.after(10 * MINUTE);
+  expect(stories()).toMatchObject([{ deleted: true }]);
+  expect((await harness.job(post)).status.state).toBe('removed');
+});
+
+it.each(TRANSPORTS)('a story that was deleted in the app keeps no job in view, %s', async (transport) => {
+  const { harness, stories, takeDown, notesOf } = await createStoryHarness({ transport });
+  const post = harness.photoPost();
+  await harness.minute();
+  await harness.after(HOUR);
+  stories()[0].deleted = true;
+  await takeDown(post);
+  expect((await harness.job(post)).status.state).toBe('removed');
+  expect(await notesOf(post)).toBe('');
+});
+
 it('a story that nobody approved still goes out after the design has changed', async () => {
   const setup = await createStoryHarness();
   const { harness, stories } = setup;
