@@ -115,6 +115,22 @@ describe('a moderator’s tap', () => {
   });
 
   it.each([
+    [YES, 'review', ['mia']],
+    [NO, 'skipped', ['mia', 'noor']],
+  ])('acts once, although option %i gets another vote before the response', async (option, state, rejecters) => {
+    const { harness, forum, openReview, pollsOf, tap, stateOf } = await withPolls();
+    const { post } = await openReview();
+    const [poll] = pollsOf(post);
+    forum.inject('plain-503', { method: 'POST', path: /posts\.json/, times: 2 });
+    await tap(poll, NO);
+    await retry(harness.deps, await harness.job(post), ACTOR);
+    await tap(poll, option, 'noor');
+    await harness.minute(10);
+    const rejections = (await harness.job(post)).history.filter(({ reason }) => reason.code === 'rejected');
+    expect([await stateOf(post), rejections.map(({ by }) => by.name)]).toEqual([state, rejecters]);
+  });
+
+  it.each([
     [YES, 1],
     [NO, 2],
   ])('on option %i resolves a held post', async (option, calls) => {

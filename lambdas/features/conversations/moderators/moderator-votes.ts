@@ -28,11 +28,21 @@ export interface VotesContext extends RepliesContext {
 const VOTE_ID = 'vote.';
 
 /** The votes are part of the id, because they can change again before the response has been posted. */
-const actorOfVote = (name: string, changes: VoteChanges, { reading }: VotesContext): Actor => ({
+const actorOfVotes = (name: string, keys: string[], { round }: VoteChanges, { reading }: VotesContext): Actor => ({
   via: 'forum',
   name,
-  commandId: `${VOTE_ID}${hashOf(reading.posts[0]?.createdAt, changes.round, keysOf(changes))}`,
+  commandId: `${VOTE_ID}${hashOf(reading.posts[0]?.createdAt, round, keys)}`,
 });
+
+/** Leaves out the votes that have acted and lack only their response, so that they hide no newer change. */
+function withoutActedVotes(changes: VoteChanges, context: VotesContext): VoteChanges {
+  const acted = changes.added.filter(({ username, key }) =>
+    hasActedOn(actorOfVotes(username, [key], changes, context), context.job),
+  );
+  const added = changes.added.filter((vote) => !acted.includes(vote));
+  const withdrawnBy = changes.withdrawnBy.filter((id) => !acted.some(({ userId }) => userId === id));
+  return added.length + withdrawnBy.length > 0 ? { ...changes, added, withdrawnBy } : changes;
+}
 
 /** The moderator whose vote approved the waiting job, if that vote is gone. No response need have named the vote yet. */
 function findLostApprover(job: Job, { standing }: VoteChanges): string | undefined {
@@ -43,7 +53,7 @@ function findLostApprover(job: Job, { standing }: VoteChanges): string | undefin
 
 async function stopForVote(context: VotesContext, changes: VoteChanges, name: string): Promise<ReplyResult> {
   const { deps, job, wording } = context;
-  const actor = actorOfVote(name, changes, context);
+  const actor = actorOfVotes(name, keysOf(changes), changes, context);
   const [reason, now] = [{ code: 'voteChanged', name } as const, deps.clock.now()];
   if (canGoOutUnasked(job) && !hasActedOn(actor, job))
     await saveAndEnqueue(deps, recordAction(actor, raiseDoubt(job, reason, now), reason, now));
@@ -60,9 +70,9 @@ async function actOnVotes(
   const { current, added, standing } = changes;
   const isCurrent = ({ postId }: CastVote) => postId === current?.post.id;
   const votes = standing.filter(isCurrent);
-  const decide = ({ username }: CastVote, decision: Decision) => {
+  const decide = ({ username, key }: CastVote, decision: Decision) => {
     const seen = hasNewerPreview ? undefined : reading.previewsBefore(undefined).at(-1);
-    const actor = actorOfVote(username, changes, context);
+    const actor = actorOfVotes(username, [key], changes, context);
     return runDecision({ ...context, actor, decidedAt: deps.clock.now(), seen, hasPreviews: true }, decision);
   };
   const isUnedited = current?.post.version === 1;
@@ -103,7 +113,8 @@ export async function handleVotes(context: VotesContext): Promise<(ReplyResult &
   const lostApprover = findLostApprover(context.job, anyone);
   if (anyone.added.length + anyone.withdrawnBy.length === 0 && !lostApprover) return undefined;
   const members = (await authorizer.members()).filter(({ id }) => id !== authorizer.bot.id);
-  const changes = compareVotes(reading.ownPosts, (userId) => members.some(({ id }) => id === userId));
+  const ofMembers = compareVotes(reading.ownPosts, (userId) => members.some(({ id }) => id === userId));
+  const changes = withoutActedVotes(ofMembers, context);
   if (changes.added.length + changes.withdrawnBy.length === 0 && !lostApprover) return undefined;
   const withdrawer = members.find(({ id }) => changes.withdrawnBy.includes(id))?.username ?? lostApprover;
   return { ...(await actOnVotes(context, changes, withdrawer)), votes: keysOf(changes) };
