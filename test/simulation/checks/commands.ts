@@ -126,6 +126,15 @@ function mayBeMissed(world: World, { post, form, thread }: ForumCommand): boolea
   return form === 'edited' || post.user.username === LEAVING_MEMBER || wasDeleted || lost.posts.includes(post);
 }
 
+/** The command brought back an ended job, and the operator ended it again before it had a preview to show. */
+function isEndedByOperator({ recording }: World, { post }: ForumCommand): boolean {
+  return [...recording.jobs.values()].some(({ history }) => {
+    const index = history.findIndex(({ by }) => by?.commandId?.startsWith(`${post.id}@`));
+    const next = history.slice(index + 1).find(({ state }) => state !== 'waiting');
+    return history[index - 1]?.state === 'skipped' && next?.state === 'skipped' && next.by?.via === 'command';
+  });
+}
+
 const subjectOf = ({ accountId, postId, titleNumber }: JobThread) => `${accountId} ${postId} ${titleNumber}`;
 
 /** A moderator's command gets one response, and anything else gets none. A job has one thread. */
@@ -143,13 +152,14 @@ export function* responses(world: World): Iterable<string> {
     // The thread tells only the job's latest state.
     const isWithdrawnAtOnce =
       kind === 'publish' &&
-      world.recording.forumCommands.some(
-        (later) =>
-          later.kind === 'unpublish' &&
-          later.postId === postId &&
-          later.post.id > post.id &&
-          responsesTo(world, later.post).length > 0,
-      );
+      (isEndedByOperator(world, command) ||
+        world.recording.forumCommands.some(
+          (later) =>
+            later.kind === 'unpublish' &&
+            later.postId === postId &&
+            later.post.id > post.id &&
+            responsesTo(world, later.post).length > 0,
+        ));
     const most = isByMember && (form !== 'quoted' || command.thread) ? 1 : 0;
     // Other words get a hint at most once an hour, so that people can talk.
     const isRecentHint = ({ replyTo, createdAt }: Post) => replyTo !== undefined && createdAt > post.createdAt - HOUR;
