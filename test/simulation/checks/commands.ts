@@ -70,7 +70,8 @@ function changesFromForum(world: World) {
         .filter(
           ({ post, postId, thread, entryIds = [postId] }) =>
             post.user.username === by?.name &&
-            entryIds.includes(job.postId) &&
+            // An edited command for a contest is no command, and stops the post that it answers.
+            (kind === 'talk' ? [postId] : entryIds).includes(job.postId) &&
             (thread?.accountId ?? job.accountId) === job.accountId,
         )
         .concat(
