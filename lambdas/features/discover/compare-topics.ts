@@ -13,12 +13,13 @@ import type { ListedTopic } from './topic-lists.ts';
 
 /** A topic from after the last sweep is new, even if its id is known. A restore that reuses ids is not always noticed. */
 function forgetReusedIds(
-  { state, lastSweptAt, evaluatedTopics }: SweepContext,
+  { state, knownUntil, evaluatedTopics }: SweepContext,
   topics: ListedTopic[],
   now: number,
 ): void {
-  const newer = topics.filter(({ createdAt }) => createdAt > lastSweptAt && createdAt <= now).map(({ id }) => id);
-  const isKept = (id: number) => !newer.includes(id) || evaluatedTopics.includes(id);
+  const newer = topics.filter(({ createdAt }) => createdAt > knownUntil && createdAt <= now);
+  for (const { createdAt } of newer) state.newestTopicAt = Math.max(createdAt, state.newestTopicAt ?? 0);
+  const isKept = (id: number) => !newer.some((topic) => topic.id === id) || evaluatedTopics.includes(id);
   state.seenTopicIds = state.seenTopicIds.filter(isKept);
   state.hiddenTopicIds = state.hiddenTopicIds.filter(isKept);
 }

@@ -21,6 +21,8 @@ export interface SweepContext {
   feedHead: number;
   /** A topic's age counts up to here, so that the time for which the bridge was down loses nothing. */
   lastSweptAt: number;
+  /** No topic that the stored state knows was created later, even if the last sweep was interrupted. */
+  knownUntil: number;
 }
 
 export interface SweepContextParts {
@@ -75,6 +77,7 @@ export async function withSweepContext(
     evaluatedTopics: sweeps.evaluatedTopics(source.key),
     feedHead: feed.head,
     lastSweptAt,
+    knownUntil: Math.max(lastSweptAt, state.newestTopicAt ?? 0),
   };
   try {
     await task(context);

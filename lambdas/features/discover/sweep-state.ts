@@ -25,6 +25,8 @@ const sweepStateSchema = z.object({
   seenTopicIds: z.array(z.number()),
   /** Topics that were seen and then hidden or deleted. Their return does not count as a new tag. */
   hiddenTopicIds: z.array(z.number()),
+  /** When the newest topic that any list has shown was created. */
+  newestTopicAt: z.number().optional(),
   /** How many complete passes are still needed before a topic that is new in the list counts as newly tagged. */
   baselinePasses: z.number(),
   /** The newest post id when the last complete pass began. */

@@ -24,6 +24,16 @@ describe('a post that appears behind the cursor', () => {
     expect(harness.published()).toEqual(ids(draft));
   });
 
+  it('goes out together with more new topics than one run can read', async () => {
+    const harness = await createHarness({ forum: { requestsPerMinute: 10 }, accounts: { main: { dailyLimit: 50 } } });
+    const drafts = Array.from({ length: 15 }, () => harness.photoPost({ category: 'staff' }));
+    for (let count = 0; count < 60; count++) harness.photoPost({ category: 'general' });
+    await harness.minute(21);
+    for (const { topicId } of drafts) harness.forum.publishDraft(topicId, 'showcase');
+    await harness.minute(15);
+    expect(harness.published().toSorted()).toEqual(ids(...drafts).toSorted());
+  });
+
   it('goes out when a recent topic is moved in, but not one from before the bridge', async () => {
     const harness = await createHarness({ running: false });
     const old = harness.photoPost({ category: 'general' });
