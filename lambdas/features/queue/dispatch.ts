@@ -8,6 +8,7 @@ import {
   isWaitingJobsRoundDue,
 } from '../../domain/account/periodic-tasks.ts';
 import { dueAt } from '../../domain/job/due.ts';
+import { isIn } from '../../domain/job/job.ts';
 import { awaitsGates, holdsTurn, isChosenTimePosition } from '../../domain/job/queue-position.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { MINUTE } from '../../domain/time.ts';
@@ -58,11 +59,13 @@ export async function dispatchAccountCheck({ queue, clock }: Deps, state: Accoun
   await queue.send({ kind: 'account', accountId }, accountId, `${accountId}.${version}.${minute}`);
 }
 
-async function dispatchMaintenance({ ledger, queue, clock }: Deps, accountId: string): Promise<void> {
+/** Lists the due jobs that are not in the publishing queue. `later` are live posts, whose checks must delay no post. */
+async function listMaintenance({ ledger, clock }: Deps, accountId: string) {
   const due = await ledger.list({ ...maintenanceQueue(accountId), to: clock.now() }, { limit: MAX_EXPIRED_TIMERS });
-  for (const entry of due.slice(0, MAX_MAINTENANCE_JOBS)) await enqueueJob(queue, accountId, entry);
-  const rest = await Promise.all(due.slice(MAX_MAINTENANCE_JOBS).map(({ id }) => ledger.jobs.get(id)));
-  for (const job of rest) if (job && awaitsGates(job)) await enqueueJob(queue, accountId, job);
+  const rows = await Promise.all(due.map(async (entry) => ({ ...entry, job: await ledger.jobs.get(entry.id) })));
+  const sent = rows.filter(({ job }, index) => index < MAX_MAINTENANCE_JOBS || (job && awaitsGates(job)));
+  const later = sent.filter(({ job }) => job && isIn(job, 'published') && !job.status.removal);
+  return { first: sent.filter((entry) => !later.includes(entry)), later };
 }
 
 /** Sends all that is due for one account. Unless it is a full check, a quiet run makes three reads however many jobs there are. */
@@ -86,9 +89,11 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
   // A crash can leave the slot with a job that has no due time any more.
   const holder = state.slot?.job;
   if (holder) await queue.send({ kind: 'job', accountId, id: holder }, accountId, `${holder}.slot.${minute}`);
-  // Maintenance goes first, because a job whose timer has just run out may be the next to publish.
-  await dispatchMaintenance(deps, accountId);
+  // A job whose timer has just run out may be the next to publish.
+  const { first, later } = await listMaintenance(deps, accountId);
+  for (const entry of first) await enqueueJob(queue, accountId, entry);
   await dispatchPublishing(deps, account, state, isFullCheck);
+  for (const entry of later) await enqueueJob(queue, accountId, entry);
   if (isOldPostsRoundDue(state, now)) await stepThroughOldPosts(deps, state);
   if (isWaitingJobsRoundDue(state, now)) await stepThroughWaitingJobs(deps, state);
   return state;

@@ -200,3 +200,16 @@ describe('maxWait', () => {
     expect(harness.published()).toEqual(ids(opener, post));
   });
 });
+
+test('a post whose turn has come goes out before the checks of live posts that are due', async () => {
+  const harness = await createHarness({ accounts: { main: { dailyLimit: 3 } } });
+  for (let count = 0; count < 4; count++) harness.photoPost();
+  await harness.minute(2);
+  const callsBefore = harness.instagram.calls.length;
+  await harness.after(DAY + HOUR);
+  const paths = harness.instagram.calls.slice(callsBefore).map(({ path }) => path.split('/').at(-1));
+  expect(paths.filter((path) => ['media_publish', 'insights'].includes(path)).slice(0, 2)).toEqual([
+    'media_publish',
+    'insights',
+  ]);
+});
