@@ -28,8 +28,8 @@ export async function commentOnTags(context: PublishedJobContext, visible: Visib
   const forum = new Forum(deps);
   const tags = (await deps.ledger.knownNames.load([account])).tagsOf({ tags: allTags, tagIds: allTagIds });
   const categories = await forum.categories(topic.categoryId);
-  const comments = findRulesOfLivePost(account, job.ruleSnapshot?.ruleKey, topic.categoryId, categories).flatMap(
-    (rule) => tagCommentsOf(rule).flatMap(([tag, template]) => (tags.includes(tag) ? { rule, tag, template } : [])),
+  const comments = findRulesOfLivePost(account, job, topic.categoryId, categories).flatMap((rule) =>
+    tagCommentsOf(rule).flatMap(([tag, template]) => (tags.includes(tag) ? { rule, tag, template } : [])),
   );
   await setTagged(context, comments.length > 0 || undefined);
   // The comment waits until a person has decided that the post stays.

@@ -387,6 +387,17 @@ describe('whenTagged', () => {
     expect(said()).toEqual([]);
   });
 
+  it('comments on a post that was requested from outside the rules, also after its rule was edited', async () => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'], whenTagged }] });
+    const post = harness.photoPost({ category: 'general', title: 'A walnut bowl' });
+    await requestPost(harness.deps, harness.account(), post.id, ACTOR);
+    await harness.minute(2);
+    harness.deploy({ rules: [{ categories: ['showcase'], tags: ['instagram'], whenTagged }] });
+    harness.forum.setTags(post.topicId, ['sold']);
+    await harness.minute(9);
+    expect(comments(harness)).toEqual(['A walnut bowl is sold, thank you!']);
+  });
+
   it('comments after all if a comment was still unsent when the post was in question', async () => {
     const { harness, forum, post } = await live({ whenTagged });
     const { switches } = harness.instagram;
