@@ -314,6 +314,28 @@ it('an upload that turns out to be live gets no second story or comment, even wi
   ]);
 });
 
+it('a first comment is not repeated if the worker stopped right after it, and the backup ends at the intent', async () => {
+  const settings = { rules: [{ categories: ['showcase'], firstComment: 'Hello' }] };
+  const harness = await createHarness(settings);
+  let putBack = async (_) => expect.unreachable();
+  harness.instagram.onCall = async ({ method, path }, phase) => {
+    if (phase !== 'after' || method !== 'POST') return;
+    if (path.endsWith('/media_publish')) {
+      await vi.waitFor(async () => expect(await harness.changeCounts.read(harness.account().id)).toBeDefined());
+      putBack = await harness.backUpLedger();
+    }
+    if (path.endsWith('/comments')) vi.spyOn(harness.table, 'put').mockRejectedValue(new Error('The worker stopped.'));
+  };
+  harness.photoPost();
+  await harness.minute().catch(() => {});
+  expect(harness.feed()).toMatchObject([{ comments: [{}] }]);
+  harness.instagram.onCall = undefined;
+  vi.restoreAllMocks();
+  await putBack(settings);
+  await runForHours(harness, 1);
+  expect(harness.feed()).toMatchObject([{ comments: [{}] }]);
+});
+
 it('a post whose outcome was unknown in the backup gets no second comment about its tag', async () => {
   const settings = { rules: [{ categories: ['showcase'], whenTagged: { sold: 'Sold' } }] };
   const harness = await createHarness(settings);

@@ -9,7 +9,6 @@ import {
 import type { Account } from '../../domain/settings/schema.ts';
 import { DAY, earliest, HOUR, MINUTE, nextCheckAt, SECOND } from '../../domain/time.ts';
 import type { PublisherDeps } from '../../services/deps.ts';
-import { countChange } from '../queue/change-count.ts';
 import { listUnderAuthor, saveJob } from '../queue/save-job.ts';
 import { CONFIRM_REMOVAL_AFTER, checkSourcePost } from './check-source-post.ts';
 import { deleteFromInstagram } from './delete-from-instagram.ts';
@@ -80,9 +79,7 @@ export async function runPostPublishTasks(
       dueAt: earliest(checkAt, ...retryTimes(job, context.now)),
     });
   }
-  const saved = await (job.history === published.history
+  return job.history === published.history
     ? deps.ledger.jobs.save(await listUnderAuthor(deps, job))
-    : saveJob(deps, job));
-  if (hasUnrepeatableSteps(published)) await countChange(deps, account.id);
-  return saved;
+    : saveJob(deps, job);
 }

@@ -5,6 +5,7 @@ import type { Reason } from '../../domain/language/reason.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { createInstagramClient, type Deps } from '../../services/deps.ts';
 import type { Instagram } from '../../services/instagram/instagram.ts';
+import { countChange } from '../queue/change-count.ts';
 
 export type PublishedJob = JobIn<'published'>;
 
@@ -43,6 +44,12 @@ export class PublishedJobContext<D extends Deps = Deps> {
     this.job = await this.deps.ledger.jobs.save(this.job);
   }
 
+  /** Stores that a call which must not be repeated comes next. The count shows if a restored ledger has forgotten that. */
+  async saveIntent(intent: Partial<PublishedJob['status']>): Promise<void> {
+    this.job = await this.deps.ledger.jobs.save(updatePublished(this.job, intent));
+    await countChange(this.deps, this.account.id);
+  }
+
   /**
    * Stores `sent`, and then sends, so that a crash never repeats the call. The job is as before only if `isRefusal` says
    * that the error is a definite one. After any other error the job stays as sent, and gets the `note`.
@@ -53,7 +60,7 @@ export class PublishedJobContext<D extends Deps = Deps> {
     { isRefusal, note }: { isRefusal(error: BridgeError): boolean; note?(error: BridgeError): Reason },
   ): Promise<T | undefined> {
     const { status } = this.job;
-    this.job = await this.deps.ledger.jobs.save(updatePublished(this.job, sent));
+    await this.saveIntent(sent);
     const outcome = await send().catch(toBridgeError);
     if (!(outcome instanceof BridgeError)) return outcome;
     if (isRefusal(outcome)) {

@@ -14,7 +14,6 @@ import {
   readCommentCount,
 } from '../../services/instagram/comments.ts';
 import { GraphError, isBadToken, isWriteRefused } from '../../services/instagram/errors.ts';
-import { countChange } from '../queue/change-count.ts';
 import type { PublishedJobContext } from './published-job-context.ts';
 
 /** Sends the comments in a publication's outbox. A comment is sent again only once Instagram's list shows that it is missing. */
@@ -77,7 +76,7 @@ const isRefusal = (error: BridgeError) =>
   error instanceof GraphError ? isBadToken(error.info) || isWriteRefused(error.info) : error.detail.badToken === true;
 
 async function send(context: PublishedJobContext, mediaId: string, entry: OutboxEntry): Promise<void> {
-  const { instagram, deps, account } = context;
+  const { instagram } = context;
   const { text, replyTo, unclearCalls = 0 } = entry;
   const deadline = deadlineAfterCheck(context.now);
   const delivery = { state: 'sent', deadline, dueAt: deadline + MINUTE } as const;
@@ -93,8 +92,6 @@ async function send(context: PublishedJobContext, mediaId: string, entry: Outbox
     if (!(error instanceof GraphError) || isBadToken(error.info)) throw error;
     giveUp(context, entry, 'refused', error.message);
   }
-  // The first comment is counted with the other steps that follow a publication.
-  if (entry.key !== FIRST_COMMENT_KEY) await countChange(deps, account.id);
 }
 
 async function advance(context: PublishedJobContext, mediaId: string, entry: OutboxEntry): Promise<void> {

@@ -69,8 +69,9 @@ export async function writeBack(context: PublishedJobContext): Promise<boolean> 
 
   const { say } = await forum.wording();
   const at = context.now;
-  context.change({ replyTry: { at, after: replyTry?.after ?? topic.postIds.reduce((a, b) => Math.max(a, b), 0) } });
-  await context.save();
+  await context.saveIntent({
+    replyTry: { at, after: replyTry?.after ?? topic.postIds.reduce((a, b) => Math.max(a, b), 0) },
+  });
   try {
     const fields = {
       topic_id: topic.id,
