@@ -114,7 +114,7 @@ function followThreads(world: World, noticed: Set<Post>): void {
     if (world.lost.topics.includes(thread.topic)) continue;
     const last = botPostsIn(thread.topic).at(-1);
     const isWaiting = world.language.offers(last?.raw ?? '', 'APPROVE', 'LIVE');
-    if (!last || (noticed.has(last) && !(isWaiting && random.happens(0.06)))) continue;
+    if (!last || (noticed.has(last) && !(isWaiting && random.happens(0.12)))) continue;
     noticed.add(last);
     if (!isWaiting && random.happens(0.6)) continue;
     const delay = random.logUniform(SECOND, 4 * MINUTE);

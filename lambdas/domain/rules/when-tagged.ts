@@ -1,5 +1,4 @@
 import { hashOf } from '../hash.ts';
-import type { Job } from '../job/job.ts';
 import type { Account, Rule } from '../settings/schema.ts';
 import { normalizeName } from '../settings/values.ts';
 import type { Categories } from './categories.ts';
@@ -20,7 +19,7 @@ export const keyOfRule = ({ categories, tags }: Rule): string => hashOf(categori
  */
 export function findRulesOfLivePost(
   { rules }: Account,
-  { ruleSnapshot, origin }: Job,
+  { ruleSnapshot, origin }: { ruleSnapshot?: { ruleKey?: string | undefined } | undefined; origin: string },
   categoryId: number | undefined,
   all: Categories,
 ): Rule[] {
