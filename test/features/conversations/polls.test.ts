@@ -131,6 +131,27 @@ describe('a moderator’s tap', () => {
   });
 
   it.each([
+    ['mia', undefined],
+    ['noor', NO],
+  ])('by %s against a post whose outcome is unknown stops its next try', async (username, option) => {
+    const { harness, openReview, pollsOf, tap, stateOf, threadOf, write } = await withPolls({
+      accounts: { main: { onDoubt: 'hold' } },
+      sandboxInstagram: { switches: { publishQueue: [{ answer: 'server', posts: false }] } },
+    });
+    const { post } = await openReview();
+    const [poll] = pollsOf(post);
+    await tap(poll, YES);
+    for (let waits = 0; waits < 9; waits++) await harness.after(5 * MINUTE);
+    expect(await stateOf(post)).toBe('held');
+    await tap(poll, option, username);
+    write('mia', threadOf(post).id, 'Thank you very much');
+    await harness.minute(2);
+    await tap(pollsOf(post).at(-1), NO);
+    await harness.minute(3);
+    expect([harness.feed(), await stateOf(post)]).toEqual([[], 'review']);
+  });
+
+  it.each([
     [YES, 1],
     [NO, 2],
   ])('on option %i resolves a held post', async (option, calls) => {

@@ -44,9 +44,9 @@ function withoutActedVotes(changes: VoteChanges, context: VotesContext): VoteCha
   return added.length + withdrawnBy.length > 0 ? { ...changes, added, withdrawnBy } : changes;
 }
 
-/** The moderator whose vote approved the waiting job, if that vote is gone. No response need have named the vote yet. */
+/** The moderator whose vote approved the unpublished job, if that vote is gone. No response need have named the vote yet. */
 function findLostApprover(job: Job, { standing }: VoteChanges): string | undefined {
-  const by = isIn(job, 'waiting') && job.review.state === 'approved' ? job.review.by : undefined;
+  const by = isIn(job, 'waiting', 'held') && job.review.state === 'approved' ? job.review.by : undefined;
   const stands = standing.some(({ username, isYes }) => isYes && username === by?.name);
   return by?.commandId?.startsWith(VOTE_ID) && !stands ? by.name : undefined;
 }
@@ -57,7 +57,7 @@ async function stopForVote(context: VotesContext, changes: VoteChanges, name: st
   const [reason, now] = [{ code: 'voteChanged', name } as const, deps.clock.now()];
   if (canGoOutUnasked(job) && !hasActedOn(actor, job))
     await saveAndEnqueue(deps, recordAction(actor, raiseDoubt(job, reason, now), reason, now));
-  const lead = wording.say(isIn(job, 'waiting') ? 'stoppedToBeSafe' : 'pollOutdated');
+  const lead = wording.say(isIn(job, 'waiting', 'held') ? 'stoppedToBeSafe' : 'pollOutdated');
   return { lead, show: isIn(job, 'waiting', 'review') ? 'preview' : 'state' };
 }
 
@@ -80,6 +80,9 @@ async function actOnVotes(
   const [vote, no] = [added.find(isCurrent), added.find(({ isYes }) => !isYes)];
 
   if (isIn(job, 'held')) {
+    // A no cannot undo the call, but it must stop the next one.
+    const objector = added.find((each) => !each.isYes && !isCurrent(each))?.username ?? findLostApprover(job, changes);
+    if (objector !== undefined) return stopForVote(context, changes, objector);
     if (!vote || !isUnedited || heldAt !== job.status.intent.at)
       return { lead: wording.say('pollOutdated'), show: 'state' };
     if (votes.some(({ isYes }) => isYes !== vote.isYes)) return { lead: wording.say('votesDiffer'), show: 'state' };
