@@ -84,7 +84,11 @@ export class ForumClient {
     return 'api-key' in (await this.credentials());
   }
 
-  async get<T>(path: string, schema: z.ZodType<T>, reader: Reader): Promise<T | NotAccessible> {
+  get<T>(path: string, schema: z.ZodType<T>, reader: Reader): Promise<T | NotAccessible> {
+    return this.#get(path, schema, reader, false);
+  }
+
+  async #get<T>(path: string, schema: z.ZodType<T>, reader: Reader, isKeyGood: boolean): Promise<T | NotAccessible> {
     const credentials = reader === 'bridge' ? await this.credentials() : {};
     const response = await this.#read(path, credentials);
     const isRefusal = [403, 404, 410].includes(response.status) && (response.json !== undefined || response.isEmpty);
@@ -100,7 +104,11 @@ export class ForumClient {
           EVERY_POST,
         );
       }
-      await this.#requireGoodKey(credentials);
+      if (!isKeyGood) {
+        await this.#requireGoodKey(credentials);
+        // The key may have been refused only until just now.
+        return this.#get(path, schema, reader, true);
+      }
     }
     if (isRefusal)
       return new NotAccessible(errorResponse.safeParse(response.json).data?.error_type === 'not_logged_in');

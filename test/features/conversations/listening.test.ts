@@ -406,3 +406,13 @@ describe('an author who was not asked', () => {
     expect(harness.forum.requests.filter(({ path }) => path.includes('private-posts'))).toEqual([]);
   });
 });
+
+it('a key that the forum refuses for a moment does not replace a thread', async () => {
+  const { forum, harness, openReview, messages } = await createModeratedForum();
+  const { post, say } = await openReview();
+  const body = JSON.stringify({ errors: ['Not permitted.'], error_type: 'invalid_access' });
+  forum.inject({ status: 403, headers: { 'content-type': 'application/json' }, body }, { path: /external_id/ });
+  say('approve this');
+  await harness.minute(3);
+  expect([messages().length, harness.published()]).toEqual([1, ids(post)]);
+});
