@@ -42,7 +42,7 @@ function correctForRestore(state: SweepState, { lastPostAt, lastPostId, lastTopi
   state.head = Math.min(state.head, lastPostId);
   state.baselinePasses = BASELINE_PASSES;
   delete state.pass;
-  state.baselineSince = lastPostAt;
+  state.baselineSince = Math.min(lastPostAt, state.passedAt ?? lastPostAt);
   delete state.unverified;
   delete state.webhookTopicIds;
 }

@@ -92,7 +92,9 @@ async function finishPass(run: PollRun, context: SweepContext, lists: SourceList
   state.baselinePasses = pass.hasSeveralPages ? Math.max(0, state.baselinePasses - 1) : 0;
   if (state.baselinePasses > 0) return;
   state.head = pass.head;
-  state.passedAt = pass.startedAt;
+  // A topic that waits for space in the backlog has had the tag since the pass before.
+  const isAnyLeft = listed.size > state.seenTopicIds.length;
+  if (!isAnyLeft || (await run.hasBacklogSpace(source.account.id, 'rule'))) state.passedAt = pass.startedAt;
 }
 
 export async function sweepSource(run: PollRun, context: SweepContext): Promise<void> {

@@ -31,7 +31,7 @@ const sweepStateSchema = z.object({
   baselinePasses: z.number(),
   /** The newest post id when the last complete pass began. */
   head: z.number(),
-  /** When the last complete pass began. */
+  /** When the last pass began that was complete, and left no topic to a full backlog. */
   passedAt: z.number().optional(),
   /** The ids that the tag's name stood for in the last complete pass. */
   tagIds: z.array(z.number()).optional(),

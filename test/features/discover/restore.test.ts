@@ -100,6 +100,32 @@ describe('a forum that is restored from a backup', () => {
     },
   );
 
+  it('has an old topic published that was tagged before the backup, and waited for a full backlog', async () => {
+    const settings = { rules: [{ tags }], maxBacklog: 1, accounts: { main: { minGap: '90m' } } };
+    const harness = await createHarness({ ...settings, running: false });
+    const old = harness.photoPost();
+    await harness.after(DAY);
+    const earlier = [];
+    for (let count = 0; count < 2; count++) {
+      earlier.push(harness.photoPost({ tags }));
+      await harness.minute(10);
+    }
+    harness.forum.setTags(old.topicId, tags);
+    await harness.minute(12);
+    harness.photoPost(chat);
+    await runUntilSwept(harness);
+    const backup = harness.forum.backUp();
+    times(3, () => harness.photoPost(chat));
+    await runUntilSwept(harness);
+    harness.forum.restore(backup);
+    harness.clock.advance(MINUTE);
+    harness.photoPost({ ...chat, title: 'Written after the restore' });
+    await runUntilSwept(harness);
+    expect(await problems(harness)).toContainEqual(expect.stringContaining('restore'));
+    for (let run = 0; run < 16; run++) await harness.after(15 * MINUTE);
+    expect(harness.published()).toEqual(ids(...earlier, old));
+  });
+
   it('has a new reply published whose id belonged to a post that the bridge never saw', async () => {
     const { harness, old } = await restoredAfter(
       (each) => [each.photoPost({ category: 'staff' }), each.photoPost(chat)],
