@@ -73,7 +73,10 @@ function neededDecision(
   to: number,
 ): boolean {
   const isDecision = ({ job, at, by }: (typeof recording.jobWrites)[number]) =>
-    job.id === id && at >= from && at <= to && (isIn(job, 'review', 'skipped') || by.name.startsWith('operator'));
+    job.id === id &&
+    at >= from &&
+    at <= to &&
+    (isIn(job, 'review', 'skipped') || job.lacksConsent || by.name.startsWith('operator'));
   return status.waitingFor === 'original' || lacksConsent || recording.jobWrites.some(isDecision);
 }
 

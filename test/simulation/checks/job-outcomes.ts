@@ -8,6 +8,7 @@ import type { InstagramPost } from '../../../sandbox/instagram/model.ts';
 import {
   historyOf,
   isEligible,
+  isExcluded,
   isInExcludedCategory,
   mayRead,
   type PostHistory,
@@ -98,7 +99,10 @@ function hasTrueReason(world: World, account: Account, job: Job, history: PostHi
   if (!status.final) {
     return snapshotsBetween(history, firstWrittenAt, lastWrittenAt).some((each) =>
       job.origin === 'person'
-        ? !mayRead(account, each) || !each.isListed || isInExcludedCategory(account, each)
+        ? !mayRead(account, each) ||
+          !each.isListed ||
+          isInExcludedCategory(account, each) ||
+          (job.keepsExclusions && isExcluded(history))
         : !isEligible(account, history, each),
     );
   }
