@@ -13,7 +13,7 @@ type SkipCause = NonNullable<JobIn<'skipped'>['status']['consent']>;
 
 /** The skip is final, so that no sweep starts the job and asks again. */
 export function skipWithoutConsent(
-  job: JobIn<'waiting' | 'review' | 'failed'>,
+  job: JobIn<'waiting' | 'review' | 'failed' | 'skipped'>,
   consent: SkipCause,
   reason: Reason,
   now: number,

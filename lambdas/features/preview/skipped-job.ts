@@ -70,6 +70,7 @@ function startAgain(job: JobIn<'skipped'>, { since }: Recheck, rule: Rule, now: 
 async function findNextState(deps: Deps, account: Account, job: JobIn<'skipped'>, recheck: Recheck): Promise<Job> {
   const current = await composeJob(deps, account, job);
   const now = deps.clock.now();
+  if ('reason' in current && current.isRefused) return skipWithoutConsent(job, 'refused', current.reason, now);
   const [visible, rule] = 'reason' in current ? [current.visible, current.consentRule] : [current, current.rule];
   if (visible && rule)
     return (await hasChangedOnForum(deps, recheck, visible))

@@ -257,6 +257,18 @@ describe('a no', () => {
     });
   });
 
+  test('becomes the reason of a skipped job once its post is public again', async () => {
+    const { harness, forum, say, newPost } = await createConsentForum();
+    const post = await newPost();
+    forum.hide(post.id);
+    await say('Yes, I agree');
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped: The post is not public/);
+    await say('No, thank you.');
+    forum.unhide(post.id);
+    await harness.after(DAY);
+    expect(await harness.stateAndReason(post)).toBe('skipped: alice does not want this post on Instagram.');
+  });
+
   test('is not lifted by an earlier yes that a stalled worker has read', async () => {
     const { harness, write, say, newPost } = await createConsentForum();
     const post = await newPost();
