@@ -146,7 +146,9 @@ export function* responses(world: World): Iterable<string> {
     // A restored ledger may say in the running thread that it has forgotten a post, and then find it on Instagram.
     const all = responsesTo(world, post);
     const inThread = all.filter(({ topic }) => topic === post.topic);
-    const count = world.ledgerGap && inThread.length === 1 && all.length === 2 ? 1 : all.length;
+    // A stalled worker's response to a lost post of the same member can name this post's id.
+    const hasLostId = world.lost.posts.some((lost) => lost !== post && lost.id === post.id && lost.user === post.user);
+    const count = (world.ledgerGap || hasLostId) && inThread.length === 1 && all.length === 2 ? 1 : all.length;
     const isToldInThread =
       kind === 'publish' &&
       threads.some((thread) => thread.postId === postId && botPostsIn(thread.topic).some(({ id }) => id > post.id));
