@@ -191,6 +191,6 @@ export interface SettingsProps {
   mediaDelivery?: SettingsInput['mediaDelivery'];
   /** The publisher’s memory in MB, from 512 to 10240. It sets the limits for pictures, also in `run` and `preview`. Default: 2048. */
   publisherMemory?: SettingsInput['publisherMemory'];
-  /** The most waiting jobs for each account. Further posts get their jobs when there is room. Default: 5000. */
+  /** With this many waiting jobs, an account’s further posts wait for room. A moved or tagged topic’s posts enter together. Default: 5000. */
   maxBacklog?: SettingsInput['maxBacklog'];
 }

@@ -309,7 +309,7 @@ export const fileSchema = z.strictObject({
   }),
   maxBacklog: intInRange(1, 1_000_000).default(5000).meta({
     description:
-      'The most waiting jobs for each account. Further posts get their jobs when there is room. Default: 5000.',
+      'With this many waiting jobs, an account’s further posts wait for room. A moved or tagged topic’s posts enter together. Default: 5000.',
   }),
 });
 

@@ -153,7 +153,8 @@ export async function enqueueIfMatched(
       await deps.ledger.jobs.trySave({ ...existing, source: { ...existing.source, createdAt: post.createdAt } });
     return { result: 'alreadySaved', tags };
   }
-  if (!(await run.hasBacklogSpace(account.id, options.origin))) return { result: 'backlogFull', tags };
+  if (!options.hasSpace && !(await run.hasBacklogSpace(account.id, options.origin)))
+    return { result: 'backlogFull', tags };
 
   // Unless the queue is empty, the dispatcher sends the job when its turn has come.
   const waitsItsTurn = options.origin === 'backfill' || (await run.hasQueuedJobs(account.id));

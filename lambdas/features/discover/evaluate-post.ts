@@ -22,6 +22,8 @@ export interface SelectionOptions {
   tags?: string[] | undefined;
   /** The post has become eligible again, so its skipped job is reopened. */
   reopens?: boolean;
+  /** The backlog had space for the post's topic, whose posts all get their jobs at once. */
+  hasSpace?: boolean;
   /** The topic has just been tagged. It was last seen without the tag at this time. */
   untaggedAt?: number | undefined;
   needsReview?: ReviewReason | undefined;

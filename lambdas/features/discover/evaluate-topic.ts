@@ -40,6 +40,8 @@ export async function evaluateTopic(
       ...newPostSelection,
       tags: topic.tags,
       reopens: true,
+      // A second evaluation would reopen the jobs that were skipped meanwhile, and might never get past them.
+      hasSpace: true,
       untaggedAt: tagged?.untaggedAt,
       needsReview: needsReview ?? (!tagged && age > LATE_AFTER ? { code: 'late' } : undefined),
       isEligibleByDate: (match) =>
@@ -47,7 +49,7 @@ export async function evaluateTopic(
         (post.number === 1 && post.id <= (tagged?.head ?? 0) && match.tags.includes(source.name)),
     };
     const row = { id: post.id, post, title: topic.title, categoryId: topic.categoryId };
-    if ((await enqueueIfMatched(run, source.account, row, options)).result === 'backlogFull') return false;
+    await enqueueIfMatched(run, source.account, row, options);
   }
   // A sweep stores its own state before the run ends.
   await run.imports.save();

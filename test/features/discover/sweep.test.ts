@@ -34,6 +34,17 @@ describe('a post that appears behind the cursor', () => {
     expect(harness.published().toSorted()).toEqual(ids(...drafts).toSorted());
   });
 
+  it('goes out behind posts of its topic that fill the backlog, and are skipped', async () => {
+    const rules = [{ categories: ['showcase'], posts: 'all', withoutPhoto: 'skip' }];
+    const harness = await createHarness({ rules, maxBacklog: 1 });
+    const first = harness.photoPost({ category: 'general', cooked: '<p>Show us your bowls.</p>' });
+    const entry = harness.photoReply(first);
+    await harness.minute(10);
+    harness.forum.moveTopic(first.topicId, 'showcase');
+    await harness.minute(20);
+    expect(harness.published()).toEqual(ids(entry));
+  });
+
   it('goes out when a recent topic is moved in, but not one from before the bridge', async () => {
     const harness = await createHarness({ running: false });
     const old = harness.photoPost({ category: 'general' });
