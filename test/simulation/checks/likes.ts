@@ -93,7 +93,9 @@ export const emptyTimeSlots: Check = function* (world, account) {
     const hadPost = [...before.values(), ...during].some(
       (job) => job.schedule && isIn(job, 'waiting', 'review', 'publishing', 'held'),
     );
-    const [candidate] = hadPost ? [] : candidatesOf(world, account, rule, at, from, to);
+    const isFull =
+      [...before.values()].filter((job) => isIn(job, 'waiting')).length >= world.scenario.settings.maxBacklog;
+    const [candidate] = hadPost || isFull ? [] : candidatesOf(world, account, rule, at, from, to);
     if (candidate)
       yield `The time slot of ${new Date(at).toISOString()} got no post, though post ${candidate.post.id} was eligible.`;
   }
