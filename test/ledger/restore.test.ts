@@ -136,6 +136,27 @@ it('a post from a forgotten second try is not taken for the first try, whose fir
   expect(harness.feed().map(({ comments }) => comments.length)).toEqual([1]);
 });
 
+it('a second sign of a restore leaves no older post forgotten', async () => {
+  const settings = { rules: [{ categories: ['showcase'] }] };
+  const harness = await createHarness(settings);
+  const requested = harness.photoPost({ category: 'general' });
+  await harness.minute(5);
+  const putBack = await harness.backUpLedger();
+  await requestPost(harness.deps, harness.account(), requested.id, ACTOR, {});
+  await harness.minute(2);
+  const selected = harness.photoPost();
+  await harness.minute(2);
+  await putBack(settings);
+  await harness.minute(6);
+  // The attempt that notices a restore also records the post that it finds.
+  const lastPublishedAt = harness.feed()[1].timestamp;
+  await harness.deps.ledger.changeAccount(harness.account().id, (state) => ({ ...state, lastPublishedAt }));
+  await markLedgerBehind(harness.deps, 'Another account shows it too.');
+  await runForHours(harness, 1);
+  expect(await states(harness, [requested])).toEqual(['published']);
+  expect(harness.published()).toEqual(ids(requested, selected));
+});
+
 it('a post that only its link on Instagram shows is still known when a rule selects it', async () => {
   const settings = { rules: [{ tags: ['featured'] }] };
   const harness = await createHarness(settings);

@@ -13,11 +13,13 @@ export async function markLedgerBehind(deps: Deps, sign: string): Promise<void> 
   const noticedAt = clock.now();
   telemetry.log('warn', 'restore', { reason: `The ledger has gone back to an earlier state. ${sign}` });
   for (const { id } of settings.accounts) {
-    const { version } = await ledger.changeAccount(id, (state) =>
-      (state.ledgerRestore?.noticedAt ?? 0) > noticedAt - SAME_RESTORE_WITHIN
-        ? state
-        : { ...state, ledgerRestore: { noticedAt, knownUntil: state.lastPublishedAt ?? 0, isHandled: false } },
-    );
+    const { version } = await ledger.changeAccount(id, (state) => {
+      const { ledgerRestore: earlier, lastPublishedAt = 0 } = state;
+      if ((earlier?.noticedAt ?? 0) > noticedAt - SAME_RESTORE_WITHIN) return state;
+      // Since an earlier sign, a job may have found its post while older posts are still forgotten.
+      const knownUntil = earlier?.isHandled === false ? earlier.knownUntil : lastPublishedAt;
+      return { ...state, ledgerRestore: { noticedAt, knownUntil, isHandled: false } };
+    });
     await queue.send({ kind: 'restore', accountId: id }, id, `${id}.restore.${version}`);
   }
 }
