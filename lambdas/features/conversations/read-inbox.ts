@@ -89,7 +89,12 @@ async function sortEntries(deps: Deps, forum: Forum, posts: PrivatePost[], notif
   );
   const written = [
     ...notifications.flatMap(({ mention, at }) => (mention ? { ...mention, notifiedAt: at } : [])),
-    ...inMessages.map(({ id, username, isOwn }) => ({ postId: id, username, isHeard: isOwn || undefined })),
+    ...inMessages.map(({ id, username, isOwn }) => ({
+      postId: id,
+      topicId: undefined,
+      username,
+      isHeard: isOwn || undefined,
+    })),
   ];
   const members = settings.moderators && written.length > 0 ? await fetchGroupMembers(forum, settings.moderators) : [];
   const moderators = new Set(members.map(({ username }) => normalizeName(username)));
@@ -125,7 +130,11 @@ async function storeNewEntries(deps: Deps, forum: Forum, stored: Inbox): Promise
     !stored.readProblem;
   const inbox = await ledger.store(INBOX_ITEM).change(stored, (current) => {
     if (isUnchanged) return current;
-    const byPostId = new Map([...mentions, ...current.pendingMentions].map((each) => [each.postId, each]));
+    // A restored forum can give a pending post's id to a post in another topic.
+    const pending = current.pendingMentions.filter(({ postId, topicId }) =>
+      mentions.every((each) => each.postId !== postId || each.topicId === topicId),
+    );
+    const byPostId = new Map([...mentions, ...pending].map((each) => [each.postId, each]));
     return {
       ...current,
       replies: posts.position,

@@ -62,7 +62,7 @@ export async function fetchPrivatePosts(forum: Forum, before: number | undefined
 
 export interface Notification extends InboxEntry {
   /** Undefined for any other kind of notification. */
-  mention: { postId: number; username: string } | undefined;
+  mention: { postId: number; topicId: number | undefined; username: string } | undefined;
 }
 
 const notificationsResponse = z.object({
@@ -70,6 +70,7 @@ const notificationsResponse = z.object({
     z.object({
       id: z.int(),
       notification_type: z.number(),
+      topic_id: z.int().nullish(),
       created_at: timestamp,
       data: z
         .object({ original_post_id: z.int().nullish(), original_username: z.string().nullish() })
@@ -83,9 +84,10 @@ export async function fetchNotifications(forum: Forum, offset = 0): Promise<Inbo
   const path = `/notifications.json?limit=${NOTIFICATIONS_PAGE}&offset=${offset}`;
   const { notifications } = await forum.require(path, notificationsResponse);
   return {
-    entries: notifications.map(({ id, notification_type, created_at: at, data }) => {
+    entries: notifications.map(({ id, notification_type, topic_id, created_at: at, data }) => {
       const postId = notification_type === MENTION && data?.original_post_id;
-      return { id, at, mention: postId ? { postId, username: data?.original_username ?? '' } : undefined };
+      const [topicId, username] = [topic_id ?? undefined, data?.original_username ?? ''];
+      return { id, at, mention: postId ? { postId, topicId, username } : undefined };
     }),
     next: notifications.length < NOTIFICATIONS_PAGE ? undefined : offset + NOTIFICATIONS_PAGE,
   };

@@ -37,8 +37,9 @@ const inboxSchema = z.object({
       postId: z.number(),
       since: z.number(),
       username: z.string(),
-      /** The date of the mention's notification. */
+      /** The date and the topic of the mention's notification. */
       notifiedAt: z.number().optional(),
+      topicId: z.number().optional(),
       isFromModerator: z.boolean(),
       /** The post has had its effect, or stops nothing. Only the rest of its work or its response is left. */
       isHeard: z.boolean().optional(),

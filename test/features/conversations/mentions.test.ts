@@ -99,6 +99,23 @@ test('a mention in a draft does not act again when the draft is published', asyn
   expect((await harness.deps.ledger.account(harness.account().id)).pausedAt).toBeUndefined();
 });
 
+test('a mention acts once, although a pending mention had its id before a restore of the forum', async () => {
+  const { harness, forum, write } = await createForum();
+  const [first, second] = [harness.photoPost({ category: 'general' }), harness.photoPost({ category: 'general' })];
+  await harness.minute();
+  const backup = forum.backUp();
+  const lost = write('mia', first.topicId, '@bridge show the queue');
+  forum.inject('server-500', { path: `/posts/${lost.id}.json`, times: Number.POSITIVE_INFINITY });
+  await harness.minute();
+  forum.restore(backup);
+  forum.clearFaults();
+  harness.clock.advance(60_000);
+  expect(write('mia', second.topicId, '@bridge publish this post').id).toBe(lost.id);
+  await handleMessage(harness.deps, { kind: 'mentions' });
+  await harness.minute(8);
+  expect((await harness.job(second)).commandIds).toEqual([`${lost.id}@${forum.posts.get(lost.id).createdAt}`]);
+});
+
 test('a pause whose response is lost is not applied again after a resume elsewhere', async () => {
   const { harness, forum, mention, responses } = await createForum();
   forum.inject('dropped', { method: 'POST', path: /posts\.json/ });

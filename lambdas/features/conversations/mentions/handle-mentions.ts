@@ -156,6 +156,10 @@ const isCommandForBot = (parsed: ParsedMention, { raw = '' }: Post, subject: Rep
 const isCourtesy = ({ raw = '' }: Post, correspondents: Correspondents): boolean =>
   parseAnswer(raw, DEFAULT_ANSWERS, correspondents).kind === 'courtesy';
 
+/** A moved post keeps its date, and a published draft keeps its topic. A restored forum's new post keeps neither. */
+const isAnotherPost = ({ topicId, notifiedAt = 0 }: Inbox['pendingMentions'][number], post: Post): boolean =>
+  topicId !== undefined && topicId !== post.topicId && post.createdAt > notifiedAt;
+
 /** Handles the moderators' posts in the order in which they were written, and then the others. A post that fails stays pending. */
 export async function handleMentions(deps: Deps): Promise<void> {
   const { ledger, settings, telemetry, clock } = deps;
@@ -175,7 +179,7 @@ export async function handleMentions(deps: Deps): Promise<void> {
       const markHeard = () => {
         isHeard = true;
       };
-      if (!(post instanceof NotAccessible))
+      if (!(post instanceof NotAccessible) && !isAnotherPost(entry, post))
         isDone = await handlePost(deps, authorizer, { post, notifiedAt: entry.notifiedAt, markHeard });
     } catch (error) {
       telemetry.logError(error);
@@ -183,7 +187,8 @@ export async function handleMentions(deps: Deps): Promise<void> {
       keepsOrder = !isDone && entry.isFromModerator && !isOverdue(entry);
     }
     if (isDone || isHeard !== entry.isHeard) {
-      const update = (each: typeof entry) => (each.postId !== entry.postId ? each : isDone ? [] : { ...each, isHeard });
+      const update = (each: typeof entry) =>
+        each.postId !== entry.postId || each.topicId !== entry.topicId ? each : isDone ? [] : { ...each, isHeard };
       inbox = await ledger.store(INBOX_ITEM).change(inbox, (current) => ({
         ...current,
         pendingMentions: current.pendingMentions.flatMap(update),
