@@ -1,6 +1,7 @@
 import type { Job } from '../../../lambdas/domain/job/job.ts';
 import type { ReasonCode } from '../../../lambdas/domain/language/reason.ts';
-import { HOUR } from '../../../lambdas/domain/time.ts';
+import { HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
+import { readMarker } from '../../../lambdas/features/conversations/marker.ts';
 import type { Post } from '../../../sandbox/forum/forum.ts';
 import { botPostsIn, type JobThread, jobThreads, responsesTo, titleNumberIn } from '../bot-posts.ts';
 import { type Draft, type ForumCommand, mayAct } from '../forum-commands.ts';
@@ -168,7 +169,9 @@ export function* responses(world: World): Iterable<string> {
     const isRecentHint = ({ replyTo, createdAt }: Post) => replyTo !== undefined && createdAt > post.createdAt - HOUR;
     const mayGetNoHint = (kind === 'talk' || form === 'quoted') && botPostsIn(post.topic).some(isRecentHint);
     const least = isToldInThread || isWithdrawnAtOnce || mayGetNoHint || mayBeMissed(world, command) ? 0 : most;
-    if (count < least || count > most)
+    // docs/guarantees.md states this limit.
+    const late = inThread.filter(({ raw, createdAt }) => createdAt - (readMarker(raw)?.at ?? createdAt) > MINUTE);
+    if (count < least || count > (most && most + late.length))
       yield `Post ${post.id} by ${post.user.username} (${form}: ${text}) has ${count} responses.`;
   }
   const kept = threads.filter(({ topic }) => !world.lost.topics.includes(topic));
