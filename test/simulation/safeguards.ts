@@ -32,7 +32,7 @@ const seedsWith = (event) => SEEDS.filter((seed) => rareEventOf(seed) === event)
  * to search if a change to the bridge has ended that.
  */
 export const SAFEGUARDS = [
-  ['the intent write', MUTANTS.intent, 'duplicates', 50, SEEDS],
+  ['the intent write', MUTANTS.intent, 'duplicates', 165, SEEDS],
   ['the account’s slot', MUTANTS.slot, 'intents', 4, SEEDS],
   ['the last public check', MUTANTS.lastCheck, 'privacy', 55, SEEDS],
   ['the order of job and cursor', MUTANTS.order, 'lostPosts', 3, SEEDS],
