@@ -55,7 +55,11 @@ export const lostStories: Check = function* (world, account, publications) {
     const job = jobs.get(publication.job ?? '');
     if (!job || !isIn(job, 'published') || publicationOf(job)?.intent.containerId !== publication.post.containerId)
       continue;
-    if (jobWrites.some((write) => write.job.id === job.id && removalOf(write.job))) continue;
+    const writes = jobWrites.filter((write) => write.job.id === job.id).map((write) => write.job);
+    if (writes.some(removalOf)) continue;
+    // An author's words stop a story that is still to come, and the moderators get them.
+    const warnings = writes.flatMap((each) => each.warnings ?? []);
+    if (warnings.some(({ code, at }) => code === 'authorWrote' && at >= publication.sentAt)) continue;
     if (
       !stories.some((story) => belongsTo(story, publication)) &&
       !hasNote(job, 'noStory', 'storyUnconfirmed', 'stepsMayBeDone')

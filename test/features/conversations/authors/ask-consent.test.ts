@@ -503,3 +503,17 @@ describe('one message, never two', () => {
     expect(messagesTo('alice')).toHaveLength(2);
   });
 });
+
+test('an author’s words stop a story that has not followed its post yet, and reach the moderators', async () => {
+  const { harness, say, newPost, toldTo } = await createConsentForum({ rule: { story: true }, moderators: 'feed' });
+  const { instagram } = harness;
+  instagram.switches.fetchFails = (_url, { parameters }) => parameters.media_type === 'STORIES';
+  const post = await newPost();
+  await say('Yes, I agree');
+  expect((await harness.job(post)).status.publication.story.state).toBe('pending');
+  await say('Sorry, I changed my mind');
+  instagram.switches.fetchFails = undefined;
+  await harness.after(2 * HOUR);
+  expect(instagram.stories(harness.account().id)).toEqual([]);
+  expect(toldTo('feed').join()).toContain('Sorry, I changed my mind');
+});
