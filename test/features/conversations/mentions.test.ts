@@ -181,3 +181,18 @@ test('a mention whose worker crashed does not act again after its draft has got 
   await harness.minute(2);
   expect((await harness.deps.ledger.account(harness.account().id)).pausedAt).toBeUndefined();
 });
+
+test('unclear words whose response is lost do not stop a post again after their draft has got a new date', async () => {
+  const { harness, forum, write } = await createForum({ rules: [{ tags: ['instagram'], delay: '1h' }] });
+  for (const user of forum.users.values()) user.canReadRestricted = true;
+  const draft = harness.photoPost({ category: 'staff', tags: ['instagram'] });
+  await harness.minute();
+  write('mia', draft.topicId, '@bridge pubish this post');
+  forum.inject('server-500', { method: 'POST', path: '/posts', times: Number.POSITIVE_INFINITY });
+  await harness.minute();
+  forum.publishDraft(draft.topicId, 'general');
+  forum.clearFaults();
+  await harness.minute(8);
+  const { history } = await harness.job(draft);
+  expect(history.filter(({ by }) => by?.name === 'mia')).toHaveLength(1);
+});

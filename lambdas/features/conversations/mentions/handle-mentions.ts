@@ -61,14 +61,14 @@ async function runCommand(
   responder: Responder,
   threadJob: Job | undefined,
 ): Promise<MentionOutcome> {
+  // The date identifies the command, and publishing a draft gives the draft's posts new dates.
+  const mention = { ...post, createdAt: notifiedAt ?? post.createdAt };
   if (parsed.kind !== 'command' || isEdited(post) || (!threadJob && isTargetUnclear(parsed, post))) {
-    const stopped = await stopTargets(deps, post, parsed.quotedNumbers, responder.wording);
+    const stopped = await stopTargets(deps, mention, parsed.quotedNumbers, responder.wording);
     markHeard();
     return { text: [...stopped, explainRefusal(parsed, post, responder)].join('\n\n') };
   }
   if (parsed.command !== 'pause' && parsed.command !== 'unpublish') markHeard();
-  // The date identifies the command, and publishing a draft gives the draft's posts new dates.
-  const mention = { ...post, createdAt: notifiedAt ?? post.createdAt };
   const outcome = await runMention(deps, parsed, mention, responder, threadJob);
   markHeard();
   return outcome;
