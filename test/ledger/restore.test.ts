@@ -136,6 +136,19 @@ it('a post from a forgotten second try is not taken for the first try, whose fir
   expect(harness.feed().map(({ comments }) => comments.length)).toEqual([1]);
 });
 
+it('a post without its caption is not repeated, although its intent could not be counted at first', async () => {
+  const settings = { rules: [{ categories: ['showcase'] }] };
+  const harness = await createHarness(settings);
+  const putBack = await harness.backUpLedger();
+  vi.spyOn(harness.changeCounts, 'write').mockRejectedValueOnce(new Error('The connection was reset.'));
+  harness.instagram.switches.publishQueue = [{ answer: 'server', posts: true, dropCaption: true }];
+  const post = harness.photoPost();
+  await harness.minute(3);
+  await putBack(settings);
+  await runForHours(harness, 1);
+  expect([harness.feed().length, ...(await states(harness, [post]))]).toEqual([1, 'review']);
+});
+
 it('a second sign of a restore leaves no older post forgotten', async () => {
   const settings = { rules: [{ categories: ['showcase'] }] };
   const harness = await createHarness(settings);

@@ -15,6 +15,7 @@ import type { Account } from '../../domain/settings/schema.ts';
 import { MINUTE, nextCheckAt, SECOND } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { fetchPublishEvidence } from '../after-publish/publish-evidence.ts';
+import { countChange } from '../queue/change-count.ts';
 import { saveJob } from '../queue/save-job.ts';
 import { retryDelay, waitAfterSharedFailure } from './handle-failure.ts';
 
@@ -24,6 +25,8 @@ const RESOLVE: Reason = { code: 'pleaseResolve' };
 export async function reconcilePublish(deps: Deps, account: Account, job: JobIn<'publishing'>): Promise<Job> {
   const { ledger, clock, telemetry } = deps;
   const { intent } = job.status;
+  // The worker that stored the intent may have failed to count it.
+  await countChange(deps, account.id);
   const { evidence } = await fetchPublishEvidence(deps, account, job, intent);
   const found = decidePublishOutcome(intent, evidence);
   const now = clock.now();
