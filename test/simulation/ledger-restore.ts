@@ -45,3 +45,12 @@ export function isBeyondRecovery(world: World, publication: Publication, all: Pu
     (isUncounted || post.deleted || !post.caption?.includes(`${new URL(world.forum.baseUrl).host}/p/`) || isRepeat)
   );
 }
+
+/** Nothing showed the restore, and a forgotten step of this job met a fault before it was counted. docs/guarantees.md states this limit. */
+export function hasUncountedStep(world: World, jobId: string | undefined): boolean {
+  const { accountWrites, jobWrites } = world.recording;
+  return (
+    !accountWrites.some(({ state }) => state.ledgerRestore) &&
+    jobWrites.some(({ job, at, by }) => job.id === jobId && isForgotten(world, at) && by.hadFault)
+  );
+}

@@ -1,5 +1,6 @@
 import type { InstagramPost } from '../../../sandbox/instagram/model.ts';
 import { isOwnWords } from '../followers.ts';
+import { hasUncountedStep } from '../ledger-restore.ts';
 import { BOT, SOLD_COMMENT } from '../scenario.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
@@ -15,16 +16,17 @@ export const writtenByBridge = ({ allPosts }: World) =>
  */
 export const followUps: Check = function* (world, { rules: [rule] }, publications) {
   const written = writtenByBridge(world);
-  for (const { post, postId, contentId, history } of publications) {
+  for (const { post, postId, contentId, history, job } of publications) {
+    const most = hasUncountedStep(world, job) ? 2 : 1;
     const comments = firstCommentsOn(post).length;
-    if (comments > (rule?.firstComment ? 1 : 0)) yield `Content ${contentId} has ${comments} first comments.`;
+    if (comments > (rule?.firstComment ? most : 0)) yield `Content ${contentId} has ${comments} first comments.`;
 
     const replies = written.filter(
       ({ number, raw, topic }) => number > 1 && topic.user.username !== BOT && raw.includes(post.permalink),
     );
     // A reply that a restore has lost may be written again.
     const lost = replies.filter((reply) => world.lost.posts.includes(reply)).length;
-    if (Math.max(lost, replies.length - lost) > (rule?.writeBack === 'off' ? 0 : 1))
+    if (Math.max(lost, replies.length - lost) > (rule?.writeBack === 'off' ? 0 : most))
       yield `Content ${contentId} has ${replies.length} write-backs.`;
     for (const { topic, type } of replies) {
       if (topic !== history?.post.topic) yield `Content ${contentId} has its write-back in another topic.`;
