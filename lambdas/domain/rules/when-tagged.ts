@@ -15,17 +15,15 @@ export const keyOfRule = ({ categories, tags }: Rule): string => hashOf(categori
 /**
  * The rules whose `whenTagged` applies to a live post: the rule under which it went out, or else those that cover its
  * category. The post need not match any more, because a tag such as "sold" often replaces the tag that selected it.
- * A post that a person asked for falls back on the first rule, as it did when it went out.
  */
 export function findRulesOfLivePost(
   { rules }: Account,
-  { ruleSnapshot, origin }: { ruleSnapshot?: { ruleKey?: string | undefined } | undefined; origin: string },
+  ruleKey: string | undefined,
   categoryId: number | undefined,
   all: Categories,
 ): Rule[] {
-  const own = rules.filter((rule) => keyOfRule(rule) === ruleSnapshot?.ruleKey);
+  const own = rules.filter((rule) => keyOfRule(rule) === ruleKey);
   const covers = ({ categories }: Rule) =>
     categories.length === 0 || categories.some((name) => all.isWithin(categoryId, all.find(name)));
-  const fallback = origin === 'person' ? rules.slice(0, 1) : [];
-  return [own, rules.filter(covers)].find((found) => found.length > 0) ?? fallback;
+  return own.length > 0 ? own : rules.filter(covers);
 }

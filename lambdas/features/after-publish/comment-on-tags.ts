@@ -28,7 +28,10 @@ export async function commentOnTags(context: PublishedJobContext, visible: Visib
   const forum = new Forum(deps);
   const tags = (await deps.ledger.knownNames.load([account])).tagsOf({ tags: allTags, tagIds: allTagIds });
   const categories = await forum.categories(topic.categoryId);
-  const comments = findRulesOfLivePost(account, job, topic.categoryId, categories).flatMap((rule) =>
+  const found = findRulesOfLivePost(account, job.ruleSnapshot?.ruleKey, topic.categoryId, categories);
+  // A post that a person asked for falls back on the first rule, as it did when it went out.
+  const rules = found.length === 0 && job.origin === 'person' ? account.rules.slice(0, 1) : found;
+  const comments = rules.flatMap((rule) =>
     tagCommentsOf(rule).flatMap(([tag, template]) => (tags.includes(tag) ? { rule, tag, template } : [])),
   );
   await setTagged(context, comments.length > 0 || undefined);
