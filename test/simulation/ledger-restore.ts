@@ -28,6 +28,8 @@ export function planLedgerRestore(world: World, workers: Workers): void {
 export const isForgotten = ({ ledgerGap }: World, at: number, now = Number.POSITIVE_INFINITY): boolean =>
   ledgerGap !== undefined && ledgerGap.from <= at && at <= ledgerGap.to && now > ledgerGap.to;
 
+const isUnnoticed = ({ recording }: World) => !recording.accountWrites.some(({ state }) => state.ledgerRestore);
+
 /**
  * Whether a restored ledger cannot learn of a publication from Instagram's list: the post is deleted, has no link to the
  * forum in its caption, or repeats a post that the job has. Nor does it look if a fault kept the count from showing the
@@ -36,9 +38,9 @@ export const isForgotten = ({ ledgerGap }: World, at: number, now = Number.POSIT
 export function isBeyondRecovery(world: World, publication: Publication, all: Publication[]): boolean {
   const { post, sentAt, postId } = publication;
   const isRepeat = all.some((other) => other !== publication && other.postId === postId);
-  const { accountWrites, jobWrites } = world.recording;
+  const { jobWrites } = world.recording;
   const isUncounted =
-    !accountWrites.some(({ state }) => state.ledgerRestore) &&
+    isUnnoticed(world) &&
     jobWrites.findLast(({ job, at }) => job.id === publication.job && at <= sentAt)?.by.hadFault === true;
   return (
     isForgotten(world, sentAt) &&
@@ -48,9 +50,8 @@ export function isBeyondRecovery(world: World, publication: Publication, all: Pu
 
 /** Nothing showed the restore, and a forgotten step of this job met a fault before it was counted. docs/guarantees.md states this limit. */
 export function hasUncountedStep(world: World, jobId: string | undefined): boolean {
-  const { accountWrites, jobWrites } = world.recording;
+  const { jobWrites } = world.recording;
   return (
-    !accountWrites.some(({ state }) => state.ledgerRestore) &&
-    jobWrites.some(({ job, at, by }) => job.id === jobId && isForgotten(world, at) && by.hadFault)
+    isUnnoticed(world) && jobWrites.some(({ job, at, by }) => job.id === jobId && isForgotten(world, at) && by.hadFault)
   );
 }
