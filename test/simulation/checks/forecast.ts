@@ -30,6 +30,8 @@ function changesQueue(job: Job, at: number, entry: Entry | undefined): boolean {
     scheduleOf(job)?.id !== scheduleOf(entry.job)?.id ||
     job.lacksConsent === true ||
     job.status.waitingFor === 'retry' ||
+    // Only an attempt finds out that a post is a moved copy.
+    job.status.waitingFor === 'original' ||
     (job.status.waitingFor === 'processing' && job.attempts >= 2)
   );
 }
