@@ -9,6 +9,7 @@ import { noticeDueAt } from './domain/job/notice.ts';
 import type { Account } from './domain/settings/schema.ts';
 import { SECOND } from './domain/time.ts';
 import { checkEarlierPost } from './features/after-publish/check-earlier-post.ts';
+import { checkOldPosts } from './features/after-publish/check-old-posts.ts';
 import { correctDeadLinks } from './features/after-publish/correct-dead-links.ts';
 import { storeComments } from './features/after-publish/read-comments.ts';
 import { notifyOfLinkRefusal, notifyOfStop, notifyOfTokenProblem } from './features/conversations/alerts.ts';
@@ -20,7 +21,7 @@ import { handleWebhookEvent } from './features/discover/webhook-events.ts';
 import { handleTestUpload } from './features/operate/doctor/test-upload.ts';
 import { registerAccount } from './features/operate/move-jobs.ts';
 import { checkApproval } from './features/publish/check-approval.ts';
-import { hasCome, processJob } from './features/publish/process-job.ts';
+import { hasCome, processJob, processPublishedJob } from './features/publish/process-job.ts';
 import { dispatchPublishing } from './features/queue/dispatch.ts';
 import { checkAccount } from './features/token/check-account.ts';
 import type { PublisherDeps } from './services/deps.ts';
@@ -103,6 +104,8 @@ async function route(deps: PublisherDeps, message: Message): Promise<void> {
   if (!account) return;
   if (message.kind === 'commentScan') return handleCommentScan(deps, account);
   if (message.kind === 'linkPage') return handleLinkPage(deps, account);
+  if (message.kind === 'oldPosts')
+    return checkOldPosts(deps, account, (job) => processPublishedJob(deps, account, job, { checksNow: true }));
   if (message.kind === 'report') return handleReport(deps, account);
   if (message.kind === 'restore') {
     await handleRestore(deps, account);

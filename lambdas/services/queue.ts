@@ -7,7 +7,10 @@ import { commentSchema } from '../domain/job/engagement.ts';
  */
 export const messageSchema = z.discriminatedUnion('kind', [
   z.object({ kind: z.literal('job'), accountId: z.string(), id: z.string() }),
-  z.object({ kind: z.enum(['account', 'commentScan', 'linkPage', 'report', 'restore']), accountId: z.string() }),
+  z.object({
+    kind: z.enum(['account', 'commentScan', 'linkPage', 'oldPosts', 'report', 'restore']),
+    accountId: z.string(),
+  }),
   // An approved job that waits is to be compared with its approval.
   z.object({ kind: z.literal('approval'), accountId: z.string(), id: z.string() }),
   z.object({ kind: z.literal('trial'), accountId: z.string(), id: z.string() }),

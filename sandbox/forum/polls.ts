@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { textContent } from 'domutils';
+import { LRUCache } from 'lru-cache';
 import { userNamed } from './administration.ts';
 import { selectFrom } from './cook.ts';
 import type { ForumState } from './forum-state.ts';
@@ -10,13 +11,15 @@ import type { Post, User } from './records.ts';
 const PRELOADED_VOTERS = 25;
 
 /** An option's id is a digest of its text. */
-const optionsOf = ({ cooked }: Post) =>
-  cooked.includes('class="poll"')
-    ? selectFrom(cooked, '.poll li').map((item) => ({
-        id: createHash('md5').update(textContent(item)).digest('hex'),
-        html: textContent(item),
-      }))
-    : [];
+const optionsByHtml = new LRUCache<string, { id: string; html: string }[]>({
+  max: 500,
+  memoMethod: (cooked) =>
+    selectFrom(cooked, '.poll li').map((item) => ({
+      id: createHash('md5').update(textContent(item)).digest('hex'),
+      html: textContent(item),
+    })),
+});
+const optionsOf = ({ cooked }: Post) => (cooked.includes('class="poll"') ? optionsByHtml.memo(cooked) : []);
 
 /** Only a post's first poll is supported. A poll names its voters only if it is public. */
 export function pollsJson(site: ForumState, post: Post, userJson: (site: ForumState, user: User) => object) {

@@ -1,14 +1,19 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { OWN_CHECKS_FOR } from '../../lambdas/domain/account/periodic-tasks.ts';
 import { dueAt } from '../../lambdas/domain/job/due.ts';
 import { METRICS } from '../../lambdas/domain/settings/constants.ts';
 import { DAY, MINUTE } from '../../lambdas/domain/time.ts';
-import { OLD_POSTS_EVERY, OLD_POSTS_PER_HOUR } from '../../lambdas/features/queue/rounds.ts';
+import {
+  OLD_POSTS_EVERY,
+  OLD_POSTS_PER_STEP,
+  OLD_POSTS_STEP_EVERY,
+} from '../../lambdas/features/after-publish/check-old-posts.ts';
 import { type BenchHarness, createBenchHarness, processingTimes } from './harness.ts';
 import type { Measurement } from './measurement.ts';
 import { sum } from './measurement.ts';
 import { addBills, type Bill, GB, type Invocation, startMeter, totalOf } from './meter.ts';
 import { photo } from './photos.ts';
-import { IDLE_RECEIVES_IN_A_DAY, PRICE } from './prices.ts';
+import { IDLE_RECEIVES_IN_A_DAY, LATENCY_MS, PRICE } from './prices.ts';
 import { ACCOUNT } from './sandboxes.ts';
 
 const DAYS = 30;
@@ -98,6 +103,21 @@ async function publishAndCheck(harness: BenchHarness): Promise<string[]> {
   return ids;
 }
 
+/** Copies a job, so that a step of the round of old posts has as many as it can take. */
+async function fillRound({ ledger }: BenchHarness, id: string): Promise<void> {
+  const job = await ledger.jobs.get(id);
+  for (let count = POSTS; count < OLD_POSTS_PER_STEP; count++)
+    await ledger.jobs.save({ ...job, id: `${ACCOUNT}-${1000 + count}`, version: 0 });
+}
+
+/** The meter adds up the forum's waits. Where requests overlap, the forum must really wait instead. */
+async function withForumLatency({ forum }: BenchHarness, task: () => Promise<void>): Promise<void> {
+  const { stream } = forum;
+  forum.stream = (...request) => sleep(LATENCY_MS.forum).then(() => stream.apply(forum, request));
+  await task();
+  forum.stream = stream;
+}
+
 async function measureBills(harness: BenchHarness) {
   const readMeter = startMeter(harness);
   const ids = await publishAndCheck(harness);
@@ -112,13 +132,13 @@ async function measureBills(harness: BenchHarness) {
   const daily = DAILY_KINDS.map((wanted) => billsOf(firstMonth.filter(({ kind }) => kind === wanted)));
 
   // The first round of old posts comes now, and the second one is priced.
-  for (const jump of [4 * DAY, OLD_POSTS_EVERY]) {
-    readMeter(job);
-    await harness.run(jump);
-    for (let step = 0; step < POSTS; step++) await harness.run(5 * MINUTE);
-  }
-  const round = forPosts(readMeter(job)).filter(({ kind }) => kind !== 'linkPage');
-  if (round.length === 0) throw new Error('The old posts were not checked.');
+  await fillRound(harness, ids[0]);
+  await harness.run(4 * DAY);
+  await harness.run(OLD_POSTS_STEP_EVERY);
+  readMeter(job);
+  await withForumLatency(harness, () => harness.run(OLD_POSTS_EVERY));
+  const step = forPosts(readMeter(job, { forumMs: 0 })).filter(({ kind }) => kind !== 'linkPage');
+  if (step.length === 0) throw new Error('The old posts were not checked.');
 
   await passQuietly(harness, 90);
   readMeter(job);
@@ -126,7 +146,7 @@ async function measureBills(harness: BenchHarness) {
   const hour = readMeter({ bytes: await bytesOf(harness, 'cursor'), indexWrites: 0 });
   return {
     post: addBills([...billsOf(forPosts(firstMonth)), storage], 1 / POSTS),
-    oldPostCheck: addBills(billsOf(round), 1 / POSTS),
+    oldPostsStep: addBills(billsOf(step)),
     day: addBills(daily.map((bills) => addBills(bills, 1 / bills.length))),
     hour: addBills(billsOf(hour.filter(({ kind }) => !DAILY_KINDS.includes(kind)))),
   };
@@ -143,7 +163,7 @@ function describeMonth(label: string, month: Bill, limit?: number): Measurement 
 
 async function* measureMonth(settings: object, label: string, limit?: number): AsyncGenerator<Measurement> {
   const harness = await createBenchHarness(settings);
-  const { post, oldPostCheck, day, hour } = await measureBills(harness).finally(harness.close);
+  const { post, oldPostsStep, day, hour } = await measureBills(harness).finally(harness.close);
   const alarms = harness.stack.assembly.all('AWS::CloudWatch::Alarm', {}).length;
 
   const first = addBills([
@@ -153,7 +173,7 @@ async function* measureMonth(settings: object, label: string, limit?: number): A
     addBills([post], POSTS_IN_A_DAY * DAYS),
   ]);
   // From about 2,000 live posts on, the round of old posts never rests.
-  const latest = addBills([first, addBills([oldPostCheck], OLD_POSTS_PER_HOUR * 24 * DAYS)]);
+  const latest = addBills([first, addBills([oldPostsStep], (DAYS * DAY) / OLD_POSTS_STEP_EVERY)]);
   const monitoring = Object.keys(METRICS).length * PRICE.metric + alarms * PRICE.alarm + PRICE.dashboard;
   yield describeMonth(`${label}, the first month at ${POSTS_IN_A_DAY} posts a day`, first, limit);
   yield describeMonth(`${label}, a month with the most checks of old posts`, latest, limit);

@@ -28,12 +28,12 @@ export interface ItemSize {
   indexWrites: number;
 }
 
-function price(name: 'Poller' | 'Publisher', calls, { ms, cpuMs }, log: string, item: ItemSize): Bill {
+function price(name: 'Poller' | 'Publisher', calls, { ms, cpuMs }, log: string, item: ItemSize, forumMs: number): Bill {
   const memory = MEMORY_MB[name.toLowerCase()];
   const count = (pattern: RegExp) => calls.filter(({ action }) => pattern.test(action)).length;
   const forumRequests = log.match(/"callee":"(?:discourse|uploads)"/g)?.length ?? 0;
   const slowness = Math.max(0, MB_FOR_A_CORE / memory - 1);
-  const waits = forumRequests * LATENCY_MS.forum + calls.length * LATENCY_MS.aws;
+  const waits = forumRequests * forumMs + calls.length * LATENCY_MS.aws;
   const billedMs = ms + slowness * cpuMs + waits + (name === 'Publisher' ? COLD_START_MS : 0);
   const writeUnits = count(/PutItem/) * (Math.ceil(item.bytes / 1024) + item.indexWrites);
   const readUnits = count(/GetItem|Query/) * Math.ceil(item.bytes / 4096);
@@ -51,7 +51,7 @@ function price(name: 'Poller' | 'Publisher', calls, { ms, cpuMs }, log: string, 
 }
 
 /** Records every invocation. The returned function prices those since its last call. */
-export function startMeter({ stack }: BenchHarness): (item: ItemSize) => Invocation[] {
+export function startMeter({ stack }: BenchHarness): (item: ItemSize, assumed?: { forumMs: number }) => Invocation[] {
   const recorded = [];
   for (const name of ['Poller', 'Publisher'] as const) {
     const lambda = stack.process(name);
@@ -67,9 +67,13 @@ export function startMeter({ stack }: BenchHarness): (item: ItemSize) => Invocat
         lambda.reports.at(-1),
         lambda.output.slice(logBefore),
       ];
-      recorded.push((item: ItemSize) => ({ kind, bill: price(name, calls, report, log, item) }));
+      recorded.push((item: ItemSize, forumMs: number) => ({
+        kind,
+        bill: price(name, calls, report, log, item, forumMs),
+      }));
       return result;
     };
   }
-  return (item) => recorded.splice(0).map((priceAt) => priceAt(item));
+  return (item, { forumMs } = { forumMs: LATENCY_MS.forum }) =>
+    recorded.splice(0).map((priceAt) => priceAt(item, forumMs));
 }

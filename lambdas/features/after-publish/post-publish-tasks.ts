@@ -3,6 +3,7 @@ import { isIn, type Job } from '../../domain/job/job.ts';
 import { outboxDueTimes } from '../../domain/job/outbox.ts';
 import {
   hasUnrepeatableSteps,
+  requestCheck,
   updatePublished,
   withoutStepsThatMayBeDone,
 } from '../../domain/job/publish-transitions.ts';
@@ -43,13 +44,23 @@ function retryTimes({ status: { followUps, publication } }: PublishedJob, now: n
   ];
 }
 
+/** Whether a check has left nothing to store but its own time. */
+const isUnchanged = (checked: PublishedJob, stored: PublishedJob): boolean =>
+  JSON.stringify(updatePublished(checked, { webhookCheckAt: stored.status.webhookCheckAt })) === JSON.stringify(stored);
+
+interface Options {
+  publishStory(context: PublishedJobContext<PublisherDeps>): Promise<void>;
+  checksNow: boolean;
+}
+
 /** Does what is due for a published job: its follow-ups, its story, and its checks on the forum and on Instagram. */
 export async function runPostPublishTasks(
   deps: PublisherDeps,
   account: Account,
-  published: PublishedJob,
-  publishStory: (context: PublishedJobContext<PublisherDeps>) => Promise<void>,
+  stored: PublishedJob,
+  { publishStory, checksNow }: Options,
 ): Promise<Job> {
+  const published = checksNow ? requestCheck(stored, deps.clock.now()) : stored;
   // A ledger that went back may have forgotten that these steps were taken.
   const { ledgerRestore } = hasUnrepeatableSteps(published)
     ? await deps.ledger.account(account.id)
@@ -79,6 +90,7 @@ export async function runPostPublishTasks(
       dueAt: earliest(checkAt, ...retryTimes(job, context.now)),
     });
   }
+  if (checksNow && isIn(job, 'published') && isUnchanged(job, stored)) return stored;
   return job.history === published.history
     ? deps.ledger.jobs.save(await listUnderAuthor(deps, job))
     : saveJob(deps, job);

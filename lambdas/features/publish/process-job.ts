@@ -42,8 +42,17 @@ export async function processJob(deps: PublisherDeps, account: Account, stored: 
   if (isDue(job) && isIn(job, 'waiting', 'review')) job = await attemptPublish(deps, account, job, listen);
   if (isDue(job) && isIn(job, 'publishing')) job = await reconcile(deps, account, job);
   await syncAccountWithJob(deps, job);
-  if (!isDue(job) || !isIn(job, 'published')) return job;
-  const checked = await runPostPublishTasks(deps, account, job, publishStory);
+  return isDue(job) && isIn(job, 'published') ? processPublishedJob(deps, account, job) : job;
+}
+
+/** With `checksNow`, the forum post is checked although the job has no due time for that. */
+export async function processPublishedJob(
+  deps: PublisherDeps,
+  account: Account,
+  job: JobIn<'published'>,
+  { checksNow = false } = {},
+): Promise<Job> {
+  const checked = await runPostPublishTasks(deps, account, job, { publishStory, checksNow });
   if (lastWarningNumber(checked) > lastWarningNumber(job)) await syncAccountWithJob(deps, checked);
   return checked;
 }

@@ -17,8 +17,8 @@ import { maintenanceQueue } from '../../services/ledger/index-keys.ts';
 import { enqueueJob } from '../../services/queue.ts';
 import { compareChangeCount } from './change-count.ts';
 import { listNextJobs } from './publishing-queue.ts';
-import { stepThroughOldPosts, stepThroughWaitingJobs } from './rounds.ts';
 import { readTimeSlotPlan, releaseFromUnknownSchedules } from './scheduled-queue.ts';
+import { stepThroughWaitingJobs } from './waiting-jobs-round.ts';
 
 /** Each maintenance job makes requests to the forum or Instagram. */
 const MAX_MAINTENANCE_JOBS = 10;
@@ -80,10 +80,11 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
   if (isFullCheck) await releaseFromUnknownSchedules(deps, account);
   await dispatchAccountCheck(deps, state);
   // Each task has a group of its own, so that it never delays a post.
-  const sendTask = (task: 'commentScan' | 'linkPage' | 'report') =>
+  const sendTask = (task: 'commentScan' | 'linkPage' | 'oldPosts' | 'report') =>
     queue.send({ kind: task, accountId }, `${accountId}.${task}`, `${accountId}.${task}.${minute}`);
   if (isCommentScanDue(account, state, now)) await sendTask('commentScan');
   if (isLinkPageDue(account, state, now)) await sendTask('linkPage');
+  if (isOldPostsRoundDue(state, now)) await sendTask('oldPosts');
   if (isReportDue(deps.settings, state, now)) await sendTask('report');
 
   // A crash can leave the slot with a job that has no due time any more.
@@ -94,7 +95,6 @@ export async function dispatchDueWork(deps: Deps, account: Account, isFullCheck:
   for (const entry of first) await enqueueJob(queue, accountId, entry);
   await dispatchPublishing(deps, account, state, isFullCheck);
   for (const entry of later) await enqueueJob(queue, accountId, entry);
-  if (isOldPostsRoundDue(state, now)) await stepThroughOldPosts(deps, state);
   if (isWaitingJobsRoundDue(state, now)) await stepThroughWaitingJobs(deps, state);
   return state;
 }

@@ -118,22 +118,40 @@ describe('an old post', () => {
     expect(said().at(-1)).toContain('It should come off Instagram');
   });
 
-  it('is checked in turn with the others, twelve an hour', async () => {
-    const { harness, post } = await live();
+  /** A post of 32 days, and copies of its job. The round starts anew. */
+  async function oldPosts(copies = 0) {
+    const world = await live();
+    const { harness, post } = world;
     const { ledger } = harness.deps;
+    for (let day = 0; day < 32; day += 4) await harness.after(4 * DAY);
     const job = await harness.job(post);
-    const status = { ...job.status, checkAt: undefined, dueAt: undefined };
-    const ids = Array.from({ length: 40 }, (_, index) => `${job.accountId}-${1000 + index}`);
-    for (const id of ids) await ledger.jobs.save({ ...job, id, status, version: 0 });
+    for (let index = 0; index < copies; index++)
+      await ledger.jobs.save({ ...job, id: `${job.accountId}-${1000 + index}`, version: 0 });
     await ledger.changeAccount(job.accountId, (state) => ({ ...state, oldPostsRound: undefined }));
+    world.forum.requests.length = 0;
+    const countChecks = () => world.forum.requests.filter(({ path }) => path.startsWith(`/posts/${post.id}.`)).length;
+    return { ...world, job, countChecks };
+  }
+
+  it('is checked in turn with the others, twelve an hour, and is not written while it stays as it was', async () => {
+    const { harness, post, job, countChecks } = await oldPosts(19);
     const counts = [];
-    for (let hour = 0; hour < 5; hour++) {
-      await harness.after(HOUR);
-      const jobs = await Promise.all(ids.map((id) => ledger.jobs.get(id)));
-      counts.push(jobs.filter(({ version }) => version > 1).length);
+    for (let step = 0; step < 9; step++) {
+      await harness.after(15 * MINUTE);
+      counts.push(countChecks());
     }
-    // The first entry is the real post, which has its own due time.
-    expect(counts).toEqual([11, 23, 35, 40, 40]);
+    expect(counts).toEqual([6, 6, 12, 12, 18, 18, 20, 20, 20]);
+    expect(await harness.job(post)).toEqual(job);
+  });
+
+  it('is checked again within minutes if the forum fails at its turn', async () => {
+    const { harness, forum, post, said } = await oldPosts();
+    forum.brokenPosts.push(post.id);
+    await harness.minute();
+    forum.brokenPosts.length = 0;
+    forum.deletePost(post.id);
+    await harness.minute(20);
+    expect(said().at(-1)).toContain('It should come off Instagram');
   });
 });
 

@@ -1,8 +1,9 @@
 import { isIn } from '../../../lambdas/domain/job/job.ts';
 import { HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
-import type { InstagramPost } from '../../../sandbox/instagram/model.ts';
+import type { InstagramComment, InstagramPost } from '../../../sandbox/instagram/model.ts';
 import { botPostsIn, jobThreads, responsesTo } from '../bot-posts.ts';
 import { mayRead, snapshotsBetween } from '../ground-truth.ts';
+import { isForgotten } from '../ledger-restore.ts';
 import type { World } from '../world.ts';
 import type { Check } from './publications.ts';
 
@@ -13,6 +14,12 @@ function isWithinReach({ recording, instagram }: World, media: InstagramPost): b
     (job) => isIn(job, 'published') && job.status.publication.mediaId === media.id,
   );
   return isAllowed && isLive && !media.deleted;
+}
+
+/** A ledger from before the first scan takes `comments` as just turned on. docs/guarantees.md states this limit. */
+function isBeforeSettingIsKnown(world: World, accountId: string, { timestamp }: InstagramComment): boolean {
+  const firstScan = world.recording.accountWrites.find(({ state }) => state.id === accountId && state.commentScan);
+  return firstScan !== undefined && isForgotten(world, firstScan.at) && isForgotten(world, timestamp);
 }
 
 /** A person's words appear at most once, in the right place. Words that the bot accepted appear, or the bot says otherwise. */
@@ -52,7 +59,7 @@ export const passedOnComments: Check = function* (world, account) {
     if (media.accountId !== account.id) continue;
     const shows = ({ raw }: { raw: string }) => raw.includes(`: Remark ${index} says`);
     if (kept.filter(shows).length > 1) yield `Remark ${index} was passed on more than once.`;
-    if (!messages.some(shows) && isWithinReach(world, media))
+    if (!messages.some(shows) && isWithinReach(world, media) && !isBeforeSettingIsKnown(world, account.id, comment))
       yield `Remark ${index} (${comment.id}) was never passed on.`;
   }
   for (const [index, post] of kept.entries()) {

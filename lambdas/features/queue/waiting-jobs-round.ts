@@ -1,34 +1,14 @@
 import type { AccountState } from '../../domain/account/account-state.ts';
 import { pastPostsDueAt } from '../../domain/job/due.ts';
-import { isIn } from '../../domain/job/job.ts';
-import { requestCheck } from '../../domain/job/publish-transitions.ts';
-import { DAY, HOUR } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import { statePartition } from '../../services/ledger/index-keys.ts';
 import { enqueueJob } from '../../services/queue.ts';
 
-/** Rounds look at jobs that have no due time for it. Each step takes at most a fixed number of jobs, however many there are. */
+/** The round of the waiting jobs. Each step takes at most a fixed number of jobs, however many there are. */
 
-export const OLD_POSTS_EVERY = 7 * DAY;
-export const OLD_POSTS_PER_HOUR = 12;
 /** With one step a minute, two hours are enough for 600 approved jobs, or for 6,000 others. */
 const WAITING_JOBS_PER_STEP = 50;
 const CHECKS_PER_STEP = 5;
-
-/** Gives the next old posts a check each, spread over the coming hour. */
-export async function stepThroughOldPosts({ ledger, clock }: Deps, { id, oldPostsRound }: AccountState): Promise<void> {
-  const now = clock.now();
-  const { after, startedAt } = oldPostsRound?.after ? oldPostsRound : { after: undefined, startedAt: now };
-  const entries = await ledger.list(statePartition(id, 'published'), { limit: OLD_POSTS_PER_HOUR, after });
-  for (const [index, entry] of entries.entries()) {
-    const job = await ledger.jobs.get(entry.id);
-    if (job && isIn(job, 'published') && job.status.checkAt === undefined)
-      await ledger.jobs.trySave(requestCheck(job, now + (index * HOUR) / OLD_POSTS_PER_HOUR));
-  }
-  const last = entries[OLD_POSTS_PER_HOUR - 1];
-  const dueAt = Math.max(now + HOUR, last ? 0 : startedAt + OLD_POSTS_EVERY);
-  await ledger.changeAccount(id, (state) => ({ ...state, oldPostsRound: { startedAt, dueAt, after: last } }));
-}
 
 /**
  * Has the publisher compare the next approved posts with their approvals. A job in the publishing queue is in no list by
