@@ -131,7 +131,7 @@ async function evaluateRow(run: PollRun, { ruleStarts, sweeps, rangeScans }: Fee
     }
     const { result, tags } = await enqueueIfMatched(run, account, row, ruleStarts.newPostSelection(account));
     if (result === 'backlogFull') rangeScans.recordOverflow(account.id, row.id);
-    await recordEvaluatedTopic(run, sweeps, account, { ...row, tags });
+    else await recordEvaluatedTopic(run, sweeps, account, { ...row, tags });
   }
 }
 

@@ -3,6 +3,7 @@ import type { Account } from '../../domain/settings/schema.ts';
 import type { Window } from '../../services/discourse/feed.ts';
 import type { RangeScan } from './cursor/cursor-item.ts';
 import type { FeedPosition } from './cursor/feed-position.ts';
+import type { IdSpan, MissingReplies } from './cursor/missing-replies.ts';
 import { isBackfill, isDone, type RangeScans } from './cursor/range-scans.ts';
 import type { RuleStarts } from './cursor/rule-starts.ts';
 import { enqueueIfMatched } from './enqueue-post.ts';
@@ -13,6 +14,7 @@ import { walkFeed } from './walk-feed.ts';
 
 interface RangeScanParts {
   feed: Pick<FeedPosition, 'knownPosts'>;
+  missingReplies: MissingReplies;
   rangeScans: RangeScans;
   ruleStarts: Pick<RuleStarts, 'newPostSelection'>;
 }
@@ -32,23 +34,32 @@ export async function backfillSelection(run: PollRun, account: Account, since: n
   };
 }
 
-/** Queues posts and moves the scan's position, until the windows end or the account's backlog is full. */
+/**
+ * Queues posts and moves the scan's position, until the windows end or the account's backlog is full. `onGap` gets the
+ * ids that the scan has passed without seeing a post.
+ */
 async function scanWindows(
   run: PollRun,
   account: Account,
   scan: RangeScan,
   selection: SelectionOptions,
   windows: Windows,
+  onGap?: (span: IdSpan) => void,
 ): Promise<void> {
+  const skipTo = (id: number) => {
+    if (id > scan.position) onGap?.({ from: scan.position + 1, to: id });
+    scan.position = id;
+  };
   for await (const { rows, upTo } of windows) {
-    for (const row of rows) {
+    for (const row of rows.filter(({ post }) => !post?.ineligibleReason)) {
+      skipTo(row.id - 1);
       const { result } = await enqueueIfMatched(run, account, row, selection);
       if (result === 'backlogFull') return;
       if (result === 'saved') scan.queued++;
       scan.position = row.id;
     }
     await run.imports.save();
-    scan.position = upTo;
+    skipTo(upTo);
   }
 }
 
@@ -64,7 +75,7 @@ export async function advanceBackfill(
 
 export async function runRangeScans(
   run: PollRun,
-  { feed, rangeScans, ruleStarts }: RangeScanParts,
+  { feed, missingReplies, rangeScans, ruleStarts }: RangeScanParts,
   kind: RangeScan['kind'],
 ): Promise<void> {
   for (const scan of rangeScans.ofKind(kind)) {
@@ -73,7 +84,9 @@ export async function runRangeScans(
       const windows = walkFeed(run, scan.position, scan.to, { knownPosts: feed.knownPosts });
       if (isBackfill(scan)) await advanceBackfill(run, account, scan, windows);
       else if (await run.hasBacklogSpace(account.id, 'rule'))
-        await scanWindows(run, account, scan, ruleStarts.newPostSelection(account), windows);
+        await scanWindows(run, account, scan, ruleStarts.newPostSelection(account), windows, (gap) =>
+          missingReplies.add([gap], run.deps.clock.now()),
+        );
     }
     rangeScans.removeIfFinished(scan);
   }

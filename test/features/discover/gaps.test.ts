@@ -148,6 +148,26 @@ describe('a reply that a flag hides for half an hour', () => {
   });
 });
 
+describe('a post behind a full backlog', () => {
+  it.each(['topic', 'reply'])(
+    'is found if the %s is hidden when the backlog has space, and comes back',
+    async (kind) => {
+      const { harness, topic } = await withOldTopic({ maxBacklog: 1, accounts: { main: { minGap: '1h' } } });
+      const posts = [];
+      for (let left = 3; left > 0; left--) {
+        posts.push(kind === 'topic' ? harness.photoPost() : harness.photoReply(topic));
+        await runRounds(harness, 3);
+      }
+      harness.forum.hide(posts[2].id);
+      await runRounds(harness, 12);
+      expect(harness.published()).toEqual(ids(posts[0], posts[1]));
+      harness.forum.unhide(posts[2].id);
+      await runRounds(harness, 24);
+      expect(harness.published()).toEqual(ids(...posts));
+    },
+  );
+});
+
 describe('a category that is renamed', () => {
   const rename = (harness: TestHarness, slug: string) => Object.assign(harness.forum.category(1), { slug, name: slug });
 

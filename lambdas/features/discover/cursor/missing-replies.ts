@@ -32,7 +32,9 @@ export class MissingReplies {
     return this.#cursor.missingReplies?.gaps.some(([from, to]) => from <= postId && postId <= to) ?? false;
   }
 
+  /** The checks of an id that is already listed start again. */
   add(spans: IdSpan[], now: number): void {
+    for (const span of spans) this.remove(span);
     const checkAt = now + FIRST_RECHECK_WAIT;
     const added = spans.flatMap(({ from, to }): Gap[] =>
       to - from < 2 * MAX_IDS_AT_EACH_END
