@@ -11,6 +11,8 @@ export const sourceSchema = z.object({
   fingerprint: z.string().optional(),
   /** For a tag that was added later: the last time at which the bridge saw the tag's list without this topic. */
   untaggedAt: z.number().optional(),
+  /** The post was selected in a restricted category, as a draft is. */
+  wasRestricted: z.boolean().optional(),
 });
 
 export type Source = z.infer<typeof sourceSchema>;

@@ -14,7 +14,8 @@ const FORUM_CLOCK_TOLERANCE = MINUTE;
 
 /**
  * Whether a post is the job's own, and not a new post that got the same id after the forum was restored.
- * A new post is dated later. But so is a draft once it is published, and that keeps its author and title.
+ * A new post is dated later. But so is a draft once it is published, and that keeps its author and title. The
+ * title cannot be compared if the bridge has never been allowed to read the draft again.
  * A moderator's copy of another post can be dated earlier. So can a topic whose date staff change, and that keeps its id.
  * A job that was made from a link on Instagram knows no topic, and has the date of the Instagram post.
  */
@@ -24,5 +25,6 @@ export function isSamePost(job: Job, post: Post, title: string | undefined): boo
   if (source && post.createdAt < source.createdAt) return (job.topicId ?? post.topicId) === post.topicId;
   if (post.createdAt <= latestDate) return true;
   const isSameAuthor = source ? source.authorId === post.userId : job.username === post.username;
-  return isSameAuthor && post.number === 1 && job.topicId === post.topicId && (title ?? job.title) === job.title;
+  const mayHaveTitle = (title ?? job.title) === job.title || (source?.wasRestricted === true && !job.content);
+  return isSameAuthor && post.number === 1 && job.topicId === post.topicId && mayHaveTitle;
 }

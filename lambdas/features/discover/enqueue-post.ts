@@ -33,7 +33,8 @@ async function buildJob(
 ): Promise<JobIn<'waiting'>> {
   const now = run.deps.clock.now();
   const { origin, needsReview, untaggedAt, pick } = options;
-  const { id: postId, post, title = '' } = row;
+  const { id: postId, post, title = '', categoryId } = row;
+  const wasRestricted = (post && (await run.forum.categories(categoryId)).isRestricted(categoryId)) || undefined;
   const selection: NewJob = {
     id,
     accountId: account.id,
@@ -42,7 +43,7 @@ async function buildJob(
     title,
     username: post?.username ?? '',
     origin,
-    source: post && { ...sourceOf(post), untaggedAt },
+    source: post && { ...sourceOf(post), untaggedAt, wasRestricted },
     review: reviewFor(needsReview ?? (rule?.approval ? { code: 'approvalRule' } : undefined)),
     // The author is asked at once, and not when the post's turn has come.
     lacksConsent: (rule?.askConsent && origin !== 'backfill') || undefined,

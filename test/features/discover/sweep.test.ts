@@ -1,7 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
+import { reject } from '../../../lambdas/features/operate/decisions.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
-import { createHarness, ids, type TestHarness } from '../../harness.ts';
+import { ACTOR, createHarness, ids, type TestHarness } from '../../harness.ts';
 
 const TAGGED = { rules: [{ tags: ['instagram'] }] };
 const tags = ['instagram'];
@@ -302,6 +303,23 @@ describe('a skipped post gets another chance', () => {
     for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
     expect(harness.published()).toEqual(ids(draft));
   });
+
+  it.each([false, true])(
+    'when it was a draft that got a new title, unless it was rejected (%s)',
+    async (isRejected) => {
+      const harness = await createHarness({ rules: [{ tags }], running: false });
+      harness.useKey();
+      await harness.minute();
+      const draft = harness.photoPost({ category: 'staff', tags });
+      await runUntilSwept(harness);
+      if (isRejected) await reject(harness.deps, await harness.job(draft), ACTOR);
+      draft.topic.title = 'A better title';
+      harness.forum.publishDraft(draft.topicId, 'showcase');
+      for (let sweeps = 0; sweeps < 3; sweeps++) await runUntilSwept(harness);
+      expect(harness.published()).toEqual(isRejected ? [] : ids(draft));
+      expect(await harness.deps.ledger.jobsOfPost(harness.account().id, draft.id)).toHaveLength(1);
+    },
+  );
 
   it('when it is a reply, and the forum has required login for hours', async () => {
     const harness = await createHarness({ rules: [{ categories: ['showcase'], posts: 'all', delay: '2m' }] });
