@@ -10,6 +10,11 @@ import { readMarker } from './marker.ts';
 import { changeInbox } from './pending-replies.ts';
 import { noticeForgottenThread, threadMessageId, threadStoreOf } from './thread-lease.ts';
 
+export interface RefusedRecovery {
+  postId: number;
+  refusal: Error;
+}
+
 /** The bridge's first post in a thread links to the post that the thread is about. */
 function readPostId({ settings }: Deps, { raw = '' }: Post): number {
   return Number.parseInt(raw.split(`](${settings.forum.url}/p/`)[1] ?? '', 10);
@@ -37,7 +42,7 @@ export async function recoverThread(
   deps: Deps,
   message: PersonalMessage,
   { first, post, isFromModerator }: { first: Post; post: Post; isFromModerator: boolean },
-): Promise<boolean | { postId: number; refusal: Error }> {
+): Promise<boolean | RefusedRecovery> {
   const postId = readPostId(deps, first);
   const owner = postId > 0 ? await findOwner(deps, new Forum(deps), message, postId) : undefined;
   if (!owner) return true;

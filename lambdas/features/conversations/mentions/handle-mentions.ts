@@ -13,18 +13,14 @@ import type { Deps } from '../../../services/deps.ts';
 import { NotAccessible } from '../../../services/discourse/client.ts';
 import { Forum } from '../../../services/discourse/forum.ts';
 import { sayInMarkdown } from '../../../services/discourse/markdown.ts';
-import { fetchMessage } from '../../../services/discourse/personal-messages.ts';
-import { postResponse } from '../../../services/discourse/responses.ts';
 import { messageGroup } from '../../../services/discourse/writes.ts';
 import type { Inbox } from '../../../services/ledger/inbox.ts';
 import { INBOX_ITEM } from '../../../services/ledger/inbox.ts';
 import { CommandAuthorizer, isEdited } from '../authorize.ts';
 import { hearMember } from '../authors/hear-author.ts';
-import { recoverThread } from '../forgotten-thread.ts';
-import { hasMarker } from '../marker.ts';
-import { THREAD_TOPIC_ITEM } from '../thread-item.ts';
+import { findPlace } from './find-place.ts';
 import { describeCommands, describeRefusal, formatCommand, type Responder } from './response-text.ts';
-import { isResponse, ResponseThread } from './response-thread.ts';
+import { ResponseThread } from './response-thread.ts';
 import { type MentionOutcome, runMention, stopTargets } from './run-mention.ts';
 
 /** Each mention costs a few forum requests, and anyone can write one. */
@@ -85,46 +81,32 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
   const parsed = parseMention(post.raw ?? '', correspondents);
   const isFromModerator = await authorizer.isFromModerator(post);
 
-  // After a restore of the forum, a thread's topic id may belong to an ordinary topic.
-  const message = await fetchMessage(forum, post.topicId);
-  const stored = message && (await ledger.store(THREAD_TOPIC_ITEM).get(String(post.topicId)));
-  let thread = stored?.isReplaced ? undefined : stored;
-  let isToBot = message !== undefined && !message.hasGroups && message.userIds.includes(botId);
-  if (message && (!thread || (isFromModerator && parsed.kind !== 'notMentioned'))) {
-    const first =
-      post.number === 1 ? post : await forum.get(`/posts/by_number/${post.topicId}/1.json`, postResponse, 'bridge');
-    const isOwn = !(first instanceof NotAccessible) && first.userId === botId;
-    // That id may also belong to the thread of responses, which is about no job.
-    if (isOwn && isResponse(first)) thread = undefined;
-    else if (isOwn && !thread && hasMarker(first.raw ?? '')) {
-      const recovery = await recoverThread(deps, message, { first, post, isFromModerator });
-      isToBot = !recovery;
-      if (recovery && parsed.kind !== 'command') {
-        if (recovery !== true && settings.moderators) {
-          const text = describeRefusal(deps, recovery.postId, recovery.refusal, wording);
-          await new ResponseThread(deps, settings.moderators, botId).respond(post, text, wording);
-        }
-        return true;
-      }
-    } else if (isOwn && !thread && isFromModerator && settings.moderators && parsed.kind === 'notMentioned') {
-      // The weekly message, a report or an alert is no job's thread, and a decision there must not seem to count.
-      const { kind } = parseReply(post.raw ?? '', { ...correspondents, postId: 0 });
-      if ((kind === 'decision' || kind === 'edit') && !post.isWithdrawn && authorizer.isCurrent(post)) {
-        const text = `${wording.say('nothingDone')} ${wording.say('decideInOwnMessage')}`;
-        pending.markHeard();
-        await new ResponseThread(deps, settings.moderators, botId).respond(post, text, wording);
-        return true;
-      }
+  const place = await findPlace(deps, { post, parsed, botId, isFromModerator });
+  const respond = async (text: string) => {
+    if (settings.moderators) await new ResponseThread(deps, settings.moderators, botId).respond(post, text, wording);
+  };
+
+  if (place.kind === 'forgottenThread' && parsed.kind !== 'command') {
+    if (place.refused) await respond(describeRefusal(deps, place.refused.postId, place.refused.refusal, wording));
+    return true;
+  }
+  if (place.kind === 'notice' && isFromModerator && parsed.kind === 'notMentioned') {
+    // A decision there must not seem to count.
+    const { kind } = parseReply(post.raw ?? '', { ...correspondents, postId: 0 });
+    if ((kind === 'decision' || kind === 'edit') && !post.isWithdrawn && authorizer.isCurrent(post)) {
+      pending.markHeard();
+      await respond(`${wording.say('nothingDone')} ${wording.say('decideInOwnMessage')}`);
+      return true;
     }
   }
   // A thread responds to its own replies, such as "@bot approve this".
-  const threadJob = thread && (await ledger.jobs.get(thread.jobId));
+  const threadJob = place.jobId === undefined ? undefined : await ledger.jobs.get(place.jobId);
   if (threadJob && !(isFromModerator && isCommandForBot(parsed, post, { ...correspondents, postId: threadJob.postId })))
     return true;
   if (post.userId === botId || post.isWithdrawn || parsed.kind === 'courtesy') return true;
 
   if (!isFromModerator || parsed.kind === 'notMentioned') {
-    const isForBot = parsed.kind !== 'notMentioned' || (isToBot && !isCourtesy(post, correspondents));
+    const isForBot = parsed.kind !== 'notMentioned' || (place.isToBot && !isCourtesy(post, correspondents));
     const response = isForBot ? await hearMember(deps, post) : undefined;
     pending.markHeard();
     if (response) await messageGroup(forum, response);
@@ -136,7 +118,7 @@ async function handlePost(deps: Deps, authorizer: CommandAuthorizer, pending: Pe
   if (await responses.hasResponseTo(post)) return true;
   const response = await runCommand(
     deps,
-    message ? { ...pending, notifiedAt: undefined } : pending,
+    place.kind === 'topic' ? pending : { ...pending, notifiedAt: undefined },
     parsed,
     { botName, wording },
     threadJob,
