@@ -3,7 +3,7 @@ import { listIsCompleteAt, predatesRestore } from '../../domain/account/ledger-r
 import { toServiceError } from '../../domain/errors.ts';
 import { hashBareCaption } from '../../domain/job/caption-hash.ts';
 import type { Job } from '../../domain/job/job.ts';
-import { isIn } from '../../domain/job/job.ts';
+import { isIn, jobId } from '../../domain/job/job.ts';
 import { describeForIntent } from '../../domain/job/publication.ts';
 import { INSTAGRAM_CLOCK_SKEW, TIMESTAMP_ROUNDING } from '../../domain/job/publish-outcome.ts';
 import { markPublished, withoutStepsThatMayBeDone } from '../../domain/job/publish-transitions.ts';
@@ -80,8 +80,10 @@ export async function adoptOwnPost(
   const captionHash = hashBareCaption(intent.caption);
   // A template can give many posts the same caption.
   const isDistinct = intent.caption !== '' && (job.edits?.caption !== undefined || intent.caption.includes(job.title));
+  // A restored forum gave this post the id of another, whose Instagram post has the same link.
+  const isLinkAmbiguous = job.id !== jobId(job.accountId, job.postId);
   const isOwn = (post: LivePost) =>
-    post.postId === undefined
+    post.postId === undefined || isLinkAmbiguous
       ? isDistinct && post.captionHash === captionHash && !isOfJobWithoutMediaId(state, post)
       : post.postId === job.postId;
   for (const post of posts.filter((each) => couldBeOf(job, each) && isOwn(each)).reverse()) {

@@ -72,6 +72,21 @@ describe('a forum that is restored from a backup', () => {
     expect(harness.published()).toEqual(ids(post, post));
   });
 
+  it('has a new post published, although the lost post with its id has just gone live without an id', async () => {
+    const harness = await createHarness({
+      sandboxInstagram: { switches: { publishQueue: [{ answer: 'server', posts: true, listLagMs: 5 * MINUTE }] } },
+    });
+    const backup = harness.forum.backUp();
+    harness.photoPost();
+    await harness.minute();
+    harness.forum.restore(backup);
+    harness.photo();
+    harness.clock.advance(MINUTE);
+    const post = harness.photoPost({ title: 'Written after the restore' });
+    for (let round = 0; round < 3; round++) await harness.after(10 * MINUTE);
+    expect(harness.published()).toEqual(ids(post, post));
+  });
+
   it('has a new post published that looks like a published draft, with the lost post’s id and author', async () => {
     const { harness } = await restoredAfter((each) => each.photoPost({ ...chat, tags }), { rules: [{ tags }] });
     const post = harness.photoPost({ tags, title: 'Written after the restore' });
