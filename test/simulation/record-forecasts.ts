@@ -33,7 +33,9 @@ export async function recordForecasts(world: World, workers: Workers): Promise<v
       trace?.(`FORECAST ${job.id} at ${shown}: ${reason}`);
       return { job, expectedAt: shown ? Date.parse(shown) : undefined };
     });
-    const hasStaleJob = views.some(({ reasonCode }) => reasonCode === 'willBeStale');
-    recording.forecasts.push({ accountId, at: now(), entries, hasStaleJob });
+    const hasJobForReview = views.some(
+      ({ reasonCode }) => reasonCode === 'willBeStale' || reasonCode === 'comparingLedger',
+    );
+    recording.forecasts.push({ accountId, at: now(), entries, hasJobForReview });
   }
 }

@@ -54,7 +54,7 @@ export interface Forecast {
   accountId: string;
   at: number;
   entries: { job: JobIn<'waiting'>; expectedAt: number | undefined }[];
-  hasStaleJob: boolean;
+  hasJobForReview: boolean;
 }
 
 /** Everything that was observed at the bridge's ports. The checks read it after the run. */

@@ -110,7 +110,8 @@ function* checkForecast(world: World, account: Account, forecast: Forecast, publ
     // A job that has missed its time leaves its turn to the jobs behind it.
     if (publishedAt < until && !missedItsTime) {
       // The index does not show that a job on another page will go to review, so that job is given a turn.
-      if (publishedAt < expectedAt - SECOND && !forecast.hasStaleJob) yield `${subject}, and was published earlier.`;
+      if (publishedAt < expectedAt - SECOND && !forecast.hasJobForReview)
+        yield `${subject}, and was published earlier.`;
       const passed = entries.find((other) => other.expectedAt < expectedAt && other.publishedAt > publishedAt);
       if (passed) yield `${subject}, and was published before job ${passed.job.id}, which was expected earlier.`;
     }
