@@ -108,8 +108,10 @@ export async function readQueue({ ledger, clock }: Deps, account: Account, known
     const ahead = await ledger.listAll({ ...range, to: last });
     return behind > 0 ? [...ahead, ...(await ledger.list({ ...range, from: last + 1 }, { limit: behind }))] : ahead;
   };
+  // A job that has failed in a time slot is in no queue until its next try.
+  const mayBePassed = wait > 0 || account.rules.some(({ schedule }) => schedule);
   const [waiting, queued, scheduled] = await Promise.all([
-    listAround(statePartition(account.id, 'waiting'), wait > 0 ? MAX_JOBS_TO_READ : 0),
+    listAround(statePartition(account.id, 'waiting'), mayBePassed ? MAX_JOBS_TO_READ : 0),
     listAround(publishingQueue(account.id), countPassing(account, own, wait)),
     ledger.listAll(allScheduledQueues(account.id)),
   ]);

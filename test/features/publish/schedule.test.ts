@@ -175,6 +175,18 @@ describe('the posts of other rules', () => {
     expect(harness.published()).toEqual(ids(early, posts[0], late));
   });
 
+  test('are expected after a later post that waits for another try before its time slot', async () => {
+    const harness = await createHarness(settingsWith({ schedule: DAILY }, { minGap: '30m' }));
+    const [, plain] = [harness.photoPost({ category: 'general' }), harness.photoPost({ category: 'general' })];
+    await runAt(harness, '01T17:40');
+    const scheduled = harness.photoPost();
+    await harness.minute();
+    const job = await harness.job(scheduled);
+    const status = { ...job.status, waitingFor: 'retry', notBefore: june('01T17:50') };
+    await harness.deps.ledger.jobs.save({ ...job, status });
+    expect(await expectedTimes(harness, [plain])).toEqual(['01T18:40']);
+  });
+
   test('do not wait for a time slot that no post is ready for', async () => {
     const { harness } = await withQueue(0, { schedule: DAILY }, { minGap: '30m' });
     const post = harness.photoPost({ category: 'general' });
