@@ -215,6 +215,28 @@ it('a moved copy of a forgotten post does not go out, also if a person approves 
   expect(harness.published()).toEqual(ids(target, original));
 });
 
+it('a moved copy of a forgotten post does not go out while the forum fails to show the original', async () => {
+  const settings = { rules: [{ categories: ['showcase'], posts: 'all', delay: '5m' }] };
+  const harness = await createHarness(settings);
+  const target = harness.photoPost();
+  await harness.minute(7);
+  const original = harness.photoPost();
+  await harness.minute();
+  const putBack = await harness.backUpLedger();
+  await harness.minute(7);
+  const copy = harness.forum.moveFirstPost(original.topicId, target.topicId);
+  await putBack(settings);
+  harness.forum.brokenTopics.push(original.topicId);
+  await runForHours(harness, 1);
+  const job = await harness.job(copy);
+  await approve(harness.deps, job, shownVersionOf(job), ACTOR);
+  await harness.minute(2);
+  harness.forum.brokenTopics.length = 0;
+  const fresh = harness.photoPost();
+  await runForHours(harness, 3);
+  expect(harness.published()).toEqual(ids(target, original, fresh));
+});
+
 it('a backup that lacks nothing sends no post to review', async () => {
   const harness = await createHarness();
   const first = harness.photoPost();

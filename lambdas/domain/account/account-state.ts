@@ -79,12 +79,14 @@ export const accountStateSchema = z.object({
   warnedJobs: z.array(z.object({ id: z.string(), at: z.number(), isChange: z.boolean().optional() })).optional(),
   /** Counts decisions and publications. A copy outside the ledger shows when the ledger has gone back. */
   changeCount: z.number().optional(),
-  /** The last time that the ledger was found to be behind. Until `isHandled`, people have yet to be told. */
+  /** The last time that the ledger was found to be behind. Until `isHandled`, nothing is published. */
   ledgerRestore: z
     .object({
       noticedAt: z.number(),
       /** The last publication that the ledger knew of then. */
       knownUntil: z.number(),
+      /** The jobs from before have been made due, and only their checks are left. */
+      areJobsDue: z.boolean().optional(),
       isHandled: z.boolean(),
     })
     .optional(),

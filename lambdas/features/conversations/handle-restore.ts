@@ -1,3 +1,4 @@
+import type { AccountState } from '../../domain/account/account-state.ts';
 import { listIsCompleteAt, needsReviewAfterRestore, withForgottenPosts } from '../../domain/account/ledger-restore.ts';
 import { BridgeError, toServiceError } from '../../domain/errors.ts';
 import { isIn, jobId } from '../../domain/job/job.ts';
@@ -33,6 +34,31 @@ async function startJobOfLivePost(deps: Deps, account: Account, { id, postId, at
   await ledger.jobs.trySave(created);
 }
 
+/** A job that needs a review is checked while the gates are closed. That check also finds a post that is live. */
+async function makeJobsDue({ ledger, clock }: Deps, state: AccountState): Promise<void> {
+  for (const listState of ['review', 'waiting'] as const) {
+    for (const { id } of await ledger.listAll(statePartition(state.id, listState))) {
+      const job = await ledger.jobs.get(id);
+      if (!job || job.leasedUntil !== undefined || !needsReviewAfterRestore(job, state)) continue;
+      const due = { ...job, review: reviewFor({ code: 'ledgerRestored' }) };
+      if (isIn(due, 'review')) await ledger.jobs.trySave(makeReviewDue(due, clock.now()));
+      if (isIn(due, 'waiting'))
+        await ledger.jobs.trySave(startWaiting(due, turnOf(due, clock.now()), job.reason, clock.now()));
+    }
+  }
+}
+
+/** Until a job has recorded its live post, nothing keeps a moved copy of that post from going out. */
+async function isAnyCheckLeft({ ledger }: Deps, state: AccountState, posts: LivePost[]): Promise<boolean> {
+  for (const { postId } of posts) {
+    const job = postId === undefined ? undefined : await ledger.newestJob(state.id, postId);
+    if (job?.review.state !== 'needed') continue;
+    if (isIn(job, 'waiting') && job.status.waitingFor !== 'consent') return true;
+    if (isIn(job, 'review') && needsReviewAfterRestore(job, state)) return true;
+  }
+  return false;
+}
+
 /** Does what is left once the ledger is known to be behind. The account's gate is closed until then. */
 export async function handleRestore(deps: Deps, account: Account): Promise<void> {
   const { ledger, clock } = deps;
@@ -46,21 +72,18 @@ export async function handleRestore(deps: Deps, account: Account): Promise<void>
   // The poller sends this work again.
   if (listed instanceof BridgeError) return deps.telemetry.logError(listed);
   const forgotten = listed.filter(({ at }) => at > ledgerRestore.knownUntil);
-  for (const post of forgotten) await startJobOfLivePost(deps, account, post);
-  for (const listState of ['review', 'waiting'] as const) {
-    for (const { id } of await ledger.listAll(statePartition(account.id, listState))) {
-      const job = await ledger.jobs.get(id);
-      if (!job || job.leasedUntil !== undefined || !needsReviewAfterRestore(job, state)) continue;
-      // A job that needs a review is checked while the gates are closed. That check also finds a post that is live.
-      const due = { ...job, review: reviewFor({ code: 'ledgerRestored' }) };
-      if (isIn(due, 'review')) await ledger.jobs.trySave(makeReviewDue(due, clock.now()));
-      if (isIn(due, 'waiting'))
-        await ledger.jobs.trySave(startWaiting(due, turnOf(due, clock.now()), job.reason, clock.now()));
-    }
+  if (!ledgerRestore.areJobsDue) {
+    for (const post of forgotten) await startJobOfLivePost(deps, account, post);
+    await makeJobsDue(deps, state);
   }
+  const isHandled = !(await isAnyCheckLeft(deps, state, forgotten));
+  if (ledgerRestore.areJobsDue && !isHandled) return;
   await ledger.changeAccount(account.id, (current) =>
-    current.ledgerRestore?.noticedAt === ledgerRestore.noticedAt
-      ? { ...withForgottenPosts(current, forgotten, clock.now()), ledgerRestore: { ...ledgerRestore, isHandled: true } }
+    current.ledgerRestore?.noticedAt === ledgerRestore.noticedAt && !current.ledgerRestore.isHandled
+      ? {
+          ...(isHandled ? withForgottenPosts(current, forgotten, clock.now()) : current),
+          ledgerRestore: { ...ledgerRestore, areJobsDue: true, isHandled },
+        }
       : current,
   );
 }
