@@ -215,7 +215,10 @@ it('a moved copy of a forgotten post does not go out, also if a person approves 
   expect(harness.published()).toEqual(ids(target, original));
 });
 
-it('a moved copy of a forgotten post does not go out while the forum fails to show the original', async () => {
+it.each([
+  ['the forum fails to show it', (forum, { topicId }) => forum.brokenTopics.push(topicId)],
+  ['it is hidden', (forum, { id }) => forum.hide(id)],
+])('a moved copy does not go out if its forgotten original is checked while %s', async (_, conceal) => {
   const settings = { rules: [{ categories: ['showcase'], posts: 'all', delay: '5m' }] };
   const harness = await createHarness(settings);
   const target = harness.photoPost();
@@ -226,7 +229,7 @@ it('a moved copy of a forgotten post does not go out while the forum fails to sh
   await harness.minute(7);
   const copy = harness.forum.moveFirstPost(original.topicId, target.topicId);
   await putBack(settings);
-  harness.forum.brokenTopics.push(original.topicId);
+  conceal(harness.forum, original);
   await runForHours(harness, 1);
   const job = await harness.job(copy);
   await approve(harness.deps, job, shownVersionOf(job), ACTOR);

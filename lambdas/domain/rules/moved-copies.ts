@@ -20,13 +20,15 @@ export const copyGroupSchema = z.object({
   posts: z.array(copyEntrySchema),
 });
 
-type CopyEntry = z.infer<typeof copyEntrySchema>;
+export type CopyEntry = z.infer<typeof copyEntrySchema>;
 export type CopyGroup = z.infer<typeof copyGroupSchema>;
+
+export type DatedPost = Pick<Post, 'id' | 'topicId' | 'userId' | 'username' | 'createdAt' | 'updatedAt'>;
 
 export const copyGroupKey = (accountId: string, post: Pick<Post, 'userId' | 'username' | 'createdAt'>): string =>
   hashOf(accountId, post.userId ?? post.username, post.createdAt);
 
-export function toCopyEntry({ id, topicId, createdAt, updatedAt }: Post, body: string): CopyEntry {
+export function toCopyEntry({ id, topicId, createdAt, updatedAt }: DatedPost, body: string): CopyEntry {
   // An edited copy has a different body. But a copy is always updated later than its creation date.
   // Imported posts are too, and they can share a date if the old forum kept no seconds. So whole minutes are left out.
   return { id, body, topicId, isRewritten: updatedAt > createdAt + SECOND && createdAt % MINUTE !== 0 };

@@ -13,10 +13,12 @@ import type { Account, Settings } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
 import { createInstagramClient } from '../../services/deps.ts';
 import { MAX_LISTED_POSTS } from '../../services/instagram/instagram.ts';
+import type { ComposedPost } from '../preview/compose-post.ts';
 import { markLedgerBehind } from '../queue/change-count.ts';
 import { saveJob } from '../queue/save-job.ts';
 import type { LivePost } from './live-posts-item.ts';
 import { LIVE_POSTS_ITEM } from './live-posts-item.ts';
+import { registerLivePost } from './moved-copy-check.ts';
 
 /** Compares a job with the account's posts on Instagram, which show what a restored ledger has forgotten. */
 
@@ -74,6 +76,7 @@ export async function adoptOwnPost(
   state: AccountState,
   job: Job,
   posts: LivePost[],
+  composed?: ComposedPost,
 ): Promise<Job | undefined> {
   const { ledger, clock } = deps;
   const intent = job.content ? describeForIntent(job.content) : UNKNOWN_CONTENT;
@@ -97,6 +100,7 @@ export async function adoptOwnPost(
     if ((owner ?? job.id) !== job.id) continue;
     if (!isEarlierTry && !isKnown) await markLedgerBehind(deps, `Post P${job.postId} is on Instagram already.`);
     if (!(await ledger.claim(post.id, job.id))) continue;
+    await registerLivePost(deps, job, composed);
     const found = { mediaId: post.id, at: post.at };
     if (isEarlierTry && job.lastIntent)
       return markPublished(job, job.lastIntent, found, { code: 'earlierTryIsLive' }, clock.now());
@@ -118,9 +122,11 @@ export async function adoptAfterRestore(
   account: Account,
   state: AccountState,
   job: Job,
+  composed?: ComposedPost,
 ): Promise<Job | undefined> {
   if (!state.ledgerRestore || !predatesRestore(job, state)) return undefined;
-  return adoptOwnPost(deps, state, job, await listPostsAtRestore(deps, account, state.ledgerRestore.noticedAt));
+  const posts = await listPostsAtRestore(deps, account, state.ledgerRestore.noticedAt);
+  return adoptOwnPost(deps, state, job, posts, composed);
 }
 
 /** A no to a post that is known to be live must not leave it on Instagram unrecorded. This makes no call to Instagram. */

@@ -3,7 +3,14 @@ import { isIn, type Job, type JobIn, jobId, publicationOf } from '../../domain/j
 import { latestTimeOf } from '../../domain/job/publication.ts';
 import { defer, requestReview, skipPermanently } from '../../domain/job/transitions.ts';
 import type { Reason } from '../../domain/language/reason.ts';
-import { type CopyGroup, copyGroupKey, findDuplicates, toCopyEntry } from '../../domain/rules/moved-copies.ts';
+import {
+  type CopyEntry,
+  type CopyGroup,
+  copyGroupKey,
+  type DatedPost,
+  findDuplicates,
+  toCopyEntry,
+} from '../../domain/rules/moved-copies.ts';
 import { HOUR } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import type { ComposedPost } from '../preview/compose-post.ts';
@@ -44,13 +51,13 @@ async function repeatsEarlierJob({ ledger }: Deps, job: Job, { content }: Compos
   return content.slides.some(({ fingerprint }) => published.has(fingerprint));
 }
 
-async function readGroup({ ledger }: Deps, job: Job, { post }: ComposedPost): Promise<CopyGroup> {
+async function readGroup({ ledger }: Deps, job: Job, post: DatedPost): Promise<CopyGroup> {
   const key = copyGroupKey(job.accountId, post);
   return (await ledger.copyGroups.get(key)) ?? { version: 0, key, posts: [] };
 }
 
-async function register({ ledger }: Deps, group: CopyGroup, { post, body }: ComposedPost): Promise<void> {
-  const posts = [...group.posts.filter(({ id }) => id !== post.id), toCopyEntry(post, body)];
+async function register({ ledger }: Deps, group: CopyGroup, entry: CopyEntry): Promise<void> {
+  const posts = [...group.posts.filter(({ id }) => id !== entry.id), entry];
   if (await ledger.copyGroups.trySave({ ...group, posts: posts.slice(-MAX_POSTS_IN_GROUP) })) return;
   throw new BridgeError('transient', 'Another post of the same author and date was being published.', {
     affectsOnlyThisPost: true,
@@ -66,7 +73,7 @@ export async function checkForMovedCopy(
   const { ledger, clock } = deps;
   if (await repeatsEarlierJob(deps, job, composed))
     return requestReview(job, { code: 'sameIdAndPictures' }, clock.now());
-  const group = await readGroup(deps, job, composed);
+  const group = await readGroup(deps, job, composed.post);
   const own = toCopyEntry(composed.post, composed.body);
   const isRegistered = group.posts.some(({ id }) => id === own.id);
   const replaced: number[] = [];
@@ -83,11 +90,19 @@ export async function checkForMovedCopy(
   }
 
   // The group is written even if nothing changes, so that a copy cannot replace a job that has just been reopened.
-  await register(deps, { ...group, posts: group.posts.filter(({ id }) => !replaced.includes(id)) }, composed);
+  await register(deps, { ...group, posts: group.posts.filter(({ id }) => !replaced.includes(id)) }, own);
   return undefined;
 }
 
+/** What a job knows of a post that cannot be read. Its text is unknown, so it counts as edited. */
+function recallPost({ postId: id, topicId, username, source }: Job): DatedPost | undefined {
+  if (source?.authorId === undefined || topicId === undefined) return undefined;
+  const { authorId: userId, createdAt } = source;
+  return { id, topicId, userId, username, createdAt, updatedAt: Number.POSITIVE_INFINITY };
+}
+
 /** Registers a post that was found on Instagram, so that no copy of it goes out. */
-export async function registerLivePost(deps: Deps, job: Job, composed: ComposedPost): Promise<void> {
-  await register(deps, await readGroup(deps, job, composed), composed);
+export async function registerLivePost(deps: Deps, job: Job, composed: ComposedPost | undefined): Promise<void> {
+  const post = composed?.post ?? recallPost(job);
+  if (post) await register(deps, await readGroup(deps, job, post), toCopyEntry(post, composed?.body ?? ''));
 }

@@ -50,7 +50,7 @@ import { deferUntilHeard } from './listen.ts';
 import { adoptAfterRestore, adoptOwnPost, checkForForgottenPosts, listNewestPosts } from './live-post-check.ts';
 import type { LivePost } from './live-posts-item.ts';
 import { callMediaPublish } from './media-publish.ts';
-import { checkForMovedCopy, registerLivePost } from './moved-copy-check.ts';
+import { checkForMovedCopy } from './moved-copy-check.ts';
 import { findReviewReason } from './review-check.ts';
 import { checkTagChoice } from './tag-choice.ts';
 
@@ -130,8 +130,8 @@ export class PublishAttempt {
     if (earlier.some((publication) => isRepeatOf(publication, content, post.updatedAt))) {
       return skipPermanently(this.#job, { code: 'publishedBefore' }, this.#now);
     }
-    const adopted = await this.#adoptAfterRestore();
-    if (adopted) return registerLivePost(this.deps, adopted, current).then(() => adopted);
+    const adopted = await this.#adoptAfterRestore(current);
+    if (adopted) return adopted;
     if (needsReviewAfterRestore(this.#job, this.accountState))
       return reviewAfterRestore(this.#job, this.accountState, this.#now);
     const doubted = this.#checkAuthorWords(current);
@@ -177,8 +177,8 @@ export class PublishAttempt {
     return recordIntent({ ...this.#job, baseline }, this.#createIntent(current, container.id));
   }
 
-  #adoptAfterRestore(): Promise<Job | undefined> {
-    return adoptAfterRestore(this.deps, this.account, this.accountState, this.#job);
+  #adoptAfterRestore(composed?: ComposedPost): Promise<Job | undefined> {
+    return adoptAfterRestore(this.deps, this.account, this.accountState, this.#job, composed);
   }
 
   /** The author may have written to the bridge before the post had a job. */
@@ -206,8 +206,8 @@ export class PublishAttempt {
   }
 
   async #checkOutside({ posts, state, unheard }: Outside, composed: ComposedPost): Promise<Job | undefined> {
-    const adopted = await adoptOwnPost(this.deps, state, this.#job, posts);
-    if (adopted) return registerLivePost(this.deps, adopted, composed).then(() => adopted);
+    const adopted = await adoptOwnPost(this.deps, state, this.#job, posts, composed);
+    if (adopted) return adopted;
     await checkForForgottenPosts(this.deps, state, posts);
     return unheard && deferUntilHeard(this.#job, unheard, this.#now);
   }
