@@ -70,15 +70,20 @@ export function* questions(world: World): Iterable<string> {
   for (const author of AUTHORS) {
     const asked = threads
       .filter((thread) => thread.author === author)
-      .flatMap(({ topic, postId }) => questionsIn(world, topic).map(({ createdAt }) => ({ postId, at: createdAt })))
+      .flatMap(({ topic, postId }) =>
+        questionsIn(world, topic).map(({ createdAt }) => ({ topic, postId, at: createdAt })),
+      )
       .sort((a, b) => a.at - b.at);
-    for (const [index, { postId, at }] of asked.entries()) {
+    for (const [index, { topic, postId, at }] of asked.entries()) {
       const before = asked[index - 1]?.at ?? 0;
       const gap = at - before;
       if (gap < DAY && !isForgotten(world, before, at))
         yield `${author} was asked again after ${Math.round(gap / MINUTE)} minutes.`;
       const last = answersAbout(world, postId, at).at(-1);
-      if (last?.kind === 'no' && wasHeard(last, at)) yield `${author} was asked about post ${postId} after a no.`;
+      if (last?.kind !== 'no' || !wasHeard(last, at)) continue;
+      // A restored ledger finds a no only in the same account's message. docs/guarantees.md states this limit.
+      const isLost = last.thread.topic !== topic && isForgotten(world, last.post.createdAt, at);
+      if (!isLost) yield `${author} was asked about post ${postId} after a no.`;
     }
   }
 }
