@@ -23,7 +23,8 @@ interface Entry {
 /** Whether this write of a job is something that the forecast could not know: a new job, an error or a dropped job. */
 function changesQueue(job: Job, at: number, entry: Entry | undefined): boolean {
   if (!entry || entry.publishedAt <= at) return isIn(job, 'waiting');
-  if (!isIn(job, 'waiting')) return !isIn(job, 'publishing');
+  // A job that has both an intent and a lease has got no clear response.
+  if (!isIn(job, 'waiting')) return !isIn(job, 'publishing') || job.leasedUntil !== undefined;
   if (job.leasedUntil !== undefined) return false;
   return (
     // A post that a person asked for loses its schedule when it is moved out of its rule.
