@@ -65,7 +65,7 @@ export const SAFEGUARDS = [
   ['the record of a ledger that went back', MUTANTS.ledgerRestore, 'duplicates', 155, seedsWith('ledgerRestore')],
   ['the version that an author agreed to', MUTANTS.consent, 'consent', 63, CONSENT_SEEDS],
   ['the record of when a member was asked', MUTANTS.askedAt, 'questions', 18, CONSENT_SEEDS],
-  ['the write before a comment', MUTANTS.outbox, 'ownComments', 33, FOLLOWER_SEEDS],
+  ['the write before a comment', MUTANTS.outbox, 'ownComments', 24, FOLLOWER_SEEDS],
   ['the markers of passed-on comments', MUTANTS.commentMarkers, 'passedOnComments', 24, FOLLOWER_SEEDS],
   ['the record of untold comments', MUTANTS.untoldComments, 'passedOnComments', 15, FOLLOWER_SEEDS],
   ['the record of who has had a link', MUTANTS.linkRecord, 'privateReplies', 15, FOLLOWER_SEEDS],
