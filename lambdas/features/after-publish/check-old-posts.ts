@@ -10,9 +10,12 @@ import type { PublishedJob } from './published-job-context.ts';
 /** The round of the live posts that have no due time of their own any more. */
 
 export const OLD_POSTS_EVERY = 7 * DAY;
-export const OLD_POSTS_STEP_EVERY = 30 * MINUTE;
-/** A step checks its posts at once, because a function that waits for the forum costs as much as one that works. */
-export const OLD_POSTS_PER_STEP = 6;
+export const OLD_POSTS_STEP_EVERY = 40 * MINUTE;
+/**
+ * A step checks its posts at once, because a function that waits for the forum costs as much as one that works. Their
+ * requests fit Discourse's default limit of 50 in ten seconds.
+ */
+export const OLD_POSTS_PER_STEP = 8;
 
 /** Takes the round's next step, if that is due. */
 export async function checkOldPosts(

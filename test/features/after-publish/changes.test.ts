@@ -136,11 +136,11 @@ describe('an old post', () => {
   it('is checked in turn with the others, twelve an hour, and is not written while it stays as it was', async () => {
     const { harness, post, job, countChecks } = await oldPosts(19);
     const counts = [];
-    for (let step = 0; step < 9; step++) {
-      await harness.after(15 * MINUTE);
+    for (let step = 0; step < 7; step++) {
+      await harness.after(20 * MINUTE);
       counts.push(countChecks());
     }
-    expect(counts).toEqual([6, 6, 12, 12, 18, 18, 20, 20, 20]);
+    expect(counts).toEqual([8, 8, 16, 16, 20, 20, 20]);
     expect(await harness.job(post)).toEqual(job);
   });
 
