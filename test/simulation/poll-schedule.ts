@@ -1,6 +1,7 @@
 import { newAccountState } from '../../lambdas/domain/account/account-state.ts';
 import { closedGate } from '../../lambdas/domain/account/gates.ts';
 import { dueAt } from '../../lambdas/domain/job/due.ts';
+import { earlierPostCheckAt } from '../../lambdas/domain/job/earlier-post.ts';
 import { isIn, type Job } from '../../lambdas/domain/job/job.ts';
 import { noticeDueAt } from '../../lambdas/domain/job/notice.ts';
 import { outboxDueTimes } from '../../lambdas/domain/job/outbox.ts';
@@ -23,10 +24,12 @@ const SWEEP = 5 * MINUTE;
 /** The bridge looks at a skipped post again after growing waits. So a run with such a post gets a late poll. */
 const LAST_LOOK = DAY;
 
-/**
- * Whether the checks of a published or skipped job would find nothing. After the fault phase, no poll is started for such a job
- * alone.
- */
+function isStillOnForum(world: World, account: Account, job: Job): boolean {
+  const snapshot = historyOf(world, job)?.snapshots.at(-1);
+  return !snapshot || (!isGone(account, snapshot) && (snapshot.hasConsent || !world.scenario.needsConsent));
+}
+
+/** Whether the checks of a job that has ended would find nothing. After the fault phase, no poll is started for such a job alone. */
 function isRoutine(world: World, account: Account, job: Job): boolean {
   if (noticeDueAt(job) !== undefined) return false;
   if (isIn(job, 'skipped'))
@@ -35,6 +38,8 @@ function isRoutine(world: World, account: Account, job: Job): boolean {
       (world.recording.jobWrites.findLast((write) => write.job.id === job.id)?.at ?? 0) >
         START + world.scenario.faultPhaseLength + HOUR
     );
+  // An earlier post is checked for as long as it is live.
+  if (isIn(job, 'failed')) return dueAt(job) === earlierPostCheckAt(job) && isStillOnForum(world, account, job);
   if (!isIn(job, 'published') || awaitsCheck(world, job)) return false;
   const { followUps, publication, removal, missingSince, isKept } = job.status;
   if (outboxDueTimes(publication.outbox).length > 0) return false;
@@ -43,8 +48,7 @@ function isRoutine(world: World, account: Account, job: Job): boolean {
     story?.state === 'pending' || (story && !story.mediaId && !notes.some((note) => note.code === 'storyUnconfirmed'));
   if (followUps.length > 0 || isStoryOpen || removal || missingSince !== undefined) return false;
   if (isKept || account.rules.every(({ onRemoved }) => onRemoved === 'ignore')) return true;
-  const snapshot = historyOf(world, job)?.snapshots.at(-1);
-  return !snapshot || (!isGone(account, snapshot) && (snapshot.hasConsent || !world.scenario.needsConsent));
+  return isStillOnForum(world, account, job);
 }
 
 /** When a poll would next have work to send. The ledger is used only to decide which minutes can be skipped. */
