@@ -9,6 +9,7 @@ import { CONSENT_FIELD, EXCLUDED_TAG, EXCLUDED_USER, TAG } from './scenario.ts';
 export interface PostSnapshot {
   from: number;
   version: number;
+  title: string;
   /** Committed, regular, and neither hidden nor deleted. */
   isIntact: boolean;
   isListed: boolean;
@@ -46,6 +47,7 @@ export function recordSnapshots(histories: PostHistory[], forum: SandboxForum): 
     snapshots.push({
       from: forum.now(),
       version,
+      title: topic.title,
       isIntact: post.type === 'regular' && !isGone && !isLost,
       isListed: !topic.unlisted,
       isLoginRequired: forum.loginRequired,

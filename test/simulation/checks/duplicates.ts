@@ -2,10 +2,13 @@ import { isBeyondRecovery } from '../ledger-restore.ts';
 import { actionsOnJobs } from './commands.ts';
 import type { Check, Publication } from './publications.ts';
 
+const titleAt = (history: Publication['history'], at: number) =>
+  history?.snapshots.findLast(({ from }) => from <= at)?.title;
+
 /** A post is published once, and once more for each `publish --again`. The same content is never live twice. */
 export const duplicates: Check = function* (world, account, publications) {
   const { recording } = world;
-  for (const [index, { contentId, histories, post, job, sentAt }] of publications.entries()) {
+  for (const [index, { contentId, histories, history, post, job, sentAt }] of publications.entries()) {
     // After a restore, a person decides about a post of which Instagram shows nothing.
     const restoredAt = world.ledgerGap?.to ?? Number.POSITIVE_INFINITY;
     const isDecidedAnew = actionsOnJobs(world).some(
@@ -29,7 +32,14 @@ export const duplicates: Check = function* (world, account, publications) {
       `${slides.map(({ bytes }) => bytes)} ${parameters.caption}`;
     const isOffInstagram = (other: Publication) =>
       other.post.deleted && (recording.deletedAt.get(other.post.id) ?? 0) <= sentAt;
-    const same = earlier.filter((other) => content(other.post) === content(post) && !isOffInstagram(other));
+    // Under an edited caption, a new title changes only the first comment. That is a change for `publish --again`.
+    const hasNewFirstComment = (other: Publication) =>
+      account.rules.some(({ firstComment }) => firstComment) &&
+      other.history === history &&
+      titleAt(history, other.sentAt) !== titleAt(history, sentAt);
+    const same = earlier.filter(
+      (other) => content(other.post) === content(post) && !isOffInstagram(other) && !hasNewFirstComment(other),
+    );
     if (same.length > overruled) yield `Content ${contentId} was published again with the same photos and caption.`;
   }
 };
