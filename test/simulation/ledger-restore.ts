@@ -1,3 +1,4 @@
+import type { Intent } from '../../lambdas/domain/job/publication.ts';
 import { MINUTE, SECOND } from '../../lambdas/domain/time.ts';
 import type { Publication } from './checks/publications.ts';
 import { openSelectedTopic } from './forum-actions.ts';
@@ -27,6 +28,15 @@ export function planLedgerRestore(world: World, workers: Workers): void {
 /** Whether the ledger, as it is at `now`, has forgotten what happened at this time. */
 export const isForgotten = ({ ledgerGap }: World, at: number, now = Number.POSITIVE_INFINITY): boolean =>
   ledgerGap !== undefined && ledgerGap.from <= at && at <= ledgerGap.to && now > ledgerGap.to;
+
+/**
+ * The publication that a job's intent stands for. A post that a job has adopted is known only by its media id, and a
+ * restored ledger can send a container again that it has forgotten to be live.
+ */
+export function findPublication(world: World, all: Publication[], { containerId }: Intent): Publication | undefined {
+  const found = all.filter(({ post }) => [post.containerId, post.id].includes(containerId));
+  return found.find(({ sentAt }) => !isForgotten(world, sentAt)) ?? found[0];
+}
 
 const isUnnoticed = ({ recording }: World) => !recording.accountWrites.some(({ state }) => state.ledgerRestore);
 

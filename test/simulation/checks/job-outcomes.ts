@@ -14,7 +14,7 @@ import {
   type PostHistory,
   snapshotsBetween,
 } from '../ground-truth.ts';
-import { isBeyondRecovery, isForgotten } from '../ledger-restore.ts';
+import { findPublication, isBeyondRecovery, isForgotten } from '../ledger-restore.ts';
 import type { HttpCall, Invocation } from '../recording.ts';
 import type { World } from '../world.ts';
 import { lacksConsentTruly } from './consent.ts';
@@ -136,8 +136,7 @@ export const jobOutcomes: Check = function* (world, account, publications) {
       ...job.previousPublications,
       publicationOf(job) ?? [],
     ].flat()) {
-      // A post that a job has adopted is known only by its media id.
-      const shown = publications.find(({ post }) => [post.containerId, post.id].includes(intent.containerId));
+      const shown = findPublication(world, publications, intent);
       if (!shown || shown.contentId !== history?.contentId) {
         yield `Job ${job.id} records a publication that the feed does not show.`;
         continue;
