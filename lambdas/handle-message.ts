@@ -1,5 +1,5 @@
 import { isLinkPageDue, isReportDue } from './domain/account/periodic-tasks.ts';
-import { VersionConflictError } from './domain/errors.ts';
+import { ignoreConflict } from './domain/errors.ts';
 import { authorNoticeDueAt } from './domain/job/consent.ts';
 import { earlierPostCheckAt } from './domain/job/earlier-post.ts';
 import { commentsExpireAt, withoutExpiredComments } from './domain/job/follower-comments.ts';
@@ -121,7 +121,4 @@ async function route(deps: PublisherDeps, message: Message): Promise<void> {
 
 /** Hands a queue message to the use case that it is for. */
 export const handleMessage = (deps: PublisherDeps, message: Message): Promise<void> =>
-  route(deps, message).catch((error: unknown) => {
-    // Another worker changed the job first, and is now responsible for it.
-    if (!(error instanceof VersionConflictError)) throw error;
-  });
+  route(deps, message).catch(ignoreConflict);

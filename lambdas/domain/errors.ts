@@ -117,3 +117,8 @@ export class PostChangedError extends InvalidStateError {
 export class VersionConflictError extends Error {
   override name = 'VersionConflictError';
 }
+
+/** For work on a job that another worker may change first. That worker is then responsible for it. */
+export function ignoreConflict(error: unknown): void {
+  if (!(error instanceof VersionConflictError)) throw error;
+}

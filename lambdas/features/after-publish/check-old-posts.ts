@@ -1,5 +1,5 @@
 import { isOldPostsRoundDue } from '../../domain/account/periodic-tasks.ts';
-import { VersionConflictError } from '../../domain/errors.ts';
+import { ignoreConflict } from '../../domain/errors.ts';
 import { isIn } from '../../domain/job/job.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import { DAY, MINUTE } from '../../domain/time.ts';
@@ -31,9 +31,7 @@ export async function checkOldPosts(
     entries.map(async ({ id }) => {
       const job = await ledger.jobs.get(id);
       if (!job || !isIn(job, 'published') || job.status.checkAt !== undefined) return;
-      await check(job).catch((error: unknown) => {
-        if (!(error instanceof VersionConflictError)) throw error;
-      });
+      await check(job).catch(ignoreConflict);
     }),
   );
   const last = entries[OLD_POSTS_PER_STEP - 1];

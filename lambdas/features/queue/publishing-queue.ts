@@ -1,4 +1,5 @@
 import type { QueuedJob } from '../../domain/account/time-slot-plan.ts';
+import { schedulesOf } from '../../domain/account/time-slots.ts';
 import type { Job } from '../../domain/job/job.ts';
 import {
   awaitsGates,
@@ -109,7 +110,7 @@ export async function readQueue({ ledger, clock }: Deps, account: Account, known
     return behind > 0 ? [...ahead, ...(await ledger.list({ ...range, from: last + 1 }, { limit: behind }))] : ahead;
   };
   // A job that has failed in a time slot is in no queue until its next try.
-  const mayBePassed = wait > 0 || account.rules.some(({ schedule }) => schedule);
+  const mayBePassed = wait > 0 || schedulesOf(account).length > 0;
   const [waiting, queued, scheduled] = await Promise.all([
     listAround(statePartition(account.id, 'waiting'), mayBePassed ? MAX_JOBS_TO_READ : 0),
     listAround(publishingQueue(account.id), countPassing(account, own, wait)),

@@ -1,5 +1,5 @@
 import { isDeepStrictEqual } from 'node:util';
-import { isIn, type Job, publicationOf } from '../../../lambdas/domain/job/job.ts';
+import { isIn, type Job, listAllPublications } from '../../../lambdas/domain/job/job.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/domain/job/transitions.ts';
 import { describeReason } from '../../../lambdas/domain/language/reason.ts';
 import type { Account } from '../../../lambdas/domain/settings/schema.ts';
@@ -132,10 +132,7 @@ export const jobOutcomes: Check = function* (world, account, publications) {
     if (!wasNeverRead && !(history && hasTrueReason(world, account, job, history)))
       yield `Job ${job.id} is wrongly ${job.status.state}: ${describeReason(job.reason)}`;
 
-    for (const { intent, mediaId, permalink, goneAt } of [
-      ...job.previousPublications,
-      publicationOf(job) ?? [],
-    ].flat()) {
+    for (const { intent, mediaId, permalink, goneAt } of listAllPublications(job)) {
       const shown = findPublication(world, publications, intent);
       if (!shown || shown.contentId !== history?.contentId) {
         yield `Job ${job.id} records a publication that the feed does not show.`;
