@@ -76,7 +76,7 @@ async function buildJob(
  * Whether a job was skipped as private, and is still in a restricted category. Only its own check may start it again,
  * because that knows whether `allowPrivate` was added later. A new tag is a new choice.
  */
-async function isStillPrivate(
+export async function isStillPrivate(
   run: PollRun,
   job: Job,
   { categoryId }: FeedRow,

@@ -125,6 +125,21 @@ describe('the next best takes the time slot', () => {
     expect(harness.published()).toEqual(ids(posts[2]));
   });
 
+  test('of a pick that was skipped as private, and stays skipped in a category with allowPrivate', async () => {
+    const rule = { categories: ['showcase', 'staff'], allowPrivate: true, approval: true };
+    const { harness, posts } = await withPosts([9, 8, 7], top(rule));
+    harness.useKey();
+    await runAt(harness, '02T18:00');
+    harness.forum.addCategory({ slug: 'board', restricted: true });
+    harness.forum.moveTopic(posts[0].topicId, 'board');
+    await expect(approvePost(harness, posts[0])).rejects.toThrow('not public');
+    harness.forum.moveTopic(posts[0].topicId, 'staff');
+    await runAt(harness, '02T18:10');
+    await approvePost(harness, posts[1]);
+    await runAt(harness, '03T18:00', '04T18:00');
+    expect(await statesOf(harness, posts)).toEqual(['skipped', 'published', 'review']);
+  });
+
   test('of a pick that is deleted at the last moment, or that Instagram refuses', async () => {
     const { harness, posts } = await withPosts([9, 8, 7], top({ delay: '5m' }));
     await runAt(harness, '03T17:55', '03T17:59');

@@ -1,6 +1,7 @@
 import { isIn, type Job } from '../../../domain/job/job.ts';
 import { isSamePost } from '../../../domain/job/source.ts';
 import { MINUTE } from '../../../domain/time.ts';
+import { isStillPrivate } from '../enqueue-post.ts';
 import { evaluatePost, type SelectionOptions } from '../evaluate-post.ts';
 import type { PollRun } from '../poll-run.ts';
 import type { ListedTopic } from '../topic-lists.ts';
@@ -47,7 +48,8 @@ async function checkTopic(
   const jobs = row ? await ledger.jobsOfPost(account.id, row.id) : [];
   const job = jobs.findLast((each) => row && isSamePost(each, row.post, row.title));
   const hadThisTimeSlot = job?.schedule !== undefined && job.schedule.readyAt >= picks.at;
-  const isFree = !job || (mayBePickedAgain(job) && !hadThisTimeSlot);
+  const isFree =
+    !job || (row && mayBePickedAgain(job) && !hadThisTimeSlot && !(await isStillPrivate(run, job, row, selection)));
   const isCandidate = row && isFree && (await evaluatePost(run, account, row, selection)).rule === rule;
   const result = isCandidate ? 'candidate' : job && isSettled(job) ? 'settled' : 'notSelected';
   recordCheck(context, topic, { at: clock.now(), result, firstPostLikes: row?.post.likes });
