@@ -89,6 +89,22 @@ function explainWait(
   return isRunning ? { ...wait, expectedAt: turn.at } : { ...wait, expectedIfResumedAt: turn.at };
 }
 
+/** Reads more of the queue until the forecast no longer reaches the end of what was read. */
+async function forecastTurns(
+  deps: Deps,
+  { account, state, now }: AccountSnapshot,
+  jobs: Job[],
+  reviews: Map<string, Reason | undefined>,
+  knownQueue: QueuedJob[] | undefined,
+): Promise<Map<string, ExpectedTurn>> {
+  for (let pages = 1; ; pages *= 4) {
+    const start = knownQueue ? { jobs: knownQueue, lastIds: [] } : await readQueue(deps, account, jobs, pages);
+    const queue = start.jobs.filter(({ id }) => !reviews.get(id));
+    const turns = forecast(account, state, queue, now, [...reviews.keys()]);
+    if (!start.lastIds.some((id) => turns.has(id))) return turns;
+  }
+}
+
 /** By job id, for those of `jobs` that are waiting. A caller that has read one account's queue passes it as `knownQueue`. */
 export async function explainWaits(
   deps: Deps,
@@ -101,20 +117,11 @@ export async function explainWaits(
   for (const account of settings.accounts) {
     const isOwn = ({ accountId }: Job) => accountId === account.id;
     if (!waiting.some(isOwn)) continue;
-    const [state, queue] = await Promise.all([
-      ledger.account(account.id),
-      knownQueue ?? readQueue(deps, account, jobs.filter(isOwn)),
-    ]);
+    const state = await ledger.account(account.id);
     const slotHolder = state.slot && (await ledger.jobs.get(state.slot.job));
     const snapshot = { account, state, slotHolder, now: clock.now() };
     const reviews = new Map(waiting.filter(isOwn).map((job) => [job.id, predictReview(job, snapshot)]));
-    const turns = forecast(
-      account,
-      state,
-      queue.filter(({ id }) => !reviews.get(id)),
-      snapshot.now,
-      [...reviews.keys()],
-    );
+    const turns = await forecastTurns(deps, snapshot, jobs.filter(isOwn), reviews, knownQueue);
     for (const job of waiting.filter(isOwn)) {
       const reason = reviews.get(job.id);
       waits.set(job.id, reason ? { reason } : explainWait(job, turns.get(job.id), snapshot));

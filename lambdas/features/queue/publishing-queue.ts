@@ -11,13 +11,13 @@ import {
   wantsTurn,
 } from '../../domain/job/queue-position.ts';
 import type { Account } from '../../domain/settings/schema.ts';
-import { DAY } from '../../domain/time.ts';
 import type { Deps } from '../../services/deps.ts';
 import {
-  allScheduledQueues,
   maintenanceQueue,
   publishingQueue,
+  scheduledOrderAt,
   scheduledPositionAt,
+  scheduledQueue,
   scheduleIdAt,
   statePartition,
 } from '../../services/ledger/index-keys.ts';
@@ -87,37 +87,46 @@ export function toQueuedJobs(jobs: Job[]): QueuedJob[] {
 
 const highest = (values: number[]) => values.reduce((a, b) => Math.max(a, b), 0);
 
-/** The most jobs of the publishing queue that can pass one of `jobs`. Undefined if there is no such limit. */
-function countPassing({ dailyLimit }: Account, jobs: QueuedJob[], wait: number): number | undefined {
-  if (jobs.some(({ schedule }) => schedule)) return undefined;
-  return wait > 0 ? dailyLimit * (Math.ceil(wait / DAY) + 1) : 0;
+export interface QueueStart {
+  jobs: QueuedJob[];
+  /** The last job of each index that was not read to its end. */
+  lastIds: string[];
 }
 
 /**
- * The `known` jobs that only wait for time or their turn, and the other such jobs that can go out before one of them.
- * A later job can do that only in a time slot, or while a known job is not ready. `known` jobs replace what the indexes
- * say of them.
+ * The `known` jobs that only wait for time or their turn, and all such jobs before them. A later job can go out first
+ * only in a time slot, or while a known job is not ready. Then `pages` of later jobs are read from each index.
+ * `known` jobs replace what the indexes say of them.
  */
-export async function readQueue({ ledger, clock }: Deps, account: Account, known: Job[]): Promise<QueuedJob[]> {
+export async function readQueue(
+  { ledger, clock }: Deps,
+  account: Account,
+  known: Job[],
+  pages: number,
+): Promise<QueueStart> {
   const own = toQueuedJobs(known);
-  if (own.length === 0) return [];
+  if (own.length === 0) return { jobs: [], lastIds: [] };
   const now = clock.now();
   const last = highest(own.map(({ position }) => position));
-  const wait = highest(own.map(({ notBefore }) => notBefore - now));
-  const listAround = async (range: Range, behind: number | undefined) => {
-    if (behind === undefined) return ledger.listAll(range);
-    const ahead = await ledger.listAll({ ...range, to: last });
-    return behind > 0 ? [...ahead, ...(await ledger.list({ ...range, from: last + 1 }, { limit: behind }))] : ahead;
+  const scheduleIds = schedulesOf(account).map(({ id }) => id);
+  const mayBePassed = own.some(({ notBefore }) => notBefore > now) || scheduleIds.length > 0;
+  const listAround = async (range: Range, order: number, limit: number) => {
+    const [ahead, behind] = await Promise.all([
+      ledger.listAll({ ...range, to: order }),
+      mayBePassed ? ledger.list({ ...range, from: order + 1 }, { limit }) : [],
+    ]);
+    return { entries: [...ahead, ...behind], lastId: behind[limit - 1]?.id };
   };
-  // A job that has failed in a time slot is in no queue until its next try.
-  const mayBePassed = wait > 0 || schedulesOf(account).length > 0;
-  const [waiting, queued, scheduled] = await Promise.all([
-    listAround(statePartition(account.id, 'waiting'), mayBePassed ? MAX_JOBS_TO_READ : 0),
-    listAround(publishingQueue(account.id), countPassing(account, own, wait)),
-    ledger.listAll(allScheduledQueues(account.id)),
+  const limit = pages * MAX_JOBS_TO_READ;
+  const [{ entries: waiting }, ordinary, ...bySchedule] = await Promise.all([
+    // A job that has failed in a time slot is in no queue until its next try.
+    listAround(statePartition(account.id, 'waiting'), last, MAX_JOBS_TO_READ),
+    listAround(publishingQueue(account.id), last, limit),
+    ...scheduleIds.map((id) => listAround(scheduledQueue(account.id, id), scheduledOrderAt(last, id), limit)),
   ]);
+  const scheduled = bySchedule.flatMap(({ entries }) => entries);
 
-  const ready = queued.filter((entry) => isReady(entry, now));
+  const ready = ordinary.entries.filter((entry) => isReady(entry, now));
   const positions = new Map([
     ...ready.map(({ id, order }) => [id, order] as const),
     ...scheduled.map(({ id, order }) => [id, scheduledPositionAt(order)] as const),
@@ -134,5 +143,8 @@ export async function readQueue({ ledger, clock }: Deps, account: Account, known
   const unread = unknown
     .filter(([id]) => !toRead.has(id))
     .map(([id, position]) => ({ id, position, notBefore: now, holdsTurn: false, schedule: schedules.get(id) }));
-  return [...unread, ...own, ...toQueuedJobs(read.filter((job) => job !== undefined))];
+  return {
+    jobs: [...unread, ...own, ...toQueuedJobs(read.filter((job) => job !== undefined))],
+    lastIds: [ordinary, ...bySchedule].flatMap(({ lastId }) => lastId ?? []),
+  };
 }

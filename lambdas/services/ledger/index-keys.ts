@@ -40,9 +40,14 @@ export function scheduledPositionAt(order: number): number {
   return (order % half) + (order % SCHEDULE_RANGE >= half ? BACKFILL_OFFSET : 0);
 }
 
-function scheduledOrder({ queuedAt, origin }: Job, scheduleId: number): number {
+/** The order in a schedule's queue of the job that has this place in the account's whole queue. */
+export function scheduledOrderAt(position: number, scheduleId: number): number {
   const half = SCHEDULE_RANGE / 2;
-  return scheduleId * SCHEDULE_RANGE + (origin === 'backfill' ? half : 0) + Math.min(queuedAt, half - 1);
+  return (
+    scheduleId * SCHEDULE_RANGE +
+    (position >= BACKFILL_OFFSET ? half : 0) +
+    Math.min(position % BACKFILL_OFFSET, half - 1)
+  );
 }
 
 /** Every other job that has a due time, by that time. A job whose delay or backoff is over moves on from here. */
@@ -72,7 +77,7 @@ function placeInDueIndex(job: Job): [Range, number | undefined] {
   const schedule = scheduleOf(job);
   const isInDelay = awaitsGates(job) && job.leasedUntil === undefined && job.status.waitingFor === 'delay';
   if (schedule && (isInPublishingQueue(job) || isInDelay))
-    return [scheduledQueue(accountId, schedule.id), scheduledOrder(job, schedule.id)];
+    return [scheduledQueue(accountId, schedule.id), scheduledOrderAt(queuePosition(job), schedule.id)];
   return isInPublishingQueue(job)
     ? [publishingQueue(accountId), queuePosition(job)]
     : [maintenanceQueue(accountId), dueAt(job)];

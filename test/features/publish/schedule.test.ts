@@ -332,6 +332,41 @@ test('a run between time slots reads as much with a long queue as with none', as
   expect(await readsWith(12)).toBe(await readsWith(0));
 });
 
+describe('an expected time', () => {
+  /** Copies of the post's job, which wait behind it. */
+  async function addJobsBehind(harness, post, count) {
+    const job = await harness.job(post);
+    for (let n = 1; n <= count; n++) {
+      const postId = 1000 + n;
+      const copy = { ...job, id: `${job.accountId}-${postId}`, postId, queuedAt: job.queuedAt + n, version: 0 };
+      await harness.deps.ledger.jobs.save(copy);
+    }
+  }
+
+  test('needs no more rows of the indexes if the queue behind the post is longer', async () => {
+    const rowsWith = async (count) => {
+      const { harness, posts } = await withQueue(1, { schedule: DAILY });
+      await addJobsBehind(harness, posts[0], count);
+      const query = vi.spyOn(harness.table, 'query');
+      expect(await expectedTimes(harness, posts)).toEqual(['01T18:00']);
+      return (await Promise.all(query.mock.results.map(({ value }) => value))).flat().length;
+    };
+    expect(await rowsWith(500)).toBe(await rowsWith(250));
+  });
+
+  test('counts every later post that goes out first, however many there are', async () => {
+    const harness = await createHarness(settingsWith({}, { dailyLimit: 25 }));
+    await pause(harness.deps, harness.account(), ACTOR);
+    const post = harness.photoPost();
+    await harness.minute();
+    await addJobsBehind(harness, post, 300);
+    await editJob(harness.deps, await harness.job(post), { at: june('20T15:00') }, ACTOR);
+    await resume(harness.deps, harness.account(), ACTOR);
+    const [{ reason }] = await viewsOf(harness, [post]);
+    expect(reason).toContain('300 posts');
+  });
+});
+
 test('a post with a chosen time goes before a time slot, whichever message arrives first', async () => {
   const { harness, posts } = await withQueue(1, { schedule: DAILY });
   const timed = harness.photoPost({ category: 'general' });
