@@ -1,5 +1,6 @@
 import type { Job } from '../../../lambdas/domain/job/job.ts';
 import { DAY, MINUTE } from '../../../lambdas/domain/time.ts';
+import { THREAD_LEASE_DURATION } from '../../../lambdas/features/conversations/thread-lease.ts';
 import { authorThreads, type ConsentAnswer, questionsIn } from '../author-actions.ts';
 import { botPostsIn, previewIn } from '../bot-posts.ts';
 import { isForgotten } from '../ledger-restore.ts';
@@ -77,7 +78,10 @@ export function* questions(world: World): Iterable<string> {
     for (const [index, { topic, postId, at }] of asked.entries()) {
       const before = asked[index - 1]?.at ?? 0;
       const gap = at - before;
-      if (gap < DAY && !isForgotten(world, before, at))
+      // A question that was on its way while the forum was restored was meant for the lost account of the same name.
+      const sinceRestore = before - (world.restoredAt ?? Number.POSITIVE_INFINITY);
+      const wasForLostAccount = sinceRestore >= 0 && sinceRestore < THREAD_LEASE_DURATION;
+      if (gap < DAY && !wasForLostAccount && !isForgotten(world, before, at))
         yield `${author} was asked again after ${Math.round(gap / MINUTE)} minutes.`;
       const last = answersAbout(world, postId, at).at(-1);
       if (last?.kind !== 'no' || !wasHeard(last, at)) continue;
