@@ -306,6 +306,20 @@ describe('when the settings change', () => {
     expect(harness.published()).toEqual(ids(...posts));
   });
 
+  test('a requested post that joins the rule during a long pause takes a time slot, and is not stale', async () => {
+    const harness = await createHarness({ rules: [{ tags: ['gram'], schedule: DAILY, maxWait: '1h' }] });
+    await pause(harness.deps, harness.account(), ACTOR);
+    const post = harness.photoPost();
+    await requestPost(harness.deps, harness.account(), post.id, ACTOR);
+    harness.forum.setTags(post.topicId, ['gram']);
+    await runAt(harness, '01T15:00');
+    await resume(harness.deps, harness.account(), ACTOR);
+    await runAt(harness, '01T15:01');
+    expect(await expectedTimes(harness, [post])).toEqual(['01T18:00']);
+    await runAt(harness, '01T18:00');
+    expect(harness.published()).toEqual(ids(post));
+  });
+
   test('waiting posts follow a schedule that their rule has gained', async () => {
     const { harness, posts } = await withQueue(2, { delay: '10m' });
     harness.deploy(settingsWith({ schedule: DAILY }));

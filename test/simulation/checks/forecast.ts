@@ -68,19 +68,20 @@ function processingTime(world: World, { accountId, at }: Forecast, { job }: Entr
     .reduce((sum, { duration }) => sum + duration + MINUTE, 0);
 }
 
-/** A job may lack an expected time if it is a moved copy, or if it needs a person: it is stale, or lacks its consent. */
-function neededDecision(
-  { recording }: World,
-  { id, status, lacksConsent }: Entry['job'],
-  from: number,
-  to: number,
-): boolean {
+/**
+ * A job may lack an expected time if it is a moved copy, or if it needs a person: it is stale, or lacks its consent.
+ * Only an attempt finds out that a stale job's post has joined a rule with a schedule, where `maxWait` counts anew.
+ */
+function neededDecision({ recording }: World, waiting: Entry['job'], from: number, to: number): boolean {
   const isDecision = ({ job, at, by }: (typeof recording.jobWrites)[number]) =>
-    job.id === id &&
+    job.id === waiting.id &&
     at >= from &&
     at <= to &&
-    (isIn(job, 'review', 'skipped') || job.lacksConsent || by.name.startsWith('operator'));
-  return status.waitingFor === 'original' || lacksConsent || recording.jobWrites.some(isDecision);
+    (isIn(job, 'review', 'skipped') ||
+      job.lacksConsent ||
+      by.name.startsWith('operator') ||
+      (isIn(job, 'waiting') && scheduleOf(job)?.id !== scheduleOf(waiting)?.id));
+  return waiting.status.waitingFor === 'original' || waiting.lacksConsent || recording.jobWrites.some(isDecision);
 }
 
 function* checkForecast(world: World, account: Account, forecast: Forecast, publications: Publication[]) {
