@@ -357,3 +357,24 @@ test('a reply gets its response, although the inbox read it before a slow worker
   expect(botPosts(messages()[0])).toHaveLength(2);
   expect(await harness.stateAndReason(post)).toMatch(/^skipped: Rejected/);
 });
+
+test('a stalled worker does not carry out an edit that another worker has refused', async () => {
+  const { harness, openReview } = await createModeratedForum();
+  const { post, say, ask } = await openReview();
+  say('reject this');
+  say('caption: The refused words');
+  const { http } = harness.deps;
+  let isFirstPost = true;
+  harness.deps.http = async (request) => {
+    const response = await http(request);
+    if (request.method === 'POST' && isFirstPost) {
+      isFirstPost = false;
+      harness.clock.advance(20 * MINUTE);
+      expect(await ask('retry this')).toContain('It cannot be edited now.');
+      await ask('caption: The newest words');
+    }
+    return response;
+  };
+  await harness.minute(3);
+  expect((await harness.job(post)).edits?.caption).toBe('The newest words');
+});

@@ -151,6 +151,8 @@ export class ModeratorThread {
       job.content?.drawingHash === undefined && job.leasedUntil === undefined
         ? await refreshReview(this.deps, job)
         : job;
+    // Another worker may have refused a reply meanwhile, which must then not act on a later state of the job.
+    this.lease.requireHeld();
     return this.job;
   }
 
