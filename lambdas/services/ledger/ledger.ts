@@ -44,6 +44,21 @@ export class Ledger {
     this.topics = new ItemStore(table, TOPIC_POSTS_ITEM);
   }
 
+  /** The same ledger, which calls `check` before each write. The write is not made if that throws. */
+  withWriteCheck(check: () => void): Ledger {
+    const { table } = this;
+    return new Ledger({
+      get: (pk) => table.get(pk),
+      query: (range, page) => table.query(range, page),
+      count: (range) => table.count(range),
+      scan: (prefix, states) => table.scan(prefix, states),
+      async put(item) {
+        check();
+        return table.put(item);
+      },
+    });
+  }
+
   /** For the items of one feature, which are defined beside that feature. */
   store<T extends { version: number }>(kind: ItemKind<T>): ItemStore<T> {
     return new ItemStore(this.table, kind);

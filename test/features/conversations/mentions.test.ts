@@ -1,4 +1,5 @@
 import { expect, test } from 'vitest';
+import { MINUTE } from '../../../lambdas/domain/time.ts';
 import { resume } from '../../../lambdas/features/operate/pause.ts';
 import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
 import { handleMessage } from '../../../lambdas/handle-message.ts';
@@ -125,6 +126,24 @@ test('a pause whose response is lost is not applied again after a resume elsewhe
   await harness.minute(2);
   expect(responses()).toHaveLength(1);
   expect((await ledger.account(harness.account().id)).pausedAt).toBeUndefined();
+});
+
+test('a stalled worker does not carry out a mention that another worker has answered', async () => {
+  const { harness, mention } = await createForum();
+  const post = harness.photoPost({ category: 'general' });
+  const { http } = harness.deps;
+  let hasStalled = false;
+  harness.deps.http = async (request) => {
+    if (request.url.includes('/by_number/') && !hasStalled) {
+      hasStalled = true;
+      harness.clock.advance(10 * MINUTE);
+      await harness.minute();
+      await mention(post, 'publish this post');
+    }
+    return http(request);
+  };
+  await mention(post, 'unpublish this post');
+  expect(await harness.stateAndReason(post)).toMatch(/^review: /);
 });
 
 test('a rule for replies selects neither a command nor the bot’s own post', async () => {

@@ -1,4 +1,4 @@
-import { toBridgeError } from '../../../domain/errors.ts';
+import { BridgeError, toBridgeError } from '../../../domain/errors.ts';
 import type { Post } from '../../../domain/forum.ts';
 import type { Job } from '../../../domain/job/job.ts';
 import { parseAnswer } from '../../../domain/language/parse-answer.ts';
@@ -28,6 +28,21 @@ const MAX_MENTIONS_AT_ONCE = 15;
 
 /** Later mentions wait this long for one that fails. After that they pass it, because one of them may be a pause. */
 const KEEP_ORDER_FOR = 5 * MINUTE;
+
+/** A contest works for up to a minute at a time. */
+const ACT_WITHIN = 2 * MINUTE;
+
+/**
+ * Lets a mention that is read now have effects only for a short time. While a worker stalls, another can handle the
+ * mention and later commands, or the forum can be restored.
+ */
+function withTimeToAct(deps: Deps): Deps {
+  const deadline = deps.clock.now() + ACT_WITHIN;
+  const ledger = deps.ledger.withWriteCheck(() => {
+    if (deps.clock.now() > deadline) throw new BridgeError('transient', 'A mention took too long, and is read again.');
+  });
+  return { ...deps, ledger };
+}
 
 function explainRefusal(parsed: ParsedMention, post: Post, responder: Responder): string {
   if (parsed.kind !== 'command') return describeCommands(responder);
@@ -157,12 +172,13 @@ export async function handleMentions(deps: Deps): Promise<void> {
     let [isDone, keepsOrder] = [true, false];
     try {
       authorizer ??= await CommandAuthorizer.create(deps, settings.moderators);
+      const timedDeps = withTimeToAct(deps);
       const post = await new Forum(deps).post(entry.postId, 'bridge');
       const markHeard = () => {
         isHeard = true;
       };
       if (!(post instanceof NotAccessible) && !isAnotherPost(entry, post))
-        isDone = await handlePost(deps, authorizer, { post, notifiedAt: entry.notifiedAt, markHeard });
+        isDone = await handlePost(timedDeps, authorizer, { post, notifiedAt: entry.notifiedAt, markHeard });
     } catch (error) {
       telemetry.logError(error);
       isDone = toBridgeError(error).kind === 'permanent';
