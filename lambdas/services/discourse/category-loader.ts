@@ -1,7 +1,7 @@
 import * as z from 'zod';
 import type { Category } from '../../domain/forum.ts';
 import { Categories } from '../../domain/rules/categories.ts';
-import { MINUTE } from '../../domain/time.ts';
+import { MINUTE, SECOND } from '../../domain/time.ts';
 import { type ForumClient, NotAccessible } from './client.ts';
 import { categoriesResponse, categoryResponse, siteResponse } from './responses.ts';
 
@@ -31,6 +31,7 @@ export interface CategoryCache {
 const LIFETIME = 15 * MINUTE;
 /** A list that took many requests is kept for longer, so that listing costs at most 288 requests a day. */
 const LIFETIME_PER_REQUEST = 5 * MINUTE;
+const JUST_READ = 5 * SECOND;
 const MAX_PAGES = 500;
 const IDS_PER_REQUEST = 100;
 const MAX_PATH_LOOKUPS = 8;
@@ -89,6 +90,11 @@ export class CategoryLoader {
     const value = await this.#addIds(known, ids);
     for (const cached of [cache.all, cache.partial]) if (cached?.value === known) cached.value = value;
     return value;
+  }
+
+  /** Reads the categories again, unless the forum loads them lazily. */
+  async refresh(): Promise<void> {
+    if (!this.#isFresh(this.cache.all?.at, JUST_READ)) await this.#readSite();
   }
 
   get #now(): number {

@@ -106,6 +106,10 @@ export class Forum extends ForumClient {
     return this.#followRenames(this.#categories.including(ids.filter((id) => id !== undefined)));
   }
 
+  refreshCategories(): Promise<void> {
+    return this.#categories.refresh();
+  }
+
   /** The ledger is read only if the forum lacks a name of the rules. In that case the list has every category. */
   async #followRenames(loading: Promise<Categories>): Promise<Categories> {
     const categories = await loading;

@@ -107,6 +107,18 @@ describe('each time slot gets the most-liked post', () => {
   });
 });
 
+test('a category that was renamed a moment ago still gives the most-liked post', async () => {
+  const { harness, posts } = await withPosts([9], top({ categories: ['showcase', 'general'] }));
+  harness.photoPost({ category: 'general', likes: 2 });
+  await runAt(harness, '03T17:58');
+  harness.forum.renameCategory(harness.forum.topics.get(posts[0].topicId).category.id, {
+    slug: 'gallery',
+    name: 'Gallery',
+  });
+  await runAt(harness, '03T18:00');
+  expect(harness.published()).toEqual(ids(posts[0]));
+});
+
 describe('the next best takes the time slot', () => {
   test('of a pick that is rejected or hidden, in time for its own approval', async () => {
     const { harness, posts } = await withPosts([9, 8, 7, 6], top({ approval: true }));

@@ -89,6 +89,8 @@ export async function findMostLiked(
   const now = run.deps.clock.now();
   // The author has the rule's delay to edit or delete the post.
   const isOldEnough = ({ createdAt }: ListedTopic) => createdAt <= picks.at - rule.delay;
+  // The filter names categories by their slugs, so it would miss one that has just been renamed.
+  if (rule.categories.length > 0) await run.forum.refreshCategories();
   const all = await readLikedLists(run, context);
   const lists = { ...all, ranked: all.ranked.filter(isOldEnough), others: all.others.filter(isOldEnough) };
 
