@@ -31,6 +31,8 @@ function changesQueue(job: Job, at: number, entry: Entry | undefined): boolean {
     scheduleOf(job)?.id !== scheduleOf(entry.job)?.id ||
     job.lacksConsent === true ||
     job.status.waitingFor === 'retry' ||
+    // The thread that could not be answered at the last attempt has still not been answered.
+    (job.status.waitingFor === 'listening' && entry.job.status.waitingFor === 'listening') ||
     // Only an attempt finds out that a post is a moved copy.
     job.status.waitingFor === 'original' ||
     (job.status.waitingFor === 'processing' && job.attempts >= 2)
