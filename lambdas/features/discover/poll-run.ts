@@ -82,6 +82,11 @@ export class PollRun {
     return topic instanceof NotAccessible ? topic : { ...topic, tags: (await this.knownNames()).tagsOf(topic) };
   }
 
+  rereadTopic(id: number): Promise<FullTopic | NotAccessible> {
+    this.#topics.delete(id);
+    return this.topic(id);
+  }
+
   /** Counts the account's waiting jobs. */
   async backlog(accountId: string): Promise<Backlog> {
     const cached = this.#backlogs.get(accountId);

@@ -119,6 +119,21 @@ test('a category that was renamed a moment ago still gives the most-liked post',
   expect(harness.published()).toEqual(ids(posts[0]));
 });
 
+test('likes that arrive during a run do not make a post without likes win', async () => {
+  // The second rule makes the run read each new topic before the search.
+  const harness = await createHarness({ rules: [...top().rules, { tags: ['gram'] }] });
+  harness.photoPost();
+  await runAt(harness, '03T17:50');
+  const [late, second] = [harness.photoPost(), harness.photoPost({ likes: 4 })];
+  const { http } = harness.deps;
+  harness.deps.http = (request) => {
+    if (request.url.includes('/filter.json')) harness.forum.setLikes(late.id, 6);
+    return http(request);
+  };
+  await runAt(harness, '03T18:00', '05T18:00');
+  expect(harness.published()).toEqual(ids(late, second));
+});
+
 describe('the next best takes the time slot', () => {
   test('of a pick that is rejected or hidden, in time for its own approval', async () => {
     const { harness, posts } = await withPosts([9, 8, 7, 6], top({ approval: true }));

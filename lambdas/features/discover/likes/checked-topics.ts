@@ -40,7 +40,8 @@ export type FirstPost = FeedRow & { post: Post };
 
 /** Undefined if the post is hidden or deleted. `unreadable` means that the forum gave a bad response. */
 export async function readFirstPost(run: PollRun, topicId: number): Promise<FirstPost | 'unreadable' | undefined> {
-  const topic = await run.topic(topicId).catch(ignoreBadResponse);
+  // The run's cached topic may have fewer likes than the list, which was read later.
+  const topic = await run.rereadTopic(topicId).catch(ignoreBadResponse);
   if (!topic) return 'unreadable';
   if (topic instanceof NotAccessible) throwIfLoginRequired(topic);
   if (topic instanceof NotAccessible || topic.ineligibleReason) return undefined;
