@@ -16,10 +16,17 @@ function goneFor(account: Account, history: PostHistory, from: number, to: numbe
   return first ? (snapshots[last + 1]?.from ?? to) - Math.max(from, first.from) : 0;
 }
 
-/** A post that a restore lost stays on Instagram. The bridge cannot tell if that was the newest post that it had seen. */
-function mustBeKept({ restoredAt = 0, recording }: World, account: Account, history: PostHistory, at: number): boolean {
+/**
+ * A post that a restore lost stays on Instagram. The bridge cannot tell if that was the newest post that it had seen,
+ * or if the forum skips all the lost ids. docs/runbook.md states this limit.
+ */
+function mustBeKept(world: World, account: Account, history: PostHistory, at: number): boolean {
+  const { restoredAt = 0, recording } = world;
+  const head = recording.highestHeadBefore(restoredAt);
   const wasRemoved = snapshotsBetween(history, 0, restoredAt - 1).some((each) => isGone(account, each));
-  return at > restoredAt && !wasRemoved && recording.highestHeadBefore(restoredAt) > history.post.id;
+  const newPosts = world.allPosts().filter(({ createdAt }) => createdAt > restoredAt && createdAt < at);
+  const skipsLostIds = newPosts.length > 0 && newPosts.every(({ id }) => id > head);
+  return at > restoredAt && !wasRemoved && head > history.post.id && !skipsLostIds;
 }
 
 /**
