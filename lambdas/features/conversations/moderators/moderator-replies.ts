@@ -158,8 +158,10 @@ export class ModeratorReplies {
   }
 }
 
+/** An author's yes brings back a job that was skipped for lack of consent, although that skip is final. */
 export const canGoOutUnasked = (job: Job): boolean =>
-  isIn(job, 'waiting', 'publishing', 'held', 'failed') || (isIn(job, 'skipped') && !job.status.final);
+  isIn(job, 'waiting', 'publishing', 'held', 'failed') ||
+  (isIn(job, 'skipped') && (!job.status.final || job.status.consent !== undefined));
 
 /** For a moderator's words that may be an objection. They count once, also if they are read again. */
 export async function stopForModerator(deps: Deps, job: Job, post: Post): Promise<Job> {

@@ -414,6 +414,19 @@ describe('with moderators', () => {
     expect(toldTo('feed').at(-1)).toContain('It is on Instagram');
   });
 
+  test('a moderator’s doubt after the author’s no still stops the post if the author then agrees', async () => {
+    const { harness, say, newPost } = await createConsentForum({ moderators: 'feed', rule: { approval: true } });
+    const post = await newPost();
+    await say('approve this', 'mia', 'feed');
+    await say('no, thank you');
+    await say('Just as well, there is a child in the photo', 'mia', 'feed');
+    await say('yes, I agree');
+    await harness.minute(3);
+    expect(await harness.stateAndReason(post)).toMatch(/^review: mia wrote something/);
+    await say('approve this', 'mia', 'feed');
+    expect(harness.published()).toEqual([post.id]);
+  });
+
   test('a mention opens one thread, and a no is told there', async () => {
     const { harness, forum, messagesTo, toldTo, say } = await createConsentForum({ moderators: 'feed' });
     const post = harness.photoPost({ category: 'general' });
