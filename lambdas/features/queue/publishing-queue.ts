@@ -31,6 +31,8 @@ const PAGE = 50;
 const MAX_JOBS_TO_CONFIRM = 20;
 /** For a forecast. Any further job that has a timer is taken to be ready. */
 const MAX_JOBS_TO_READ = 200;
+/** Only the first jobs of a schedule can take a time slot before a job that is ready. */
+const LATER_JOBS_FOR_TIME_SLOTS = 20;
 
 /** Release 0.1 lists a job in this queue at its due time, which can be in the future. */
 const isReady = ({ order }: JobEntry, now: number) => order <= now || order >= BACKFILL_OFFSET;
@@ -109,7 +111,9 @@ export async function readQueue(
   const now = clock.now();
   const last = highest(own.map(({ position }) => position));
   const scheduleIds = schedulesOf(account).map(({ id }) => id);
-  const mayBePassed = own.some(({ notBefore }) => notBefore > now) || scheduleIds.length > 0;
+  const hasTimer = own.some(({ notBefore }) => notBefore > now);
+  const mayBePassed = hasTimer || scheduleIds.length > 0;
+  const pageSize = hasTimer ? MAX_JOBS_TO_READ : LATER_JOBS_FOR_TIME_SLOTS;
   const listAround = async (range: Range, order: number, limit: number) => {
     const [ahead, behind] = await Promise.all([
       ledger.listAll({ ...range, to: order }),
@@ -117,10 +121,10 @@ export async function readQueue(
     ]);
     return { entries: [...ahead, ...behind], lastId: behind[limit - 1]?.id };
   };
-  const limit = pages * MAX_JOBS_TO_READ;
+  const limit = pages * pageSize;
   const [{ entries: waiting }, ordinary, ...bySchedule] = await Promise.all([
     // A job that has failed in a time slot is in no queue until its next try.
-    listAround(statePartition(account.id, 'waiting'), last, MAX_JOBS_TO_READ),
+    listAround(statePartition(account.id, 'waiting'), last, pageSize),
     listAround(publishingQueue(account.id), last, limit),
     ...scheduleIds.map((id) => listAround(scheduledQueue(account.id, id), scheduledOrderAt(last, id), limit)),
   ]);
