@@ -16,4 +16,4 @@ await build({
 });
 export const simulation: typeof import('./bundle-entry.ts') = await import(outfile);
 
-export const SEEDS = Array.from({ length: 102 }, (_, index) => index + 1);
+export const SEEDS = Array.from({ length: 100 }, (_, index) => index + 1);

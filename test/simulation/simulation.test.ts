@@ -55,11 +55,13 @@ it('replays a seed line for line, traced or not', async () => {
     const lines: string[] = [];
     return { outcome: await simulate(seed, { trace: (line) => lines.push(line) }), lines };
   };
+  let next = await traced(1);
   for (const seed of SEEDS.slice(0, 5)) {
-    const first = await traced(seed);
+    const first = next;
+    next = await traced(seed + 1);
     expect(await traced(seed)).toEqual(first);
     expect(await simulate(seed)).toEqual(first.outcome);
-    expect((await traced(seed + 1)).lines).not.toEqual(first.lines);
+    expect(next.lines).not.toEqual(first.lines);
   }
 });
 
