@@ -2,6 +2,7 @@ import type { Renderer } from '../../domain/compose/renderer.ts';
 import { hasAgreed } from '../../domain/job/consent.ts';
 import type { Job } from '../../domain/job/job.ts';
 import { summarizePost, withPostSummary } from '../../domain/job/post-change.ts';
+import { scheduleOf } from '../../domain/job/queue-position.ts';
 import { scheduleFor } from '../../domain/job/schedule.ts';
 import { sourceOf } from '../../domain/job/source.ts';
 import { keyOfRule } from '../../domain/rules/when-tagged.ts';
@@ -27,7 +28,7 @@ export const scheduleOfPost = ({ rule, overruled }: Pick<ComposedPost, 'rule' | 
 export function withRuleSchedule<J extends Job>(job: J, composed: ComposedPost, now: number): J {
   const schedule = scheduleOfPost(composed, now);
   if (schedule?.id === job.schedule?.id) return job;
-  return { ...job, schedule, selectedAt: job.schedule ? now : job.selectedAt };
+  return { ...job, schedule, selectedAt: scheduleOf(job) ? now : job.selectedAt };
 }
 
 /** Only a job that a person looks at keeps its post's text. A change that the slides and caption hide is a new doubt. */

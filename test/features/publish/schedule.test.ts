@@ -320,6 +320,14 @@ describe('when the settings change', () => {
     expect(harness.published()).toEqual(ids(post));
   });
 
+  test('a post that has missed its chosen time by more than maxWait goes to review, also if its schedule is gone', async () => {
+    const { harness, posts } = await withQueue(1, { schedule: DAILY, maxWait: '1h' });
+    await editJob(harness.deps, await harness.job(posts[0]), { at: june('01T13:00') }, ACTOR);
+    harness.deploy(settingsWith({ maxWait: '1h' }));
+    await runAt(harness, '01T16:00', '01T16:01');
+    expect((await harness.job(posts[0])).status.state).toBe('review');
+  });
+
   test('waiting posts follow a schedule that their rule has gained', async () => {
     const { harness, posts } = await withQueue(2, { delay: '10m' });
     harness.deploy(settingsWith({ schedule: DAILY }));
