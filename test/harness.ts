@@ -25,7 +25,7 @@ import type { PublisherDeps } from '../lambdas/services/deps.ts';
 import type { Http } from '../lambdas/services/http/http.ts';
 import { network } from '../lambdas/services/http/network.ts';
 import { Ledger } from '../lambdas/services/ledger/ledger.ts';
-import type { Table } from '../lambdas/services/ledger/table.ts';
+import { type Table, withPut } from '../lambdas/services/ledger/table.ts';
 import type { Message, Queue } from '../lambdas/services/queue.ts';
 import type { SecretStore } from '../lambdas/services/secrets.ts';
 import { Secrets } from '../lambdas/services/secrets.ts';
@@ -207,14 +207,8 @@ export class TestHarness {
       return logCalls(client, name, telemetry);
     };
     const items: Table = storage.table ?? dynamoTable(connect('dynamodb'), this.aws.table);
-    this.table = {
-      get: (pk) => items.get(pk),
-      // A write takes time, or jobs recorded in one run would have no order.
-      put: (item) => items.put(item).finally(() => clock.advance(1)),
-      query: (range, options) => items.query(range, options),
-      count: (range) => items.count(range),
-      scan: (prefix, states) => items.scan(prefix, states),
-    };
+    // A write takes time, or jobs recorded in one run would have no order.
+    this.table = withPut(items, (item) => items.put(item).finally(() => clock.advance(1)));
     const secretStore: SecretStore = storage.table
       ? {
           read: async (name) => parameters.get(parameterName(settings.name, name)),

@@ -1,7 +1,7 @@
 import { describeReason } from '../../lambdas/domain/language/reason.ts';
 import type { Http } from '../../lambdas/services/http/http.ts';
 import type { ChangeCountStore } from '../../lambdas/services/ledger/change-counts.ts';
-import type { Table } from '../../lambdas/services/ledger/table.ts';
+import { type Table, withPut } from '../../lambdas/services/ledger/table.ts';
 import type { MediaHost } from '../../lambdas/services/media-host.ts';
 import type { Queue } from '../../lambdas/services/queue.ts';
 import type { SecretStore } from '../../lambdas/services/secrets.ts';
@@ -39,13 +39,7 @@ export function tableOf(instance: Instance): Table {
 }
 
 /** The table with no latency and no faults. */
-export const instantTableOf = ({ table }: World): Table => ({
-  get: (pk) => table.get(pk),
-  put: (item) => table.put(item),
-  query: (range, page) => table.query(range, page),
-  count: (range) => table.count(range),
-  scan: (prefix, states) => table.scan(prefix, states),
-});
+export const instantTableOf = ({ table }: World): Table => withPut(table, (item) => table.put(item));
 
 function recordDeletions({ instagram, accounts, recording, now }: World): void {
   for (const { id, deleted } of accounts.flatMap(({ id }) => [...instagram.feed(id), ...instagram.stories(id)])) {

@@ -16,7 +16,7 @@ import type { ItemKind } from './item-store.ts';
 import { ItemStore } from './item-store.ts';
 import { KnownNamesStore } from './known-names.ts';
 import { MEMBER_ITEM, type Member } from './member.ts';
-import type { Entry, QueryOptions, Range, Table } from './table.ts';
+import { type Entry, type QueryOptions, type Range, type Table, withPut } from './table.ts';
 
 const LIST_PAGE = 1000;
 
@@ -46,17 +46,12 @@ export class Ledger {
 
   /** The same ledger, which calls `check` before each write. The write is not made if that throws. */
   withWriteCheck(check: () => void): Ledger {
-    const { table } = this;
-    return new Ledger({
-      get: (pk) => table.get(pk),
-      query: (range, page) => table.query(range, page),
-      count: (range) => table.count(range),
-      scan: (prefix, states) => table.scan(prefix, states),
-      async put(item) {
+    return new Ledger(
+      withPut(this.table, async (item) => {
         check();
-        return table.put(item);
-      },
-    });
+        return this.table.put(item);
+      }),
+    );
   }
 
   /** For the items of one feature, which are defined beside that feature. */

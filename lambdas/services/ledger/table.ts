@@ -39,6 +39,15 @@ export interface Table {
   scan(prefix: string, states?: readonly string[]): AsyncIterable<unknown>;
 }
 
+/** The same table, whose writes go through `put`. */
+export const withPut = (table: Table, put: Table['put']): Table => ({
+  get: (pk) => table.get(pk),
+  put,
+  query: (range, page) => table.query(range, page),
+  count: (range) => table.count(range),
+  scan: (prefix, states) => table.scan(prefix, states),
+});
+
 /** The filter of `scan`, for a table that has to read every item anyway. */
 export const isInStates = (item: Record<string, unknown>, states: readonly string[] | undefined): boolean =>
   states?.some((state) => String(item[TABLE.indexes.state.partition]).endsWith(`#${state}`)) ?? true;
