@@ -72,7 +72,7 @@ function processingTime(world: World, { accountId, at }: Forecast, { job }: Entr
 
 /**
  * A job may lack an expected time if it is a moved copy, or if it needs a person: it is stale, or lacks its consent.
- * Only an attempt finds out that a stale job's post has joined a rule with a schedule, where `maxWait` counts anew.
+ * Only an attempt finds out that a stale job's post has joined or left a rule with a schedule. `maxWait` then counts anew.
  */
 function neededDecision({ recording }: World, waiting: Entry['job'], from: number, to: number): boolean {
   const isDecision = ({ job, at, by }: (typeof recording.jobWrites)[number]) =>
