@@ -1,3 +1,4 @@
+import { MINUTE } from '../time.ts';
 import { isIn, type Job, type JobIn } from './job.ts';
 import type { JobSchedule } from './parts.ts';
 
@@ -6,6 +7,8 @@ export const BACKFILL_OFFSET = 1e14;
 
 /** Later jobs wait for an upload that Instagram is processing, unless its job has already failed this often. */
 const FAILURES_TO_LOSE_TURN = 2;
+/** Later jobs wait this long while new replies about a job are read. */
+const MAX_WAIT_FOR_REPLIES = 5 * MINUTE;
 
 /** Of the jobs that are ready, the one with the lowest position is published first. */
 export function queuePosition({ queuedAt, origin, edits }: Pick<Job, 'queuedAt' | 'origin' | 'edits'>): number {
@@ -30,9 +33,14 @@ export const scheduleOf = ({ schedule, edits }: Pick<Job, 'schedule' | 'edits'>)
 export const awaitsGates = (job: Job): job is JobIn<'waiting'> & { review: { state: 'notNeeded' | 'approved' } } =>
   isIn(job, 'waiting') && !job.lacksConsent && job.review.state !== 'needed';
 
-/** Whether later jobs must wait while Instagram processes this job's upload. */
-export const holdsTurn = (job: Job): boolean =>
-  isIn(job, 'waiting') && job.status.waitingFor === 'processing' && job.attempts < FAILURES_TO_LOSE_TURN;
+/** Whether later jobs must wait while Instagram processes this job's upload, or the bridge reads new replies about it. */
+export function holdsTurn(job: Job): boolean {
+  if (!isIn(job, 'waiting')) return false;
+  const { waitingFor, notBefore } = job.status;
+  if (waitingFor === 'processing') return job.attempts < FAILURES_TO_LOSE_TURN;
+  const isBeingRead = waitingFor === 'listening' && job.reason.code !== 'threadUnreadable';
+  return isBeingRead && notBefore <= (job.history.at(-1)?.at ?? 0) + MAX_WAIT_FOR_REPLIES;
+}
 
 /** Whether the job would take the next turn if no job had a lower position. */
 export const wantsTurn = (job: Job, now: number): boolean =>

@@ -110,6 +110,47 @@ describe('a no that the inbox has not passed on', () => {
   });
 });
 
+describe('a harmless reply that only the last check finds', () => {
+  /** Two approved posts whose turn has come. The first has a reply that no poll has seen. */
+  async function withUnreadReply(words, options) {
+    const bridge = await createModeratedForum(options);
+    const { harness, openReview } = bridge;
+    await pause(harness.deps, harness.account());
+    const [first, second] = [await openReview(), await openReview()];
+    await first.ask('approve this');
+    await second.ask('approve this');
+    await harness.after(DAY);
+    await resume(harness.deps, harness.account());
+    first.say(words, 'noor');
+    return { ...bridge, first, second };
+  }
+
+  it.each([
+    ['the last post of the day', { accounts: { main: { dailyLimit: 1 } } }],
+    ['its time slot', { rules: [{ categories: ['showcase'], approval: true, schedule: { at: '13:00' } }] }],
+  ])('does not cost its post %s', async (_, options) => {
+    const { harness, first } = await withUnreadReply('Thank you very much!', options);
+    await harness.drain();
+    expect(await harness.stateAndReason(first.post)).toMatch(/first reads the new replies/);
+    await harness.after(5 * SECOND);
+    await harness.minute(3);
+    expect(harness.published()).toEqual(ids(first.post));
+  });
+
+  it('lets the next post go ahead if the bridge cannot answer it within five minutes', async () => {
+    const { harness, forum, second } = await withUnreadReply('approve this');
+    forum.inject(
+      { status: 502, headers: {}, body: 'Bad Gateway' },
+      { path: /^\/posts\.json/, method: 'POST', times: 1000 },
+    );
+    await harness.drain();
+    await harness.minute(2);
+    expect(harness.published()).toEqual([]);
+    await harness.minute(4);
+    expect(harness.published()).toEqual(ids(second.post));
+  });
+});
+
 describe('a moderator’s own words', () => {
   it.each([...REPLIES.moderatorsObject, 'rejetc this', 'at: Freitag', 'at: friday 18:00\n\nOr rather not at all'])(
     '%j stop a waiting post, until it is approved again',

@@ -1,5 +1,6 @@
 import { isIn, type Job } from '../../../lambdas/domain/job/job.ts';
 import { scheduleOf } from '../../../lambdas/domain/job/queue-position.ts';
+import { MINUTE } from '../../../lambdas/domain/time.ts';
 import { historyOf } from '../ground-truth.ts';
 import { isForgotten } from '../ledger-restore.ts';
 import { timeSlotsOf } from '../time-slot-times.ts';
@@ -36,12 +37,16 @@ function versionsByJob(world: World, accountId: string, now: number): Map<string
   return versions;
 }
 
-/** Whether no delay, backoff, review, missing consent or lease holds the job back. A job keeps its turn while its upload is processed. */
+/**
+ * Whether no delay, backoff, review, missing consent or lease holds the job back.
+ * A job keeps its turn while its upload is processed, and at first while new replies are read.
+ */
 function isReady(job: Job, now: number): boolean {
   if (!isIn(job, 'waiting') || job.leasedUntil !== undefined || job.review.state === 'needed') return false;
   if (job.lacksConsent) return false;
   const { waitingFor, notBefore } = job.status;
   if (waitingFor === 'turn' || waitingFor === 'account') return true;
+  if (job.reason.code === 'readingThread' && notBefore - (job.history.at(-1)?.at ?? 0) <= MINUTE) return true;
   return notBefore <= now || (waitingFor === 'processing' && job.attempts < 2);
 }
 
