@@ -15,6 +15,7 @@ import { createConsentForum } from '../features/conversations/authors/consent-fo
 import { createModeratedForum } from '../features/conversations/moderated-forum.ts';
 import { ACTOR, createHarness, ids } from '../harness.ts';
 import { memoryChangeCounts } from '../services/ledger/memory-change-counts.ts';
+import { jobIn } from '../simulation/recording.ts';
 
 const states = (harness, posts) => Promise.all(posts.map(async (post) => (await harness.job(post)).status.state));
 
@@ -327,6 +328,36 @@ describe('with conversations', () => {
       [],
       [{}],
     ]);
+  });
+
+  it('a retry after a forgotten rejection gets its response, although the worker stops between the two', async () => {
+    const { harness, openReview, threadOf, botPosts } = await createModeratedForum();
+    const putBack = await harness.backUpLedger();
+    const { post, ask, say } = await openReview();
+    await ask('reject this');
+    const retry = say('retry this');
+    await putBack(moderated);
+    await harness.poll();
+    harness.queue.messages.length = 0;
+
+    const put = harness.table.put.bind(harness.table);
+    let hasStopped = false;
+    vi.spyOn(harness.table, 'put').mockImplementation((item) => {
+      if (hasStopped) return Promise.reject(new Error('The worker stopped.'));
+      hasStopped = jobIn(item)?.status.state === 'skipped';
+      return put(item);
+    });
+    await handleMessage(harness.deps, {
+      kind: 'job',
+      accountId: harness.account().id,
+      id: (await harness.job(post)).id,
+    }).catch(() => {});
+    vi.restoreAllMocks();
+    expect(await states(harness, [post])).toEqual(['skipped']);
+
+    await runForHours(harness, 0.5);
+    expect(await states(harness, [post])).toEqual(['review']);
+    expect(botPosts(threadOf(post)).filter(({ replyTo }) => replyTo === retry.number)).toHaveLength(1);
   });
 
   it('a lost data folder is told, and a reply in an open thread brings its post back', async () => {

@@ -43,7 +43,10 @@ export class ModeratorThread {
   }
 
   async #run(): Promise<void> {
-    const message = (await this.lease.findMessage()) ?? (await this.#open());
+    const found = await this.lease.findMessage();
+    // A ledger that went back has forgotten that the job has a thread.
+    if (found) await this.#markJobAsHavingThread();
+    const message = found ?? (await this.#open());
     const authorizer = await CommandAuthorizer.create(this.deps, this.group);
     const reading = await ThreadReading.read(this.lease, message, authorizer.bot.id);
     const context = { deps: this.deps, account: this.account, reading, authorizer, wording: this.wording };
@@ -71,6 +74,13 @@ export class ModeratorThread {
     await tellComments(context, this.lease, message.id, this.job);
   }
 
+  /** From here on, every change of the job makes its thread due, even if this worker crashes. */
+  async #markJobAsHavingThread(): Promise<void> {
+    await this.deps.ledger.jobs.change(this.job, (job) =>
+      job.thread || job.leasedUntil !== undefined ? job : { ...job, thread: { told: '' } },
+    );
+  }
+
   async #tellNotice(message: PersonalMessage): Promise<void> {
     await this.#reloadJob();
     if ((noticeOf(this.job) ?? this.thread.told) === this.thread.told) return;
@@ -89,10 +99,7 @@ export class ModeratorThread {
       isFirst: true,
       wording: this.wording,
     });
-    // From here on the thread may exist. So every change of the job must be told, even if this worker crashes.
-    await this.deps.ledger.jobs.change(this.job, (job) =>
-      job.thread || job.leasedUntil !== undefined ? job : { ...job, thread: { told: '' } },
-    );
+    await this.#markJobAsHavingThread();
     const fields = this.lease.openingFields(this.group, messageTitle(this.wording.say('threadTitle'), this.job.title));
     if (!(await this.#openWithComments(fields, post)))
       await this.#send(fields, post, { title: this.wording.say({ code: 'threadTitleById', postId: this.job.postId }) });
