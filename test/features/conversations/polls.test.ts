@@ -130,6 +130,22 @@ describe('a moderator’s tap', () => {
     expect([await stateOf(post), rejections.map(({ by }) => by.name)]).toEqual([state, rejecters]);
   });
 
+  it('against a post that may come back is recorded once, under its own name, although another follows before the response', async () => {
+    const { harness, forum, openReview, pollsOf, tap } = await withPolls();
+    const { post, ask, say } = await openReview();
+    const [poll] = pollsOf(post);
+    forum.deletePost(post.id);
+    await ask('approve this');
+    forum.inject('plain-503', { method: 'POST', path: /posts\.json/, times: 2 });
+    say('Thank you very much');
+    forum.voteAs('noor', poll.id, YES);
+    await tap(poll, NO);
+    await tap(poll, NO, 'noor');
+    await harness.minute(10);
+    const doubts = (await harness.job(post)).history.filter(({ reason }) => reason.code === 'voteChanged');
+    expect(doubts.map(({ by }) => by.name)).toEqual(['mia', 'noor']);
+  });
+
   it.each([
     ['mia', undefined],
     ['noor', NO],

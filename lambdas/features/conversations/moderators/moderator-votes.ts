@@ -51,9 +51,15 @@ function findLostApprover(job: Job, { standing }: VoteChanges): string | undefin
   return by?.commandId?.startsWith(VOTE_ID) && !stands ? by.name : undefined;
 }
 
-async function stopForVote(context: VotesContext, changes: VoteChanges, name: string): Promise<ReplyResult> {
+/** `cause` is a new vote, or the name of a moderator who has withdrawn one. */
+async function stopForVote(
+  context: VotesContext,
+  changes: VoteChanges,
+  cause: CastVote | string,
+): Promise<ReplyResult> {
   const { deps, job, wording } = context;
-  const actor = actorOfVotes(name, keysOf(changes), changes, context);
+  const [name, keys] = typeof cause === 'string' ? [cause, keysOf(changes)] : [cause.username, [cause.key]];
+  const actor = actorOfVotes(name, keys, changes, context);
   const [reason, now] = [{ code: 'voteChanged', name } as const, deps.clock.now()];
   if (canGoOutUnasked(job) && !hasActedOn(actor, job))
     await saveAndEnqueue(deps, recordAction(actor, raiseDoubt(job, reason, now), reason, now));
@@ -81,7 +87,7 @@ async function actOnVotes(
 
   if (isIn(job, 'held')) {
     // A no cannot undo the call, but it must stop the next one.
-    const objector = added.find((each) => !each.isYes && !isCurrent(each))?.username ?? findLostApprover(job, changes);
+    const objector = added.find((each) => !each.isYes && !isCurrent(each)) ?? findLostApprover(job, changes);
     if (objector !== undefined) return stopForVote(context, changes, objector);
     if (!vote || !isUnedited || heldAt !== job.status.intent.at)
       return { lead: wording.say('pollOutdated'), show: 'state' };
@@ -89,12 +95,12 @@ async function actOnVotes(
     return decide(vote, vote.isYes ? 'live' : 'notLive');
   }
   // A second opinion on a held post that is about to be sent again.
-  if (heldAt !== undefined && vote?.isYes && isIn(job, 'waiting')) return stopForVote(context, changes, vote.username);
+  if (heldAt !== undefined && vote?.isYes && isIn(job, 'waiting')) return stopForVote(context, changes, vote);
   if (heldAt !== undefined && vote && !withdrawer) return { lead: '', show: 'state' };
   const currentNo = added.find((each) => isCurrent(each) && !each.isYes);
   if (currentNo && heldAt === undefined && isUnedited && isIn(job, 'waiting', 'review', 'failed'))
     return decide(currentNo, 'reject');
-  const doubter = no?.username ?? withdrawer;
+  const doubter = no ?? withdrawer;
   if (doubter !== undefined) return stopForVote(context, changes, doubter);
 
   if (!isIn(job, 'review')) return { lead: vote ? '' : wording.say('pollOutdated'), show: 'state' };
