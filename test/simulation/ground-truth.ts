@@ -10,6 +10,8 @@ export interface PostSnapshot {
   from: number;
   version: number;
   title: string;
+  /** Publishing a draft gives its posts a new date. */
+  createdAt: number;
   /** Committed, regular, and neither hidden nor deleted. */
   isIntact: boolean;
   isListed: boolean;
@@ -48,6 +50,7 @@ export function recordSnapshots(histories: PostHistory[], forum: SandboxForum): 
       from: forum.now(),
       version,
       title: topic.title,
+      createdAt: post.createdAt,
       isIntact: post.type === 'regular' && !isGone && !isLost,
       isListed: !topic.unlisted,
       isLoginRequired: forum.loginRequired,

@@ -62,6 +62,16 @@ describe('a backfill', () => {
     expect(harness.published()).toEqual(ids(...old.slice(0, 1), newPost, ...old.slice(1)));
   });
 
+  it('keeps the place of a draft that gets a new date while it waits', async () => {
+    const rules = [{ tags: ['instagram'] }];
+    const { harness, old } = await withHistory(3, { rules, accounts: { main: { minGap: '10m' } } });
+    await backfillAll(harness);
+    await harness.minute();
+    harness.forum.publishDraft(old[1].topicId, 'general');
+    for (let run = 0; run < 3; run++) await harness.after(11 * MINUTE);
+    expect(harness.published()).toEqual(ids(...old));
+  });
+
   it('repeats nothing when it is run again', async () => {
     const { harness, old } = await withHistory(2);
     for (let run = 0; run < 2; run++) {

@@ -16,6 +16,13 @@ interface JobVersion {
 
 const AFTER_ALL_OTHERS = 1e15;
 
+/** The date of a backfilled post. If it is a draft that gets a new date later, its job keeps its place. */
+function dateWhenSelected(world: World, job: Job): number {
+  const history = historyOf(world, job);
+  const dates = history?.snapshots.map(({ createdAt }) => createdAt) ?? [];
+  return dates.find((date) => date === job.source?.createdAt) ?? history?.post.createdAt ?? 0;
+}
+
 /** A job gets its place when it is selected. It gets a new place only if it is selected again, after it ended or out of a backfill. */
 function versionsByJob(world: World, accountId: string, now: number): Map<string, JobVersion[]> {
   const versions = new Map<string, JobVersion[]>();
@@ -26,7 +33,7 @@ function versionsByJob(world: World, accountId: string, now: number): Map<string
     const previous = earlier.at(-1)?.job;
     const isBackfill = job.origin === 'backfill';
     const isChosenByPerson = previous?.origin === 'backfill' && !isBackfill;
-    if (!previous && isBackfill) selectedAt.set(job.id, historyOf(world, job)?.post.createdAt ?? 0);
+    if (!previous && isBackfill) selectedAt.set(job.id, dateWhenSelected(world, job));
     else if (!previous || isChosenByPerson || isIn(previous, 'skipped', 'published', 'removed'))
       selectedAt.set(job.id, job.selectedAt);
     const place = (selectedAt.get(job.id) ?? 0) + (isBackfill ? AFTER_ALL_OTHERS : 0);
