@@ -56,15 +56,31 @@ export async function listNextJobs(
   return ready.slice(0, count);
 }
 
+/**
+ * Jobs whose delay or backoff may be over, and which are not back in their queue yet. After an outage there can be too
+ * many to read. The first waiting jobs up to `lastPosition` are then listed too, because they matter most.
+ */
+export async function listExpiredTimers(
+  { ledger, clock }: Deps,
+  accountId: string,
+  lastPosition = Number.MAX_SAFE_INTEGER,
+): Promise<JobEntry[]> {
+  const page = { limit: MAX_JOBS_TO_CONFIRM };
+  const timers = await ledger.list({ ...maintenanceQueue(accountId), to: clock.now() }, page);
+  if (timers.length < page.limit) return timers;
+  return [...(await ledger.list({ ...statePartition(accountId, 'waiting'), to: lastPosition }, page)), ...timers];
+}
+
 /** Whether a job with a lower position is ready. The indexes lag, so each candidate is confirmed by a consistent read. */
-export async function isAnotherJobFirst({ ledger, clock }: Deps, job: Job): Promise<boolean> {
+export async function isAnotherJobFirst(deps: Deps, job: Job): Promise<boolean> {
+  const { ledger, clock } = deps;
   const now = clock.now();
   // Only a job with a chosen time goes before a time slot.
   const position = scheduleOf(job) ? END_OF_CHOSEN_TIMES : queuePosition(job);
-  const page = { limit: MAX_JOBS_TO_CONFIRM };
+  const to = Math.max(0, position - 1);
   const [queued, timers] = await Promise.all([
-    ledger.list({ ...publishingQueue(job.accountId), to: Math.max(0, position - 1) }, page),
-    ledger.list({ ...maintenanceQueue(job.accountId), to: now }, page),
+    ledger.list({ ...publishingQueue(job.accountId), to }, { limit: MAX_JOBS_TO_CONFIRM }),
+    listExpiredTimers(deps, job.accountId, to),
   ]);
   for (const { id } of [...queued.filter((entry) => isReady(entry, now)), ...timers]) {
     const other = id === job.id ? undefined : await ledger.jobs.get(id);

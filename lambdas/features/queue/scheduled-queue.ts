@@ -7,8 +7,8 @@ import type { Reason } from '../../domain/language/reason.ts';
 import type { Schedule } from '../../domain/settings/schedule.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Deps } from '../../services/deps.ts';
-import { maintenanceQueue, scheduledQueue, unknownScheduledQueues } from '../../services/ledger/index-keys.ts';
-import { toQueuedJobs } from './publishing-queue.ts';
+import { scheduledQueue, unknownScheduledQueues } from '../../services/ledger/index-keys.ts';
+import { listExpiredTimers, toQueuedJobs } from './publishing-queue.ts';
 
 /** Reads the jobs that wait for time slots. Nothing is read unless a time slot is open, or is less than `minGap` away. */
 
@@ -20,11 +20,11 @@ const MAX_JOBS_TO_RELEASE = 100;
  * The first jobs that wait for a schedule, in order. The indexes lag, so a job may have stopped waiting by now.
  * A job whose backoff ended during an outage is not back in the schedule's queue yet, but has kept its place.
  */
-export async function readScheduledJobs({ ledger, clock }: Deps, account: Account, schedule: Schedule): Promise<Job[]> {
-  const page = { limit: MAX_JOBS_TO_READ };
+export async function readScheduledJobs(deps: Deps, account: Account, schedule: Schedule): Promise<Job[]> {
+  const { ledger } = deps;
   const lists = await Promise.all([
-    ledger.list(scheduledQueue(account.id, schedule.id), page),
-    ledger.list({ ...maintenanceQueue(account.id), to: clock.now() }, page),
+    ledger.list(scheduledQueue(account.id, schedule.id), { limit: MAX_JOBS_TO_READ }),
+    listExpiredTimers(deps, account.id),
   ]);
   const ids = new Set(lists.flat().map(({ id }) => id));
   const jobs = await Promise.all([...ids].map((id) => ledger.jobs.get(id)));

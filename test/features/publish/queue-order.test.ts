@@ -84,6 +84,21 @@ describe('a job keeps its place in the queue', () => {
     expect(harness.published()).toEqual(ids(later));
   });
 
+  test('when its delay ends in an outage, after those of many later jobs', async () => {
+    const harness = await createHarness({
+      accounts: { main: { minGap: '1h' } },
+      rules: [
+        { categories: ['general'], delay: '30m' },
+        { categories: ['showcase'], delay: '10m' },
+      ],
+    });
+    const first = harness.photoPost({ category: 'general' });
+    writePosts(harness, 25);
+    await harness.minute(3);
+    await harness.after(HOUR);
+    expect(harness.published()).toEqual(ids(first));
+  });
+
   test('when more delays end at once than maintenance jobs are sent', async () => {
     const harness = await createHarness({ rules: [{ categories: ['showcase'], delay: '5m' }] });
     const posts = writePosts(harness, 14);
