@@ -122,6 +122,17 @@ async function rememberUntagged({ deps }: PollRun, { rules }: Account, { post, t
     .trySave({ version: 0, postId: post.id, fingerprint, at: deps.clock.now() });
 }
 
+/**
+ * A published draft has a new date. With its old date, a new title would make it look like another post. If the title is
+ * new already, this also ends an attempt that is under way. Returns false if the job has changed meanwhile.
+ */
+async function recordNewDate({ deps }: PollRun, job: Job, { post, title = job.title }: FeedRow): Promise<boolean> {
+  const { source } = job;
+  if (!post || !source || source.createdAt >= post.createdAt) return true;
+  if (job.leasedUntil !== undefined && title === job.title) return true;
+  return (await deps.ledger.jobs.trySave({ ...job, source: { ...source, createdAt: post.createdAt } })) !== undefined;
+}
+
 export interface EnqueueOutcome {
   result: 'notSelected' | 'alreadySaved' | 'saved' | 'backlogFull';
   tags: string[] | undefined;
@@ -149,10 +160,8 @@ export async function enqueueIfMatched(
   const staysPrivate = existing && (await isStillPrivate(run, existing, row, options));
   const job = existing ? !staysPrivate && reopenSkipped(existing, selected, options) : selected;
   if (!job) {
-    // A published draft has a new date. With its old date, a new title would make it look like another post.
-    if (post && existing?.source && existing.source.createdAt < post.createdAt && existing.leasedUntil === undefined)
-      await deps.ledger.jobs.trySave({ ...existing, source: { ...existing.source, createdAt: post.createdAt } });
-    return { result: 'alreadySaved', tags };
+    const isRecorded = !existing || (await recordNewDate(run, existing, row));
+    return isRecorded ? { result: 'alreadySaved', tags } : enqueueIfMatched(run, account, row, options);
   }
   if (!options.hasSpace && !(await run.hasBacklogSpace(account.id, options.origin)))
     return { result: 'backlogFull', tags };

@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { jobId } from '../../../lambdas/domain/job/job.ts';
 import { createJob } from '../../../lambdas/domain/job/transitions.ts';
-import { HOUR } from '../../../lambdas/domain/time.ts';
+import { HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { jobsFor } from '../../../lambdas/features/operate/find-jobs.ts';
 import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
 import { ACTOR, createHarness } from '../../harness.ts';
@@ -51,6 +51,25 @@ test('a new post with a reused id gets a job of its own, and the id then means t
   for (const typed of [`P${other.id}`, job.id]) {
     expect(await jobsFor(harness.deps, typed, undefined)).toMatchObject([{ title: 'Another post' }]);
   }
+});
+
+test('a new post is not lost if it takes the id of a private post whose first attempt is under way', async () => {
+  const rules = [{ categories: ['showcase', 'staff'], allowPrivate: true }];
+  const harness = await createHarness({ rules, running: false });
+  harness.useKey();
+  await harness.minute();
+  const backup = harness.forum.backUp();
+  const lost = harness.photoPost({ title: 'Lost in the restore', category: 'staff' });
+  harness.instagram.onCall = async ({ method }) => {
+    if (method !== 'POST') return;
+    harness.instagram.onCall = undefined;
+    harness.forum.restore(backup);
+    harness.clock.advance(2 * MINUTE);
+    expect(harness.photoPost({ title: 'Another post', cooked: '<p>Other words.</p>' }).id).toBe(lost.id);
+    await harness.poll();
+  };
+  for (let run = 0; run < 8; run++) await harness.after(5 * MINUTE);
+  expect(titles(harness)).toEqual(['Another post']);
 });
 
 test('a published post whose date and title were both changed is not published again unseen', async () => {
