@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { retry } from '../../../lambdas/features/operate/decisions.ts';
+import { pause } from '../../../lambdas/features/operate/pause.ts';
 import { ACTOR, ids } from '../../harness.ts';
 import { createModeratedForum } from './moderated-forum.ts';
 
@@ -165,6 +166,40 @@ describe('a moderator’s tap', () => {
     await tap(pollsOf(post).at(-1), NO);
     await harness.minute(3);
     expect([harness.feed(), await stateOf(post)]).toEqual([[], 'review']);
+  });
+
+  it('against a post whose outcome is being found out stops its next try, also if it is first read when the post is held', async () => {
+    const { harness, openReview, pollsOf, tap, stateOf } = await withPolls({
+      accounts: { main: { onDoubt: 'hold' } },
+      sandboxInstagram: { switches: { publishQueue: [{ answer: 'server', posts: false }] } },
+    });
+    const { post } = await openReview();
+    const [poll] = pollsOf(post);
+    await tap(poll, YES);
+    expect(await stateOf(post)).toBe('publishing');
+    await tap(poll, NO, 'noor');
+    for (let waits = 0; waits < 9; waits++) await harness.after(5 * MINUTE);
+    expect(await stateOf(post)).toBe('held');
+    await tap(pollsOf(post).at(-1), NO);
+    await harness.minute(3);
+    expect([harness.feed(), await stateOf(post)]).toEqual([[], 'review']);
+  });
+
+  it('against a post that waits after its hold stops it, also if it comes with a late answer about the hold', async () => {
+    const { harness, forum, openReview, pollsOf, tap, stateOf } = await withPolls({
+      accounts: { main: { onDoubt: 'hold' } },
+      sandboxInstagram: { switches: { publishQueue: [{ answer: 'server', posts: false }] } },
+    });
+    const { post } = await openReview();
+    await tap(pollsOf(post)[0], YES);
+    for (let waits = 0; waits < 9; waits++) await harness.after(5 * MINUTE);
+    const [preview, hold] = pollsOf(post);
+    await pause(harness.deps, harness.account());
+    await tap(hold, NO);
+    expect(await stateOf(post)).toBe('waiting');
+    forum.voteAs('noor', preview.id, NO);
+    await tap(hold, NO, 'noor');
+    expect(await stateOf(post)).toBe('review');
   });
 
   it.each([

@@ -83,11 +83,13 @@ async function actOnVotes(
   };
   const isUnedited = current?.post.version === 1;
   const heldAt = current?.poll?.heldAt;
-  const [vote, no] = [added.find(isCurrent), added.find(({ isYes }) => !isYes)];
+  const vote = added.find(isCurrent);
+  // In the current poll of a held post, a no only says that the post is not live. Every other no is an objection.
+  const no = added.find((each) => !each.isYes && !(isCurrent(each) && heldAt !== undefined));
 
   if (isIn(job, 'held')) {
     // A no cannot undo the call, but it must stop the next one.
-    const objector = added.find((each) => !each.isYes && !isCurrent(each)) ?? findLostApprover(job, changes);
+    const objector = no ?? findLostApprover(job, changes);
     if (objector !== undefined) return stopForVote(context, changes, objector);
     if (!vote || !isUnedited || heldAt !== job.status.intent.at)
       return { lead: wording.say('pollOutdated'), show: 'state' };
@@ -96,7 +98,7 @@ async function actOnVotes(
   }
   // A second opinion on a held post that is about to be sent again.
   if (heldAt !== undefined && vote?.isYes && isIn(job, 'waiting')) return stopForVote(context, changes, vote);
-  if (heldAt !== undefined && vote && !withdrawer) return { lead: '', show: 'state' };
+  if (heldAt !== undefined && vote && !withdrawer && !no) return { lead: '', show: 'state' };
   const currentNo = added.find((each) => isCurrent(each) && !each.isYes);
   if (currentNo && heldAt === undefined && isUnedited && isIn(job, 'waiting', 'review', 'failed'))
     return decide(currentNo, 'reject');
