@@ -34,6 +34,7 @@ export async function compareTopics(
   const { source, state, start, evaluatedTopics } = context;
   const [names, categories] = [await run.knownNames(), await run.forum.categories()];
   const topics = listed.map((topic) => ({ ...topic, tags: names.tagsOf(topic) })).toReversed();
+  run.forgetChangedTopics(listed);
   forgetReusedIds(context, topics, run.deps.clock.now());
   const seen = new Set([...state.seenTopicIds, ...state.hiddenTopicIds]);
   const blocks = state.blockedTopics;

@@ -1,3 +1,4 @@
+import { isDeepStrictEqual } from 'node:util';
 import type { Job } from '../../domain/job/job.ts';
 import { BACKFILL_OFFSET } from '../../domain/job/queue-position.ts';
 import type { KnownNames } from '../../domain/rules/known-names.ts';
@@ -7,6 +8,7 @@ import { Forum } from '../../services/discourse/forum.ts';
 import type { FullTopic } from '../../services/discourse/responses.ts';
 import { publishingQueue, statePartition } from '../../services/ledger/index-keys.ts';
 import { ImportLog } from './import-log.ts';
+import type { ListedTopic } from './topic-lists.ts';
 
 /** The run has used up its requests or its time. Its progress is kept, and the next run continues from there. */
 export class BudgetExhaustedError extends Error {}
@@ -85,6 +87,16 @@ export class PollRun {
   rereadTopic(id: number): Promise<FullTopic | NotAccessible> {
     this.#topics.delete(id);
     return this.topic(id);
+  }
+
+  /** A topic can be moved or tagged between its reading and that of a list. It is then read again when it is needed. */
+  forgetChangedTopics(listed: ListedTopic[]): void {
+    for (const { id, categoryId, tags } of listed) {
+      const cached = this.#topics.get(id);
+      if (!cached || cached instanceof NotAccessible) continue;
+      if (cached.categoryId !== categoryId || !isDeepStrictEqual(new Set(cached.tags), new Set(tags)))
+        this.#topics.delete(id);
+    }
   }
 
   /** Counts the account's waiting jobs. */

@@ -67,7 +67,7 @@ async function checkMissingTopics(
   state.hiddenTopicIds = state.hiddenTopicIds.filter((id) => !listed.has(id));
   const known = new Set([...state.seenTopicIds, ...evaluatedTopics]);
   for (const id of [...known].filter((each) => !listed.has(each) && !state.hiddenTopicIds.includes(each))) {
-    const topic = await run.topic(id);
+    const topic = await run.rereadTopic(id);
     if (topic instanceof NotAccessible || topic.tags.includes(source.name)) state.hiddenTopicIds.push(id);
     else for (const post of topic.posts) await recheckReview(run.deps, source.account.id, post.id);
     state.seenTopicIds = state.seenTopicIds.filter((other) => other !== id);

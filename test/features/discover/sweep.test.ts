@@ -25,6 +25,25 @@ describe('a post that appears behind the cursor', () => {
     expect(harness.published()).toEqual(ids(draft));
   });
 
+  it.each([
+    ['moved in', '/c/showcase/', (forum, topicId) => forum.moveTopic(topicId, 'showcase')],
+    ['tagged', '/tag/instagram', (forum, topicId) => forum.setTags(topicId, tags)],
+  ])('goes out if its topic is %s between the feed and the list of one run', async (_, list, change) => {
+    const harness = await createHarness({ rules: [{ categories: ['showcase'] }, { tags }] });
+    const known = harness.photoPost({ tags });
+    await runUntilSwept(harness);
+    const post = harness.photoPost({ category: 'general' });
+    const { http } = harness.deps;
+    harness.deps.http = (request) => {
+      if (request.url.includes(list)) change(harness.forum, post.topicId);
+      return http(request);
+    };
+    await harness.after(5 * MINUTE);
+    harness.deps.http = http;
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(known, post));
+  });
+
   it('goes out together with more new topics than one run can read', async () => {
     const harness = await createHarness({ forum: { requestsPerMinute: 10 }, accounts: { main: { dailyLimit: 50 } } });
     const drafts = Array.from({ length: 15 }, () => harness.photoPost({ category: 'staff' }));
