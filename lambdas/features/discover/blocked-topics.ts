@@ -34,6 +34,7 @@ export function findBlock(
 const hasLostTag = ({ tag }: BlockedTopic, { tags }: Place) => tag !== undefined && !tags.includes(tag);
 
 export const hasBlockEnded = (block: BlockedTopic, topic: Place, categories: Categories): boolean =>
+  block.hasLeft === true ||
   hasLostTag(block, topic) ||
   (block.categoryId !== undefined && block.categoryId !== topic.categoryId) ||
   (block.isRestricted === true && !categories.isRestricted(topic.categoryId));

@@ -1,5 +1,6 @@
 import type { ReviewReason } from '../../domain/job/review.ts';
 import { LATE_AFTER } from '../../domain/job/review.ts';
+import { belongsTo } from '../../domain/rules/rule-sources.ts';
 import { DAY } from '../../domain/time.ts';
 import { NotAccessible } from '../../services/discourse/client.ts';
 import { ignoreBadResponse } from '../../services/discourse/feed.ts';
@@ -31,6 +32,8 @@ export async function evaluateTopic(
   if (!(await run.hasBacklogSpace(source.account.id, newPostSelection.origin))) return false;
   const topic = await run.topic(id).catch(ignoreBadResponse);
   if (!topic || topic instanceof NotAccessible || topic.ineligibleReason) return false;
+  // The topic has left again since the list was made.
+  if (!belongsTo(source, topic, await run.forum.categories(topic.categoryId))) return false;
   // A first post that is hidden or deleted can come back without any change in the topic's list.
   const first = topic.posts.find(({ number }) => number === 1);
   if (!first || first.ineligibleReason === 'hidden' || first.ineligibleReason === 'deleted') return false;

@@ -8,7 +8,7 @@ import { findBlock } from './blocked-topics.ts';
 import { findNewlyDated } from './cursor/known-posts.ts';
 import type { CursorParts } from './cursor/parts.ts';
 import { detectRestore } from './detect-restore.ts';
-import { enqueueIfMatched } from './enqueue-post.ts';
+import { enqueueNewPost } from './enqueue-new-post.ts';
 import type { PollRun } from './poll-run.ts';
 import { readSinglePost } from './read-single-post.ts';
 import { type WalkOptions, walkFeed } from './walk-feed.ts';
@@ -122,14 +122,15 @@ async function evaluateRows(run: PollRun, parts: FeedParts, rows: FeedRow[]): Pr
   }
 }
 
-async function evaluateRow(run: PollRun, { ruleStarts, sweeps, rangeScans }: FeedParts, row: FeedRow): Promise<void> {
+async function evaluateRow(run: PollRun, parts: FeedParts, row: FeedRow): Promise<void> {
+  const { sweeps, rangeScans } = parts;
   for (const account of run.deps.settings.accounts) {
     // The overflow scan evaluates the post once there is room. Doing so now would read its topic in vain.
     if (rangeScans.hasOverflow(account.id) && !(await run.hasBacklogSpace(account.id, 'rule'))) {
       rangeScans.recordOverflow(account.id, row.id);
       continue;
     }
-    const { result, tags } = await enqueueIfMatched(run, account, row, ruleStarts.newPostSelection(account));
+    const { result, tags } = await enqueueNewPost(run, parts, account, row);
     if (result === 'backlogFull') rangeScans.recordOverflow(account.id, row.id);
     else await recordEvaluatedTopic(run, sweeps, account, { ...row, tags });
   }

@@ -8,6 +8,7 @@ import { Forum } from '../../services/discourse/forum.ts';
 import type { FullTopic } from '../../services/discourse/responses.ts';
 import { publishingQueue, statePartition } from '../../services/ledger/index-keys.ts';
 import { ImportLog } from './import-log.ts';
+import { SWEEP_STATE_ITEM } from './sweep-state.ts';
 import type { ListedTopic } from './topic-lists.ts';
 
 /** The run has used up its requests or its time. Its progress is kept, and the next run continues from there. */
@@ -32,6 +33,7 @@ export class PollRun {
   readonly imports: ImportLog;
   readonly counts = { requests: 0, evaluated: 0, recorded: 0 };
   readonly #topics = new Map<number, FullTopic | NotAccessible>();
+  readonly #seenTopics = new Map<string, Set<number>>();
   readonly #backlogs = new Map<string, Backlog>();
   readonly #hasQueuedJobs = new Map<string, boolean>();
   #knownNames: KnownNames | undefined;
@@ -97,6 +99,15 @@ export class PollRun {
       if (cached.categoryId !== categoryId || !isDeepStrictEqual(new Set(cached.tags), new Set(tags)))
         this.#topics.delete(id);
     }
+  }
+
+  /** The topics that the sweeps of a source had seen when this run first asked. */
+  async seenTopics(sourceKey: string): Promise<Set<number>> {
+    const seen =
+      this.#seenTopics.get(sourceKey) ??
+      new Set((await this.deps.ledger.store(SWEEP_STATE_ITEM).get(sourceKey))?.seenTopicIds);
+    this.#seenTopics.set(sourceKey, seen);
+    return seen;
   }
 
   /** Counts the account's waiting jobs. */

@@ -1,23 +1,17 @@
 import { ruleSourcesOf } from '../../domain/rules/rule-sources.ts';
 import type { Account } from '../../domain/settings/schema.ts';
 import type { Window } from '../../services/discourse/feed.ts';
+import type { FeedRow } from '../../services/discourse/responses.ts';
 import type { RangeScan } from './cursor/cursor-item.ts';
-import type { FeedPosition } from './cursor/feed-position.ts';
-import type { IdSpan, MissingReplies } from './cursor/missing-replies.ts';
-import { isBackfill, isDone, type RangeScans } from './cursor/range-scans.ts';
-import type { RuleStarts } from './cursor/rule-starts.ts';
-import { enqueueIfMatched } from './enqueue-post.ts';
+import type { IdSpan } from './cursor/missing-replies.ts';
+import type { CursorParts } from './cursor/parts.ts';
+import { isBackfill, isDone } from './cursor/range-scans.ts';
+import { enqueueNewPost } from './enqueue-new-post.ts';
+import { type EnqueueOutcome, enqueueIfMatched } from './enqueue-post.ts';
 import type { SelectionOptions } from './evaluate-post.ts';
 import type { PollRun } from './poll-run.ts';
 import { SWEEP_STATE_ITEM } from './sweep-state.ts';
 import { walkFeed } from './walk-feed.ts';
-
-interface RangeScanParts {
-  feed: Pick<FeedPosition, 'knownPosts'>;
-  missingReplies: MissingReplies;
-  rangeScans: RangeScans;
-  ruleStarts: Pick<RuleStarts, 'newPostSelection'>;
-}
 
 type Windows = AsyncIterable<Window> | Window[];
 
@@ -40,10 +34,9 @@ export async function backfillSelection(run: PollRun, account: Account, since: n
  */
 async function scanWindows(
   run: PollRun,
-  account: Account,
   scan: RangeScan,
-  selection: SelectionOptions,
   windows: Windows,
+  enqueue: (row: FeedRow) => Promise<EnqueueOutcome>,
   onGap?: (span: IdSpan) => void,
 ): Promise<void> {
   const skipTo = (id: number) => {
@@ -53,7 +46,7 @@ async function scanWindows(
   for await (const { rows, upTo } of windows) {
     for (const row of rows.filter(({ post }) => !post?.ineligibleReason)) {
       skipTo(row.id - 1);
-      const { result } = await enqueueIfMatched(run, account, row, selection);
+      const { result } = await enqueue(row);
       if (result === 'backlogFull') return;
       if (result === 'saved') scan.queued++;
       scan.position = row.id;
@@ -70,22 +63,24 @@ export async function advanceBackfill(
   windows: Windows,
 ): Promise<void> {
   if (!(await run.hasBacklogSpace(account.id, 'backfill'))) return;
-  await scanWindows(run, account, scan, await backfillSelection(run, account, scan.since), windows);
+  const selection = await backfillSelection(run, account, scan.since);
+  await scanWindows(run, scan, windows, (row) => enqueueIfMatched(run, account, row, selection));
 }
 
-export async function runRangeScans(
-  run: PollRun,
-  { feed, missingReplies, rangeScans, ruleStarts }: RangeScanParts,
-  kind: RangeScan['kind'],
-): Promise<void> {
+export async function runRangeScans(run: PollRun, parts: CursorParts, kind: RangeScan['kind']): Promise<void> {
+  const { feed, missingReplies, rangeScans } = parts;
   for (const scan of rangeScans.ofKind(kind)) {
     const account = run.deps.settings.accounts.find(({ id }) => id === scan.accountId);
     if (account && !isDone(scan)) {
       const windows = walkFeed(run, scan.position, scan.to, { knownPosts: feed.knownPosts });
       if (isBackfill(scan)) await advanceBackfill(run, account, scan, windows);
       else if (await run.hasBacklogSpace(account.id, 'rule'))
-        await scanWindows(run, account, scan, ruleStarts.newPostSelection(account), windows, (gap) =>
-          missingReplies.add([gap], run.deps.clock.now()),
+        await scanWindows(
+          run,
+          scan,
+          windows,
+          (row) => enqueueNewPost(run, parts, account, row),
+          (gap) => missingReplies.add([gap], run.deps.clock.now()),
         );
     }
     rangeScans.removeIfFinished(scan);

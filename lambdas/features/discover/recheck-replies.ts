@@ -1,20 +1,19 @@
 import { STRIDE } from '../../services/discourse/feed.ts';
 import type { FeedRow } from '../../services/discourse/responses.ts';
 import type { CursorParts } from './cursor/parts.ts';
-import { enqueueIfMatched } from './enqueue-post.ts';
+import { enqueueNewPost } from './enqueue-new-post.ts';
 import type { PollRun } from './poll-run.ts';
 import { accountsWithReplies } from './reply-rules.ts';
 import { walkFeed } from './walk-feed.ts';
 
-type RecheckParts = Pick<CursorParts, 'feed' | 'ruleStarts' | 'missingReplies'>;
+type RecheckParts = Pick<CursorParts, 'feed' | 'ruleStarts' | 'sweeps' | 'missingReplies'>;
 
 /** Returns false if the reply must be tried again. First posts are left to the sweeps. */
-async function evaluateReply(run: PollRun, { ruleStarts }: RecheckParts, row: FeedRow): Promise<boolean> {
+async function evaluateReply(run: PollRun, parts: RecheckParts, row: FeedRow): Promise<boolean> {
   if (!row.post || row.post.ineligibleReason) return false;
   let isDone = true;
   for (const account of row.post.number > 1 ? accountsWithReplies(run.deps.settings) : []) {
-    const selection = ruleStarts.newPostSelection(account);
-    const { result } = await enqueueIfMatched(run, account, row, selection);
+    const { result } = await enqueueNewPost(run, parts, account, row);
     if (result === 'backlogFull') isDone = false;
   }
   return isDone;

@@ -10,6 +10,8 @@ const blockedTopicSchema = z.object({
   /** A category that is excluded, or that no rule with the list's tag covers. */
   categoryId: z.number().optional(),
   isRestricted: z.boolean().optional(),
+  /** The topic got a reply while it was not in the list. */
+  hasLeft: z.boolean().optional(),
   /** Set if the topic got the list's tag while it was kept out: when the list was last read without it. */
   untaggedAt: z.number().optional(),
 });

@@ -13,6 +13,36 @@ async function runUntilSwept(harness: TestHarness): Promise<void> {
   await harness.after(5 * MINUTE);
 }
 
+describe.each([
+  ['in another category', { categories: ['showcase'] }, 'moveTopic', 'general', 'showcase'],
+  ['in a category that its tag does not cover', { categories: ['showcase'], tags }, 'moveTopic', 'general', 'showcase'],
+  [
+    'in an excluded category',
+    { wholeForum: true, exclude: { categories: ['general'] } },
+    'moveTopic',
+    'general',
+    'showcase',
+  ],
+  ['without its tag', { tags }, 'setTags', [], tags],
+  ['under an excluded tag', { categories: ['showcase'], exclude: { tags: ['wip'] } }, 'setTags', ['wip'], []],
+])('a reply that is written while its topic is briefly %s', (_, rule, change, away, back) => {
+  it.each([
+    ['that a sweep has seen', 5],
+    ['that only the feed has shown', 0],
+  ])('goes out when a topic %s returns', async (_, minutes) => {
+    const harness = await createHarness({ rules: [{ ...rule, posts: 'all' }] });
+    const post = harness.photoPost({ tags });
+    await harness.minute(1 + minutes);
+    harness.forum[change](post.topicId, away);
+    const reply = harness.photoReply(post, { username: 'bob' });
+    await harness.minute();
+    expect(await harness.hasJob(reply)).toBe(false);
+    harness.forum[change](post.topicId, back);
+    await harness.minute(10);
+    expect(harness.published()).toEqual(ids(post, reply));
+  });
+});
+
 describe('a post that appears behind the cursor', () => {
   it.each(['B1', 'C'] as const)('goes out when an old draft is published (era %s)', async (era) => {
     const harness = await createHarness({ running: false, sandboxForum: { era } });
@@ -42,6 +72,24 @@ describe('a post that appears behind the cursor', () => {
     harness.deps.http = http;
     await runUntilSwept(harness);
     expect(harness.published()).toEqual(ids(known, post));
+  });
+
+  it('goes out if its topic is moved in, is away while the bridge reads it, and comes back', async () => {
+    const harness = await createHarness();
+    const post = harness.photoPost({ category: 'general' });
+    await runUntilSwept(harness);
+    harness.forum.moveTopic(post.topicId, 'showcase');
+    const { http } = harness.deps;
+    harness.deps.http = (request) => {
+      if (request.url.includes(`/t/${post.topicId}.json`)) harness.forum.moveTopic(post.topicId, 'general');
+      return http(request);
+    };
+    await harness.after(5 * MINUTE);
+    harness.deps.http = http;
+    expect(harness.published()).toEqual([]);
+    harness.forum.moveTopic(post.topicId, 'showcase');
+    await runUntilSwept(harness);
+    expect(harness.published()).toEqual(ids(post));
   });
 
   it('goes out together with more new topics than one run can read', async () => {
