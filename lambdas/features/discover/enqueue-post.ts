@@ -101,12 +101,17 @@ function reopenSkipped(
   const keptReview =
     existing.review.state === 'approved' || lastingReason(existing.review) ? existing.review : selected.review;
   const review = isTaggedAgain ? reviewFor({ code: 'taggedAgain' }) : keptReview;
-  // A new tag is a new choice. Otherwise the fingerprint of the earlier choice still applies.
-  const chosen = untaggedAt === undefined ? existing.source : selected.source;
+  // A new tag is a new choice, and the rule's. Otherwise the earlier choice and its fingerprint still apply.
+  const { origin, source: chosen } = untaggedAt === undefined ? existing : selected;
   // A draft has a new date once it is published. With its old date, a new title would make it look like another post.
   const source = chosen && { ...chosen, createdAt: selected.source?.createdAt ?? chosen.createdAt };
   const { schedule, lacksConsent } = selected;
-  const reopened = reopen({ ...existing, review, source }, selected.reason, selected.selectedAt, selected.status);
+  const reopened = reopen(
+    { ...existing, origin, review, source },
+    selected.reason,
+    selected.selectedAt,
+    selected.status,
+  );
   // An approval is for the rule and the caption that the earlier count gave. A pick must say that it is one.
   const keepsLikes = review.state === 'approved' && selected.likes?.pickedFor === existing.likes?.pickedFor;
   const likes = (keepsLikes ? existing.likes : undefined) ?? selected.likes;

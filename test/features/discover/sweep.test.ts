@@ -1,6 +1,7 @@
 import { describe, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { reject } from '../../../lambdas/features/operate/decisions.ts';
+import { requestPost } from '../../../lambdas/features/operate/request-post.ts';
 import { readStatus } from '../../../lambdas/features/operate/status.ts';
 import { ACTOR, createHarness, ids, type TestHarness } from '../../harness.ts';
 
@@ -211,6 +212,25 @@ describe('a tag', () => {
     await runUntilSwept(harness);
     await harness.minute();
     expect(harness.published()).toEqual(ids(post));
+  });
+
+  it('does not leave a post to an earlier request that was skipped, when it is added and removed', async () => {
+    const harness = await createHarness({ rules: [{ tags, delay: '10m' }] });
+    const post = harness.photoPost();
+    await runUntilSwept(harness);
+    await requestPost(harness.deps, harness.account(), post.id, ACTOR);
+    harness.forum.hide(post.id);
+    await harness.minute();
+    expect(await harness.stateAndReason(post)).toMatch(/^skipped/);
+    harness.forum.edit(post.id, { cooked: harness.photo() });
+    await harness.after(31 * DAY);
+    harness.forum.unhide(post.id);
+    harness.forum.setTags(post.topicId, tags);
+    await runUntilSwept(harness);
+    expect(await harness.stateAndReason(post)).toMatch(/^waiting/);
+    harness.forum.setTags(post.topicId, []);
+    await harness.minute(15);
+    expect(harness.published()).toEqual([]);
   });
 
   it('that only staff can see still selects a post', async () => {
