@@ -96,14 +96,18 @@ function* checkForecast(world: World, account: Account, forecast: Forecast, publ
   }
   entries.sort((a, b) => a.expectedAt - b.expectedAt);
   const delays = entries.map((entry) => POLLING_DELAY + processingTime(world, forecast, entry));
+  const latestFor = (expectedAt: number) => {
+    const ahead = entries.findLastIndex((other) => other.expectedAt <= expectedAt);
+    return delays.slice(0, ahead + 1).reduce((sum, delay) => sum + delay, expectedAt);
+  };
   const timeSlots = account.rules.flatMap((rule) => timeSlotsOf(rule, world.now()));
   // The gap before a time slot is kept clear. A job without a schedule that is slightly late then waits for that slot.
   const missedGaps = timeSlots
     .map(({ at }) => at - account.minGap)
     .filter((from) =>
       entries.some(
-        ({ job, expectedAt, publishedAt }, index) =>
-          !scheduleOf(job) && expectedAt <= from && from < publishedAt && from <= expectedAt + (delays[index] ?? 0),
+        ({ job, expectedAt, publishedAt }) =>
+          !scheduleOf(job) && expectedAt <= from && from < publishedAt && from <= latestFor(expectedAt),
       ),
     );
   const until = Math.min(validUntil(world, forecast, entries), ...missedGaps);
@@ -119,8 +123,7 @@ function* checkForecast(world: World, account: Account, forecast: Forecast, publ
       const passed = entries.find((other) => other.expectedAt < expectedAt && other.publishedAt > publishedAt);
       if (passed) yield `${subject}, and was published before job ${passed.job.id}, which was expected earlier.`;
     }
-    const ahead = entries.findLastIndex((other) => other.expectedAt <= expectedAt);
-    const latest = delays.slice(0, ahead + 1).reduce((sum, delay) => sum + delay, expectedAt);
+    const latest = latestFor(expectedAt);
     // A job that is slightly late can miss the end of the hours. That delays the job, and all behind it, for much longer.
     const closesAt = closedHours(account, { from: expectedAt, to: latest }).find(({ from }) => from > expectedAt)?.from;
     // So can a job that misses the end of its time slot.
