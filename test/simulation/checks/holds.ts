@@ -1,4 +1,4 @@
-import { isIn } from '../../../lambdas/domain/job/job.ts';
+import { isIn, publicationOf } from '../../../lambdas/domain/job/job.ts';
 import { TIMESTAMP_ROUNDING } from '../../../lambdas/domain/job/publish-outcome.ts';
 import { MAX_ATTEMPTS } from '../../../lambdas/domain/job/transitions.ts';
 import { describeReason } from '../../../lambdas/domain/language/reason.ts';
@@ -29,11 +29,13 @@ export const holds: Check = function* (world, account) {
       if (timestamp >= intent.at && isForgotten(world, timestamp, at)) return true;
       return isInWindow && !isClaimed && (!containerId || !caption || isLookalike);
     });
-    // The quota counts a deleted post, which the list cannot explain.
-    const isOnlyCounted = feed.some(
-      ({ deleted, containerId, timestamp }) =>
-        deleted && containerId && timestamp >= intent.at - TIMESTAMP_ROUNDING - SECOND && timestamp <= at,
-    );
+    // The quota counts a deleted post, and a story whose response was unclear. The list can explain neither.
+    const isUnconfirmed = ({ id }: { id: string }) =>
+      !recording.jobWrites.some((write) => publicationOf(write.job)?.story?.mediaId === id);
+    const isOnlyCounted = [
+      ...feed.filter(({ deleted, containerId }) => deleted && containerId),
+      ...instagram.stories(account.id).filter(isUnconfirmed),
+    ].some(({ timestamp }) => timestamp >= intent.at - TIMESTAMP_ROUNDING - SECOND && timestamp <= at);
     const isAskedFor =
       account.onDoubt === 'hold' &&
       !feed.some((post) => post.containerId === intent.containerId && post.timestamp <= at);
