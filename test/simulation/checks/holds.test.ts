@@ -17,12 +17,15 @@ function violationsFor({ storyAt, recordedId }) {
   return [...holds({ instagram, recording: { jobWrites, invocations: [] } }, { id: 'main' }, [])];
 }
 
-it('accepts a held job if the quota may have counted a story whose response was unclear', () => {
-  expect(violationsFor({ storyAt: START - 4 * SECOND, recordedId: undefined })).toEqual([]);
+it.each([
+  ['went out seconds before the job', { storyAt: START - 4 * SECOND, recordedId: 'story' }],
+  ['went out late, after an unclear response', { storyAt: START + MINUTE, recordedId: undefined }],
+])('accepts a held job if the story %s', (_, story) => {
+  expect(violationsFor(story)).toEqual([]);
 });
 
 it.each([
-  ['is confirmed', { storyAt: START - 4 * SECOND, recordedId: 'story' }],
+  ['was sent after the job', { storyAt: START + MINUTE, recordedId: 'story' }],
   ['went out well before the job', { storyAt: START - MINUTE, recordedId: undefined }],
 ])('reports a held job if the story %s', (_, story) => {
   expect(violationsFor(story)).toEqual([expect.stringMatching(/^Job 2 was held needlessly/)]);

@@ -29,12 +29,12 @@ export const holds: Check = function* (world, account) {
       if (timestamp >= intent.at && isForgotten(world, timestamp, at)) return true;
       return isInWindow && !isClaimed && (!containerId || !caption || isLookalike);
     });
-    // The quota counts a deleted post, and a story whose response was unclear. The list can explain neither.
-    const isUnconfirmed = ({ id }: { id: string }) =>
-      !recording.jobWrites.some((write) => publicationOf(write.job)?.story?.mediaId === id);
+    // The quota counts deleted posts and stories, which the list cannot explain. No story is sent after the intent.
+    const mayBeEarlier = ({ id, timestamp }: { id: string; timestamp: number }) =>
+      timestamp <= intent.at || !recording.jobWrites.some((write) => publicationOf(write.job)?.story?.mediaId === id);
     const isOnlyCounted = [
       ...feed.filter(({ deleted, containerId }) => deleted && containerId),
-      ...instagram.stories(account.id).filter(isUnconfirmed),
+      ...instagram.stories(account.id).filter(mayBeEarlier),
     ].some(({ timestamp }) => timestamp >= intent.at - TIMESTAMP_ROUNDING - SECOND && timestamp <= at);
     const isAskedFor =
       account.onDoubt === 'hold' &&
