@@ -22,6 +22,7 @@ import {
   publicationSchema,
   type Removal,
   removalSchema,
+  replyTrySchema,
 } from './publication.ts';
 import { reviewSchema } from './review.ts';
 import { unusableUploadSchema } from './unusable-uploads.ts';
@@ -77,8 +78,7 @@ const status = z.discriminatedUnion('state', [
     followUps: z.array(followUp),
     /** While the media id was unknown, more than one Instagram post matched the intent. */
     wasAmbiguous: z.boolean().optional(),
-    /** When the reply with the link was last tried, and the topic's newest post id before the first try. */
-    replyTry: z.object({ at: z.number(), after: z.number() }).optional(),
+    replyTry: replyTrySchema.optional(),
     /** When the post is next checked on the forum and on Instagram. */
     checkAt: z.number().optional(),
     /** When a check was last asked for: by a webhook, by a new tag, or by the round of old posts. */
@@ -168,6 +168,8 @@ export const jobSchema = z.object({
   thread: z.object({ told: z.string() }).optional(),
   content: contentSchema.optional(),
   ruleSnapshot: ruleSnapshot.optional(),
+  /** After "It is live" was undone: what has been sent since that answer, and must not be sent again. */
+  beforeUndo: z.object({ publication: publicationSchema, replyTry: replyTrySchema.optional() }).optional(),
   /** While `publish --again` is under way: what to restore if the post is not published again. */
   beforeRepublish: z
     .object({

@@ -28,6 +28,9 @@ const storySchema = z.discriminatedUnion('state', [
   }),
 ]);
 
+/** When the reply with the link was last tried, and the topic's newest post id before the first try. */
+export const replyTrySchema = z.object({ at: z.number(), after: z.number() });
+
 export const publicationSchema = z.object({
   intent: intentSchema,
   /** When the post went live. Without `latestAt`, it cannot have been later. */

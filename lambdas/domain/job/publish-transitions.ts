@@ -5,7 +5,7 @@ import { MINUTE } from '../time.ts';
 import { changeStatus } from './change-status.ts';
 import { type FollowUp, isIn, type Job, type JobIn, listAllPublications } from './job.ts';
 import type { Intent, Publication, Removal } from './publication.ts';
-import { mayBeLive, withoutPendingStory } from './story.ts';
+import { mayBeLive, storyFor, withoutPendingStory } from './story.ts';
 import { retryWithBackoff, startWaiting, turnOf } from './transitions.ts';
 
 /** The changes of a job's state from its intent on. Each function accepts only the states that it may leave. */
@@ -40,8 +40,12 @@ export const hold = (job: JobIn<'publishing'>, reason: Reason, now: number): Job
   changeStatus(job, { state: 'held', intent: job.status.intent }, reason, now);
 
 /** Takes back a person's resolution. */
-export const holdAgain = (job: Job, intent: Intent, reason: Reason, now: number): Job =>
-  changeStatus({ ...job, lastIntent: undefined }, { state: 'held', intent }, reason, now);
+export function holdAgain(job: Job, intent: Intent, reason: Reason, now: number): Job {
+  const beforeUndo = isIn(job, 'published')
+    ? { publication: job.status.publication, replyTry: job.status.replyTry }
+    : job.beforeUndo;
+  return changeStatus({ ...job, lastIntent: undefined, beforeUndo }, { state: 'held', intent }, reason, now);
+}
 
 /** Accepts any state, because a post that is live must be recorded whatever the ledger says. */
 export function markPublished(job: Job, intent: Intent, found: Partial<Publication>, reason: Reason, now: number): Job {
@@ -60,8 +64,8 @@ export function markPublished(job: Job, intent: Intent, found: Partial<Publicati
     'cleanUp',
     'listUnderTopic',
   ];
-  const story = job.content?.story && ({ state: 'pending', attempts: 0, notBefore: 0 } as const);
   const attempt = {
+    beforeUndo: undefined,
     containers: undefined,
     lastIntent: undefined,
     unclearSince: undefined,
@@ -79,7 +83,8 @@ export function markPublished(job: Job, intent: Intent, found: Partial<Publicati
       state: 'published',
       dueAt: now,
       checkAt: now + FIRST_CHECK,
-      publication: { ...publication, firstTryAt, story, notes: job.containers?.notes },
+      publication: { ...publication, firstTryAt, story: storyFor(job, intent), notes: job.containers?.notes },
+      replyTry: job.beforeUndo?.replyTry,
       followUps: followUps.filter((name) => name !== false),
     },
     reason,

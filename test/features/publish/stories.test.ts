@@ -1,6 +1,8 @@
 import { describe, expect, it } from 'vitest';
 import { DAY, HOUR, MINUTE } from '../../../lambdas/domain/time.ts';
 import { pause, resume } from '../../../lambdas/features/operate/pause.ts';
+import { resolveNotPublished, resolvePublished } from '../../../lambdas/features/operate/resolve.ts';
+import { undoResolution } from '../../../lambdas/features/operate/undo-resolution.ts';
 import { unpublish } from '../../../lambdas/features/operate/unpublish.ts';
 import { ACTOR, createHarness, ids, TRANSPORTS } from '../../harness.ts';
 import { inWords } from '../../in-words.ts';
@@ -243,4 +245,52 @@ it('a story that nobody approved still goes out after the design has changed', a
   await resume(harness.deps, harness.account());
   await harness.after(HOUR);
   expect(stories()).toHaveLength(1);
+});
+
+describe('after "It is live" is undone', () => {
+  const PERMALINK = 'https://www.instagram.com/p/by-hand/';
+
+  async function answerItIsLive() {
+    const story = await createStoryHarness({ rule: { writeBack: 'reply' }, accounts: { main: { onDoubt: 'hold' } } });
+    const { harness, instagram } = story;
+    harness.useKey({ access: 'write' });
+    instagram.switches.publishQueue.push({ answer: 'dropped', posts: false });
+    const post = harness.photoPost();
+    await harness.minute();
+    await harness.after(35 * MINUTE);
+    const itIsLive = async () => resolvePublished(harness.deps, await harness.job(post), PERMALINK, ACTOR);
+    const undo = async () => undoResolution(harness.deps, await harness.job(post), ACTOR);
+    await itIsLive();
+    return { ...story, post, itIsLive, undo };
+  }
+
+  it('the same answer repeats neither the story nor the link in the topic', async () => {
+    const { harness, stories, itIsLive, undo } = await answerItIsLive();
+    const links = () => harness.forum.posts.all().filter(({ cooked }) => cooked.includes(PERMALINK));
+    await harness.minute(2);
+    expect([stories().length, links().length]).toEqual([1, 1]);
+    await undo();
+    await itIsLive();
+    await harness.minute(20);
+    expect([stories().length, links().length]).toEqual([1, 1]);
+  });
+
+  it('"Not live" publishes the post without a second story', async () => {
+    const { harness, stories, post, undo } = await answerItIsLive();
+    await harness.minute(2);
+    await undo();
+    await resolveNotPublished(harness.deps, await harness.job(post), ACTOR);
+    await harness.minute(20);
+    expect(harness.published()).toEqual(ids(post));
+    expect(stories()).toHaveLength(1);
+  });
+
+  it('the job keeps the id of a story that was on its way', async () => {
+    const { harness, stories, post, itIsLive, undo, once } = await answerItIsLive();
+    once(({ path }) => path.endsWith('/media_publish'), undo);
+    await harness.minute(2);
+    await itIsLive();
+    await harness.minute(20);
+    expect(stories().map(({ id }) => id)).toEqual([(await harness.job(post)).status.publication.story.mediaId]);
+  });
 });
