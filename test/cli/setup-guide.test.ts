@@ -19,8 +19,9 @@ const commandsUnder = (heading: string) => /```sh\n([^`]+)```/.exec(GUIDE.slice(
  */
 function createPrograms(graphUrl: string): string {
   const folder = scratch();
-  const { name, version } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
-  const npm = `case "$*" in 'init -y' | 'install ./${name}-${version}.tgz aws-cdk') ;; *) exit 1 ;; esac`;
+  const { name, version, devDependencies } = JSON.parse(readFileSync(join(ROOT, 'package.json'), 'utf8'));
+  const cdk = ['aws-cdk', 'aws-cdk-lib'].map((each) => `${each}@${devDependencies[each]}`).join(' ');
+  const npm = `case "$*" in 'init -y' | 'install ./${name}-${version}.tgz ${cdk}') ;; *) exit 1 ;; esac`;
   const npx = `[ "$1" = --no ] && shift
     case "$1 $2" in
       'ig-bridge init') shift; exec node '${COMMAND}' "$@" --graph-url ${graphUrl} ;;
