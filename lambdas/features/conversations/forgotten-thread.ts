@@ -7,7 +7,7 @@ import { fetchMessagePosts, findMessage } from '../../services/discourse/persona
 import { isRequestRefusal, requestPost } from '../operate/request-post.ts';
 import { actorOf } from './authorize.ts';
 import { readMarker } from './marker.ts';
-import { changeInbox } from './pending-replies.ts';
+import { changeInbox, withReplies } from './pending-replies.ts';
 import { noticeForgottenThread, threadMessageId, threadStoreOf } from './thread-lease.ts';
 
 export interface RefusedRecovery {
@@ -68,7 +68,7 @@ export async function recoverThread(
   }
   // The reply stays pending until the thread has been read, because the queue or the forum may fail.
   const reply = { postId: post.id, accountId: account.id, jobId: id, authorId, since: deps.clock.now() };
-  await changeInbox(deps, (inbox) => ({ ...inbox, pendingReplies: [...inbox.pendingReplies, reply] }));
+  await changeInbox(deps, (inbox) => withReplies(inbox, [reply]));
   const withAuthor = authorId !== undefined;
   await deps.queue.send({ kind: 'thread', accountId: account.id, id, withAuthor }, account.id, `recover.${post.id}`);
   return true;

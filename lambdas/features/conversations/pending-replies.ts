@@ -19,6 +19,13 @@ export async function listPendingReplies(
   return all.filter((reply) => reply.jobId === jobId && (reply.authorId !== undefined) === (thread === 'author'));
 }
 
+/** A worker reads the whole thread, so only the last reply of each thread is kept. */
+export function withReplies(inbox: Inbox, added: PendingReply[]): Inbox {
+  const all = [...inbox.pendingReplies, ...added];
+  const byThread = new Map(all.map((reply) => [`${reply.jobId}.${reply.authorId}`, reply]));
+  return { ...inbox, pendingReplies: [...byThread.values()] };
+}
+
 export function withoutReplies(inbox: Inbox, handled: PendingReply[]): Inbox {
   const pendingReplies = inbox.pendingReplies.filter(({ postId }) => !handled.some((each) => each.postId === postId));
   return pendingReplies.length === inbox.pendingReplies.length ? inbox : { ...inbox, pendingReplies };

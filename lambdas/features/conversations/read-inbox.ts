@@ -14,6 +14,7 @@ import { INBOX_ITEM } from '../../services/ledger/inbox.ts';
 import { positionAt, readNewEntries } from './inbox-position.ts';
 import { hasMarker } from './marker.ts';
 import { readOpenPolls } from './open-polls.ts';
+import { markRepliesHandled, withReplies } from './pending-replies.ts';
 import { THREAD_TOPIC_ITEM, type ThreadTopic } from './thread-item.ts';
 
 /**
@@ -21,8 +22,9 @@ import { THREAD_TOPIC_ITEM, type ThreadTopic } from './thread-item.ts';
  * An entry stays pending until it has been handled, so a lost queue message only delays it.
  */
 
-/** A thread is read again before its post goes out, so a pending reply may be dropped. */
-const DROP_REPLY_AFTER = 2 * DAY;
+/** No worker finishes a reply whose job or account is gone. So a reply this old is sent for the last time. */
+const LAST_SEND_AFTER = 2 * DAY;
+/** The inbox is one item of limited size. */
 const MAX_PENDING = 500;
 const MAX_PENDING_OF_MEMBER = 3;
 const MAX_SENT_AT_ONCE = 20;
@@ -113,7 +115,11 @@ async function storeNewEntries(deps: Deps, forum: Forum, stored: Inbox): Promise
     throw new BridgeError('transient', `The setting \`${setting}\` needs DISCOURSE_API_KEY.`);
   }
   const now = clock.now();
-  const posts = await readNewEntries(stored.replies, (before) => fetchPrivatePosts(forum, before), now);
+  // While the list is full, further replies wait on the forum.
+  const posts =
+    stored.pendingReplies.length < MAX_PENDING
+      ? await readNewEntries(stored.replies, (before) => fetchPrivatePosts(forum, before), now)
+      : { added: [], firstPage: [], position: stored.replies, isAtEnd: false };
   const notifications = await readNewEntries(stored.mentions, (offset) => fetchNotifications(forum, offset), now);
   // A new ledger that finds threads of the bridge has replaced a ledger that was lost.
   const earlier =
@@ -122,12 +128,8 @@ async function storeNewEntries(deps: Deps, forum: Forum, stored: Inbox): Promise
       : [];
   const { replies, mentions } = await sortEntries(deps, forum, [...earlier, ...posts.added], notifications.added);
 
-  const isCurrent = ({ since }: { since: number }) => since > now - DROP_REPLY_AFTER;
   const isUnchanged =
-    posts.position === stored.replies &&
-    notifications.position === stored.mentions &&
-    stored.pendingReplies.every(isCurrent) &&
-    !stored.readProblem;
+    posts.position === stored.replies && notifications.position === stored.mentions && !stored.readProblem;
   const inbox = await ledger.store(INBOX_ITEM).change(stored, (current) => {
     if (isUnchanged) return current;
     // A restored forum can give a pending post's id to a post in another topic.
@@ -136,10 +138,9 @@ async function storeNewEntries(deps: Deps, forum: Forum, stored: Inbox): Promise
     );
     const byPostId = new Map([...mentions, ...pending].map((each) => [each.postId, each]));
     return {
-      ...current,
+      ...withReplies(current, replies),
       replies: posts.position,
       mentions: notifications.position,
-      pendingReplies: [...current.pendingReplies.filter(isCurrent), ...replies].slice(-MAX_PENDING),
       pendingMentions: limitPendingMentions([...byPostId.values()].sort((a, b) => a.since - b.since)),
       readProblem: undefined,
     };
@@ -160,11 +161,12 @@ async function recordReadProblem(deps: Deps, stored: Inbox, error: unknown): Pro
   return { inbox, isAtEnd: false };
 }
 
-async function sendPending({ queue, clock }: Deps, { pendingReplies, pendingMentions }: Inbox): Promise<void> {
+async function sendPending(deps: Deps, { pendingReplies, pendingMentions }: Inbox): Promise<void> {
+  const { queue, clock } = deps;
   const minute = Math.floor(clock.now() / MINUTE);
+  const replies = pendingReplies.slice(-MAX_SENT_AT_ONCE);
   // A thread is handled in its account's group, so that a reply never races with the job's own worker.
-  const newestByThread = new Map(pendingReplies.map((reply) => [`${reply.jobId}.${reply.authorId}`, reply]));
-  for (const { accountId, jobId, postId, authorId } of [...newestByThread.values()].slice(-MAX_SENT_AT_ONCE)) {
+  for (const { accountId, jobId, postId, authorId } of replies) {
     const message = {
       kind: 'thread',
       accountId,
@@ -173,6 +175,8 @@ async function sendPending({ queue, clock }: Deps, { pendingReplies, pendingMent
     } as const;
     await queue.send(message, accountId, `reply.${postId}.${minute}`);
   }
+  const expired = replies.filter(({ since }) => since <= clock.now() - LAST_SEND_AFTER);
+  await markRepliesHandled(deps, expired);
   const newestMention = pendingMentions.at(-1);
   if (newestMention) await queue.send({ kind: 'mentions' }, 'mentions', `mention.${newestMention.postId}.${minute}`);
 }
