@@ -1,7 +1,7 @@
 import { BridgeError } from '../../../domain/errors.ts';
 import type { Post } from '../../../domain/forum.ts';
 import { type AuthorNotice, authorNoticeOf } from '../../../domain/job/consent.ts';
-import { cancelYes, recordNo, recordYes } from '../../../domain/job/consent-transitions.ts';
+import { cancelYes, recordNo, recordYes, skipWithoutConsent } from '../../../domain/job/consent-transitions.ts';
 import type { AuthorWords } from '../../../domain/job/doubt.ts';
 import { hasHeard, passOnAuthorWords } from '../../../domain/job/doubt.ts';
 import { hasEnded, isIn, type Job } from '../../../domain/job/job.ts';
@@ -99,13 +99,18 @@ export class AuthorThread {
     reading.finish();
   }
 
+  /** The post's jobs on the other accounts. */
+  async #readOtherJobs(): Promise<Job[]> {
+    const { settings, ledger } = this.deps;
+    const accounts = settings.accounts.filter(({ id }) => id !== this.account.id);
+    const jobs = await Promise.all(accounts.map(({ id }) => ledger.newestJob(id, this.job.postId)));
+    return jobs.filter((job) => job !== undefined);
+  }
+
   /** The words also stop the post on the other accounts, where the author may have agreed. */
   async #passOn(words: AuthorWords): Promise<void> {
     const { deps } = this;
-    for (const { id } of deps.settings.accounts) {
-      const other = id === this.account.id ? undefined : await deps.ledger.newestJob(id, this.job.postId);
-      if (other && !hasEnded(other)) await hearAuthor(deps, other, words);
-    }
+    for (const other of await this.#readOtherJobs()) if (!hasEnded(other)) await hearAuthor(deps, other, words);
     if (hasHeard(this.job, words)) return;
     await this.#save(passOnAuthorWords(this.job, words, deps.clock.now()));
     await syncAccountWithJob(deps, this.job);
@@ -161,8 +166,19 @@ export class AuthorThread {
       return;
     }
     if (known?.agrees !== false) await this.#save(recordNo(this.job, this.#consent, clock.now()));
+    await this.#skipOtherJobs();
     await recheckPost(this.deps, postId);
     this.job = (await ledger.jobs.get(jobId)) ?? this.job;
+  }
+
+  /** This cannot wait for their next attempt, because a later yes lifts the no, and is only for this account. */
+  async #skipOtherJobs(): Promise<void> {
+    const { deps } = this;
+    for (const job of await this.#readOtherJobs()) {
+      if (!isIn(job, 'waiting', 'review', 'failed') || job.source?.authorId !== this.authorId) continue;
+      const skipped = skipWithoutConsent(job, 'refused', { code: 'refused', username: job.username }, deps.clock.now());
+      await syncAccountWithJob(deps, await saveAndEnqueue(deps, skipped));
+    }
   }
 
   /** Until the post is sent, a yes counts only while the reply stands as it was written. */

@@ -237,6 +237,43 @@ describe('a no', () => {
     expect(questionsTo('alice')).toHaveLength(1);
   });
 
+  describe('still holds for another account after a yes in its place, which is then deleted', () => {
+    /** The account `main` asks first. A paused account keeps its post waiting. */
+    async function createTwoAccounts() {
+      const rules = ['main', 'side'].map((account) => ({ account, categories: ['showcase'], askConsent: true }));
+      const bridge = await createConsentForum({ accounts: { main: {}, side: {} }, rules });
+      const { harness, forum, say } = bridge;
+      await pause(harness.deps, harness.account(), ACTOR);
+      const post = await bridge.newPost();
+      async function changeMind() {
+        await say('no, thank you');
+        forum.deletePost((await say('yes, I agree')).id);
+      }
+      return { ...bridge, post, changeMind };
+    }
+
+    test('so that account does not ask', async () => {
+      const { harness, messagesTo, post, changeMind } = await createTwoAccounts();
+      await changeMind();
+      for (const _ of [1, 2]) await harness.after(DAY);
+      expect(await harness.stateAndReason(post, 'side')).toBe('skipped: alice does not want this post on Instagram.');
+      expect(messagesTo('alice')).toHaveLength(1);
+    });
+
+    test('so that account does not publish on a yes from before the no', async () => {
+      const { harness, messagesTo, say, post, changeMind } = await createTwoAccounts();
+      await say('yes, I agree');
+      await pause(harness.deps, harness.account('side'), ACTOR);
+      await harness.after(DAY + HOUR);
+      expect(messagesTo('alice')).toHaveLength(2);
+      await changeMind();
+      await resume(harness.deps, harness.account(), ACTOR);
+      await harness.minute(3);
+      expect(harness.feed().length).toBe(0);
+      expect(await harness.stateAndReason(post)).toBe('skipped: alice does not want this post on Instagram.');
+    });
+  });
+
   test('ends another account’s review for good, when someone approves it', async () => {
     const rules = [
       { account: 'main', categories: ['showcase'], askConsent: true },
